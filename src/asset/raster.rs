@@ -1,0 +1,209 @@
+//! Pictures, and frames of them on a canvas.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{IVec2, UVec2};
+
+use super::{Origin, Traced, Untraced};
+use crate::bytes::cache::Weigh;
+use crate::bytes::{Result, Span, limits};
+
+/// Red, green, blue and straight alpha, as stored: no colour space is applied.
+pub type Rgba = [u8; 4];
+
+#[derive(Clone)]
+pub struct Picture {
+    pub size: UVec2,
+    /// Top row first.
+    pub pixels: Vec<Rgba>,
+    pub source: Traced,
+}
+
+impl Picture {
+    /// A transparent picture, if that size is within the limit.
+    pub fn blank(size: UVec2) -> Result<Self> {
+        let count = u64::from(size.x) * u64::from(size.y);
+        limits::PICTURE_PIXELS.check(count)?;
+        Ok(Self { size, pixels: vec![[0; 4]; count as usize], source: Arc::new(Untraced) })
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        self.pixels.as_flattened()
+    }
+
+    /// The number of the pixel at `point`.
+    pub fn index_of(&self, point: IVec2) -> Option<usize> {
+        let point = UVec2::try_from(point).ok().filter(|point| point.cmplt(self.size).all())?;
+        Some(point.y as usize * self.size.x as usize + point.x as usize)
+    }
+
+    /// Copies `other` to `at` without blending, dropping what falls outside.
+    pub fn paste(&mut self, other: &Self, at: IVec2) {
+        let start = at.max(IVec2::ZERO);
+        let end = at.saturating_add(other.size.as_ivec2()).min(self.size.as_ivec2());
+        let Ok(width @ 1..) = usize::try_from(end.x.saturating_sub(start.x)) else { return };
+        for row in (start.y..end.y).map(|y| IVec2::new(start.x, y)) {
+            if let (Some(to), Some(from)) = (self.index_of(row), other.index_of(row - at)) {
+                self.pixels[to..to + width].copy_from_slice(&other.pixels[from..from + width]);
+            }
+        }
+    }
+}
+
+impl Weigh for Picture {
+    fn weight(&self) -> usize {
+        self.pixels.weight()
+    }
+}
+
+/// A rectangle of whole pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Area {
+    pub at: IVec2,
+    pub size: UVec2,
+}
+
+impl Area {
+    pub fn of_size(size: UVec2) -> Self {
+        Self { at: IVec2::ZERO, size }
+    }
+
+    /// The corner past the last pixel.
+    pub fn end(self) -> IVec2 {
+        self.at.saturating_add_unsigned(self.size)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        let at = self.at.min(other.at);
+        Self { at, size: self.end().max(other.end()).saturating_sub(at).as_uvec2() }
+    }
+}
+
+type Decode = Arc<dyn Fn() -> Result<Arc<Picture>> + Send + Sync>;
+
+/// A picture's place on the canvas. Long animations decode theirs on demand.
+#[derive(Clone, Default)]
+pub struct Frame {
+    pub area: Area,
+    /// The fields that hold `area`.
+    pub area_fields: Option<Span>,
+    /// Shown beside the frame's number; may be empty.
+    pub label: String,
+    /// How long it shows, where the data says.
+    pub seconds: Option<f32>,
+    /// `None` for an empty frame.
+    decode: Option<Decode>,
+    held_bytes: usize,
+}
+
+impl Frame {
+    pub fn of(picture: impl Into<Arc<Picture>>) -> Self {
+        let picture = picture.into();
+        Self {
+            held_bytes: picture.weight(),
+            ..Self::on_demand(Area::of_size(picture.size), move || Ok(picture.clone()))
+        }
+    }
+
+    /// `decode` is called each time the picture is wanted.
+    pub fn on_demand(area: Area, decode: impl Fn() -> Result<Arc<Picture>> + Send + Sync + 'static) -> Self {
+        Self { area, decode: Some(Arc::new(decode)), ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.decode.is_none()
+    }
+
+    /// `None` for an empty frame; an error for a damaged one.
+    pub fn picture(&self) -> Result<Option<Arc<Picture>>> {
+        self.decode.as_ref().map(|decode| decode()).transpose()
+    }
+}
+
+/// A sequence of frames, stored once for each direction.
+#[derive(Clone, Debug)]
+pub struct Animation {
+    pub name: String,
+    /// Each direction's name, which may be empty, and its frames.
+    pub directions: Vec<(String, Range<usize>)>,
+}
+
+/// Something that the data says about the canvas, drawn over it.
+#[derive(Clone, Debug)]
+pub struct Overlay {
+    /// Overlays of one name share a toggle.
+    pub name: &'static str,
+    pub shape: Shape,
+    pub fields: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Shape {
+    Point(IVec2),
+    Box(Area),
+}
+
+#[derive(Clone)]
+pub struct Palette {
+    pub colours: Vec<Rgba>,
+    pub source: Traced,
+}
+
+#[derive(Clone, Default)]
+pub struct Raster {
+    pub canvas: UVec2,
+    pub frames: Vec<Frame>,
+    /// With none, the frames play in order.
+    pub animations: Vec<Animation>,
+    pub overlays: Vec<Overlay>,
+    /// The point that the game puts on the object's position.
+    pub pivot: Option<IVec2>,
+    pub palette: Option<Palette>,
+    /// What the colours mean, when they are false.
+    pub legend: Vec<(&'static str, Rgba)>,
+}
+
+impl Raster {
+    /// How long a frame shows when the data does not say.
+    pub const FRAME_SECONDS: f32 = 0.1;
+
+    pub fn still(picture: impl Into<Arc<Picture>>) -> Self {
+        let frame = Frame::of(picture);
+        Self { canvas: frame.area.size, frames: vec![frame], ..Self::default() }
+    }
+
+    /// A frame on the whole canvas.
+    pub fn on_canvas(&self, frame: &Frame) -> Result<Arc<Picture>> {
+        let picture = frame.picture()?;
+        if let Some(whole) =
+            picture.as_ref().filter(|it| it.size == self.canvas && frame.area.at == IVec2::ZERO)
+        {
+            return Ok(whole.clone());
+        }
+        let mut canvas = Picture::blank(self.canvas)?;
+        if let Some(picture) = picture {
+            canvas.paste(&picture, frame.area.at);
+        }
+        Ok(Arc::new(canvas))
+    }
+
+    /// The bytes behind a point of the canvas. Outside the frame's area, that area's fields decide it.
+    pub fn origin(&self, frame: &Frame, point: IVec2) -> Result<Option<Origin>> {
+        let picture = frame.picture()?;
+        let pixel =
+            picture.as_ref().and_then(|it| Some((it, it.index_of(point.saturating_sub(frame.area.at))?)));
+        Ok(match pixel {
+            Some((picture, index)) => picture.source.origin(index),
+            None => {
+                frame.area_fields.clone().map(|span| Origin::new(span).value("pixel", "outside the frame"))
+            }
+        })
+    }
+}
+
+impl Weigh for Raster {
+    fn weight(&self) -> usize {
+        self.frames.iter().map(|frame| size_of::<Frame>() + frame.held_bytes).sum()
+    }
+}

@@ -1,0 +1,45 @@
+//! Triangles.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+use super::Material;
+use crate::asset::{Rgba, Traced};
+use crate::bytes::cache::Weigh;
+
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Vertex {
+    pub position: Vec3,
+    /// Zero where none is stored; the face's own is used then.
+    pub normal: Vec3,
+    /// Each texture's `uv_matrix` takes this to its own space, where (0, 0) is the first stored pixel.
+    pub uv: Vec2,
+    pub colour: Rgba,
+}
+
+pub struct Mesh {
+    pub name: String,
+    /// Positions are finite.
+    pub vertices: Vec<Vertex>,
+    /// Indices are in range.
+    pub triangles: Vec<[u32; 3]>,
+    /// Together they cover the triangles.
+    pub batches: Vec<Batch>,
+    pub triangle_source: Traced,
+    pub vertex_source: Traced,
+}
+
+#[derive(Clone)]
+pub struct Batch {
+    pub triangles: Range<usize>,
+    pub material: Arc<Material>,
+}
+
+impl Weigh for Mesh {
+    fn weight(&self) -> usize {
+        self.vertices.weight() + self.triangles.weight()
+    }
+}

@@ -1,0 +1,62 @@
+//! Sampled sound.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Traced;
+use crate::bytes::Result;
+use crate::bytes::cache::Weigh;
+
+/// Decodes a sound from its start, a block at a time, so that a long one is never held whole.
+pub trait Samples: Send + Sync {
+    /// Gives `sink` every sample in order, channels interleaved, and stops at its first error.
+    fn decode(&self, sink: &mut dyn FnMut(&[i16]) -> Result<()>) -> Result<()>;
+
+    fn held_bytes(&self) -> usize {
+        0
+    }
+}
+
+impl Samples for Vec<i16> {
+    fn decode(&self, sink: &mut dyn FnMut(&[i16]) -> Result<()>) -> Result<()> {
+        sink(self)
+    }
+
+    fn held_bytes(&self) -> usize {
+        self.weight()
+    }
+}
+
+#[derive(Clone)]
+pub struct Sound {
+    pub rate: u32,
+    pub channels: u16,
+    /// Samples in each channel.
+    pub len: usize,
+    pub samples: Arc<dyn Samples>,
+    pub loop_range: Option<Range<usize>>,
+    /// By position in time: element `n` is sample `n` of every channel.
+    pub source: Traced,
+}
+
+impl Sound {
+    pub fn seconds(&self) -> f64 {
+        self.len as f64 / f64::from(self.rate.max(1))
+    }
+
+    /// Every sample, channels interleaved.
+    pub fn pcm(&self) -> Result<Vec<i16>> {
+        let mut all = Vec::new();
+        self.samples.decode(&mut |block| {
+            all.extend_from_slice(block);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+}
+
+impl Weigh for Sound {
+    fn weight(&self) -> usize {
+        self.samples.held_bytes()
+    }
+}

@@ -1,0 +1,104 @@
+//! The text that names a node, and a field or offset in it.
+
+use std::fmt;
+use std::sync::Arc;
+
+/// A path that continues into archives, with an optional `#` part: `game.z64/UVMD/12#lods[0]`.
+///
+/// File names may hold `#` too, so only the library, which can look, splits an address.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(transparent)]
+pub struct Address(Arc<str>);
+
+impl Address {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The address of something below this one. `path` may have several segments.
+    pub fn join(&self, path: impl fmt::Display) -> Self {
+        let separator = if self.0.ends_with('/') { "" } else { "/" };
+        format!("{self}{separator}{path}").into()
+    }
+
+    pub fn with(&self, fragment: &Fragment) -> Self {
+        format!("{self}#{fragment}").into()
+    }
+
+    pub fn at_field(&self, path: impl Into<String>) -> Self {
+        self.with(&Fragment::Field(path.into()))
+    }
+
+    pub fn at_offset(&self, start: u64, len: u64) -> Self {
+        self.with(&Fragment::Bytes { start, len, layer: None })
+    }
+}
+
+impl<T: Into<Arc<str>>> From<T> for Address {
+    fn from(text: T) -> Self {
+        Self(text.into())
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// The part of an address after `#`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fragment {
+    /// `header.hotspot.x`, `frames[3]`.
+    Field(String),
+    /// `0x1A40`, `0x1A40+4`, or `0x10+4@MIO0` in a layer inside the node.
+    Bytes { start: u64, len: u64, layer: Option<String> },
+}
+
+impl Fragment {
+    pub fn parse(text: &str) -> Self {
+        let (range, layer) = text.split_once('@').map_or((text, None), |(range, layer)| (range, Some(layer)));
+        let (start, len) = range.split_once('+').unwrap_or((range, "1"));
+        match (Self::number(start), Self::number(len)) {
+            (Some(start), Some(len)) => Self::Bytes { start, len, layer: layer.map(str::to_owned) },
+            _ => Self::Field(text.to_owned()),
+        }
+    }
+
+    /// Reads `6720` or `0x1A40`.
+    pub fn number(text: &str) -> Option<u64> {
+        let text = text.trim();
+        match text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")) {
+            Some(digits) => u64::from_str_radix(digits, 16).ok(),
+            None => text.parse().ok(),
+        }
+    }
+}
+
+impl fmt::Display for Fragment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Field(path) => f.write_str(path),
+            Self::Bytes { start, len, layer } => {
+                write!(f, "{start:#X}")?;
+                if *len != 1 {
+                    write!(f, "+{len}")?;
+                }
+                layer.iter().try_for_each(|layer| write!(f, "@{layer}"))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fragments_print_as_they_parse() {
+        for text in ["header.hotspot.x", "frames[3]", "0x1A40", "0x10+4", "0x10+4@MIO0 2"] {
+            assert_eq!(Fragment::parse(text).to_string(), text);
+        }
+        assert_eq!(Fragment::parse("16+0x10"), Fragment::Bytes { start: 16, len: 16, layer: None });
+    }
+}

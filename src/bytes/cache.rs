@@ -1,0 +1,92 @@
+//! One bounded store for whatever is made from bytes and can be made again.
+
+use std::any::{Any, TypeId};
+use std::sync::{Arc, LazyLock};
+
+use quick_cache::sync::{Cache, DefaultLifecycle};
+use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
+
+use super::{Bytes, LayerId, Result, Span};
+
+const CAPACITY_BYTES: u64 = 64 << 20;
+
+/// Roughly how much memory a value keeps alive.
+pub trait Weigh {
+    fn weight(&self) -> usize;
+}
+
+impl Weigh for Bytes {
+    fn weight(&self) -> usize {
+        self.len()
+    }
+}
+
+impl<T: Copy> Weigh for Vec<T> {
+    fn weight(&self) -> usize {
+        size_of_val(self.as_slice())
+    }
+}
+
+/// The `T` made from `span`, calling `make` if it is not at hand.
+///
+/// `variant` tells apart several `T` made from one span, such as the blocks of a compressed image.
+pub fn get<T: Weigh + Any + Send + Sync>(
+    span: &Span,
+    variant: u64,
+    make: impl FnOnce() -> Result<T>,
+) -> Result<Arc<T>> {
+    get_by_id(span.id(), variant, make)
+}
+
+pub(super) fn get_by_id<T: Weigh + Any + Send + Sync>(
+    id: LayerId,
+    variant: u64,
+    make: impl FnOnce() -> Result<T>,
+) -> Result<Arc<T>> {
+    static STORE: LazyLock<Store<(LayerId, u64, TypeId)>> = LazyLock::new(|| Store::new(CAPACITY_BYTES));
+    STORE.get((id, variant, TypeId::of::<T>()), make)
+}
+
+type Weighed = (Arc<dyn Any + Send + Sync>, u64);
+
+#[derive(Clone)]
+struct ByWeight;
+
+impl<K> Weighter<K, Weighed> for ByWeight {
+    fn weight(&self, _: &K, value: &Weighed) -> u64 {
+        value.1
+    }
+}
+
+/// A cache that holds at most so many bytes.
+pub struct Store<K>(Option<Cache<K, Weighed, ByWeight>>);
+
+impl<K: Clone + Eq + std::hash::Hash> Store<K> {
+    pub fn new(capacity_bytes: u64) -> Self {
+        // One shard, because a value has to fit in its shard.
+        let options = OptionsBuilder::new()
+            .shards(1)
+            .estimated_items_capacity(4096)
+            .weight_capacity(capacity_bytes)
+            .build();
+        Self(options.ok().map(|options| {
+            Cache::with_options(options, ByWeight, DefaultHashBuilder::default(), DefaultLifecycle::default())
+        }))
+    }
+
+    /// No lock is held while `make` runs: it may use the store, and two threads may both run it.
+    pub fn get<T: Weigh + Any + Send + Sync>(
+        &self,
+        key: K,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        const ENTRY_OVERHEAD: u64 = 256;
+        let Some(cache) = &self.0 else { return make().map(Arc::new) };
+        if let Some(found) = cache.get(&key).and_then(|(value, _)| value.downcast().ok()) {
+            return Ok(found);
+        }
+        let value = Arc::new(make()?);
+        cache.insert(key, (value.clone(), value.weight() as u64 + ENTRY_OVERHEAD));
+        Ok(value)
+    }
+}

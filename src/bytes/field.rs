@@ -1,0 +1,306 @@
+//! A named stretch of bytes and what it means.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Address, Span, Value};
+
+/// How well a field's bytes are understood.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    #[default]
+    Known,
+    /// Decoded, but the meaning is inferred.
+    Guess,
+    Unknown,
+    Padding,
+    /// Leftover memory, which differs between copies of one asset.
+    Junk,
+    /// Stands for a child node or an inner layer, which accounts for these bytes.
+    Member,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Name {
+    Fixed(&'static str),
+    /// Taken from the data, such as a chunk tag.
+    Found(Arc<str>),
+    Index(usize),
+}
+
+impl Name {
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Fixed(text) => Some(text),
+            Self::Found(text) => Some(text),
+            Self::Index(_) => None,
+        }
+    }
+
+    /// Extends a field path by this name.
+    pub fn append_to(&self, path: &mut String) {
+        if self.text().is_some() && !path.is_empty() {
+            path.push('.');
+        }
+        path.push_str(&self.to_string());
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fixed(text) => f.write_str(text),
+            Self::Found(text) => f.write_str(text),
+            Self::Index(index) => write!(f, "[{index}]"),
+        }
+    }
+}
+
+/// What a parser says of a field: `"name"`, `("name", "What it means.")`, an index, or [`guess`].
+///
+/// A name that starts with `unknown`, `padding` or `junk` gives the field that role.
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub name: Name,
+    pub doc: &'static str,
+    pub role: Role,
+}
+
+/// A field whose meaning is inferred.
+pub fn guess(name: &'static str, doc: &'static str) -> Label {
+    Label { name: Name::Fixed(name), doc, role: Role::Guess }
+}
+
+impl Label {
+    pub fn doc(self, doc: &'static str) -> Self {
+        Self { doc, ..self }
+    }
+
+    pub fn role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+}
+
+impl From<&'static str> for Label {
+    #[inline]
+    fn from(name: &'static str) -> Self {
+        let roles = [("unknown", Role::Unknown), ("padding", Role::Padding), ("junk", Role::Junk)];
+        let role = roles.iter().find(|(prefix, _)| name.starts_with(prefix)).map_or(Role::Known, |it| it.1);
+        Self { name: Name::Fixed(name), doc: "", role }
+    }
+}
+
+impl From<(&'static str, &'static str)> for Label {
+    #[inline]
+    fn from((name, doc): (&'static str, &'static str)) -> Self {
+        Self::from(name).doc(doc)
+    }
+}
+
+impl From<usize> for Label {
+    #[inline]
+    fn from(index: usize) -> Self {
+        Self { name: Name::Index(index), doc: "", role: Role::Known }
+    }
+}
+
+/// Text from the data, reduced to what can stand in a field path.
+impl From<String> for Label {
+    fn from(text: String) -> Self {
+        let mut name = text.trim().replace(|letter: char| !letter.is_alphanumeric(), "_");
+        if name.chars().next().is_none_or(|first| first.is_ascii_digit()) {
+            name.insert(0, '_');
+        }
+        Self { name: Name::Found(name.into()), doc: "", role: Role::Known }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: Name,
+    pub doc: &'static str,
+    pub role: Role,
+    pub span: Span,
+    /// How the value is stored: `u16le`, `text`, `array`.
+    pub type_name: &'static str,
+    pub value: Value,
+    /// The value in words: an enum's name, a reference's target.
+    pub meaning: Option<Arc<str>>,
+    pub link: Option<Address>,
+    pub(super) inside: Inside,
+}
+
+type MakeElement = Arc<dyn Fn(usize) -> Field + Send + Sync>;
+
+#[derive(Clone, Default)]
+pub(super) enum Inside {
+    #[default]
+    Nothing,
+    /// Bit fields. They explain the value but own no bytes.
+    Parts(Arc<[Field]>),
+    Listed(Arc<[Field]>),
+    /// Made on demand, within the field's own span.
+    Deferred(Arc<dyn Fn() -> Vec<Field> + Send + Sync>),
+    /// Equal-sized elements that fill the field's span, made one at a time.
+    Elements {
+        count: usize,
+        uniform: bool,
+        make: MakeElement,
+    },
+}
+
+impl fmt::Debug for Inside {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("…")
+    }
+}
+
+impl Field {
+    pub fn new(label: impl Into<Label>, span: Span, type_name: &'static str, value: Value) -> Self {
+        let Label { name, doc, role } = label.into();
+        Self { name, doc, role, span, type_name, value, meaning: None, link: None, inside: Inside::Nothing }
+    }
+
+    pub fn has_children(&self) -> bool {
+        match &self.inside {
+            Inside::Nothing => false,
+            Inside::Parts(fields) | Inside::Listed(fields) => !fields.is_empty(),
+            Inside::Deferred(_) => self.span.len > 0,
+            Inside::Elements { count, .. } => *count > 0,
+        }
+    }
+
+    /// Whether this field itself owns its bytes, rather than children of it.
+    pub fn is_leaf(&self) -> bool {
+        matches!(self.inside, Inside::Parts(_)) || !self.has_children()
+    }
+
+    /// For an array, its length.
+    pub fn element_count(&self) -> Option<usize> {
+        match &self.inside {
+            Inside::Elements { count, .. } => Some(*count),
+            Inside::Listed(fields) if fields.first()?.name.text().is_none() => Some(fields.len()),
+            _ => None,
+        }
+    }
+
+    /// Whether this is an array whose elements all have the layout of the first.
+    pub fn is_uniform_array(&self) -> bool {
+        matches!(self.inside, Inside::Elements { uniform: true, .. })
+    }
+
+    /// Expands the field. Nothing is remembered, so keep the result while it is in use.
+    pub fn children(&self) -> Children {
+        Children(match &self.inside {
+            Inside::Nothing => Expanded::Listed(Arc::default()),
+            Inside::Parts(fields) | Inside::Listed(fields) => Expanded::Listed(fields.clone()),
+            Inside::Deferred(make) => Expanded::Listed(make().into()),
+            Inside::Elements { count, make, .. } => {
+                Expanded::Elements { count: *count, range: self.span.range(), make: make.clone() }
+            }
+        })
+    }
+
+    /// The value for people: with its meaning, or for a small group its members' values.
+    pub fn summary(&self) -> String {
+        const SHORT_GROUP: usize = 4;
+        match (&self.value, &self.meaning, &self.inside) {
+            (Value::None, Some(meaning), _) => meaning.to_string(),
+            (value, Some(meaning), _) => format!("{value} ({meaning})"),
+            (Value::None, None, Inside::Listed(fields))
+                if (1..=SHORT_GROUP).contains(&fields.len())
+                    && fields.iter().all(|field| field.value.as_f64().is_some()) =>
+            {
+                fields.iter().map(|field| field.value.to_string()).collect::<Vec<_>>().join(", ")
+            }
+            (Value::None, None, _) => match self.element_count() {
+                Some(1) => "1 item".to_owned(),
+                Some(count) => format!("{count} items"),
+                None => String::new(),
+            },
+            (value, None, _) => value.to_string(),
+        }
+    }
+}
+
+/// The children of a field.
+#[derive(Clone)]
+pub struct Children(Expanded);
+
+#[derive(Clone)]
+enum Expanded {
+    Listed(Arc<[Field]>),
+    Elements { count: usize, range: Range<u64>, make: MakeElement },
+}
+
+impl From<Arc<[Field]>> for Children {
+    fn from(fields: Arc<[Field]>) -> Self {
+        Self(Expanded::Listed(fields))
+    }
+}
+
+impl Children {
+    pub fn len(&self) -> usize {
+        match &self.0 {
+            Expanded::Listed(fields) => fields.len(),
+            Expanded::Elements { count, .. } => *count,
+        }
+    }
+
+    pub fn get(&self, index: usize) -> Option<Field> {
+        match &self.0 {
+            Expanded::Listed(fields) => fields.get(index).cloned(),
+            Expanded::Elements { count, make, .. } => (index < *count).then(|| make(index)),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Field> {
+        (0..self.len()).filter_map(|index| self.get(index))
+    }
+
+    /// The children that share bytes with `bounds`, and their positions.
+    pub fn overlapping(&self, bounds: Range<u64>) -> impl Iterator<Item = (usize, Field)> {
+        let candidates = match &self.0 {
+            Expanded::Listed(fields) => 0..fields.len(),
+            Expanded::Elements { count, range, .. } => {
+                let stride = ((range.end - range.start) / (*count as u64).max(1)).max(1);
+                let first = bounds.start.saturating_sub(range.start) / stride;
+                let end = bounds.end.saturating_sub(range.start).div_ceil(stride).min(*count as u64);
+                first.min(end) as usize..end as usize
+            }
+        };
+        let fields = candidates.filter_map(|index| Some((index, self.get(index)?)));
+        fields.filter(move |(_, field)| field.span.start < bounds.end && bounds.start < field.span.end())
+    }
+
+    /// The path segment of a child. Later namesakes are `name~2`, `name~3`.
+    pub fn segment(&self, index: usize) -> Option<Name> {
+        let Expanded::Listed(fields) = &self.0 else {
+            return (index < self.len()).then_some(Name::Index(index));
+        };
+        let name = &fields.get(index)?.name;
+        let Some(text) = name.text() else { return Some(name.clone()) };
+        Some(match fields[..index].iter().filter(|field| field.name.text() == Some(text)).count() {
+            0 => name.clone(),
+            earlier => Name::Found(format!("{text}~{}", earlier + 1).into()),
+        })
+    }
+
+    /// The inverse of [`Children::segment`].
+    pub fn position(&self, segment: &str) -> Option<usize> {
+        let index = segment.strip_suffix(']').and_then(|digits| digits.parse().ok());
+        match (&self.0, index) {
+            (Expanded::Elements { count, .. }, _) => index.filter(|index| index < count),
+            (Expanded::Listed(fields), Some(index)) => {
+                fields.iter().position(|it| it.name == Name::Index(index))
+            }
+            (Expanded::Listed(fields), None) => {
+                let (name, nth) = segment.split_once('~').unwrap_or((segment, "1"));
+                let mut namesakes = fields.iter().enumerate().filter(|(_, it)| it.name.text() == Some(name));
+                Some(namesakes.nth(nth.parse::<usize>().ok()?.checked_sub(1)?)?.0)
+            }
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! The fields of one asset, found by path or by offset.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use smallvec::SmallVec;
+
+use super::field::Inside;
+use super::{Children, Field, Layer, Span};
+
+/// The position of a field among its siblings, at each level from the top.
+pub type FieldPath = SmallVec<[u32; 6]>;
+
+#[derive(Default)]
+pub struct FieldTree {
+    roots: Arc<[Field]>,
+    by_layer: OnceLock<Vec<LayerIndex>>,
+}
+
+/// The fields of one layer whose children, if any, are made on demand. Sorted by offset.
+struct LayerIndex {
+    layer: Layer,
+    tips: Vec<Tip>,
+}
+
+struct Tip {
+    range: Range<u64>,
+    /// The furthest end of this and every earlier tip, since fields may overlap.
+    reach: u64,
+    path: FieldPath,
+}
+
+impl FieldTree {
+    pub(super) fn new(roots: Vec<Field>) -> Self {
+        Self { roots: roots.into(), by_layer: OnceLock::new() }
+    }
+
+    pub fn roots(&self) -> Children {
+        self.roots.clone().into()
+    }
+
+    /// Every layer that has fields, in the order met.
+    pub fn layers(&self) -> impl Iterator<Item = &Layer> {
+        self.index().iter().map(|index| &index.layer)
+    }
+
+    /// The fields along `path`, outermost first.
+    pub fn lineage(&self, path: &[u32]) -> Vec<Field> {
+        let mut fields: Vec<Field> = Vec::with_capacity(path.len());
+        for &index in path {
+            let siblings = fields.last().map_or_else(|| self.roots(), Field::children);
+            let Some(field) = siblings.get(index as usize) else { break };
+            fields.push(field);
+        }
+        fields
+    }
+
+    pub fn get(&self, path: &[u32]) -> Option<Field> {
+        let mut lineage = self.lineage(path);
+        if lineage.len() == path.len() { lineage.pop() } else { None }
+    }
+
+    /// `frames[3].rows[0]`
+    pub fn path_text(&self, path: &[u32]) -> String {
+        let mut text = String::new();
+        let mut siblings = self.roots();
+        for (depth, &index) in (1..).zip(path) {
+            let Some(segment) = siblings.segment(index as usize) else { break };
+            segment.append_to(&mut text);
+            if depth < path.len()
+                && let Some(field) = siblings.get(index as usize)
+            {
+                siblings = field.children();
+            }
+        }
+        text
+    }
+
+    /// The inverse of [`FieldTree::path_text`].
+    pub fn find(&self, text: &str) -> Option<FieldPath> {
+        let mut path = FieldPath::new();
+        let mut siblings = self.roots();
+        for segment in text.split(['.', '[']).filter(|segment| !segment.is_empty()) {
+            let index = siblings.position(segment)?;
+            path.push(index as u32);
+            siblings = siblings.get(index)?.children();
+        }
+        (!path.is_empty()).then_some(path)
+    }
+
+    /// The smallest field that holds all of `span`; failing that, the one at its first byte.
+    pub fn holding(&self, span: &Span) -> Option<FieldPath> {
+        let mut best: Option<(u64, FieldPath)> = None;
+        self.visit_leaves(&span.sub(0, 1), &mut |path, field| {
+            if best.as_ref().is_none_or(|(len, _)| field.span.len < *len) {
+                best = Some((field.span.len, path.into()));
+            }
+        });
+        let (_, mut path) = best?;
+        if let Some(depth) = self.lineage(&path).iter().rposition(|field| field.span.contains(span)) {
+            path.truncate(depth + 1);
+        }
+        Some(path)
+    }
+
+    /// Visits the fields that own bytes of `span`, expanding only what it touches.
+    pub fn visit_leaves(&self, span: &Span, visit: &mut dyn FnMut(&[u32], &Field)) {
+        for (path, field) in self.tips(span) {
+            visit_leaves_of(field, &mut path.clone(), &span.range(), visit);
+        }
+    }
+
+    /// The leaves and unexpanded fields that share bytes with `span`, by offset.
+    pub fn tips(&self, span: &Span) -> impl Iterator<Item = (&FieldPath, &Field)> {
+        let index = self.index().iter().find(|index| index.layer == span.layer);
+        let tips = index.map_or(&[][..], |index| &index.tips);
+        let tips = &tips[tips.partition_point(|tip| tip.reach <= span.start)..];
+        let overlapping = tips.iter().take_while(|tip| tip.range.start < span.end());
+        overlapping
+            .filter(|tip| tip.range.end > span.start)
+            .filter_map(|tip| Some((&tip.path, self.listed(&tip.path)?)))
+    }
+
+    /// How many fields are held in memory, not counting groups.
+    pub fn held(&self) -> usize {
+        self.index().iter().map(|index| index.tips.len()).sum()
+    }
+
+    fn listed(&self, path: &[u32]) -> Option<&Field> {
+        let (first, rest) = path.split_first()?;
+        rest.iter().try_fold(self.roots.get(*first as usize)?, |field, index| match &field.inside {
+            Inside::Listed(children) => children.get(*index as usize),
+            _ => None,
+        })
+    }
+
+    fn index(&self) -> &[LayerIndex] {
+        self.by_layer.get_or_init(|| {
+            let mut layers = Vec::new();
+            collect_tips(&self.roots, &mut FieldPath::new(), &mut layers);
+            for LayerIndex { tips, .. } in &mut layers {
+                tips.sort_by_key(|tip| tip.range.start);
+                let mut reach = 0;
+                for tip in tips {
+                    reach = tip.range.end.max(reach);
+                    tip.reach = reach;
+                }
+            }
+            layers
+        })
+    }
+}
+
+fn collect_tips(fields: &[Field], path: &mut FieldPath, layers: &mut Vec<LayerIndex>) {
+    for (index, field) in (0..).zip(fields) {
+        path.push(index);
+        match &field.inside {
+            Inside::Listed(children) if !children.is_empty() => collect_tips(children, path, layers),
+            _ if field.span.len == 0 => {}
+            _ => {
+                let tip = Tip { range: field.span.range(), reach: 0, path: path.clone() };
+                match layers.iter_mut().rfind(|index| index.layer == field.span.layer) {
+                    Some(index) => index.tips.push(tip),
+                    None => layers.push(LayerIndex { layer: field.span.layer.clone(), tips: vec![tip] }),
+                }
+            }
+        }
+        path.pop();
+    }
+}
+
+fn visit_leaves_of(
+    field: &Field,
+    path: &mut FieldPath,
+    bounds: &Range<u64>,
+    visit: &mut dyn FnMut(&[u32], &Field),
+) {
+    if field.is_leaf() {
+        return visit(path, field);
+    }
+    for (index, child) in field.children().overlapping(bounds.clone()) {
+        path.push(index as u32);
+        visit_leaves_of(&child, path, bounds, visit);
+        path.pop();
+    }
+}

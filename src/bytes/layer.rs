@@ -1,0 +1,282 @@
+//! A layer is a run of bytes that knows which bytes it was made from.
+
+use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::limits::{self, Budget};
+use super::{Bytes, Error, Ranges, Region, Result};
+
+/// Where a layer's bytes come from, and how they map to its parents' and back.
+///
+/// [`Layer`] has checked every range against the layer's length.
+pub trait Source: Send + Sync + 'static {
+    fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()>;
+
+    /// Sources that hold their bytes in memory override this to share them.
+    fn read(&self, range: Range<u64>) -> Result<Bytes> {
+        let mut buffer = vec![0; (range.end - range.start) as usize];
+        self.read_into(range.start, &mut buffer)?;
+        Ok(buffer.into())
+    }
+
+    /// The first bytes, for sources that can give those without loading the rest.
+    fn head(&self, len: u64) -> Result<Bytes> {
+        self.read(0..len)
+    }
+
+    /// The fewest bytes of the parents that decide `ranges`.
+    fn up(&self, _ranges: &Ranges) -> Vec<Region> {
+        Vec::new()
+    }
+
+    /// The bytes that `region`, which lies in a parent, has a part in.
+    fn down(&self, _region: &Region) -> Ranges {
+        Ranges::default()
+    }
+
+    /// False if [`Source::up`] can only name whole blocks.
+    fn is_exact(&self) -> bool {
+        true
+    }
+
+    /// The file on disk that this is.
+    fn file(&self) -> Option<&Path> {
+        None
+    }
+}
+
+/// Equal for two layers that were derived from the same bytes in the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LayerId(u64);
+
+impl LayerId {
+    pub(super) fn fresh() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+
+    fn of(parts: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        parts.hash(&mut hasher);
+        Self(hasher.finish())
+    }
+}
+
+/// A file, an archive member, a decompressed block, the payload of some sectors. Cheap to clone.
+#[derive(Clone)]
+pub struct Layer(Arc<Inner<dyn Source>>);
+
+struct Inner<S: ?Sized> {
+    id: LayerId,
+    name: String,
+    len: u64,
+    origins: Vec<Span>,
+    depth: u64,
+    budget: Arc<Budget>,
+    source: S,
+}
+
+impl Layer {
+    pub(super) fn root(id: LayerId, name: String, len: u64, source: impl Source) -> Self {
+        let budget = Arc::new(Budget::for_file(len));
+        Self(Arc::new(Inner { id, name, len, origins: Vec::new(), depth: 0, budget, source }))
+    }
+
+    /// A layer of `len` bytes that `source` makes from `origins`: one span for each parent layer.
+    ///
+    /// The name, length and origins are the layer's identity.
+    pub fn derive(name: impl Into<String>, len: u64, origins: Vec<Span>, source: impl Source) -> Self {
+        let name = name.into();
+        let id = LayerId::of((&name, len, &origins));
+        let depth = origins.iter().map(|origin| origin.layer.0.depth + 1).max().unwrap_or(0);
+        let budget =
+            origins.first().map_or_else(|| Budget::for_file(len).into(), |it| it.layer.0.budget.clone());
+        Self(Arc::new(Inner { id, name, len, origins, depth, budget, source }))
+    }
+
+    pub fn id(&self) -> LayerId {
+        self.0.id
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    pub fn len(&self) -> u64 {
+        self.0.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The stretch of each parent layer that this one is made from.
+    pub fn origins(&self) -> &[Span] {
+        &self.0.origins
+    }
+
+    /// How many layers lie between this one and its file.
+    pub fn depth(&self) -> u64 {
+        self.0.depth
+    }
+
+    /// Whether this layer is `other` or is made from it.
+    pub fn is_within(&self, other: &Self) -> bool {
+        self == other || self.origins().iter().any(|origin| origin.layer.is_within(other))
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        self.0.source.file()
+    }
+
+    pub(super) fn source(&self) -> &dyn Source {
+        &self.0.source
+    }
+
+    pub fn all(&self) -> Span {
+        self.span(0, self.len())
+    }
+
+    /// A span that may pass the end; reading it then fails.
+    pub fn span(&self, start: u64, len: u64) -> Span {
+        Span { layer: self.clone(), start, len }
+    }
+
+    /// At most `len` bytes from the start, read as cheaply as the source can.
+    pub fn head(&self, len: u64) -> Result<Bytes> {
+        self.0.source.head(len.min(self.len()))
+    }
+
+    pub fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
+        self.check(start, buffer.len() as u64)?;
+        self.0.source.read_into(start, buffer)
+    }
+
+    /// The layer as a stream, for libraries that want `Read + Seek`.
+    pub fn stream(&self) -> Stream {
+        Stream { layer: self.clone(), position: 0 }
+    }
+
+    fn check(&self, start: u64, len: u64) -> Result<()> {
+        if start.checked_add(len).is_some_and(|end| end <= self.len()) {
+            return Ok(());
+        }
+        let message =
+            format!("{len} bytes at {start:#X} pass the end of {}, which has {}", self.name(), self.len());
+        Err(Error::damaged(message).at(self.span(start, len).clipped()))
+    }
+}
+
+impl PartialEq for Layer {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl Eq for Layer {}
+
+impl Hash for Layer {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id().hash(state);
+    }
+}
+
+impl fmt::Debug for Layer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// A byte range, and the layer that it counts in.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub layer: Layer,
+    pub start: u64,
+    pub len: u64,
+}
+
+impl Span {
+    pub fn end(&self) -> u64 {
+        self.start.saturating_add(self.len)
+    }
+
+    pub fn range(&self) -> Range<u64> {
+        self.start..self.end()
+    }
+
+    /// `len` bytes at `offset` from this span's start.
+    pub fn sub(&self, offset: u64, len: u64) -> Self {
+        self.layer.span(self.start.saturating_add(offset), len)
+    }
+
+    /// What follows the first `offset` bytes.
+    pub fn after(&self, offset: u64) -> Self {
+        self.sub(offset.min(self.len), self.len.saturating_sub(offset))
+    }
+
+    /// The part that exists.
+    pub fn clipped(&self) -> Self {
+        let start = self.start.min(self.layer.len());
+        self.layer.span(start, self.end().min(self.layer.len()) - start)
+    }
+
+    pub fn contains(&self, other: &Self) -> bool {
+        self.layer == other.layer && self.start <= other.start && other.end() <= self.end()
+    }
+
+    pub fn read(&self) -> Result<Bytes> {
+        self.layer.check(self.start, self.len)?;
+        limits::READ_BYTES.check(self.len).map_err(|error| error.at(self.clone()))?;
+        self.layer.0.source.read(self.range())
+    }
+
+    /// Charges the file's shared budget for decompressing this span to `len` bytes.
+    pub fn charge_expansion(&self, len: u64) -> Result<()> {
+        self.layer.0.budget.charge(self.id(), len).map_err(|error| error.at(self.clone()))
+    }
+
+    pub(super) fn id(&self) -> LayerId {
+        LayerId::of(self)
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#X}", self.start)?;
+        if self.layer.depth() > 0 { write!(f, " of {}", self.layer.name()) } else { Ok(()) }
+    }
+}
+
+/// See [`Layer::stream`].
+#[derive(Clone)]
+pub struct Stream {
+    layer: Layer,
+    position: u64,
+}
+
+impl io::Read for Stream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let span = self.layer.span(self.position, buffer.len() as u64).clipped();
+        let len = span.len as usize;
+        self.layer.read_into(span.start, &mut buffer[..len]).map_err(io::Error::other)?;
+        self.position += span.len;
+        Ok(len)
+    }
+}
+
+impl io::Seek for Stream {
+    fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            io::SeekFrom::Start(offset) => Some(offset),
+            io::SeekFrom::End(delta) => self.layer.len().checked_add_signed(delta),
+            io::SeekFrom::Current(delta) => self.position.checked_add_signed(delta),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}

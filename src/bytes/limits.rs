@@ -1,0 +1,68 @@
+//! What the program refuses, so that no file can exhaust the machine. Each is far above any real file.
+
+use std::collections::HashSet;
+
+use parking_lot::Mutex;
+
+use super::{Error, LayerId, Result};
+
+const MIB: u64 = 1 << 20;
+
+/// A named ceiling.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub name: &'static str,
+    pub max: u64,
+}
+
+impl Limit {
+    pub fn check(self, wanted: u64) -> Result<()> {
+        if wanted <= self.max { Ok(()) } else { Err(self.exceeded(wanted)) }
+    }
+
+    pub fn exceeded(self, wanted: u64) -> Error {
+        Error::limit(format!("{wanted} is past the limit of {} on {}", self.max, self.name))
+    }
+}
+
+pub const NESTING: Limit = Limit { name: "layers inside layers", max: 24 };
+pub const PATH_DEPTH: Limit = Limit { name: "folders inside folders", max: 64 };
+pub const FIELD_DEPTH: Limit = Limit { name: "fields inside fields", max: 64 };
+pub const READ_BYTES: Limit = Limit { name: "bytes held in memory at once", max: 256 * MIB };
+pub const UNPACKED_BYTES: Limit = Limit { name: "the decompressed size of one block", max: 16 * MIB };
+pub const PICTURE_PIXELS: Limit = Limit { name: "pixels in one picture", max: 32 * MIB };
+pub const SOUND_SAMPLES: Limit = Limit { name: "samples in one sound", max: 1024 * MIB };
+pub const MEMBERS: Limit = Limit { name: "members of one archive", max: 1_000_000 };
+pub const SCENE_OBJECTS: Limit = Limit { name: "objects in one scene", max: 250_000 };
+pub const SCENE_TRIANGLES: Limit = Limit { name: "triangles in one scene", max: 20_000_000 };
+
+/// Problems kept for one asset; further ones are only counted.
+pub const PROBLEMS_KEPT: usize = 500;
+
+const EXPANSION_FLOOR: u64 = 256 * MIB;
+const EXPANSION_PER_BYTE: u64 = 256;
+
+/// How much may be decompressed out of one file on disk, through every level of nesting.
+#[derive(Debug)]
+pub(super) struct Budget {
+    limit: Limit,
+    spent: Mutex<(u64, HashSet<LayerId>)>,
+}
+
+impl Budget {
+    pub fn for_file(len: u64) -> Self {
+        let max = EXPANSION_FLOOR.saturating_add(len.saturating_mul(EXPANSION_PER_BYTE));
+        Self { limit: Limit { name: "bytes decompressed from this file", max }, spent: Mutex::default() }
+    }
+
+    /// Charges a layer once, however often it is evicted and made again.
+    pub fn charge(&self, layer: LayerId, len: u64) -> Result<()> {
+        let (spent, charged) = &mut *self.spent.lock();
+        if !charged.contains(&layer) {
+            self.limit.check(spent.saturating_add(len))?;
+            *spent += len;
+            charged.insert(layer);
+        }
+        Ok(())
+    }
+}

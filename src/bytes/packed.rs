@@ -1,0 +1,150 @@
+//! A decompressed layer, traced to its compressed bytes by replaying the decoder.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Bytes, Error, Layer, Ranges, Region, Result, Source, Span, cache, limits};
+
+/// A compression scheme that can say which input makes which output.
+pub trait Codec: Send + Sync + 'static {
+    /// Decodes exactly `len` bytes. `packed` is given so that errors can name their offset.
+    fn expand(&self, packed: &Span, len: usize) -> Result<Vec<u8>>;
+
+    /// Visits the tokens in order, stopping quietly where [`Codec::expand`] would fail.
+    fn replay(&self, packed: &[u8], len: usize, visit: &mut dyn FnMut(Token));
+}
+
+/// One step of a decoder.
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub output: Range<usize>,
+    /// The input that encodes the step, apart from the bytes that it supplies. May be empty.
+    pub code: Range<usize>,
+    pub supply: Supply,
+}
+
+/// Where a token's output comes from.
+#[derive(Clone, Copy, Debug)]
+pub enum Supply {
+    /// Consecutive input bytes from this offset.
+    Literal(usize),
+    /// This input byte, repeated.
+    Fill(usize),
+    /// Implied by the code.
+    Constant,
+    /// Earlier output, forwards from this offset.
+    Copy(usize),
+    /// Earlier output, backwards from this offset.
+    Mirror(usize),
+}
+
+impl Token {
+    /// The input byte, or else the earlier output byte, that output byte `at` repeats.
+    fn sources(&self, at: usize) -> (Option<usize>, Option<usize>) {
+        let step = at - self.output.start;
+        match self.supply {
+            Supply::Literal(input) => (Some(input + step), None),
+            Supply::Fill(input) => (Some(input), None),
+            Supply::Constant => (None, None),
+            Supply::Copy(from) => (None, Some(from + step)),
+            Supply::Mirror(from) => (None, from.checked_sub(step)),
+        }
+    }
+}
+
+impl Span {
+    /// The `len` bytes that `codec` makes of this span. Nothing is decoded until they are read.
+    pub fn unpacked(&self, name: impl Into<String>, len: u64, codec: impl Codec) -> Layer {
+        Layer::derive(name, len, vec![self.clone()], Unpacked { packed: self.clone(), len, codec })
+    }
+}
+
+struct Unpacked<C> {
+    packed: Span,
+    len: u64,
+    codec: C,
+}
+
+impl<C: Codec> Unpacked<C> {
+    fn output(&self) -> Result<Arc<Bytes>> {
+        cache::get(&self.packed, self.len, || {
+            limits::UNPACKED_BYTES.check(self.len)?;
+            self.packed.charge_expansion(self.len)?;
+            let output = self.codec.expand(&self.packed, self.len as usize)?;
+            if output.len() as u64 != self.len {
+                return Err(Error::damaged(format!("expands to {} bytes, not {}", output.len(), self.len)));
+            }
+            Ok(Bytes::from(output))
+        })
+        .map_err(|error| error.at(self.packed.clone()))
+    }
+
+    /// The tokens, and a mark for each output byte.
+    fn replay(&self) -> (Vec<Token>, Vec<bool>) {
+        let (Ok(packed), Ok(())) = (self.packed.read(), limits::UNPACKED_BYTES.check(self.len)) else {
+            return Default::default();
+        };
+        let len = self.len as usize;
+        let mut tokens = Vec::new();
+        self.codec.replay(&packed, len, &mut |token| {
+            tokens.push(Token { output: token.output.start.min(len)..token.output.end.min(len), ..token });
+        });
+        (tokens, vec![false; len])
+    }
+
+    fn in_parent(&self, input: &Range<usize>) -> Range<u64> {
+        self.packed.start + input.start as u64..self.packed.start + input.end as u64
+    }
+}
+
+impl<C: Codec> Source for Unpacked<C> {
+    fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
+        buffer.copy_from_slice(&self.output()?[start as usize..][..buffer.len()]);
+        Ok(())
+    }
+
+    fn read(&self, range: Range<u64>) -> Result<Bytes> {
+        Ok(self.output()?.slice(range.start as usize..range.end as usize))
+    }
+
+    /// Walks backwards, so that a copy hands its need on to the bytes that it copies.
+    fn up(&self, ranges: &Ranges) -> Vec<Region> {
+        let (tokens, mut wanted) = self.replay();
+        for range in ranges.within(0..wanted.len() as u64) {
+            wanted[range.start as usize..range.end as usize].fill(true);
+        }
+        let mut inputs = Vec::new();
+        for token in tokens.iter().rev() {
+            for at in token.output.clone().rev() {
+                if !wanted[at] {
+                    continue;
+                }
+                let (input, earlier) = token.sources(at);
+                let code = self.in_parent(&token.code);
+                if inputs.last() != Some(&code) {
+                    inputs.push(code);
+                }
+                inputs.extend(input.map(|input| self.in_parent(&(input..input + 1))));
+                if let Some(mark) = earlier.and_then(|earlier| wanted.get_mut(earlier)) {
+                    *mark = true;
+                }
+            }
+        }
+        vec![Region::new(&self.packed.layer, inputs)]
+    }
+
+    fn down(&self, region: &Region) -> Ranges {
+        let (tokens, mut touched) = self.replay();
+        let selected = |input: &Range<usize>| region.ranges.overlaps(self.in_parent(input));
+        for token in &tokens {
+            let whole = selected(&token.code);
+            for at in token.output.clone() {
+                let (input, earlier) = token.sources(at);
+                touched[at] = whole
+                    || input.is_some_and(|input| selected(&(input..input + 1)))
+                    || earlier.is_some_and(|earlier| touched.get(earlier) == Some(&true));
+            }
+        }
+        (0..).zip(touched).filter(|(_, touched)| *touched).map(|(at, _)| at..at + 1).collect()
+    }
+}

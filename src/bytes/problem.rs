@@ -1,0 +1,144 @@
+//! Findings about data, and the error that stops one read.
+
+use std::fmt;
+
+use super::Span;
+use crate::jobs::Interrupted;
+
+/// A result whose error names a place and a cause.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// How much a problem matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Worth knowing; ordinary files have these.
+    Note,
+    /// Surprising, or a guess that did not hold.
+    Warning,
+    /// Damaged or self-contradicting data.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// Something a parser found, and where.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub severity: Severity,
+    pub message: String,
+    /// The path of the field being read; may be empty.
+    pub place: String,
+    pub span: Option<Span>,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.place.as_str(), &self.span) {
+            ("", None) => {}
+            (place, None) => write!(f, "{place}: ")?,
+            ("", Some(span)) => write!(f, "at {span}: ")?,
+            (place, Some(span)) => write!(f, "{place} at {span}: ")?,
+        }
+        f.write_str(&self.message)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    Damaged,
+    /// Sound data that the program cannot decode.
+    Unsupported,
+    Limit,
+    Io,
+    /// The request is wrong: no such address, option or element.
+    Usage,
+    Cancelled,
+    Internal,
+}
+
+/// Why something could not be opened, read or written.
+#[derive(Clone, Debug)]
+pub struct Error(Box<(ErrorKind, Problem)>);
+
+impl Error {
+    fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        let severity = if kind == ErrorKind::Unsupported { Severity::Warning } else { Severity::Error };
+        let problem = Problem { severity, message: message.to_string(), place: String::new(), span: None };
+        Self(Box::new((kind, problem)))
+    }
+
+    pub(crate) fn damaged(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Damaged, message)
+    }
+
+    pub(crate) fn unsupported(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Unsupported, message)
+    }
+
+    pub(crate) fn limit(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Limit, message)
+    }
+
+    pub(crate) fn usage(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Usage, message)
+    }
+
+    /// A failure of the system, while working on `subject`.
+    pub(crate) fn io(subject: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Io, format_args!("{subject}: {cause}"))
+    }
+
+    /// Locates the error, unless it has a closer location already.
+    pub(crate) fn at(mut self, span: Span) -> Self {
+        self.0.1.span.get_or_insert(span);
+        self
+    }
+
+    pub(super) fn in_field(mut self, place: impl FnOnce() -> String) -> Self {
+        if self.0.1.place.is_empty() {
+            self.0.1.place = place();
+        }
+        self
+    }
+
+    pub(crate) fn kind(&self) -> ErrorKind {
+        self.0.0
+    }
+
+    pub(crate) fn into_problem(self) -> Problem {
+        self.0.1
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.1.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Interrupted> for Error {
+    fn from(interrupted: Interrupted) -> Self {
+        match interrupted {
+            Interrupted::Cancelled => Self::new(ErrorKind::Cancelled, interrupted),
+            Interrupted::Panicked(_) => Self::new(ErrorKind::Internal, interrupted),
+        }
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        // Our own errors pass through libraries that read a layer as a stream.
+        error.downcast().unwrap_or_else(|other| Self::new(ErrorKind::Io, other))
+    }
+}

@@ -1,0 +1,123 @@
+//! The plain layers: a file, bytes in memory, and a slice of another layer.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::{Bytes, Error, Layer, LayerId, Ranges, Region, Result, Source, Span, cache};
+
+/// Files up to this size are read whole and shared; larger ones are read by position.
+const SMALL_FILE_BYTES: u64 = 16 << 20;
+
+impl Layer {
+    /// The file at `path`, taken to be `len` bytes long. Nothing is read yet.
+    pub fn of_file(path: &Path, len: u64) -> Self {
+        let id = LayerId::fresh();
+        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+        Self::root(id, name, len, OnDisk { id, path: path.to_owned(), len })
+    }
+
+    pub fn of_bytes(name: impl Into<String>, bytes: impl Into<Bytes>) -> Self {
+        let bytes = bytes.into();
+        Self::root(LayerId::fresh(), name.into(), bytes.len() as u64, InMemory(bytes))
+    }
+}
+
+impl Span {
+    /// The part of this span that exists, as a layer whose offsets count from its start.
+    pub fn to_layer(&self, name: impl Into<String>) -> Layer {
+        let span = self.clipped();
+        Layer::derive(name, span.len, vec![span.clone()], Slice(span))
+    }
+}
+
+/// Opened anew for each read, so that a folder of any size needs no more handles than the system has.
+struct OnDisk {
+    id: LayerId,
+    path: PathBuf,
+    len: u64,
+}
+
+impl OnDisk {
+    fn read_with<T>(&self, start: u64, read: impl FnOnce(File) -> io::Result<T>) -> Result<T> {
+        let opened =
+            File::open(&self.path).and_then(|mut file| file.seek(SeekFrom::Start(start)).map(|_| file));
+        opened.and_then(read).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => {
+                Error::io(self.path.display(), "the file shrank after it was opened")
+            }
+            _ => Error::io(self.path.display(), error),
+        })
+    }
+
+    fn read_uncached(&self, range: Range<u64>) -> Result<Bytes> {
+        let len = range.end - range.start;
+        self.read_with(range.start, |file| {
+            let mut buffer = Vec::with_capacity(len as usize);
+            let read = file.take(len).read_to_end(&mut buffer)?;
+            if read as u64 == len { Ok(buffer.into()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+        })
+    }
+}
+
+impl Source for OnDisk {
+    fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
+        if self.len > SMALL_FILE_BYTES {
+            return self.read_with(start, |mut file| file.read_exact(buffer));
+        }
+        buffer.copy_from_slice(&self.read(start..start + buffer.len() as u64)?);
+        Ok(())
+    }
+
+    fn read(&self, range: Range<u64>) -> Result<Bytes> {
+        if self.len > SMALL_FILE_BYTES {
+            return self.read_uncached(range);
+        }
+        let whole = cache::get_by_id(self.id, 0, || self.read_uncached(0..self.len))?;
+        Ok(whole.slice(range.start as usize..range.end as usize))
+    }
+
+    fn head(&self, len: u64) -> Result<Bytes> {
+        self.read_uncached(0..len)
+    }
+
+    fn file(&self) -> Option<&Path> {
+        Some(&self.path)
+    }
+}
+
+struct InMemory(Bytes);
+
+impl Source for InMemory {
+    fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
+        buffer.copy_from_slice(&self.0[start as usize..][..buffer.len()]);
+        Ok(())
+    }
+
+    fn read(&self, range: Range<u64>) -> Result<Bytes> {
+        Ok(self.0.slice(range.start as usize..range.end as usize))
+    }
+}
+
+struct Slice(Span);
+
+impl Source for Slice {
+    fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
+        self.0.layer.read_into(self.0.start + start, buffer)
+    }
+
+    fn read(&self, range: Range<u64>) -> Result<Bytes> {
+        self.0.sub(range.start, range.end - range.start).read()
+    }
+
+    fn up(&self, ranges: &Ranges) -> Vec<Region> {
+        let shifted = ranges.iter().map(|range| self.0.start + range.start..self.0.start + range.end);
+        vec![Region::new(&self.0.layer, shifted)]
+    }
+
+    fn down(&self, region: &Region) -> Ranges {
+        let inside = region.ranges.within(self.0.range());
+        inside.map(|range| range.start - self.0.start..range.end - self.0.start).collect()
+    }
+}

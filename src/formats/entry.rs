@@ -1,0 +1,122 @@
+//! What a format says about a node before it is decoded.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::Context;
+use crate::asset::{Asset, Kind};
+use crate::bytes::{Error, Layer, Reader, Result};
+
+/// How to list and decode one node. Both may be called again at any time, from any thread.
+pub trait Content: Any + Send + Sync {
+    /// Whether [`Content::children`] is worth asking.
+    fn is_branch(&self) -> bool {
+        false
+    }
+
+    /// Lists the children, without scanning more than it must. The library remembers the answer.
+    ///
+    /// List whatever can be read. Damage is for [`Content::decode`] to report.
+    fn children(&self, _cx: &mut Context) -> Result<Vec<Entry>> {
+        Ok(Vec::new())
+    }
+
+    /// Reads the node's own fields and its asset. After an error, the fields so far are kept.
+    fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset>;
+}
+
+/// What a node is.
+#[derive(Clone)]
+pub struct Identity {
+    pub kind: Kind,
+    /// The format's own word for it: `TGR`, `UVMD`, `animation`.
+    pub type_name: Cow<'static, str>,
+    pub content: Arc<dyn Content>,
+}
+
+impl Identity {
+    pub fn new(kind: Kind, type_name: impl Into<Cow<'static, str>>, content: impl Content) -> Self {
+        Self { kind, type_name: type_name.into(), content: Arc::new(content) }
+    }
+
+    pub fn unknown() -> Self {
+        Self::new(Kind::Data, "unknown", Opaque)
+    }
+
+    /// A node that can only say what is wrong with it.
+    pub fn failed(error: Error) -> Self {
+        Self::new(Kind::Data, "unreadable", Failed(error))
+    }
+
+    pub fn folder(children: Vec<Entry>) -> Self {
+        Self::new(Kind::Container, "folder", Folder(children))
+    }
+}
+
+/// A child, as its parent lists it.
+#[derive(Clone)]
+pub struct Entry {
+    /// Its segment of the address.
+    pub name: String,
+    /// Shown beside the name: a mission's title.
+    pub caption: Option<String>,
+    /// What `cat` prints and offsets count in. Fields may lie here and in layers made from it.
+    pub bytes: Option<Layer>,
+    /// A view of bytes that other nodes account for. It adds no coverage.
+    pub is_derived: bool,
+    /// `None` for a file, which the registry recognises by its content.
+    pub identity: Option<Identity>,
+}
+
+impl Entry {
+    pub fn file(name: impl Into<String>, bytes: Layer) -> Self {
+        Self { name: name.into(), caption: None, bytes: Some(bytes), is_derived: false, identity: None }
+    }
+
+    pub fn known(name: impl Into<String>, bytes: Layer, identity: Identity) -> Self {
+        Self { identity: Some(identity), ..Self::file(name, bytes) }
+    }
+
+    /// A node with no bytes of its own: a folder, a level.
+    pub fn derived(name: impl Into<String>, identity: Identity) -> Self {
+        Self { name: name.into(), caption: None, bytes: None, is_derived: true, identity: Some(identity) }
+    }
+
+    pub fn folder(name: impl Into<String>, children: Vec<Self>) -> Self {
+        Self::derived(name, Identity::folder(children))
+    }
+}
+
+/// Bytes of no known layout.
+pub struct Opaque;
+
+impl Content for Opaque {
+    fn decode(&self, _: &mut Reader, _: &mut Context) -> Result<Asset> {
+        Ok(Asset::None)
+    }
+}
+
+pub struct Folder(pub Vec<Entry>);
+
+impl Content for Folder {
+    fn is_branch(&self) -> bool {
+        true
+    }
+
+    fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
+        Ok(self.0.clone())
+    }
+
+    fn decode(&self, _: &mut Reader, _: &mut Context) -> Result<Asset> {
+        Ok(Asset::None)
+    }
+}
+
+struct Failed(Error);
+
+impl Content for Failed {
+    fn decode(&self, _: &mut Reader, _: &mut Context) -> Result<Asset> {
+        Err(self.0.clone())
+    }
+}

@@ -1,0 +1,17 @@
+//! A viewer for old game archives that links every pixel, triangle and sample to its bytes.
+#![allow(dead_code, unused_imports)]
+
+mod asset;
+mod bytes;
+mod cli;
+mod codec;
+mod export;
+mod formats;
+mod jobs;
+mod library;
+#[cfg(feature = "window")]
+mod render;
+#[cfg(test)]
+mod testing;
+#[cfg(feature = "window")]
+mod ui;

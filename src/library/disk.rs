@@ -1,0 +1,94 @@
+//! Files and folders on disk as nodes.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::Library;
+use super::node::State;
+use crate::asset::{Asset, Kind};
+use crate::bytes::{Error, Layer, Reader, Result};
+use crate::formats::{Content, Context, Entry, Identity};
+
+/// A folder on disk. The library lists it itself, so that its files are shared nodes.
+pub struct Directory(pub PathBuf);
+
+impl Content for Directory {
+    fn is_branch(&self) -> bool {
+        true
+    }
+
+    fn decode(&self, _: &mut Reader, _: &mut Context) -> Result<Asset> {
+        Ok(Asset::None)
+    }
+}
+
+impl Library {
+    pub(super) fn disk_state(&self, path: &Path) -> Arc<State> {
+        let key = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        if let Some(known) = self.0.on_disk.lock().get(&key) {
+            return known.clone();
+        }
+        let state = State::new(entry(path), Some(path.to_owned()));
+        self.0.on_disk.lock().entry(key).or_insert(state).clone()
+    }
+
+    /// Folders first, then files, each sorted by name.
+    pub(super) fn list_directory(&self, path: &Path) -> Result<Vec<Arc<State>>> {
+        let listing = fs::read_dir(path).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
+        let listing = listing.map_err(|error| Error::io(path.display(), error))?;
+        let mut states: Vec<_> =
+            listing.iter().map(|it| self.disk_state(&path.join(it.file_name()))).collect();
+        states.sort_by(|left, right| {
+            let (left, right) = (&left.entry, &right.entry);
+            let by_name =
+                || natord::compare_ignore_case(&left.name, &right.name).then(left.name.cmp(&right.name));
+            left.bytes.is_some().cmp(&right.bytes.is_some()).then_with(by_name)
+        });
+        Ok(states)
+    }
+
+    /// Drops what is known of `path` and the folders around it, so that they are read anew.
+    pub fn forget(&self, path: &Path) {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        self.0.on_disk.lock().retain(|known, _| !known.starts_with(&path) && !path.starts_with(known));
+    }
+}
+
+/// The folder that holds `path`, spelt the way `path` is.
+pub fn parent_of(path: &Path) -> Option<PathBuf> {
+    match path.components().next_back()? {
+        Component::Normal(_) => {
+            Some(path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned())
+        }
+        Component::CurDir => Some("..".into()),
+        Component::ParentDir => (fs::canonicalize(path).ok()?.parent().is_some()).then(|| path.join("..")),
+        Component::Prefix(_) | Component::RootDir => None,
+    }
+}
+
+fn entry(path: &Path) -> Entry {
+    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().replace(char::is_control, "_");
+    let failure = match fs::metadata(path) {
+        Ok(metadata) if metadata.is_file() => return Entry::file(name, Layer::of_file(path, metadata.len())),
+        Ok(metadata) if !metadata.is_dir() => Error::unsupported("this is a device or a pipe, not a file"),
+        Ok(_) if leads_back(path) => Error::unsupported("this link leads back to a folder that holds it"),
+        Ok(_) => {
+            return Entry::derived(name, Identity::new(Kind::Container, "folder", Directory(path.to_owned())));
+        }
+        Err(error) => Error::io(path.display(), error),
+    };
+    Entry::derived(name, Identity::failed(failure))
+}
+
+/// Whether `path` is a link to a folder that the way to it has passed through.
+fn leads_back(path: &Path) -> bool {
+    let (true, Ok(target), Ok(path)) = (path.is_symlink(), fs::canonicalize(path), std::path::absolute(path))
+    else {
+        return false;
+    };
+    path.ancestors()
+        .skip(1)
+        .filter_map(|folder| fs::canonicalize(folder).ok())
+        .any(|it| it.starts_with(&target))
+}

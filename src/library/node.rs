@@ -1,0 +1,259 @@
+//! One place in the tree.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use super::disk::{self, Directory};
+use super::{Detail, Document, Library};
+use crate::asset::{Kind, Settings};
+use crate::bytes::{Address, Error, Layer, Result, limits};
+use crate::formats::{self, Context, Entry, Identity, Place};
+use crate::jobs::{Progress, contain_panic};
+
+/// Differs for a file that was read anew.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId(u64);
+
+/// What is known of a node. It holds no parent, so the tree has no cycles.
+pub(super) struct State {
+    id: NodeId,
+    pub(super) entry: Entry,
+    path: Option<PathBuf>,
+    recognised: OnceLock<Identity>,
+    children: OnceLock<Arc<[Arc<State>]>>,
+}
+
+impl State {
+    pub(super) fn new(entry: Entry, path: Option<PathBuf>) -> Arc<Self> {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        let id = NodeId(NEXT.fetch_add(1, Ordering::Relaxed));
+        Arc::new(Self { id, entry, path, recognised: OnceLock::new(), children: OnceLock::new() })
+    }
+}
+
+/// A folder, archive or asset, and the way it was reached. Cheap to clone.
+#[derive(Clone)]
+pub struct Node(Arc<Handle>);
+
+struct Handle {
+    library: Library,
+    state: Arc<State>,
+    address: Address,
+    parent: Option<Node>,
+}
+
+impl Node {
+    pub(super) fn top(library: &Library, state: Arc<State>, address: Address) -> Self {
+        Self(Arc::new(Handle { library: library.clone(), state, address, parent: None }))
+    }
+
+    pub fn id(&self) -> NodeId {
+        self.0.state.id
+    }
+
+    pub fn library(&self) -> &Library {
+        &self.0.library
+    }
+
+    pub fn address(&self) -> &Address {
+        &self.0.address
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.state.entry.name
+    }
+
+    pub fn caption(&self) -> Option<&str> {
+        self.0.state.entry.caption.as_deref()
+    }
+
+    pub fn bytes(&self) -> Option<&Layer> {
+        self.0.state.entry.bytes.as_ref()
+    }
+
+    pub fn size(&self) -> Option<u64> {
+        self.bytes().map(Layer::len)
+    }
+
+    /// Whether it only shows bytes that other nodes account for.
+    pub fn is_derived(&self) -> bool {
+        self.0.state.entry.is_derived
+    }
+
+    /// The file or folder on disk that this node is.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.state.path.as_deref()
+    }
+
+    /// Whether kind, type and [`Node::is_branch`] can be told without reading anything.
+    pub fn is_recognised(&self) -> bool {
+        self.0.state.entry.identity.is_some() || self.0.state.recognised.get().is_some()
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.identity().kind
+    }
+
+    pub fn type_name(&self) -> &str {
+        &self.identity().type_name
+    }
+
+    pub fn is_branch(&self) -> bool {
+        self.identity().content.is_branch()
+    }
+
+    /// The node that this one was reached from.
+    pub fn parent(&self) -> Option<&Self> {
+        self.0.parent.as_ref()
+    }
+
+    /// This node, then those that it was reached from.
+    pub fn lineage(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |node| node.parent())
+    }
+
+    pub fn children(&self, progress: &Progress) -> Result<Vec<Self>> {
+        Ok(self.child_states(progress)?.iter().map(|state| self.adopt(state)).collect())
+    }
+
+    /// The child of this name; failing that, one whose name differs only in letter case.
+    pub fn child(&self, name: &str) -> Result<Option<Self>> {
+        let states = self.child_states(&Progress::default())?;
+        let exact = states.iter().find(|state| state.entry.name == name);
+        let found = exact.or_else(|| states.iter().find(|state| state.entry.name.eq_ignore_ascii_case(name)));
+        Ok(found.map(|state| self.adopt(state)))
+    }
+
+    /// Visits this node and all below it, parents first. Where listing fails, `visit` gets the error too.
+    pub fn walk(
+        &self,
+        progress: &Progress,
+        visit: &mut dyn FnMut(&Self, Option<Error>) -> Result<()>,
+    ) -> Result<()> {
+        progress.check()?;
+        let (children, failure) = match self.children(&progress.inner()) {
+            Ok(children) => (children, None),
+            Err(error) => (Vec::new(), Some(error)),
+        };
+        visit(self, failure)?;
+        children.iter().try_for_each(|child| child.walk(progress, visit))
+    }
+
+    /// This node and all below it, parents first.
+    pub fn descendants(&self, progress: &Progress) -> Result<Vec<Self>> {
+        let mut nodes = Vec::new();
+        self.walk(progress, &mut |node, _| {
+            nodes.push(node.clone());
+            Ok(())
+        })?;
+        Ok(nodes)
+    }
+
+    /// The decoded node, kept for the next caller. Bad data is among its problems; only cancelling and
+    /// wrong settings are errors.
+    pub fn document(&self, settings: &Settings, progress: &Progress) -> Result<Arc<Document>> {
+        self.library().0.documents.get((self.id(), settings.clone()), || self.decode(settings, progress))
+    }
+
+    /// [`Node::document`] for bulk work, which would only push more useful things out of the cache.
+    pub fn decode(&self, settings: &Settings, progress: &Progress) -> Result<Document> {
+        Document::decode(self, self.library().0.detail == Detail::Fields, settings, progress)
+    }
+
+    pub(super) fn identity(&self) -> &Identity {
+        let State { entry, recognised, .. } = &*self.0.state;
+        entry.identity.as_ref().unwrap_or_else(|| {
+            recognised.get_or_init(|| {
+                let Some(bytes) = &entry.bytes else { return Identity::unknown() };
+                let nesting = limits::NESTING.check(bytes.depth());
+                let identity = nesting.and_then(|()| Ok(contain_panic(|| formats::recognise(self, bytes))?));
+                identity.unwrap_or_else(Identity::failed)
+            })
+        })
+    }
+
+    fn adopt(&self, state: &Arc<State>) -> Self {
+        let (library, address) = (self.library().clone(), self.address().join(&state.entry.name));
+        Self(Arc::new(Handle { library, state: state.clone(), address, parent: Some(self.clone()) }))
+    }
+
+    /// No lock is held while listing, since a format may list its neighbours.
+    fn child_states(&self, progress: &Progress) -> Result<Arc<[Arc<State>]>> {
+        if !self.is_branch() {
+            return Ok(Arc::default());
+        }
+        if let Some(known) = self.0.state.children.get() {
+            return Ok(known.clone());
+        }
+        limits::PATH_DEPTH.check(self.lineage().count() as u64)?;
+        let states = match (self as &dyn Place).content::<Directory>() {
+            Some(directory) => self.library().list_directory(&directory.0)?,
+            None => {
+                let settings = Settings::new();
+                let mut cx = Context::new(self, &settings, progress);
+                let mut entries = contain_panic(|| self.identity().content.children(&mut cx))??;
+                formats::make_names_distinct(&mut entries);
+                entries.into_iter().map(|entry| State::new(entry, None)).collect()
+            }
+        };
+        Ok(self.0.state.children.get_or_init(|| states.into()).clone())
+    }
+}
+
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl Eq for Node {}
+
+impl fmt::Debug for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.address().as_str())
+    }
+}
+
+fn boxed(node: Node) -> Box<dyn Place> {
+    Box::new(node)
+}
+
+impl Place for Node {
+    fn name(&self) -> &str {
+        self.name()
+    }
+
+    fn address(&self) -> &Address {
+        self.address()
+    }
+
+    fn bytes(&self) -> Option<&Layer> {
+        self.bytes()
+    }
+
+    fn identity(&self) -> &Identity {
+        self.identity()
+    }
+
+    fn outer(&self) -> Option<Box<dyn Place>> {
+        let folder = || {
+            self.path()?;
+            Some(self.library().disk_node(&disk::parent_of(Path::new(self.address().as_str()))?))
+        };
+        self.parent().cloned().or_else(folder).map(boxed)
+    }
+
+    fn inner(&self) -> Vec<Box<dyn Place>> {
+        self.children(&Progress::default()).unwrap_or_default().into_iter().map(boxed).collect()
+    }
+
+    fn named(&self, name: &str) -> Option<Box<dyn Place>> {
+        self.child(name).ok().flatten().map(boxed)
+    }
+
+    fn roots(&self) -> Vec<Box<dyn Place>> {
+        self.library().roots().into_iter().map(boxed).collect()
+    }
+}

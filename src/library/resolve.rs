@@ -1,0 +1,49 @@
+//! From the text of an address to its node.
+
+use std::path::{Path, is_separator};
+
+use super::node::State;
+use super::{DEMO, Library, Node, demo};
+use crate::bytes::{Error, Fragment, Result};
+
+impl Library {
+    /// The node at `address` and the address's `#` part. A name that holds `#` wins over a `#` part.
+    pub fn resolve(&self, address: &str) -> Result<(Node, Option<Fragment>)> {
+        match (self.node(address), address.rsplit_once('#')) {
+            (Err(_), Some((path, fragment))) if !fragment.contains('/') => {
+                Ok((self.node(path)?, (!fragment.is_empty()).then(|| Fragment::parse(fragment))))
+            }
+            (node, _) => Ok((node?, None)),
+        }
+    }
+
+    /// The node at an address that has no `#` part.
+    pub fn node(&self, address: &str) -> Result<Node> {
+        let (mut node, rest) = match address.strip_prefix(DEMO) {
+            Some(rest) => {
+                let state = self.0.demo.get_or_init(|| State::new(demo::entry(), None));
+                (Node::top(self, state.clone(), DEMO.into()), rest)
+            }
+            None => self.nearest_on_disk(address)?,
+        };
+        for name in rest.split(is_separator).filter(|name| !name.is_empty()) {
+            let missing =
+                || Error::usage(format!("cannot open {address}: {} holds no {name:?}", node.address()));
+            node = node.child(name)?.ok_or_else(missing)?;
+        }
+        Ok(node)
+    }
+
+    pub(super) fn disk_node(&self, path: &Path) -> Node {
+        Node::top(self, self.disk_state(path), path.to_string_lossy().as_ref().into())
+    }
+
+    /// The longest start of `address` that exists on disk, and what follows it.
+    fn nearest_on_disk<'a>(&self, address: &'a str) -> Result<(Node, &'a str)> {
+        let existing = Path::new(address).ancestors().find(|path| path.symlink_metadata().is_ok());
+        let Some(path) = existing else {
+            return Err(Error::usage(format!("cannot open {address}: no such file or folder")));
+        };
+        Ok((self.disk_node(path.components().as_path()), &address[path.as_os_str().len()..]))
+    }
+}

@@ -1,0 +1,99 @@
+//! What the tests of every module share.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use proptest::test_runner::{Config, RngSeed};
+use sha2::{Digest, Sha256};
+use tempfile::TempDir;
+
+use crate::asset::Settings;
+use crate::bytes::{Field, Severity};
+use crate::jobs::Progress;
+use crate::library::{Detail, Document, Library, Node};
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(0x5EED), failure_persistence: None, ..Config::default() }
+}
+
+/// A file of the repository, such as `tests/samples/…` or `assets/demo/…`.
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Other people's files, which lie beside the repository. Tests that need them are `#[ignore]`d.
+pub fn in_shared(path: &str) -> PathBuf {
+    let path = in_repository("../shared").join(path);
+    assert!(path.exists(), "{} is missing", path.display());
+    path
+}
+
+pub fn json(path: &Path) -> serde_json::Value {
+    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+}
+
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+/// Opens an address in a library of its own.
+pub fn open(address: impl AsRef<Path>) -> Node {
+    Library::new(Detail::Fields).node(address.as_ref().to_str().unwrap()).unwrap()
+}
+
+/// A temporary folder that holds these files.
+pub fn folder_of(files: &[(&str, &[u8])]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (name, bytes) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+    folder
+}
+
+pub fn settings(pairs: &[(&str, &str)]) -> Settings {
+    pairs.iter().map(|(key, value)| ((*key).to_owned(), (*value).to_owned())).collect()
+}
+
+impl Node {
+    /// The node at `path` below this one.
+    pub fn at(&self, path: &str) -> Self {
+        path.split('/').fold(self.clone(), |node, name| {
+            node.child(name).unwrap().unwrap_or_else(|| panic!("{node:?} holds no {name}"))
+        })
+    }
+
+    /// The document with default options.
+    pub fn decoded(&self) -> Arc<Document> {
+        self.decoded_with(&[])
+    }
+
+    pub fn decoded_with(&self, pairs: &[(&str, &str)]) -> Arc<Document> {
+        self.document(&settings(pairs), &Progress::default()).unwrap()
+    }
+
+    /// The problems of this node and all below it that are at least this severe, as `check` words them.
+    pub fn problems_below(&self, least: Severity) -> Vec<String> {
+        let mut found = Vec::new();
+        let mut collect = |node: &Self, failure: Option<crate::bytes::Error>| {
+            let problems =
+                node.decoded().problems.clone().into_iter().chain(failure.map(|it| it.into_problem()));
+            found.extend(
+                problems.filter(|it| it.severity >= least).map(|it| format!("{}: {it}", node.address())),
+            );
+            Ok(())
+        };
+        self.walk(&Progress::default(), &mut collect).unwrap();
+        found
+    }
+}
+
+impl Document {
+    pub fn field(&self, path: &str) -> Field {
+        self.fields
+            .find(path)
+            .and_then(|path| self.fields.get(&path))
+            .unwrap_or_else(|| panic!("no field {path}"))
+    }
+}
