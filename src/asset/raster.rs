@@ -153,6 +153,8 @@ pub struct Palette {
 #[derive(Clone, Default)]
 pub struct Raster {
     pub canvas: UVec2,
+    /// The fields that hold the canvas's size.
+    pub canvas_fields: Option<Span>,
     pub frames: Vec<Frame>,
     /// With none, the frames play in order.
     pub animations: Vec<Animation>,

@@ -74,7 +74,10 @@ fn entry(path: &Path) -> Entry {
         Ok(metadata) if !metadata.is_dir() => Error::unsupported("this is a device or a pipe, not a file"),
         Ok(_) if leads_back(path) => Error::unsupported("this link leads back to a folder that holds it"),
         Ok(_) => {
-            return Entry::derived(name, Identity::new(Kind::Container, "folder", Directory(path.to_owned())));
+            return Entry::derived(
+                name,
+                Identity::new(Kind::Container, "folder", Directory(path.to_owned())),
+            );
         }
         Err(error) => Error::io(path.display(), error),
     };
