@@ -1,0 +1,117 @@
+//! The notes file. Every change reads it anew under a lock, so that no window loses another's notes.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+
+use super::{Note, Notes};
+use crate::bytes::{Error, Result};
+
+const FORMAT: &str = "assetscope-notes";
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Stored<T> {
+    format: String,
+    version: u64,
+    notes: T,
+}
+
+impl Notes {
+    /// Reads an exported file, or the store's own.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(path, &fs::read(path).map_err(|error| Error::io(path.display(), error))?)
+    }
+
+    fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let name = path.display();
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Error::damaged(format!("{name} is damaged or holds no notes, and is left as it is: {cause}"))
+        };
+        // Editors on Windows put a byte order mark first.
+        let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
+        let head: Stored<Option<serde::de::IgnoredAny>> =
+            serde_json::from_slice(bytes).map_err(|it| damaged(&it))?;
+        if head.format != FORMAT {
+            return Err(damaged(&format_args!("its format is {:?}", head.format)));
+        }
+        if head.version > VERSION {
+            let version = head.version;
+            return Err(Error::unsupported(format!(
+                "{name} is from a newer assetscope (version {version}; this one reads {VERSION}), and is left as it is"
+            )));
+        }
+        let stored: Stored<Vec<Note>> = serde_json::from_slice(bytes).map_err(|it| damaged(&it))?;
+        Ok(Self(stored.notes))
+    }
+
+    pub fn to_json(&self) -> Result<String> {
+        let stored = Stored { format: FORMAT.to_owned(), version: VERSION, notes: &self.0 };
+        Ok(serde_json::to_string_pretty(&stored).map_err(io::Error::from)? + "\n")
+    }
+
+    /// The file appears whole or not at all. Only a file of readable notes is ever replaced.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        if path.exists() {
+            Self::read(path)?;
+        }
+        let json = self.to_json()?;
+        let write = || -> io::Result<()> {
+            let mut file = NamedTempFile::new_in(std::path::absolute(path)?.parent().unwrap_or(path))?;
+            file.write_all(json.as_bytes())?;
+            file.as_file().sync_all()?;
+            file.persist(path)?;
+            Ok(())
+        };
+        write().map_err(|error| Error::io(path.display(), error))
+    }
+}
+
+/// The user's notes, in a folder.
+#[derive(Clone, Debug)]
+pub struct Store {
+    folder: PathBuf,
+}
+
+impl Store {
+    pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into() }
+    }
+
+    pub fn of_user() -> Result<Self> {
+        let missing = || Error::usage("there is no data folder for notes: set ASSETSCOPE_HOME");
+        crate::library::workbench::home().map(Self::in_folder).ok_or_else(missing)
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.folder.join("notes.json")
+    }
+
+    pub fn load(&self) -> Result<Notes> {
+        let path = self.path();
+        match fs::read(&path) {
+            Ok(bytes) => Notes::parse(&path, &bytes),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Notes::default()),
+            Err(error) => Err(Error::io(path.display(), error)),
+        }
+    }
+
+    /// Applies `change` to the notes as they are on disk now, and saves them.
+    pub fn update<T>(&self, change: impl FnOnce(&mut Notes) -> T) -> Result<T> {
+        // The notes file is replaced on each save, so it cannot hold the lock itself.
+        let lock = || -> io::Result<File> {
+            fs::create_dir_all(&self.folder)?;
+            let file = File::create(self.folder.join("notes.lock"))?;
+            file.lock()?;
+            Ok(file)
+        };
+        let _held = lock().map_err(|error| Error::io(self.folder.display(), error))?;
+        let mut notes = self.load()?;
+        let result = change(&mut notes);
+        notes.write(&self.path())?;
+        Ok(result)
+    }
+}

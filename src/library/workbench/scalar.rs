@@ -1,0 +1,129 @@
+//! The number types that a user can give to raw bytes.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::bytes::{Endian, Error, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Form {
+    Unsigned,
+    Signed,
+    Float,
+}
+
+/// Written as fields are: `u8`, `i16le`, `f32be`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Scalar {
+    form: Form,
+    size: u8,
+    endian: Endian,
+}
+
+impl Scalar {
+    pub const U8: Self = Self { form: Form::Unsigned, size: 1, endian: Endian::Big };
+    pub const I16BE: Self = Self { form: Form::Signed, size: 2, endian: Endian::Big };
+    pub const F32BE: Self = Self { form: Form::Float, size: 4, endian: Endian::Big };
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        use Form::{Float, Signed, Unsigned};
+        let integers = [1, 2, 4].into_iter().flat_map(|size| [(Unsigned, size), (Signed, size)]);
+        integers.chain([(Float, 4), (Float, 8)]).flat_map(|(form, size)| {
+            let orders = [Endian::Big, Endian::Little].into_iter().take(size.into());
+            orders.map(move |endian| Self { form, size, endian })
+        })
+    }
+
+    pub fn size(self) -> usize {
+        self.size.into()
+    }
+
+    /// The value at the start of `bytes`, if they are enough.
+    pub fn read(self, bytes: &[u8]) -> Option<Value> {
+        let stored = bytes.get(..self.size())?.iter();
+        let append = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
+        let bits = match self.endian {
+            Endian::Big => stored.fold(0, append),
+            Endian::Little => stored.rev().fold(0, append),
+        };
+        let spare = 64 - 8 * u32::from(self.size);
+        Some(match (self.form, self.size) {
+            (Form::Unsigned, _) => bits.into(),
+            (Form::Signed, _) => ((bits << spare).cast_signed() >> spare).into(),
+            (Form::Float, 4) => f32::from_bits(bits as u32).into(),
+            (Form::Float, _) => (f64::from_bits(bits) as f32).into(),
+        })
+    }
+
+    /// `bytes` as one value, or as the text of a list where they hold several.
+    pub fn read_all(self, bytes: &[u8]) -> Option<Value> {
+        const LONGEST_LIST: usize = 16;
+        if bytes.len() < 2 * self.size() {
+            return self.read(bytes);
+        }
+        let values = bytes.chunks_exact(self.size()).filter_map(|stored| self.read(stored));
+        let mut texts: Vec<String> = values.take(LONGEST_LIST + 1).map(|value| value.to_string()).collect();
+        if let Some(last) = texts.get_mut(LONGEST_LIST) {
+            "…".clone_into(last);
+        }
+        Some(texts.join(", ").into())
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let letter = match self.form {
+            Form::Unsigned => 'u',
+            Form::Signed => 'i',
+            Form::Float => 'f',
+        };
+        let order = match self.endian {
+            _ if self.size == 1 => "",
+            Endian::Big => "be",
+            Endian::Little => "le",
+        };
+        write!(f, "{letter}{}{order}", self.size * 8)
+    }
+}
+
+impl FromStr for Scalar {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::all().find(|scalar| scalar.to_string().eq_ignore_ascii_case(text)).ok_or_else(|| {
+            let names: Vec<String> = Self::all().map(String::from).collect();
+            Error::usage(format!("{text:?} is not one of the types {}", names.join(", ")))
+        })
+    }
+}
+
+impl TryFrom<String> for Scalar {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        text.parse()
+    }
+}
+
+impl From<Scalar> for String {
+    fn from(scalar: Scalar) -> Self {
+        scalar.to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_each_form_in_both_orders() {
+        let read = |name: &str| name.parse::<Scalar>().unwrap().read(&[0xBF, 0x80, 0, 0]);
+        assert_eq!(read("i8"), Some(Value::Int(-65)));
+        assert_eq!(read("u16le"), Some(Value::Int(0x80BF)));
+        assert_eq!(read("i16le"), Some(Value::Int(0x80BF - 0x10000)));
+        assert_eq!(read("f32be"), Some(Value::Float(-1.0)));
+        assert_eq!(read("f64be"), None);
+        assert_eq!(Scalar::I16BE.read_all(&[0, 1, 0xFF, 0xFF, 9]), Some("1, -1".into()));
+    }
+}
