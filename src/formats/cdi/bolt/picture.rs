@@ -1,0 +1,119 @@
+//! Picture members. The header's coding byte differs between releases, so the body decides.
+
+use glam::{IVec2, UVec2};
+
+use super::member::Subject;
+use super::palette;
+use crate::asset::{Asset, Overlay, Raster, Shape};
+use crate::bytes::{Endian, Reader, Result, Span, guess};
+use crate::codec::cdi::{Bitmap, Coding, run_length};
+use crate::formats::Context;
+
+pub const HEADER_BYTES: u64 = 24;
+const HAS_TRANSPARENCY: u8 = 0x02;
+
+/// The CD-i system's numbers for the codings that take one byte a pixel, like CLUT7.
+const SYSTEM_CLUT8: u8 = 5;
+const SYSTEM_DYUV: u8 = 8;
+
+pub struct Header {
+    coding: u8,
+    flags: u8,
+    /// Added to the position that the picture is drawn at.
+    pub offset: IVec2,
+    offset_fields: Span,
+    size: UVec2,
+    size_fields: Span,
+}
+
+impl Header {
+    fn read(r: &mut Reader) -> Result<Self> {
+        let coding =
+            r.u8(guess("coding", "On PC 1 is run-length; on CD-i perhaps the system's picture type."))?;
+        let flags = r.u8("flags")?;
+        r.in_hex();
+        r.part(guess("transparent", "Bit 1: index 0 is not drawn."), flags & HAS_TRANSPARENCY != 0);
+        r.part(("screen_page", "Bit 3."), flags & 0x08 != 0);
+        r.part(("blank", "Bit 4: a buffer, with no stored pixels."), flags & 0x10 != 0);
+        r.skip("plane_masks", 3)?;
+        r.u8("bits_per_pixel")?;
+        let offset = r.tuple(("offset", "Added to the drawing position."), ["x", "y"], Reader::i16)?;
+        let offset_fields = r.last_span();
+        let size = r.tuple("size", ["width", "height"], Reader::u16)?;
+        let size_fields = r.last_span();
+        r.skip(("padding", "Room for pointers at run time."), 10)?;
+        let (offset, size) = (offset.map(i32::from).into(), size.map(u32::from).into());
+        Ok(Self { coding, flags, offset, offset_fields, size, size_fields })
+    }
+
+    /// The coding that accounts for exactly the rest of the scope.
+    fn bitmap(&self, r: &Reader) -> Option<Bitmap> {
+        let (width, height, body) = (self.size.x as usize, self.size.y as usize, r.peek());
+        if width == 0 || height == 0 {
+            return None;
+        }
+        let lines = run_length::lines(body).take(height).take_while(|line| line.is_good(width));
+        if lines
+            .enumerate()
+            .last()
+            .is_some_and(|(y, line)| y + 1 == height && body.len() - line.bytes.end < 4)
+        {
+            return Some(Bitmap::new(Coding::Rl7, r.ahead(), self.size));
+        }
+        let mut strides = [1, 2, 4].into_iter().map(|alignment| width.next_multiple_of(alignment));
+        let line_bytes = strides.find(|stride| stride * height == body.len())?;
+        let coding = match self.coding {
+            SYSTEM_DYUV => Coding::Dyuv,
+            SYSTEM_CLUT8 => Coding::Clut8,
+            _ if r.endian() == Endian::Little => Coding::Clut8,
+            _ => Coding::Clut7,
+        };
+        Some(Bitmap { line_bytes, ..Bitmap::new(coding, r.ahead(), self.size) })
+    }
+}
+
+/// The header, and the pixels if some coding fits them.
+pub fn read(r: &mut Reader) -> Result<(Header, Option<Bitmap>)> {
+    let header = r.group("header", Header::read)?;
+    let bitmap = header.bitmap(r);
+    Ok((header, bitmap))
+}
+
+pub fn coding_name(r: &mut Reader) -> Result<Option<&'static str>> {
+    let coding = read(r)?.1.map(|bitmap| bitmap.coding);
+    let name = Coding::ALL.iter().find(|it| Some(it.2) == coding).map(|it| it.1);
+    Ok(name.or((r.remaining() == 0).then_some("blank")))
+}
+
+pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
+    if (r.remaining() as u64) < HEADER_BYTES {
+        r.rest("unknown");
+        r.note("it is too short for a picture's header");
+        return Ok(Asset::None);
+    }
+    let (header, bitmap) = read(r)?;
+    let UVec2 { x: width, y: height } = header.size;
+    cx.fact("Size", format_args!("{width}×{height}"));
+    let Some(mut bitmap) = bitmap else {
+        let body = r.rest("unknown");
+        cx.fact("Coding", if body.is_empty() { "none: a blank buffer" } else { "unknown" });
+        if !body.is_empty() {
+            r.note(format_args!("no known coding makes {width}×{height} pixels of {} bytes", body.len()));
+        }
+        return Ok(Asset::None);
+    };
+    cx.fact("Coding", bitmap.coding);
+    bitmap.read_lines(r)?;
+    r.rest("padding");
+    if bitmap.coding.colour_count().is_some() {
+        bitmap.palette = palette::choose(cx, subject)?;
+        let by_default = header.flags & HAS_TRANSPARENCY != 0;
+        bitmap.transparent = cx.switch("transparent", "Index 0 transparent", by_default)?.then_some(0);
+        cx.as_guess();
+    }
+    let pivot = (header.offset != IVec2::ZERO).then_some(-header.offset);
+    let overlay =
+        pivot.map(|at| Overlay { name: "Anchor", shape: Shape::Point(at), fields: header.offset_fields });
+    let (overlays, canvas_fields) = (overlay.into_iter().collect(), Some(header.size_fields));
+    Ok(Asset::Image(Raster { pivot, overlays, canvas_fields, ..bitmap.raster()? }))
+}

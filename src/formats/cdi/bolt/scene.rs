@@ -1,0 +1,159 @@
+//! Scenes, and their lists of sprites and buttons, drawn as the PC port draws them.
+
+use std::sync::Arc;
+
+use glam::{IVec2, UVec2};
+
+use super::collage::{self, Piece};
+use super::index::Id;
+use super::layouts::{BUTTONS, LOOKS, PICTURE, PLANE, Record, SCENE, SPRITES};
+use super::member::Subject;
+use super::picture;
+use crate::asset::{Area, Asset, Overlay, Palette, Raster, Shape};
+use crate::bytes::{Reader, Result, limits};
+use crate::codec::cdi::Bitmap;
+use crate::formats::Context;
+
+const SCREEN: UVec2 = UVec2::new(384, 240);
+const RECTANGLE_BUTTON: i32 = 1;
+const SPRITE_LOOK: i32 = 2;
+
+/// A list of sprites shows alone; a list of buttons shows over its scene.
+pub fn draw(r: &mut Reader, cx: &mut Context, subject: &Subject, records: &[Record]) -> Result<Asset> {
+    let Subject { index, member, .. } = subject;
+    let kind = member.record.kind;
+    let scene_id = if kind == SCENE { Some(member.id) } else { index.pairings().scene_of(member.id) };
+    let scene = index.record(scene_id, SCENE);
+    let reference = |name: &str| scene.as_ref().and_then(|scene| scene.reference(name));
+    let origin = scene.as_ref().map_or(IVec2::ZERO, |scene| point(scene, "origin_x", "origin_y"));
+    let [back, front] = ["back_plane", "front_plane"].map(|name| index.record(reference(name), PLANE));
+    let palette =
+        |plane: &Option<Record>, is_front| index.palette(plane.as_ref()?.reference("palette")?, is_front);
+    let palettes = [palette(&front, true), palette(&back, false)];
+    let mut stage =
+        Stage { subject, origin, palettes, pieces: Vec::new(), overlays: Vec::new(), missing: 0, pixels: 0 };
+    cx.fact("Layout", "the PC port's, which fits this member");
+    if let Some(id) = scene_id.filter(|_| kind != SCENE) {
+        cx.fact("Scene", id);
+    }
+    let counted = |list: &str, kind, count: &str| {
+        let count = scene.as_ref().map_or(0, |scene| scene.number(count) as usize);
+        index.records(reference(list), kind).into_iter().take(count).collect::<Vec<_>>()
+    };
+    if kind == SPRITES {
+        records.iter().try_for_each(|sprite| stage.add_sprite(sprite, Plane::Front))?;
+    } else {
+        for (record, plane) in [(&back, Plane::Back), (&front, Plane::Front)] {
+            if let Some(record) = record {
+                stage.add_picture(record, IVec2::ZERO, plane, plane == Plane::Front)?;
+            }
+        }
+        let sprites = counted("sprites", SPRITES, "sprite_count");
+        sprites.iter().try_for_each(|sprite| stage.add_sprite(sprite, Plane::Front))?;
+        let buttons =
+            if kind == SCENE { counted("buttons", BUTTONS, "button_count") } else { records.to_vec() };
+        if !buttons.is_empty() {
+            let look =
+                cx.pick("buttons", "Buttons", [("idle", "Idle", "idle"), ("hovered", "Hovered", "hovered")])?;
+            buttons.iter().try_for_each(|button| stage.add_button(button, look))?;
+        }
+    }
+    if stage.missing > 0 {
+        r.note(format_args!("{} of its pictures cannot be drawn", stage.missing));
+    }
+    stage.finish(kind == SPRITES && scene.is_none()).map(Asset::Image)
+}
+
+fn point(record: &Record, x: &str, y: &str) -> IVec2 {
+    IVec2::new(record.number(x), record.number(y))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Plane {
+    Front,
+    Back,
+}
+
+struct Stage<'a> {
+    subject: &'a Subject<'a>,
+    origin: IVec2,
+    /// By [`Plane`].
+    palettes: [Option<Palette>; 2],
+    pieces: Vec<Piece>,
+    overlays: Vec<Overlay>,
+    missing: usize,
+    pixels: u64,
+}
+
+impl Stage<'_> {
+    /// Adds the picture that `record` refers to, and gives its place.
+    fn add_picture(
+        &mut self,
+        record: &Record,
+        at: IVec2,
+        plane: Plane,
+        is_cut_out: bool,
+    ) -> Result<Option<Area>> {
+        let index = self.subject.index;
+        let Some(id) = record.reference("picture") else { return Ok(None) };
+        let member = index.member(id).filter(|member| member.record.kind == PICTURE);
+        let Some(Ok((header, Some(bitmap)))) = member.map(|member| index.parse(member, picture::read)) else {
+            self.missing += 1;
+            return Ok(None);
+        };
+        self.pixels += u64::from(bitmap.size.element_product());
+        limits::PICTURE_PIXELS.check(self.pixels)?;
+        let (palette, transparent) = (self.palette(id, plane), is_cut_out.then_some(0));
+        let picture = Arc::new(Bitmap { palette, transparent, ..bitmap }.picture()?);
+        let area = Area { at: at + header.offset, size: picture.size };
+        let owner = id.address(&self.subject.library);
+        self.pieces.push(Piece { picture, at: area.at, owner, placement: record.span.clone() });
+        Ok(Some(area))
+    }
+
+    fn palette(&self, picture: Id, plane: Plane) -> Option<Palette> {
+        let index = self.subject.index;
+        let own = || index.palette_of(picture).and_then(|it| index.palette(it.palette, it.is_front));
+        self.palettes[plane as usize].clone().or_else(own)
+    }
+
+    fn add_sprite(&mut self, sprite: &Record, plane: Plane) -> Result<()> {
+        if let Some(area) = self.add_picture(sprite, point(sprite, "x", "y") - self.origin, plane, true)? {
+            self.overlays.push(Overlay {
+                name: "Sprites",
+                shape: Shape::Box(area),
+                fields: sprite.span.clone(),
+            });
+        }
+        Ok(())
+    }
+
+    fn add_button(&mut self, button: &Record, state: &str) -> Result<()> {
+        let index = self.subject.index;
+        let look =
+            index.record(button.reference("looks"), LOOKS).filter(|it| it.number("kind") == SPRITE_LOOK);
+        if let Some(sprite) = look.and_then(|look| index.record(look.reference(state), SPRITES)) {
+            self.add_sprite(&sprite, if button.number("plane") == 0 { Plane::Front } else { Plane::Back })?;
+        }
+        // All four edges belong to the rectangle.
+        let (first, last) = (point(button, "left", "top"), point(button, "right", "bottom"));
+        if let (RECTANGLE_BUTTON, Ok(size)) = (button.number("kind"), UVec2::try_from(last + 1 - first)) {
+            let shape = Shape::Box(Area { at: first - self.origin, size });
+            self.overlays.push(Overlay { name: "Buttons", shape, fields: button.span.clone() });
+        }
+        Ok(())
+    }
+
+    /// Without a scene nothing says where the screen lies, so the canvas is cropped to the sprites.
+    fn finish(mut self, is_cropped: bool) -> Result<Raster> {
+        let areas = self.pieces.iter().map(|piece| Area { at: piece.at, size: piece.picture.size });
+        let background = areas.clone().next().filter(|area| area.at == IVec2::ZERO);
+        let screen = Area::of_size(background.map_or(SCREEN, |area| area.size.max(SCREEN)));
+        let canvas = areas.reduce(Area::union).filter(|_| is_cropped).unwrap_or(screen);
+        self.pieces.iter_mut().for_each(|piece| piece.at -= canvas.at);
+        for Overlay { shape: Shape::Box(Area { at, .. }) | Shape::Point(at), .. } in &mut self.overlays {
+            *at -= canvas.at;
+        }
+        Ok(Raster { overlays: self.overlays, ..Raster::still(collage::paste(canvas.size, self.pieces)?) })
+    }
+}
