@@ -1,0 +1,133 @@
+//! From stored pixels to RGBA.
+
+use super::runs::{Ink, LEGEND, Opcodes, Run, RunType};
+use crate::asset::Rgba;
+use crate::bytes::{Array, Label, Reader, Result};
+
+const CLEAR: Rgba = [0; 4];
+
+/// Widens 5 bits by rounding, as the public decoder does. Repeating the high bits gives other values.
+#[inline]
+fn from_five_bits(value: u16) -> u16 {
+    (value * 527 + 23) >> 6
+}
+
+/// Stays in 16 bits until the end, which lets the compiler convert eight pixels at a time.
+#[inline]
+pub fn rgb565(stored: u16) -> Rgba {
+    let green = ((stored >> 5 & 63) * 259 + 33) >> 6;
+    let red_green = from_five_bits(stored >> 11) | green << 8;
+    let blue_alpha = from_five_bits(stored & 31) | 0xFF00;
+    (u32::from(red_green) | u32::from(blue_alpha) << 16).to_le_bytes()
+}
+
+pub fn from_hex(colour: u32) -> Rgba {
+    (colour << 8 | 0xFF).to_be_bytes()
+}
+
+fn as_hex([red, green, blue, _]: Rgba) -> String {
+    format!("#{red:02X}{green:02X}{blue:02X}")
+}
+
+pub fn read_rgb565(r: &mut Reader, label: impl Into<Label>) -> Result<Rgba> {
+    let colour = rgb565(r.u16(label.into().doc("RGB565."))?);
+    r.in_hex();
+    r.means(|| as_hex(colour));
+    Ok(colour)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum View {
+    Colours,
+    RunTypes,
+}
+
+/// Everything but a frame's own bytes that decides its pixels.
+pub struct Style {
+    pub opcodes: Opcodes,
+    /// `None` at 16 bits.
+    pub palette: Option<Array<Rgba>>,
+    pub shades: [Rgba; 32],
+    pub view: View,
+}
+
+impl Style {
+    #[inline(always)]
+    pub fn paint(&self, run: &Run, pixels: &mut [Rgba]) {
+        match (self.view, run.run_type, &self.palette) {
+            _ if pixels.is_empty() => {}
+            (View::RunTypes, run_type, _) => pixels.fill(LEGEND[run_type as usize].1),
+            (_, RunType::Skip, _) => {}
+            (_, RunType::Literal, None) => paint_rgb565(run.bytes[1..].as_chunks().0, pixels),
+            (_, RunType::Literal, Some(palette)) => {
+                for (pixel, index) in pixels.iter_mut().zip(&run.bytes[1..]) {
+                    *pixel = palette.get(usize::from(*index)).copied().unwrap_or(CLEAR);
+                }
+            }
+            (_, RunType::PlayerRun, _) => {
+                for (index, pixel) in pixels.iter_mut().enumerate() {
+                    *pixel = self.rgba(run.ink(index));
+                }
+            }
+            _ => pixels.fill(self.rgba(run.ink(0))),
+        }
+    }
+
+    #[inline(always)]
+    fn rgba(&self, ink: Ink) -> Rgba {
+        let (colour, alpha) = match ink {
+            Ink::Clear => return CLEAR,
+            Ink::Shadow(alpha) => return [0, 0, 0, alpha],
+            Ink::Colour { stored, alpha } => (self.colour(stored), alpha),
+            Ink::Player { shade, alpha } => (Some(self.shades[usize::from(shade & 31)]), alpha),
+        };
+        colour.map_or(CLEAR, |[red, green, blue, _]| [red, green, blue, from_five_bits(alpha.into()) as u8])
+    }
+
+    /// `None` for an index that is past the palette.
+    #[inline]
+    pub fn colour(&self, stored: u16) -> Option<Rgba> {
+        match &self.palette {
+            None => Some(rgb565(stored)),
+            Some(palette) => palette.get(usize::from(stored)).copied(),
+        }
+    }
+
+    pub fn read_colour(&self, r: &mut Reader) -> Result<()> {
+        if self.palette.is_none() {
+            return read_rgb565(r, "colour").map(drop);
+        }
+        let index = r.u8(("colour", "An index into the palette."))?;
+        r.means(|| self.colour(index.into()).map_or("past the palette".to_owned(), as_hex));
+        Ok(())
+    }
+}
+
+/// Runs are too short for a vector loop with a scalar tail, so the last block overlaps the one before.
+#[inline]
+fn paint_rgb565(stored: &[[u8; 2]], pixels: &mut [Rgba]) {
+    const BLOCK: usize = 8;
+    let convert = |stored: [u8; 2]| rgb565(u16::from_le_bytes(stored));
+    let stored = &stored[..pixels.len()];
+    if let (Some(from), Some(to)) = (stored.last_chunk::<BLOCK>(), pixels.last_chunk_mut()) {
+        *to = from.map(convert);
+        for (to, from) in pixels.as_chunks_mut().0.iter_mut().zip(stored.as_chunks::<BLOCK>().0) {
+            *to = from.map(convert);
+        }
+    } else {
+        pixels.iter_mut().zip(stored).for_each(|(to, from)| *to = convert(*from));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_channel_value_is_rounded() {
+        for value in 0..64 {
+            assert_eq!(u16::from(rgb565(value << 5)[1]), (value * 255 + 31) / 63);
+            assert_eq!(from_five_bits(value / 2), (value / 2 * 255 + 15) / 31);
+        }
+    }
+}

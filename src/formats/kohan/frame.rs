@@ -1,0 +1,119 @@
+//! The pixels of a run-coded frame, and the bytes behind each.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use glam::UVec2;
+
+use super::colour::Style;
+use super::rows::rows;
+use super::runs::{Ink, OPAQUE, Run};
+use crate::asset::{Origin, Picture, Provenance};
+use crate::bytes::{Bytes, Ranges, Result, Span, Trail};
+
+pub struct RunFrame {
+    /// The rows, and where they lie.
+    pub bytes: Bytes,
+    pub span: Span,
+    pub size: UVec2,
+    pub style: Arc<Style>,
+}
+
+impl RunFrame {
+    pub fn picture(self: &Arc<Self>) -> Result<Picture> {
+        let mut picture = Picture { source: self.clone(), ..Picture::blank(self.size)? };
+        for (line, row) in picture.pixels.chunks_exact_mut(self.size.x as usize).zip(rows(&self.bytes)) {
+            let mut rest = line.get_mut(row.lead..).unwrap_or_default();
+            for run in self.style.opcodes.runs(&self.bytes[row.runs]) {
+                let pixels;
+                (pixels, rest) = rest.split_at_mut(run.pixels.min(rest.len()));
+                self.style.paint(&run, pixels);
+            }
+        }
+        Ok(picture)
+    }
+
+    /// The file's bytes at `range`, which counts from `base` in the frame.
+    fn locate(&self, base: usize, range: Range<usize>) -> Span {
+        self.span.sub((base + range.start) as u64, range.len() as u64)
+    }
+
+    fn palette_entry(&self, ink: Ink) -> Option<Span> {
+        let (Ink::Colour { stored, .. }, Some(palette)) = (ink, &self.style.palette) else { return None };
+        (usize::from(stored) < palette.len()).then(|| palette.span_of(stored.into()))
+    }
+
+    fn origin_in_run(&self, base: usize, run: &Run, index: usize) -> Origin {
+        let focus = self.locate(base, run.colour_bytes(index));
+        let origin = Origin::new(focus).and(self.locate(base, run.common_bytes()).range());
+        let ink = run.ink(index);
+        let (mut origin, alpha) = match ink {
+            Ink::Clear => (origin.value("pixel", "transparent"), OPAQUE),
+            Ink::Shadow(alpha) => (origin.value("shadow alpha", format!("{alpha} of 255")), OPAQUE),
+            Ink::Player { shade, alpha } => (origin.value("player shade", shade), alpha),
+            Ink::Colour { stored, alpha } if self.style.palette.is_some() => {
+                (origin.value("palette index", stored), alpha)
+            }
+            Ink::Colour { stored, alpha } => (origin.value("RGB565", format!("{stored:#06X}")), alpha),
+        };
+        if alpha != OPAQUE {
+            origin = origin.value("alpha", format!("{alpha} of {OPAQUE}"));
+        }
+        origin.also.extend(self.palette_entry(ink).map(|entry| ("palette entry", entry.into())));
+        origin.value("run", run.run_type.name())
+    }
+}
+
+impl Provenance for RunFrame {
+    fn origin(&self, element: usize) -> Option<Origin> {
+        let (x, y) = (element % self.size.x as usize, element / self.size.x as usize);
+        let row = rows(&self.bytes).nth(y)?;
+        let outside = |bytes, place| Origin::new(self.locate(0, bytes)).value("pixel", place);
+        let origin = match x.checked_sub(row.lead) {
+            None => outside(row.lead_bytes, "before the first run"),
+            Some(x) => {
+                let mut runs = self.style.opcodes.runs(&self.bytes[row.runs.clone()]);
+                match runs.find(|run| x < run.x + run.pixels) {
+                    Some(run) => self.origin_in_run(row.runs.start + run.at, &run, x - run.x),
+                    None => outside(row.row_bytes, "after the last run"),
+                }
+            }
+        };
+        Some(origin.value("row", y))
+    }
+
+    fn elements(&self, selected: &Trail) -> Ranges {
+        let selected = selected.seen_from(&self.span.layer);
+        let is_selected = |base: usize, range: Range<usize>| {
+            let start = self.span.start + (base + range.start) as u64;
+            selected.overlaps(start..start + range.len() as u64)
+        };
+        let has_colours = self.style.palette.as_ref().is_some_and(|it| selected.overlaps(it.span.range()));
+        let width = self.size.x as usize;
+        let mut found = Vec::new();
+        for (y, row) in rows(&self.bytes).enumerate() {
+            if !has_colours && !is_selected(0, row.row_bytes.start..row.runs.end) {
+                continue;
+            }
+            let pixel = |x: usize| (y * width + x.min(width)) as u64;
+            let mut runs = self.style.opcodes.runs(&self.bytes[row.runs.clone()]);
+            for run in &mut runs {
+                let base = row.runs.start + run.at;
+                let is_touched = |index: &usize| {
+                    is_selected(base, run.common_bytes())
+                        || is_selected(base, run.colour_bytes(*index))
+                        || self.palette_entry(run.ink(*index)).is_some_and(|it| selected.overlaps(it.range()))
+                };
+                let columns = (0..run.pixels).filter(is_touched).map(|index| row.lead + run.x + index);
+                found.extend(columns.map(|x| pixel(x)..pixel(x + 1)));
+            }
+            if is_selected(0, row.lead_bytes) {
+                found.push(pixel(0)..pixel(row.lead));
+            }
+            if is_selected(0, row.row_bytes) {
+                found.push(pixel(row.lead + runs.x)..pixel(width));
+            }
+        }
+        found.into_iter().collect()
+    }
+}
