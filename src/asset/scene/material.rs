@@ -92,3 +92,10 @@ pub enum Cull {
     Back,
     Front,
 }
+
+impl Material {
+    /// Whether it looks different as time passes.
+    pub fn changes(&self) -> bool {
+        self.animation.is_some() || self.textures.iter().any(|texture| texture.scroll != Vec2::ZERO)
+    }
+}

@@ -38,6 +38,17 @@ pub struct Batch {
     pub material: Arc<Material>,
 }
 
+impl Mesh {
+    pub fn corners(&self, triangle: usize) -> Option<[&Vertex; 3]> {
+        let [a, b, c] = self.triangles.get(triangle)?.map(|index| self.vertices.get(index as usize));
+        Some([a?, b?, c?])
+    }
+
+    pub fn batch_of(&self, triangle: usize) -> Option<&Batch> {
+        self.batches.iter().find(|batch| batch.triangles.contains(&triangle))
+    }
+}
+
 impl Weigh for Mesh {
     fn weight(&self) -> usize {
         self.vertices.weight() + self.triangles.weight()

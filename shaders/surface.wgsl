@@ -1,0 +1,169 @@
+// Triangles. Colours multiply as they are stored, with no colour space applied, as on the consoles.
+
+// In the order of `Shading`.
+const TEXTURED = 0u;
+const COLOURS = 1u;
+const LIT = 2u;
+const WIREFRAME = 3u;
+const NORMALS = 4u;
+
+struct PointLight {
+    position: vec3f,
+    inner: f32,
+    colour: vec3f,
+    outer: f32,
+}
+
+struct Lighting {
+    ambient: vec4f,
+    colour: vec4f,
+    towards_light: vec4f,
+    fog_colour: vec4f,
+    // Its dot product with a position is the height in the fog's own space.
+    fog_height: vec4f,
+    points: array<PointLight, 4>,
+}
+
+struct UvMatrix {
+    u: vec4f,
+    v: vec4f,
+}
+
+struct Material {
+    colour: vec4f,
+    emission: vec3f,
+    nudge: f32,
+    false_colour: vec3f,
+    is_cut_out: u32,
+    // The two textures, then the reflection. `u.w` is 1 where there is one.
+    uv: array<UvMatrix, 3>,
+}
+
+// The first stands for no lighting.
+@group(0) @binding(1) var<storage> lightings: array<Lighting>;
+
+@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(1) var first_texture: texture_2d<f32>;
+@group(1) @binding(2) var first_sampler: sampler;
+@group(1) @binding(3) var second_texture: texture_2d<f32>;
+@group(1) @binding(4) var second_sampler: sampler;
+@group(1) @binding(5) var reflection_texture: texture_2d<f32>;
+@group(1) @binding(6) var reflection_sampler: sampler;
+
+// Pipelines leave out what their materials do not use, which matters on software adapters.
+override IS_LAYERED: bool;
+override IS_LIT: bool;
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) colour: vec4f,
+}
+
+struct Instance {
+    @location(4) x_axis: vec3f,
+    @location(5) y_axis: vec3f,
+    @location(6) z_axis: vec3f,
+    @location(7) translation: vec3f,
+    @location(8) lighting: u32,
+}
+
+struct Fragment {
+    @builtin(position) clip: vec4f,
+    // Counted from the eye, so that derivatives keep their precision far from the origin.
+    @location(0) from_eye: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) colour: vec4f,
+    @location(4) @interpolate(flat) lighting: u32,
+}
+
+fn unit(direction: vec3f) -> vec3f {
+    return direction * inverseSqrt(max(dot(direction, direction), 1e-36));
+}
+
+@vertex
+fn place(vertex: Vertex, instance: Instance) -> Fragment {
+    let x = instance.x_axis;
+    let y = instance.y_axis;
+    let z = instance.z_axis;
+    let position = mat3x3f(x, y, z) * vertex.position + instance.translation;
+    let inverse_transpose = mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * sign(dot(x, cross(y, z)));
+    return Fragment(
+        nudged(frame.clip_from_world * vec4f(position, 1.0), material.nudge),
+        position - frame.eye,
+        unit(inverse_transpose * vertex.normal),
+        vertex.uv,
+        vertex.colour,
+        instance.lighting,
+    );
+}
+
+fn mapped(slot: u32, uv: vec2f) -> vec2f {
+    return vec2f(dot(material.uv[slot].u.xyz, vec3f(uv, 1.0)), dot(material.uv[slot].v.xyz, vec3f(uv, 1.0)));
+}
+
+fn game_light(index: u32, position: vec3f, normal: vec3f) -> vec3f {
+    let lighting = &lightings[index];
+    var light = lighting.ambient.rgb + lighting.colour.rgb * max(0.0, dot(normal, lighting.towards_light.xyz));
+    for (var i = 0; i < 4; i++) {
+        let point = lighting.points[i];
+        let towards = point.position - position;
+        let reach = saturate((point.outer - length(towards)) / max(point.outer - point.inner, 1e-6));
+        light += point.colour * reach * max(0.0, dot(normal, unit(towards)));
+    }
+    return light;
+}
+
+// A lamp above the viewer's left shoulder.
+fn inspection_light(view_normal: vec3f) -> f32 {
+    return 0.35 + 0.8 * max(0.0, dot(view_normal, normalize(vec3f(-0.45, 0.65, 0.6))));
+}
+
+@fragment
+fn shade(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let side = select(-1.0, 1.0, is_front);
+    let face_normal = unit(cross(unit(dpdy(in.from_eye)), unit(dpdx(in.from_eye)))) * side;
+    let normal = select(face_normal, unit(in.normal), dot(in.normal, in.normal) > 1e-4);
+    let view_normal = (frame.view_from_world * vec4f(normal, 0.0)).xyz;
+
+    var texel = textureSample(first_texture, first_sampler, mapped(0, in.uv)) * in.colour;
+    var reflection = vec3f(0.0);
+    if IS_LAYERED {
+        texel *= textureSample(second_texture, second_sampler, mapped(1, in.uv));
+        let uv = mapped(2, view_normal.xy * 0.5 + 0.5);
+        reflection = textureSample(reflection_texture, reflection_sampler, uv).rgb * material.uv[2].u.w;
+    }
+    var alpha = texel.a * material.colour.a;
+    // Sharpened to one pixel's width, alpha becomes multisample coverage.
+    let coverage = saturate((alpha - 0.5) / max(fwidth(alpha), 1e-4) + 0.5);
+    alpha = select(alpha, coverage, material.is_cut_out != 0);
+
+    let lamp = inspection_light(view_normal * side);
+    var colour: vec3f;
+    switch frame.shading {
+        case TEXTURED: {
+            colour = texel.rgb * (material.colour.rgb + material.emission) + reflection;
+            if IS_LIT {
+                let position = in.from_eye + frame.eye;
+                let light = game_light(in.lighting, position, normal);
+                colour = texel.rgb * (material.colour.rgb * light + material.emission) + reflection;
+                let fog = saturate(1.0 - dot(lightings[in.lighting].fog_height, vec4f(position, 1.0)));
+                colour = mix(saturate(colour), lightings[in.lighting].fog_colour.rgb, fog);
+            }
+        }
+        case COLOURS: { colour = in.colour.rgb * material.colour.rgb; }
+        case LIT: { colour = texel.rgb * (material.colour.rgb * lamp + material.emission) + reflection; }
+        case WIREFRAME: { colour = mix(frame.paper, vec3f(lamp * 0.7), 0.22); }
+        case NORMALS: { colour = normal * 0.5 + 0.5; }
+        default: { colour = material.false_colour * (0.45 + 0.55 * lamp); }
+    }
+    return vec4f(colour, alpha);
+}
+
+// Edges, highlights, and surfaces that the game does not draw.
+@fragment
+fn tint() -> @location(0) vec4f {
+    return material.colour;
+}

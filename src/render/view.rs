@@ -1,0 +1,113 @@
+//! Everything that decides a picture of a stage, apart from its size.
+
+use std::collections::BTreeSet;
+
+use glam::Vec2;
+
+use super::{Camera, Stage};
+use crate::asset::Rgba;
+use crate::asset::scene::Scene;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Shading {
+    /// As the game draws it
+    #[default]
+    Textured,
+    /// Vertex and material colours, without textures
+    Colours,
+    /// Textures under a lamp that follows the camera
+    Lit,
+    /// The edge of every triangle
+    Wireframe,
+    /// The direction that each surface faces, with x, y and z as red, green and blue
+    Normals,
+    /// A different colour for each material
+    Materials,
+}
+
+/// Something drawn to explain the scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Aid {
+    /// A numbered grid in the game's coordinates
+    Grid,
+    /// The direction of each axis, in a corner
+    Axes,
+    /// The names of markers
+    Labels,
+    /// The stored points and handles of paths, and their direction
+    Points,
+    /// The box around each mesh
+    Bounds,
+    /// Surfaces that the game does not draw
+    Hidden,
+}
+
+impl Aid {
+    pub const USUAL: [Self; 4] = [Self::Grid, Self::Axes, Self::Labels, Self::Points];
+}
+
+/// Which objects are drawn.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Visibility {
+    pub hidden_groups: BTreeSet<usize>,
+    /// Their children are hidden with them.
+    pub hidden_objects: BTreeSet<usize>,
+}
+
+impl Visibility {
+    /// What the scene itself asks for.
+    pub fn of(scene: &Scene) -> Self {
+        let hidden = scene.groups.iter().enumerate().filter(|(_, group)| !group.visible);
+        Self { hidden_groups: hidden.map(|(index, _)| index).collect(), hidden_objects: BTreeSet::new() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct View {
+    pub camera: Camera,
+    pub shading: Shading,
+    pub aids: BTreeSet<Aid>,
+    pub visibility: Visibility,
+    /// The time of moving objects and materials.
+    pub seconds: f32,
+    /// What lies behind a scene that has no background of its own.
+    pub paper: Rgba,
+    /// Scales lines and letters.
+    pub px_per_point: f32,
+}
+
+impl View {
+    pub const DARK_PAPER: Rgba = [0x23, 0x26, 0x2D, 0xFF];
+
+    /// All of the stage, in a picture of this size.
+    pub fn of(stage: &Stage, size: Vec2) -> Self {
+        // Low enough to see the horizon, where there is one.
+        let down_degrees = if stage.has_backdrop() { 19.0 } else { 26.0 };
+        let mut view = Self {
+            camera: Camera::oblique(stage.scene.up, down_degrees),
+            shading: Shading::default(),
+            aids: stage.is_all_hidden().then_some(Aid::Hidden).into_iter().collect(),
+            visibility: Visibility::of(&stage.scene),
+            seconds: 0.0,
+            paper: Self::DARK_PAPER,
+            px_per_point: 1.0,
+        };
+        view.camera = view.framing_all(stage, size);
+        view
+    }
+
+    /// The camera, moved to take in what is shown.
+    pub fn framing_all(&self, stage: &Stage, size: Vec2) -> Camera {
+        self.camera.framing(stage.scene.up, &stage.outline(&self.visibility), size)
+    }
+
+    pub fn draws(&self, aid: Aid) -> bool {
+        self.aids.contains(&aid)
+    }
+
+    /// A sky means nothing to parallel rays, and would only hide the horizon in false colours.
+    pub fn draws_backdrop(&self) -> bool {
+        !self.camera.is_orthographic
+            && matches!(self.shading, Shading::Textured | Shading::Colours | Shading::Lit)
+    }
+}
