@@ -119,6 +119,17 @@ impl Frame {
     pub fn picture(&self) -> Result<Option<Arc<Picture>>> {
         self.decode.as_ref().map(|decode| decode()).transpose()
     }
+
+    /// The bytes behind a point of the canvas, given this frame's picture. Outside the frame's area, that
+    /// area's fields decide it.
+    pub fn origin_in(&self, picture: Option<&Picture>, point: IVec2) -> Option<Origin> {
+        match picture.and_then(|it| Some((it, it.index_of(point.saturating_sub(self.area.at))?))) {
+            Some((picture, index)) => picture.source.origin(index),
+            None => {
+                self.area_fields.clone().map(|span| Origin::new(span).value("pixel", "outside the frame"))
+            }
+        }
+    }
 }
 
 /// A sequence of frames, stored once for each direction.
@@ -175,6 +186,11 @@ impl Raster {
         Self { canvas: frame.area.size, frames: vec![frame], ..Self::default() }
     }
 
+    /// The bytes behind a point of the canvas.
+    pub fn origin(&self, frame: &Frame, point: IVec2) -> Result<Option<Origin>> {
+        Ok(frame.origin_in(frame.picture()?.as_deref(), point))
+    }
+
     /// A frame on the whole canvas.
     pub fn on_canvas(&self, frame: &Frame) -> Result<Arc<Picture>> {
         let picture = frame.picture()?;
@@ -188,19 +204,6 @@ impl Raster {
             canvas.paste(&picture, frame.area.at);
         }
         Ok(Arc::new(canvas))
-    }
-
-    /// The bytes behind a point of the canvas. Outside the frame's area, that area's fields decide it.
-    pub fn origin(&self, frame: &Frame, point: IVec2) -> Result<Option<Origin>> {
-        let picture = frame.picture()?;
-        let pixel =
-            picture.as_ref().and_then(|it| Some((it, it.index_of(point.saturating_sub(frame.area.at))?)));
-        Ok(match pixel {
-            Some((picture, index)) => picture.source.origin(index),
-            None => {
-                frame.area_fields.clone().map(|span| Origin::new(span).value("pixel", "outside the frame"))
-            }
-        })
     }
 }
 

@@ -21,6 +21,15 @@ impl Address {
         format!("{self}{separator}{path}").into()
     }
 
+    /// Whether this names `outer`, or something in it.
+    pub fn starts_with(&self, outer: &Self) -> bool {
+        let is_boundary = |next: char| next == '#' || std::path::is_separator(next);
+        let rest = self.0.strip_prefix(outer.as_str());
+        rest.is_some_and(|rest| {
+            rest.is_empty() || rest.starts_with(is_boundary) || outer.0.ends_with(is_boundary)
+        })
+    }
+
     pub fn with(&self, fragment: &Fragment) -> Self {
         format!("{self}#{fragment}").into()
     }

@@ -117,7 +117,7 @@ impl From<String> for Label {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Field {
     pub name: Name,
     pub doc: &'static str,
@@ -129,7 +129,22 @@ pub struct Field {
     /// The value in words: an enum's name, a reference's target.
     pub meaning: Option<Arc<str>>,
     pub link: Option<Address>,
+    /// Lets coverage be counted without making every field below.
+    pub likeness: Likeness,
     pub(super) inside: Inside,
+}
+
+/// How alike the fields below a field are.
+#[derive(Clone, Default)]
+pub enum Likeness {
+    #[default]
+    Varied,
+    /// Every byte below has the field's own role.
+    Dense,
+    /// Every element has the layout of the first.
+    Uniform,
+    /// Elements whose indices give equal keys have one layout.
+    ByKey(Arc<dyn Fn(usize) -> u32 + Send + Sync>),
 }
 
 type MakeElement = Arc<dyn Fn(usize) -> Field + Send + Sync>;
@@ -146,21 +161,31 @@ pub(super) enum Inside {
     /// Equal-sized elements that fill the field's span, made one at a time.
     Elements {
         count: usize,
-        uniform: bool,
         make: MakeElement,
     },
 }
 
-impl fmt::Debug for Inside {
+impl fmt::Debug for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("…")
+        write!(f, "{} = {} at {}", self.name, self.summary(), self.span)
     }
 }
 
 impl Field {
     pub fn new(label: impl Into<Label>, span: Span, type_name: &'static str, value: Value) -> Self {
         let Label { name, doc, role } = label.into();
-        Self { name, doc, role, span, type_name, value, meaning: None, link: None, inside: Inside::Nothing }
+        Self {
+            name,
+            doc,
+            role,
+            span,
+            type_name,
+            value,
+            meaning: None,
+            link: None,
+            likeness: Likeness::Varied,
+            inside: Inside::Nothing,
+        }
     }
 
     pub fn has_children(&self) -> bool {
@@ -188,7 +213,7 @@ impl Field {
 
     /// Whether this is an array whose elements all have the layout of the first.
     pub fn is_uniform_array(&self) -> bool {
-        matches!(self.inside, Inside::Elements { uniform: true, .. })
+        matches!(self.likeness, Likeness::Uniform)
     }
 
     /// Expands the field. Nothing is remembered, so keep the result while it is in use.

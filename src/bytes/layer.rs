@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
 
 use super::limits::{self, Budget};
 use super::{Bytes, Error, Ranges, Region, Result};
@@ -46,6 +47,11 @@ pub trait Source: Send + Sync + 'static {
 
     /// The file on disk that this is.
     fn file(&self) -> Option<&Path> {
+        None
+    }
+
+    /// When that file had last been changed as it was opened.
+    fn modified(&self) -> Option<SystemTime> {
         None
     }
 }
@@ -132,6 +138,11 @@ impl Layer {
 
     pub fn file(&self) -> Option<&Path> {
         self.0.source.file()
+    }
+
+    /// The length and time that the file had when it was opened.
+    pub fn file_stamp(&self) -> Option<(u64, SystemTime)> {
+        Some((self.len(), self.0.source.modified()?))
     }
 
     pub(super) fn source(&self) -> &dyn Source {

@@ -1,9 +1,10 @@
 //! The plain layers: a file, bytes in memory, and a slice of another layer.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::{Bytes, Error, Layer, LayerId, Ranges, Region, Result, Source, Span, cache};
 
@@ -11,11 +12,11 @@ use super::{Bytes, Error, Layer, LayerId, Ranges, Region, Result, Source, Span, 
 const SMALL_FILE_BYTES: u64 = 16 << 20;
 
 impl Layer {
-    /// The file at `path`, taken to be `len` bytes long. Nothing is read yet.
-    pub fn of_file(path: &Path, len: u64) -> Self {
-        let id = LayerId::fresh();
+    /// The file at `path`, as `metadata` describes it. Nothing is read yet.
+    pub fn of_file(path: &Path, metadata: &Metadata) -> Self {
+        let (id, len, modified) = (LayerId::fresh(), metadata.len(), metadata.modified().ok());
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-        Self::root(id, name, len, OnDisk { id, path: path.to_owned(), len })
+        Self::root(id, name, len, OnDisk { id, path: path.to_owned(), len, modified })
     }
 
     pub fn of_bytes(name: impl Into<String>, bytes: impl Into<Bytes>) -> Self {
@@ -37,6 +38,7 @@ struct OnDisk {
     id: LayerId,
     path: PathBuf,
     len: u64,
+    modified: Option<SystemTime>,
 }
 
 impl OnDisk {
@@ -84,6 +86,10 @@ impl Source for OnDisk {
 
     fn file(&self) -> Option<&Path> {
         Some(&self.path)
+    }
+
+    fn modified(&self) -> Option<SystemTime> {
+        self.modified
     }
 }
 

@@ -59,13 +59,15 @@ pub struct Remarks {
 pub struct Context<'a> {
     pub place: &'a dyn Place,
     pub progress: &'a Progress,
+    /// False where nothing will be drawn, so the island under a path need not be built.
+    pub wants_scenery: bool,
     settings: &'a Settings,
     remarks: Remarks,
 }
 
 impl<'a> Context<'a> {
     pub fn new(place: &'a dyn Place, settings: &'a Settings, progress: &'a Progress) -> Self {
-        Self { place, progress, settings, remarks: Remarks::default() }
+        Self { place, progress, wants_scenery: true, settings, remarks: Remarks::default() }
     }
 
     pub fn finish(self) -> Remarks {

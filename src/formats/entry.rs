@@ -15,6 +15,17 @@ pub trait Content: Any + Send + Sync {
         false
     }
 
+    /// Whether a sibling lists the same children, as the other half of a pair of files does. A walk of
+    /// the folder then goes through them once.
+    fn mirrors_sibling(&self) -> bool {
+        false
+    }
+
+    /// The node's bytes with their compression undone, if they are stored with any.
+    fn unpacked(&self) -> Result<Option<Layer>> {
+        Ok(None)
+    }
+
     /// Lists the children, without scanning more than it must. The library remembers the answer.
     ///
     /// List whatever can be read. Damage is for [`Content::decode`] to report.

@@ -1,9 +1,10 @@
 //! How many bytes are understood.
 
+use std::collections::HashMap;
 use std::ops::{AddAssign, Range};
 
 use super::{Document, Node};
-use crate::bytes::{Field, Role};
+use crate::bytes::{Field, Likeness, Role};
 
 /// Bytes by how well they are understood. Compressed data counts at its decompressed size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
@@ -48,7 +49,7 @@ impl Coverage {
 
     fn add_field(&mut self, bounds: Range<u64>, field: &Field) {
         let len = bounds.end - bounds.start;
-        if field.is_leaf() {
+        if field.is_leaf() || matches!(field.likeness, Likeness::Dense) {
             match field.role {
                 Role::Known | Role::Guess => self.decoded += len,
                 Role::Unknown => self.unknown += len,
@@ -58,13 +59,24 @@ impl Coverage {
             return;
         }
         let children = field.children();
-        if field.is_uniform_array()
-            && len == field.span.len
-            && let Some(first) = children.get(0)
-        {
-            let mut each = Self::default();
-            each.add_field(first.span.range(), &first);
-            *self += each.times(children.len() as u64);
+        let layouts = match &field.likeness {
+            Likeness::Uniform => vec![(0, children.len() as u64)],
+            Likeness::ByKey(key_of) => {
+                let mut layouts = HashMap::new();
+                (0..children.len())
+                    .for_each(|index| layouts.entry(key_of(index)).or_insert((index, 0)).1 += 1);
+                layouts.into_values().collect()
+            }
+            Likeness::Varied | Likeness::Dense => Vec::new(),
+        };
+        if !layouts.is_empty() && len == field.span.len {
+            for (example, count) in
+                layouts.into_iter().filter_map(|(index, count)| Some((children.get(index)?, count)))
+            {
+                let mut each = Self::default();
+                each.add_field(example.span.range(), &example);
+                *self += each.times(count);
+            }
         } else if field.type_name == "array" {
             for (_, element) in children.overlapping(bounds.clone()) {
                 self.add_field(

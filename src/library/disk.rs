@@ -70,7 +70,7 @@ pub fn parent_of(path: &Path) -> Option<PathBuf> {
 fn entry(path: &Path) -> Entry {
     let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().replace(char::is_control, "_");
     let failure = match fs::metadata(path) {
-        Ok(metadata) if metadata.is_file() => return Entry::file(name, Layer::of_file(path, metadata.len())),
+        Ok(metadata) if metadata.is_file() => return Entry::file(name, Layer::of_file(path, &metadata)),
         Ok(metadata) if !metadata.is_dir() => Error::unsupported("this is a device or a pipe, not a file"),
         Ok(_) if leads_back(path) => Error::unsupported("this link leads back to a folder that holds it"),
         Ok(_) => {

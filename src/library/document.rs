@@ -1,6 +1,6 @@
 //! Everything that decoding one node gives.
 
-use super::Node;
+use super::{Detail, Node};
 use crate::asset::{Asset, Settings};
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Bytes, ErrorKind, Field, FieldTree, Layer, Problem, Reader, Reference, Result, Severity};
@@ -20,15 +20,16 @@ pub struct Document {
 impl Document {
     pub(super) fn decode(
         node: &Node,
-        recording: bool,
+        detail: Detail,
         settings: &Settings,
         progress: &Progress,
     ) -> Result<Self> {
         progress.check()?;
         let bytes = node.bytes().cloned();
         let layer = bytes.clone().unwrap_or_else(|| Layer::of_bytes(node.name(), Bytes::new()));
-        let mut reader = Reader::new(&layer, recording);
+        let mut reader = Reader::new(&layer, detail != Detail::AssetsOnly);
         let mut cx = Context::new(node, settings, progress);
+        cx.wants_scenery = detail != Detail::Checks;
         let decoded = contain_panic(|| node.identity().content.decode(&mut reader, &mut cx));
         // A parser may have kept a cancellation as a problem; such a document must not be cached.
         progress.check()?;

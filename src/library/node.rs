@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::disk::{self, Directory};
-use super::{Detail, Document, Library};
+use super::{Document, Library};
 use crate::asset::{Kind, Settings};
 use crate::bytes::{Address, Error, Layer, Result, limits};
 use crate::formats::{self, Context, Entry, Identity, Place};
@@ -73,6 +73,11 @@ impl Node {
         self.0.state.entry.bytes.as_ref()
     }
 
+    /// What `cat` prints: the node's bytes, decompressed.
+    pub fn unpacked_bytes(&self) -> Result<Option<Layer>> {
+        Ok(self.identity().content.unpacked()?.or_else(|| self.bytes().cloned()))
+    }
+
     pub fn size(&self) -> Option<u64> {
         self.bytes().map(Layer::len)
     }
@@ -100,6 +105,11 @@ impl Node {
         &self.identity().type_name
     }
 
+    /// Whether it only holds other nodes, with no bytes or asset of its own.
+    pub fn is_folder(&self) -> bool {
+        self.bytes().is_none() && self.kind() == Kind::Container
+    }
+
     pub fn is_branch(&self) -> bool {
         self.identity().content.is_branch()
     }
@@ -107,6 +117,22 @@ impl Node {
     /// The node that this one was reached from.
     pub fn parent(&self) -> Option<&Self> {
         self.0.parent.as_ref()
+    }
+
+    /// The folder or archive around it, whether or not that was opened.
+    pub fn enclosing(&self) -> Option<Self> {
+        self.parent().cloned().or_else(|| {
+            self.path()?;
+            Some(self.library().disk_node(&disk::parent_of(Path::new(self.address().as_str()))?))
+        })
+    }
+
+    /// Its name, with its folder's where the name is only a number: `UVMD/12`.
+    pub fn title(&self) -> String {
+        match self.parent().filter(|_| self.name().bytes().all(|letter| letter.is_ascii_digit())) {
+            Some(parent) => format!("{}/{}", parent.name(), self.name()),
+            None => self.name().to_owned(),
+        }
     }
 
     /// This node, then those that it was reached from.
@@ -138,7 +164,10 @@ impl Node {
             Err(error) => (Vec::new(), Some(error)),
         };
         visit(self, failure)?;
-        children.iter().try_for_each(|child| child.walk(progress, visit))
+        children.iter().try_for_each(|child| match child.identity().content.mirrors_sibling() {
+            true => visit(child, None),
+            false => child.walk(progress, visit),
+        })
     }
 
     /// This node and all below it, parents first.
@@ -159,7 +188,7 @@ impl Node {
 
     /// [`Node::document`] for bulk work, which would only push more useful things out of the cache.
     pub fn decode(&self, settings: &Settings, progress: &Progress) -> Result<Document> {
-        Document::decode(self, self.library().0.detail == Detail::Fields, settings, progress)
+        Document::decode(self, self.library().0.detail, settings, progress)
     }
 
     pub(super) fn identity(&self) -> &Identity {
@@ -238,11 +267,7 @@ impl Place for Node {
     }
 
     fn outer(&self) -> Option<Box<dyn Place>> {
-        let folder = || {
-            self.path()?;
-            Some(self.library().disk_node(&disk::parent_of(Path::new(self.address().as_str()))?))
-        };
-        self.parent().cloned().or_else(folder).map(boxed)
+        self.enclosing().map(boxed)
     }
 
     fn inner(&self) -> Vec<Box<dyn Place>> {

@@ -19,19 +19,29 @@ impl Library {
 
     /// The node at an address that has no `#` part.
     pub fn node(&self, address: &str) -> Result<Node> {
-        let (mut node, rest) = match address.strip_prefix(DEMO) {
-            Some(rest) => {
-                let state = self.0.demo.get_or_init(|| State::new(demo::entry(), None));
-                (Node::top(self, state.clone(), DEMO.into()), rest)
-            }
-            None => self.nearest_on_disk(address)?,
-        };
+        let (mut node, rest) = self.split_top(address)?;
         for name in rest.split(is_separator).filter(|name| !name.is_empty()) {
             let missing =
                 || Error::usage(format!("cannot open {address}: {} holds no {name:?}", node.address()));
             node = node.child(name)?.ok_or_else(missing)?;
         }
         Ok(node)
+    }
+
+    /// The file, folder or demo collection that `address` lies in. Nothing is read.
+    pub fn top_of(&self, address: &str) -> Result<Node> {
+        let without_fragment = address.rsplit_once('#').filter(|_| !Path::new(address).exists());
+        let (top, rest) = self.split_top(without_fragment.map_or(address, |(path, _)| path))?;
+        if !rest.trim_matches(is_separator).is_empty() && top.path().is_some_and(Path::is_dir) {
+            return Err(Error::usage(format!("cannot open {address}: no such file or folder")));
+        }
+        Ok(top)
+    }
+
+    fn split_top<'a>(&self, address: &'a str) -> Result<(Node, &'a str)> {
+        let Some(rest) = address.strip_prefix(DEMO) else { return self.nearest_on_disk(address) };
+        let state = self.0.demo.get_or_init(|| State::new(demo::entry(), None));
+        Ok((Node::top(self, state.clone(), DEMO.into()), rest))
     }
 
     pub(super) fn disk_node(&self, path: &Path) -> Node {

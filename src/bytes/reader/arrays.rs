@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Endian, Reader, Window};
 use crate::bytes::field::Inside;
-use crate::bytes::{Bytes, Field, Label, Name, Result, Role, Span, Value};
+use crate::bytes::{Bytes, Field, Label, Likeness, Name, Result, Role, Span, Value};
 
 /// Decoded elements, and where each lies.
 #[derive(Clone, Debug)]
@@ -92,7 +92,7 @@ impl Reader {
             result.map(|()| items)
         });
         (self.last, self.position, self.end) = (start, start + span.len as usize, outer_end);
-        self.record_elements(label, &span, stride as u64, true, move |r, _| read(r));
+        self.record_elements(label, &span, stride as u64, Likeness::Uniform, move |r, _| read(r));
         Ok(Array { items: items?, span, stride: stride as u64 })
     }
 
@@ -106,7 +106,7 @@ impl Reader {
     ) -> Result<Bytes> {
         let label = label.into();
         let span = self.elements_ahead(&label, count, stride)?;
-        self.record_elements(label, &span, stride as u64, true, move |r, _| read(r));
+        self.record_elements(label, &span, stride as u64, Likeness::Uniform, move |r, _| read(r));
         Ok(self.take(span.len as usize))
     }
 
@@ -118,7 +118,7 @@ impl Reader {
         stride: u64,
         read: impl Fn(&mut Self, usize) -> Result<T> + Send + Sync + 'static,
     ) {
-        self.record_elements(label.into(), &span.clipped(), stride, false, read);
+        self.record_elements(label.into(), &span.clipped(), stride, Likeness::Varied, read);
     }
 
     /// A group that is decoded now, but whose many fields are made only when it is opened.
@@ -139,6 +139,20 @@ impl Reader {
         let bytes = self.take(len);
         self.record_deferred(label.into(), read);
         Ok(bytes)
+    }
+
+    /// Says that elements of the last array whose indices give equal keys have one layout.
+    pub fn alike(&mut self, key: impl Fn(usize) -> u32 + Send + Sync + 'static) {
+        if let Some(field) = self.last_field() {
+            field.likeness = Likeness::ByKey(Arc::new(key));
+        }
+    }
+
+    /// Says that every byte below the last field has that field's own role.
+    pub fn is_dense(&mut self) {
+        if let Some(field) = self.last_field() {
+            field.likeness = Likeness::Dense;
+        }
     }
 
     fn elements_ahead(&self, label: &Label, count: usize, stride: usize) -> Result<Span> {
@@ -179,7 +193,7 @@ impl Reader {
         label: Label,
         span: &Span,
         stride: u64,
-        uniform: bool,
+        likeness: Likeness,
         read: impl Fn(&mut Self, usize) -> Result<T> + Send + Sync + 'static,
     ) {
         if !self.recording {
@@ -193,6 +207,6 @@ impl Reader {
             let fields = replay.fields(&span, |r| read(r, index));
             replay.element(index, span, fields)
         });
-        self.add(Field { inside: Inside::Elements { count: count as usize, uniform, make }, ..field });
+        self.add(Field { inside: Inside::Elements { count: count as usize, make }, likeness, ..field });
     }
 }

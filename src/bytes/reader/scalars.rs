@@ -57,13 +57,15 @@ impl Reader {
         label: impl Into<Label>,
         read: impl Fn(&mut Self, usize) -> Result<T> + Copy + Send + Sync + 'static,
     ) -> Result<[T; N]> {
-        self.deferred(label, move |r| {
+        let values = self.deferred(label, move |r| {
             let mut values = [T::default(); N];
             for (index, value) in values.iter_mut().enumerate() {
                 *value = read(r, index)?;
             }
             Ok(values)
-        })
+        });
+        self.is_dense();
+        values
     }
 
     pub fn vec2(&mut self, label: impl Into<Label>) -> Result<Vec2> {

@@ -1,0 +1,55 @@
+//! Which nodes refer to which, the other way round.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::Node;
+use crate::asset::Settings;
+use crate::bytes::{Address, Result};
+use crate::jobs::Progress;
+
+/// For each node that is referred to, the first reference to it in each other node.
+pub struct Backlinks(HashMap<Address, Vec<Address>>);
+
+impl Backlinks {
+    /// Decodes everything in `archive`.
+    pub fn within(archive: &Node, progress: &Progress) -> Result<Self> {
+        let nodes = archive.descendants(progress)?;
+        progress.expect(nodes.len() as u64);
+        let references = |node: &Node| {
+            let document = node.decode(&Settings::new(), &progress.inner())?;
+            progress.advance(1);
+            let mut first = HashMap::new();
+            for reference in document.references {
+                let target =
+                    node.library().resolve(reference.target.as_str()).map(|(node, _)| node.address().clone());
+                first
+                    .entry(target.unwrap_or(reference.target))
+                    .or_insert_with(|| node.address_of(&reference.span.into()));
+            }
+            Ok(first)
+        };
+        let found =
+            nodes.par_iter().filter(|node| !node.is_derived()).map(references).collect::<Result<Vec<_>>>()?;
+        let mut backlinks: HashMap<Address, Vec<Address>> = HashMap::new();
+        for (target, source) in found.into_iter().flatten() {
+            backlinks.entry(target).or_default().push(source);
+        }
+        Ok(Self(backlinks))
+    }
+
+    pub fn to(&self, node: &Node) -> &[Address] {
+        self.0.get(node.address()).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Node {
+    /// The nearest node around this one that has bytes, or else this one.
+    pub fn archive(&self) -> &Self {
+        self.lineage()
+            .skip(1)
+            .find(|outer| outer.bytes().is_some() && outer.kind() == crate::asset::Kind::Container)
+            .unwrap_or(self)
+    }
+}

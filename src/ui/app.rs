@@ -1,0 +1,285 @@
+//! The application: draws the bars and panes, then applies what they asked for.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use egui::{CentralPanel, Frame, Ui};
+
+use super::bars::{MenuBar, Notices, StatusBar};
+use super::command::Command;
+use super::dialogs::Dialogs;
+use super::layout::{Layout, Pane};
+use super::panes::Panes;
+use super::preferences::{Preferences, PreferencesFile};
+use super::session::{Request, Select, Session};
+use super::thumbnails::Thumbnails;
+use super::watcher::{Change, Watcher};
+use super::workbench::Workbench;
+use super::{Action, Cx, theme};
+use crate::bytes::{Address, Severity};
+use crate::library::{DEMO, Node};
+
+/// What the demo opens on.
+const SHOWPIECE: &str = "demo:/pilotwings/island.z64/UVLV/1";
+
+pub struct App {
+    pub(super) session: Session,
+    pub(super) panes: Panes,
+    pub(super) workbench: Workbench,
+    pub(super) notices: Notices,
+    pub(super) preferences: Preferences,
+    preferences_file: Option<PreferencesFile>,
+    dialogs: Dialogs,
+    menu_bar: MenuBar,
+    status_bar: StatusBar,
+    thumbnails: Thumbnails,
+    watcher: Watcher,
+    /// The serial of the view that the watcher and the tree were last told of.
+    followed: u64,
+}
+
+impl App {
+    /// Without a data folder, nothing is remembered between runs.
+    pub fn new(ctx: &egui::Context, data_folder: Option<PathBuf>, addresses: &[String]) -> Self {
+        theme::install(ctx);
+        let mut notices = Notices::default();
+        let opened = data_folder.as_deref().map(PreferencesFile::open).transpose();
+        let preferences_file = opened.unwrap_or_else(|error| {
+            notices.add(Severity::Warning, error.to_string());
+            None
+        });
+        let preferences =
+            preferences_file.as_ref().map(|file| file.preferences().clone()).unwrap_or_default();
+        ctx.set_theme(preferences.theme);
+        let mut app = Self {
+            session: Session::new(),
+            panes: Panes::default(),
+            workbench: Workbench::new(data_folder),
+            notices,
+            preferences,
+            preferences_file,
+            dialogs: Dialogs::default(),
+            menu_bar: MenuBar::default(),
+            status_bar: StatusBar::default(),
+            thumbnails: Thumbnails::default(),
+            watcher: Watcher::new(ctx),
+            followed: 0,
+        };
+        match addresses {
+            [] => app.restore_workspace(ctx),
+            _ => addresses.iter().for_each(|address| app.open(ctx, address)),
+        }
+        app
+    }
+
+    fn restore_workspace(&mut self, ctx: &egui::Context) {
+        let library = &self.session.library;
+        let roots = self.preferences.workspace.iter().filter_map(|root| library.node(root.as_str()).ok());
+        self.session.set_roots(roots.collect());
+        let is_open =
+            |address: &Address| self.session.roots.iter().any(|root| address.starts_with(root.address()));
+        match (self.preferences.address.clone().filter(is_open), self.session.roots.first()) {
+            (Some(address), _) => self.session.go(ctx, Request::Address(address)),
+            (None, Some(root)) => self.session.go(ctx, Request::Node(root.clone(), Select::Nothing)),
+            (None, None) => self.open(ctx, SHOWPIECE),
+        }
+    }
+
+    /// Goes to an address, adding its file to the workspace if it lies outside.
+    fn open(&mut self, ctx: &egui::Context, address: &str) {
+        let absolute = std::path::absolute(address).ok().filter(|_| !address.starts_with(DEMO));
+        let address = absolute.map_or(address.into(), |path| Address::from(path.to_string_lossy()));
+        if let Ok(top) = self.session.library.top_of(address.as_str()) {
+            self.add_root(top);
+        }
+        self.session.go(ctx, Request::Address(address));
+    }
+
+    fn add_root(&mut self, node: Node) {
+        if !self.session.roots.iter().any(|root| node.address().starts_with(root.address())) {
+            if node.path().is_some() {
+                self.preferences.add_recent(node.address());
+            }
+            self.session.set_roots(self.session.roots.iter().cloned().chain([node]).collect());
+        }
+    }
+
+    pub(super) fn apply(&mut self, ctx: &egui::Context, action: Action) {
+        let inspected = self.session.inspected().map(|(node, _)| node.clone());
+        match (action, inspected) {
+            (Action::Open(paths), _) => {
+                paths.iter().for_each(|path| self.open(ctx, &path.to_string_lossy()));
+                self.preferences.layout.reveal(Pane::Viewer);
+            }
+            (Action::Close(address), _) => self.close(&address),
+            (Action::Go(address), _) => self.open(ctx, address.as_str()),
+            (Action::Show(node), _) => self.session.go(ctx, Request::Node(node, Select::Nothing)),
+            (Action::Pick(origin), _) => {
+                self.preferences.has_picked = true;
+                self.session.select(ctx, Select::Origin(origin));
+            }
+            (Action::SelectBytes(bytes), Some(node)) => self.session.select(ctx, Select::Bytes(node, bytes)),
+            (Action::SelectField(path), Some(node)) => self.session.select(ctx, Select::Field(node, path)),
+            (Action::SelectBytes(_) | Action::SelectField(_), None) => {}
+            (Action::Deselect, _) => self.session.select(ctx, Select::Nothing),
+            (Action::SetOption(key, value), _) => self.session.set_option(ctx, key, value),
+            (Action::Export(nodes), _) => self.dialogs.start_export(nodes, &self.session, &self.preferences),
+            (Action::OpenTool(tool), _) => self.preferences.layout.reveal(Pane::Tool(tool)),
+            (Action::Run(command), _) => self.run(ctx, command),
+            (Action::Notify(severity, message), _) => self.notices.add(severity, message),
+        }
+        ctx.request_repaint();
+    }
+
+    fn run(&mut self, ctx: &egui::Context, command: Command) {
+        let viewed = self.session.view.as_ref().map(|view| view.node.clone());
+        match command {
+            Command::OpenFiles => self.dialogs.choose_files(ctx),
+            Command::OpenFolder => self.dialogs.choose_folder(ctx),
+            Command::OpenDemo => self.open(ctx, SHOWPIECE),
+            Command::Export => {
+                let chosen = self.panes.files.chosen();
+                let nodes = if chosen.len() > 1 { chosen } else { viewed.into_iter().collect() };
+                self.apply(ctx, Action::Export(nodes));
+            }
+            Command::Reload => {
+                let paths: Vec<_> =
+                    self.session.roots.iter().filter_map(Node::path).map(Path::to_owned).collect();
+                self.reload(ctx, &paths);
+            }
+            Command::Quit => ctx.send_viewport_cmd(egui::ViewportCommand::Close),
+            Command::Back => self.session.step(ctx, -1),
+            Command::Forward => self.session.step(ctx, 1),
+            Command::Up => {
+                if let Some(outer) = viewed.and_then(|node| node.enclosing()) {
+                    self.open(ctx, outer.address().as_str());
+                }
+            }
+            Command::QuickOpen => self.dialogs.show_quick_open(),
+            Command::EditAddress => self.menu_bar.edit_address(),
+            Command::CopyAddress => {
+                ctx.copy_text(self.session.address().map(Address::to_string).unwrap_or_default());
+                self.notices.add(Severity::Note, "Copied the address".to_owned());
+            }
+            Command::GoToOffset | Command::FindInBytes => {
+                self.preferences.layout.reveal(Pane::Hex);
+                self.panes.hex.focus(command);
+            }
+            Command::ResetOptions => self.session.reset_options(ctx),
+            Command::ResetLayout => self.preferences.layout = Layout::default(),
+            Command::Theme(theme) => {
+                self.preferences.theme = theme;
+                ctx.set_theme(theme);
+            }
+            Command::Help => self.dialogs.show_help(),
+            Command::About => self.dialogs.show_about(),
+        }
+    }
+
+    fn close(&mut self, address: &Address) {
+        let (closed, kept): (Vec<Node>, _) =
+            self.session.roots.iter().cloned().partition(|it| it.address() == address);
+        self.session.set_roots(kept);
+        closed.iter().filter_map(Node::path).for_each(|path| self.session.library.forget(path));
+        if self.session.view.as_ref().is_some_and(|view| view.node.address().starts_with(address)) {
+            self.session.clear();
+        }
+    }
+
+    fn reload(&mut self, ctx: &egui::Context, paths: &[PathBuf]) {
+        // A file's neighbours may be part of it: a cue sheet's tracks, an archive's names.
+        for path in paths {
+            self.session.library.forget(if path.is_dir() { path } else { path.parent().unwrap_or(path) });
+        }
+        self.session.reload(ctx);
+        self.thumbnails.clear();
+    }
+
+    fn follow_change(&mut self, ctx: &egui::Context, Change { path, what, is_loss, before }: Change) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        self.notices.add(if is_loss { Severity::Warning } else { Severity::Note }, format!("{name} {what}."));
+        if path.exists() {
+            self.panes.hex.mark_changes_since(before);
+            self.reload(ctx, &[path]);
+        }
+    }
+
+    /// Takes in what happened between frames.
+    fn catch_up(&mut self, ctx: &egui::Context) {
+        if let Some(error) = self.session.poll() {
+            self.notices.add(Severity::Error, error.to_string());
+        }
+        if let Some(change) = self.watcher.poll() {
+            self.follow_change(ctx, change);
+        }
+        if let Some(view) = self.session.view.as_ref().filter(|view| view.serial != self.followed) {
+            self.followed = view.serial;
+            self.watcher.follow(view);
+            ctx.send_viewport_cmd(egui::ViewportCommand::Title(format!(
+                "{} - assetscope",
+                view.node.title()
+            )));
+        }
+        let dropped: Vec<PathBuf> =
+            ctx.input(|it| it.raw.dropped_files.iter().map(|it| it.path().to_owned()).collect());
+        if !dropped.is_empty() {
+            self.apply(ctx, Action::Open(dropped));
+        }
+        if let Some(command) = ctx.input_mut(Command::pressed) {
+            self.run(ctx, command);
+        }
+    }
+
+    pub(super) fn save_preferences(&mut self) {
+        self.preferences.workspace = self.session.roots.iter().map(|root| root.address().clone()).collect();
+        self.preferences.address = self.session.view.as_ref().map(|view| view.node.address().clone());
+        if let Some(Err(error)) = self.preferences_file.as_mut().map(|file| file.save(&self.preferences)) {
+            self.notices.add(Severity::Warning, format!("The settings cannot be saved. {error}"));
+            self.preferences_file = None;
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
+        let ctx = ui.ctx().clone();
+        self.catch_up(&ctx);
+        let hovered = self.status_bar.hovered();
+        let mut cx = Cx {
+            session: &self.session,
+            hovered: hovered.as_deref(),
+            thumbnails: &mut self.thumbnails,
+            gpu: frame.wgpu_render_state(),
+            actions: Vec::new(),
+            hover: None,
+        };
+        self.workbench.update(&ctx, &mut cx);
+        self.menu_bar.ui(ui, &self.preferences, &mut cx);
+        let is_cancelled = self.status_bar.ui(ui, &self.preferences, &mut cx);
+        CentralPanel::no_frame().frame(Frame::new().fill(theme::colours(ui).chrome)).show(ui, |ui| {
+            self.preferences.layout.ui(ui, &mut self.panes, &mut self.workbench, &mut cx);
+        });
+        self.dialogs.ui(&ctx, &mut self.preferences, &mut cx);
+        self.notices.ui(&ctx);
+
+        let Cx { actions, hover, .. } = cx;
+        self.status_bar.set_hover(&ctx, hover);
+        self.thumbnails.end_frame(&ctx, &self.session.library);
+        if is_cancelled {
+            self.session.cancel();
+        }
+        actions.into_iter().for_each(|action| self.apply(&ctx, action));
+    }
+
+    fn save(&mut self, _: &mut dyn eframe::Storage) {
+        self.save_preferences();
+    }
+
+    fn auto_save_interval(&self) -> Duration {
+        Duration::from_secs(5)
+    }
+
+    fn persist_egui_memory(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,99 @@
+//! One line on what is under the pointer, or else what is selected.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::{Frame, Label, Margin, Panel, RichText, Ui};
+
+use crate::asset::Asset;
+use crate::bytes::Trail;
+use crate::ui::context::Hover;
+use crate::ui::preferences::Preferences;
+use crate::ui::session::Selection;
+use crate::ui::theme::{self, Icon};
+use crate::ui::{Cx, widgets};
+
+/// Work that is done sooner than this is not worth a flicker.
+const PATIENCE: Duration = Duration::from_millis(200);
+
+#[derive(Default)]
+pub struct StatusBar {
+    hover: Option<Hover>,
+    hovered: Option<Arc<Trail>>,
+}
+
+impl StatusBar {
+    pub fn hovered(&self) -> Option<Arc<Trail>> {
+        self.hovered.clone()
+    }
+
+    pub fn set_hover(&mut self, ctx: &egui::Context, hover: Option<Hover>) {
+        let bytes = hover.as_ref().and_then(|hover| hover.bytes.as_ref());
+        if bytes != self.hovered.as_deref().map(Trail::start) {
+            self.hovered = bytes.map(|bytes| Arc::new(Trail::new(bytes.clone())));
+            ctx.request_repaint();
+        }
+        if hover.as_ref().map(|it| &it.text) != self.hover.as_ref().map(|it| &it.text) {
+            ctx.request_repaint();
+        }
+        self.hover = hover;
+    }
+
+    /// Gives whether the user cancelled the request that is being waited for.
+    pub fn ui(&self, ui: &mut Ui, preferences: &Preferences, cx: &mut Cx) -> bool {
+        let colours = theme::colours(ui);
+        let frame = Frame::new().fill(colours.chrome).inner_margin(Margin::symmetric(10, 2));
+        let panel = Panel::bottom("status").frame(frame).show_separator_line(false).exact_size(24.0);
+        let line = match (&self.hover, cx.selection()) {
+            (Some(hover), _) => RichText::new(with_place(hover.text.clone(), self.hovered.as_deref())),
+            (None, Some(selection)) => RichText::new(describe(selection)),
+            (None, None) => match hint(cx).filter(|_| !preferences.has_picked) {
+                Some(hint) => {
+                    RichText::new(widgets::with_icon(Icon::MousePointerClick, hint)).color(colours.accent)
+                }
+                None => RichText::default(),
+            },
+        };
+        let shown = panel.show(ui, |ui| {
+            widgets::right_to_left(ui, |ui| {
+                let is_cancelled = match cx.session.waiting() {
+                    Some((waited, progress)) if waited >= PATIENCE => {
+                        widgets::progress_ui(ui, "Reading", progress)
+                    }
+                    Some((waited, _)) => {
+                        ui.ctx().request_repaint_after(PATIENCE - waited);
+                        false
+                    }
+                    None => false,
+                };
+                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                    ui.add(Label::new(line).truncate())
+                });
+                is_cancelled
+            })
+        });
+        shown.inner
+    }
+}
+
+fn hint(cx: &Cx) -> Option<&'static str> {
+    match &cx.session.view.as_ref()?.document.asset {
+        Asset::Scene(_) => Some("Click anything in the picture to land on the bytes that made it."),
+        asset => asset.raster().map(|_| "Click any pixel to land on the bytes that made it."),
+    }
+}
+
+fn describe(selection: &Selection) -> String {
+    let field = selection.spot.field_text().unwrap_or_else(|| "no field".to_owned());
+    with_place(Hover::new(field, selection.origin.as_ref()).text, Some(&selection.trail))
+}
+
+/// Adds where the bytes lie in the file on disk.
+fn with_place(text: String, trail: Option<&Trail>) -> String {
+    let outermost = trail.and_then(|trail| trail.steps().last());
+    let Some((step, hull)) = outermost.and_then(|step| Some((step, step.region.ranges.hull()?))) else {
+        return text;
+    };
+    let (name, size) = (step.region.layer.name(), widgets::count(step.region.ranges.count(), "byte"));
+    format!("{text} · {name} {:#X}, {}{size}", hull.start, if step.exact { "" } else { "in a block of " })
+}

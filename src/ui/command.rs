@@ -1,0 +1,114 @@
+//! What menus, shortcuts and the quick-open box can do.
+
+use egui::{Key, KeyboardShortcut, Modifiers, ThemePreference};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    OpenFiles,
+    OpenFolder,
+    OpenDemo,
+    Export,
+    Reload,
+    Quit,
+    Back,
+    Forward,
+    Up,
+    QuickOpen,
+    EditAddress,
+    CopyAddress,
+    GoToOffset,
+    FindInBytes,
+    ResetOptions,
+    ResetLayout,
+    Theme(ThemePreference),
+    Help,
+    About,
+}
+
+impl Command {
+    pub const FILE: [Self; 3] = [Self::OpenFiles, Self::OpenFolder, Self::OpenDemo];
+    pub const FILE_END: [Self; 3] = [Self::Export, Self::Reload, Self::Quit];
+    pub const VIEW: [Self; 5] = [
+        Self::Theme(ThemePreference::System),
+        Self::Theme(ThemePreference::Light),
+        Self::Theme(ThemePreference::Dark),
+        Self::ResetOptions,
+        Self::ResetLayout,
+    ];
+    pub const GO: [Self; 8] = [
+        Self::Back,
+        Self::Forward,
+        Self::Up,
+        Self::QuickOpen,
+        Self::EditAddress,
+        Self::CopyAddress,
+        Self::GoToOffset,
+        Self::FindInBytes,
+    ];
+    pub const HELP: [Self; 2] = [Self::Help, Self::About];
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        [&Self::FILE[..], &Self::FILE_END, &Self::VIEW, &Self::GO, &Self::HELP].concat().into_iter()
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::OpenFiles => "Open files…",
+            Self::OpenFolder => "Open folder…",
+            Self::OpenDemo => "Open the demo",
+            Self::Export => "Export…",
+            Self::Reload => "Reload from disk",
+            Self::Quit => "Quit",
+            Self::Back => "Back",
+            Self::Forward => "Forward",
+            Self::Up => "Enclosing folder or archive",
+            Self::QuickOpen => "Quick open…",
+            Self::EditAddress => "Go to address…",
+            Self::CopyAddress => "Copy address",
+            Self::GoToOffset => "Go to offset…",
+            Self::FindInBytes => "Find in these bytes…",
+            Self::ResetOptions => "Reset this asset's options",
+            Self::ResetLayout => "Reset the layout",
+            Self::Theme(ThemePreference::System) => "System theme",
+            Self::Theme(ThemePreference::Light) => "Light theme",
+            Self::Theme(ThemePreference::Dark) => "Dark theme",
+            Self::Help => "Keys and mouse",
+            Self::About => "About assetscope",
+        }
+    }
+
+    pub fn shortcut(self) -> Option<KeyboardShortcut> {
+        let (command, shifted) = (Modifiers::COMMAND, Modifiers::COMMAND | Modifiers::SHIFT);
+        let (modifiers, key) = match self {
+            Self::OpenFiles => (command, Key::O),
+            Self::OpenFolder => (shifted, Key::O),
+            Self::Export => (command, Key::E),
+            Self::Reload => (Modifiers::NONE, Key::F5),
+            Self::Quit => (command, Key::Q),
+            Self::Back => (Modifiers::ALT, Key::ArrowLeft),
+            Self::Forward => (Modifiers::ALT, Key::ArrowRight),
+            Self::Up => (Modifiers::ALT, Key::ArrowUp),
+            Self::QuickOpen => (command, Key::P),
+            Self::EditAddress => (command, Key::L),
+            Self::CopyAddress => (shifted, Key::L),
+            Self::GoToOffset => (command, Key::G),
+            Self::FindInBytes => (command, Key::F),
+            Self::Help => (Modifiers::NONE, Key::F1),
+            _ => return None,
+        };
+        Some(KeyboardShortcut::new(modifiers, key))
+    }
+
+    /// The command whose shortcut was pressed.
+    pub fn pressed(input: &mut egui::InputState) -> Option<Self> {
+        let mut commands: Vec<_> =
+            Self::all().filter_map(|command| Some((command, command.shortcut()?))).collect();
+        // A shortcut also matches with Shift held, so those that need it are tried first.
+        commands.sort_by_key(|(_, shortcut)| !shortcut.modifiers.shift);
+        let by_key = commands.into_iter().find(|(_, shortcut)| input.consume_shortcut(shortcut));
+        let buttons =
+            [(Self::Back, egui::PointerButton::Extra1), (Self::Forward, egui::PointerButton::Extra2)];
+        let by_button = || buttons.into_iter().find(|(_, button)| input.pointer.button_pressed(*button));
+        by_key.map(|it| it.0).or_else(|| by_button().map(|it| it.0))
+    }
+}

@@ -1,0 +1,177 @@
+//! Finding any asset or command by a few letters of its name.
+
+use std::cmp::Reverse;
+
+use egui::{Align2, Key, Modifiers, Ui, pos2, vec2};
+use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
+use nucleo_matcher::{Config, Matcher, Utf32Str};
+
+use crate::library::Node;
+use crate::ui::command::Command;
+use crate::ui::panes::{node_icon, search};
+use crate::ui::task::Stream;
+use crate::ui::theme::{self, Icon};
+use crate::ui::widgets::{self, Rows};
+use crate::ui::workbench::Tool;
+use crate::ui::{Action, Cx};
+
+const MOST_LISTED: usize = 100;
+const ROW_HEIGHT: f32 = 24.0;
+
+#[derive(Default)]
+pub struct QuickOpen {
+    query: String,
+    search: Option<Stream<(u32, Node)>>,
+    /// Best first.
+    hits: Vec<(u32, Hit)>,
+    cursor: usize,
+    list: Rows,
+}
+
+enum Hit {
+    Command(Command),
+    Tool(Tool),
+    Node(Node),
+}
+
+/// Scores text against what was typed.
+struct Scorer(Pattern, Matcher, Vec<char>);
+
+impl Scorer {
+    fn new(query: &str) -> Self {
+        let pattern = Pattern::parse(query, CaseMatching::Ignore, Normalization::Smart);
+        Self(pattern, Matcher::new(Config::DEFAULT.match_paths()), Vec::new())
+    }
+
+    fn score(&mut self, text: &str) -> Option<u32> {
+        self.0.score(Utf32Str::new(text, &mut self.2), &mut self.1)
+    }
+
+    /// A match in the name counts for more than one strewn along the path.
+    fn score_node(&mut self, node: &Node) -> Option<u32> {
+        let caption = node.caption().unwrap_or_default();
+        let by_name = self.score(&format!("{} {caption}", node.title())).map(|score| score * 2);
+        by_name.or_else(|| self.score(&format!("{} {caption}", path_from_root(node))))
+    }
+}
+
+impl QuickOpen {
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        ui.set_width(560.0);
+        let steps = [(Key::ArrowDown, 1), (Key::ArrowUp, -1)];
+        let step =
+            steps.into_iter().find(|(key, _)| ui.input_mut(|input| input.consume_key(Modifiers::NONE, *key)));
+        let input = widgets::input(ui, &mut self.query, "Name of an asset or a command", f32::INFINITY);
+        let is_submitted = widgets::submitted(ui, &input);
+        input.request_focus();
+        if input.changed() || self.search.is_none() {
+            self.start(ui.ctx(), cx);
+        }
+        self.take_in_hits(ui.ctx());
+        if let Some((_, by)) = step {
+            self.cursor = self.cursor.saturating_add_signed(by).min(self.hits.len().saturating_sub(1));
+            self.list.reveal(self.cursor as u64);
+        }
+        let clicked =
+            ui.allocate_ui(vec2(ui.available_width(), ROW_HEIGHT * 12.0), |ui| self.hits_ui(ui)).inner;
+        if let Some((_, hit)) =
+            clicked.or(is_submitted.then_some(self.cursor)).and_then(|index| self.hits.get(index))
+        {
+            cx.act(match hit {
+                Hit::Command(command) => Action::Run(*command),
+                Hit::Tool(tool) => Action::OpenTool(*tool),
+                Hit::Node(node) => Action::Show(node.clone()),
+            });
+            ui.close();
+        }
+    }
+
+    fn start(&mut self, ctx: &egui::Context, cx: &Cx) {
+        let mut scorer = Scorer::new(&self.query);
+        let commands = Command::all().map(|command| (command.label(), Hit::Command(command)));
+        let tools = Tool::ALL.iter().map(|tool| (tool.title(), Hit::Tool(*tool)));
+        self.hits =
+            tools.chain(commands).filter_map(|(label, hit)| Some((scorer.score(label)? * 2, hit))).collect();
+        self.hits.sort_by_key(|(score, _)| Reverse(*score));
+        (self.cursor, self.list) = Default::default();
+        let roots = if self.query.trim().is_empty() { Vec::new() } else { cx.session.roots.clone() };
+        self.search = Some(search(ctx, roots, move |node, _| {
+            Ok(scorer.score_node(node).map(|score| (score, node.clone())))
+        }));
+    }
+
+    fn take_in_hits(&mut self, ctx: &egui::Context) {
+        if let Some(search) = &mut self.search
+            && search.poll(ctx)
+        {
+            self.hits.extend(search.items.drain(..).map(|(score, node)| (score, Hit::Node(node))));
+            self.hits.sort_by_key(|(score, _)| Reverse(*score));
+            self.hits.truncate(MOST_LISTED);
+        }
+    }
+
+    /// Gives the hit that was clicked.
+    fn hits_ui(&mut self, ui: &mut Ui) -> Option<usize> {
+        let (colours, visible) =
+            (theme::colours(ui), self.list.show(ui, "Matches", self.hits.len() as u64, ROW_HEIGHT));
+        if self.hits.is_empty() {
+            let text = if self.search.as_ref().and_then(Stream::progress).is_some() {
+                "Looking…"
+            } else {
+                "Nothing matches."
+            };
+            widgets::paint_text(
+                &visible.painter,
+                visible.response.rect,
+                Align2::CENTER_CENTER,
+                text,
+                theme::BODY,
+                colours.weak,
+            );
+        }
+        for index in visible.range.clone() {
+            let ((icon, colour), name, detail) = match &self.hits[index as usize].1 {
+                Hit::Command(command) => {
+                    let keys =
+                        command.shortcut().map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default();
+                    ((Icon::ChevronRight, colours.weak), command.label().to_owned(), keys)
+                }
+                Hit::Tool(tool) => {
+                    ((Icon::Wrench, colours.weak), tool.title().to_owned(), tool.purpose().to_owned())
+                }
+                Hit::Node(node) => {
+                    let name = format!("{}  {}", node.title(), node.caption().unwrap_or_default());
+                    (node_icon(ui, node), name, path_from_root(node))
+                }
+            };
+            let rect = visible
+                .begin_row(ui, index, index as usize == self.cursor, || format!("Match {}", name.trim()));
+            widgets::paint_icon(&visible.painter, pos2(rect.left() + 13.0, rect.center().y), icon, colour);
+            let room = rect.shrink2(vec2(6.0, 0.0)).with_min_x(rect.left() + 27.0);
+            let named = widgets::paint_text(
+                &visible.painter,
+                room,
+                Align2::LEFT_CENTER,
+                &name,
+                theme::BODY,
+                colours.text,
+            );
+            let rest = room.with_min_x(named.right() + 12.0);
+            widgets::paint_text(
+                &visible.painter,
+                rest,
+                Align2::RIGHT_CENTER,
+                &detail,
+                theme::SMALL,
+                colours.weak,
+            );
+        }
+        visible.hovered().filter(|_| visible.response.clicked()).map(|index| index as usize)
+    }
+}
+
+fn path_from_root(node: &Node) -> String {
+    let mut names: Vec<&str> = node.lineage().map(Node::name).collect();
+    names.reverse();
+    names.join("/")
+}

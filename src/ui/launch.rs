@@ -1,0 +1,51 @@
+//! Starting the window, or saying why that is not possible here.
+
+use std::panic;
+
+use super::app::App;
+use crate::bytes::{Error, Result};
+use crate::jobs::contain_panic;
+use crate::library;
+
+const WITHOUT_A_WINDOW: &str = "The commands in `assetscope --help` work without a window.";
+
+/// Opens the window at `addresses`, and returns when it is closed.
+pub fn run(addresses: Vec<String>) -> Result<()> {
+    let data_folder = library::data_folder();
+    let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).unwrap_or_default();
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("assetscope")
+        .with_icon(icon)
+        .with_inner_size([1440.0, 860.0])
+        .with_min_inner_size([800.0, 500.0]);
+    let persistence_path = data_folder.as_ref().map(|folder| folder.join("window.ron"));
+    let options = eframe::NativeOptions { viewport, persistence_path, ..Default::default() };
+
+    // A missing system library is a panic inside the windowing crates, which becomes advice below.
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| ()));
+    let create: eframe::AppCreator = Box::new(|creation| {
+        panic::set_hook(usual_hook);
+        Ok(Box::new(App::new(&creation.egui_ctx, data_folder, &addresses)))
+    });
+    let cause = match contain_panic(|| eframe::run_native("assetscope", options, create)) {
+        Ok(Ok(())) => return Ok(()),
+        Ok(Err(error)) => error.to_string(),
+        Err(crate::jobs::Interrupted::Panicked(message)) => message,
+        Err(other) => other.to_string(),
+    };
+    Err(Error::io("cannot open the window", format!("{cause}\n{}\n{WITHOUT_A_WINDOW}", advice(&cause))))
+}
+
+fn advice(cause: &str) -> &'static str {
+    let cause = cause.to_lowercase();
+    if cause.contains("wgpu") {
+        "No graphics adapter was found. Install a Vulkan driver; on Debian or Ubuntu, `apt install \
+         mesa-vulkan-drivers libvulkan1` gives one that needs no GPU."
+    } else if cause.contains(".so") || cause.contains("librar") {
+        "A system library is missing. On Debian or Ubuntu: `apt install libxkbcommon-x11-0 libxcursor1 libxi6 \
+         libx11-xcb1`."
+    } else {
+        "No display was found. Run it on a desktop, or with DISPLAY or WAYLAND_DISPLAY set."
+    }
+}

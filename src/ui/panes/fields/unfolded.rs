@@ -1,0 +1,114 @@
+//! Which fields are open. Rows are counted, never listed, so an array of millions costs nothing.
+
+use std::collections::BTreeMap;
+
+use crate::bytes::{Children, Field, FieldPath};
+use crate::ui::tint::Tint;
+
+pub struct Unfolded {
+    children: Children,
+    tint: Tint,
+    open: BTreeMap<u32, Unfolded>,
+}
+
+pub struct Row {
+    pub field: Field,
+    pub path: FieldPath,
+    pub tint: Tint,
+    pub is_open: bool,
+    /// Where the field's parent starts, if it lies in the same layer.
+    pub parent_start: Option<u64>,
+}
+
+impl Unfolded {
+    pub fn new(children: Children) -> Self {
+        Self { children, tint: Tint::default(), open: BTreeMap::new() }
+    }
+
+    pub fn row_count(&self) -> u64 {
+        self.children.len() as u64 + self.open.values().map(Self::row_count).sum::<u64>()
+    }
+
+    pub fn row(&self, mut row: u64) -> Option<Row> {
+        let (mut level, mut path, mut parent): (_, _, Option<Field>) = (self, FieldPath::new(), None);
+        'levels: loop {
+            for (&index, inner) in &level.open {
+                let Some(below) = row.checked_sub(u64::from(index) + 1) else { break };
+                if below < inner.row_count() {
+                    path.push(index);
+                    (parent, level, row) = (level.children.get(index as usize), inner, below);
+                    continue 'levels;
+                }
+                row -= inner.row_count();
+            }
+            let field = level.children.get(row as usize)?;
+            path.push(row as u32);
+            let parent_start = parent.filter(|it| it.span.contains(&field.span)).map(|it| it.span.start);
+            let (tint, is_open) = (level.tint.of_child(&field), level.open.contains_key(&(row as u32)));
+            return Some(Row { field, path, tint, is_open, parent_start });
+        }
+    }
+
+    /// Opens the fields above `path`, and gives its row.
+    pub fn reveal(&mut self, path: &[u32]) -> Option<u64> {
+        let (&index, rest) = path.split_first()?;
+        let above =
+            u64::from(index) + self.open.range(..index).map(|(_, inner)| inner.row_count()).sum::<u64>();
+        Some(above + if rest.is_empty() { 0 } else { 1 + self.unfold(index)?.reveal(rest)? })
+    }
+
+    pub fn set_open(&mut self, path: &[u32], is_open: bool) -> Option<()> {
+        match (path, is_open) {
+            ([index], false) => self.open.remove(index).map(drop),
+            ([index, rest @ ..], _) => self.unfold(*index)?.set_open(rest, is_open),
+            ([], _) => Some(()),
+        }
+    }
+
+    /// How many of the fields along `path` are open.
+    pub fn open_depth(&self, path: &[u32]) -> usize {
+        path.split_first()
+            .and_then(|(index, rest)| Some(1 + self.open.get(index)?.open_depth(rest)))
+            .unwrap_or(0)
+    }
+
+    /// The paths of the open fields, outer ones first.
+    pub fn open_paths(&self) -> Vec<FieldPath> {
+        let below = |(index, inner): (&u32, &Self)| {
+            let paths = [FieldPath::new()].into_iter().chain(inner.open_paths());
+            paths.map(|path| [*index].into_iter().chain(path).collect()).collect::<Vec<_>>()
+        };
+        self.open.iter().flat_map(below).collect()
+    }
+
+    fn unfold(&mut self, index: u32) -> Option<&mut Self> {
+        if !self.open.contains_key(&index) {
+            let field = self.children.get(index as usize).filter(Field::has_children)?;
+            self.open.insert(index, Self { tint: self.tint.of_child(&field), ..Self::new(field.children()) });
+        }
+        self.open.get_mut(&index)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bytes::{Layer, Reader};
+
+    #[test]
+    fn rows_and_paths_agree_in_a_huge_array() {
+        let layer = Layer::of_bytes("file", vec![0; 6_000_001]);
+        let mut r = Reader::new(&layer, true);
+        let pairs = |r: &mut Reader| r.lazy_array("pairs", 3_000_000, 2, |r| Ok((r.u8("a")?, r.u8("b")?)));
+        r.open(&layer.all(), |r| Ok((pairs(r)?, r.u8("last")?))).unwrap();
+        let mut unfolded = Unfolded::new(r.finish().0.roots());
+
+        assert_eq!(unfolded.reveal(&[0, 5, 0]), Some(7));
+        assert_eq!(unfolded.reveal(&[0, 2_999_999, 1]), Some(3_000_004));
+        assert_eq!(unfolded.row_count(), 3_000_006);
+        for path in [&[0][..], &[0, 5], &[0, 5, 1], &[0, 6], &[0, 2_999_999, 1], &[1]] {
+            let row = unfolded.reveal(path).unwrap();
+            assert_eq!(unfolded.row(row).unwrap().path.as_slice(), path);
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! Thumbnails of everything in a container.
+
+use std::collections::BTreeSet;
+
+use egui::{Align2, ComboBox, Key, Modifiers, Rect, StrokeKind, Ui, pos2, vec2};
+
+use super::nodes::{Chosen, node_icon, search};
+use crate::asset::{Kind, Settings};
+use crate::bytes::Severity;
+use crate::library::{Node, NodeId};
+use crate::ui::session::View;
+use crate::ui::task::Stream;
+use crate::ui::theme::{self, Icon};
+use crate::ui::widgets::{self, Rows, VisibleRows};
+use crate::ui::workbench::Workbench;
+use crate::ui::{Action, Cx};
+
+const NARROWEST_CELL: f32 = 124.0;
+const CELL_HEIGHT: f32 = 126.0;
+
+#[derive(Default)]
+pub struct Gallery {
+    /// The container, and whether only assets with problems were looked for.
+    searched: Option<(NodeId, bool)>,
+    found: Option<Stream<Node>>,
+    kinds: BTreeSet<Kind>,
+    types: BTreeSet<String>,
+    kind: Option<Kind>,
+    type_name: Option<String>,
+    only_problems: bool,
+    /// Those that pass the filters, and how many of the found have been tried.
+    shown: Vec<Node>,
+    sifted: usize,
+    chosen: Chosen,
+    cursor: Option<usize>,
+    list: Rows,
+}
+
+impl Gallery {
+    pub fn ui(&mut self, ui: &mut Ui, view: &View, workbench: &mut Workbench, cx: &mut Cx) {
+        self.update(ui.ctx(), &view.node);
+        widgets::toolbar(ui, |ui| self.filters_ui(ui, cx));
+        if self.shown.is_empty() {
+            let is_looking = self.found.as_ref().is_some_and(|found| found.progress().is_some());
+            let failure = view.document.problems.iter().find(|problem| problem.severity > Severity::Note);
+            let text = failure.map_or("No assets here pass the filters.".to_owned(), ToString::to_string);
+            return widgets::placeholder(ui, Icon::LayoutGrid, if is_looking { "Looking…" } else { &text });
+        }
+        let columns = (((ui.available_width() - 16.0) / NARROWEST_CELL) as usize).max(1);
+        let visible = self.list.show(ui, "Gallery", self.shown.len().div_ceil(columns) as u64, CELL_HEIGHT);
+        let cell_rect = |index: usize| {
+            let row = visible.rect((index / columns) as u64).shrink2(vec2(3.0, 0.0));
+            let width = row.width() / columns as f32;
+            Rect::from_min_size(
+                row.min + vec2((index % columns) as f32 * width, 0.0),
+                vec2(width, CELL_HEIGHT),
+            )
+            .shrink(3.0)
+        };
+        let indices = visible.range.start as usize * columns
+            ..(visible.range.end as usize * columns).min(self.shown.len());
+        let pointer = visible.response.hover_pos();
+        let hovered = indices.clone().find(|index| pointer.is_some_and(|it| cell_rect(*index).contains(it)));
+        self.follow_input(ui, &visible, hovered, columns, cx);
+        if self.chosen.len() > 0 {
+            visible.response.context_menu(|ui| self.chosen.menu_ui(ui, workbench, cx));
+        }
+        for index in indices {
+            self.paint_cell(ui, &visible, index, cell_rect(index), hovered == Some(index), cx);
+        }
+    }
+
+    fn update(&mut self, ctx: &egui::Context, container: &Node) {
+        if self.searched.is_some_and(|(id, _)| id != container.id()) {
+            *self = Self::default();
+        }
+        let only_problems = self.only_problems;
+        if self.searched.replace((container.id(), only_problems)) != self.searched {
+            let top = container.clone();
+            self.found = Some(search(ctx, vec![top.clone()], move |node, progress| {
+                if *node == top || node.is_folder() || (node.kind() == Kind::Container && !only_problems) {
+                    return Ok(None);
+                }
+                let worst = || {
+                    Ok::<_, crate::bytes::Error>(
+                        node.decode(&Settings::new(), &progress.inner())?.worst_problem(),
+                    )
+                };
+                Ok((!only_problems || worst()? > Some(Severity::Note)).then(|| node.clone()))
+            }));
+            self.sift_again();
+        }
+        let Some(found) = &mut self.found else { return };
+        found.poll(ctx);
+        for node in &found.items[self.sifted..] {
+            self.kinds.insert(node.kind());
+            self.types.insert(node.type_name().to_owned());
+            let is_of_type = self.type_name.as_ref().is_none_or(|name| name == node.type_name());
+            if is_of_type && self.kind.is_none_or(|kind| kind == node.kind()) {
+                self.shown.push(node.clone());
+            }
+        }
+        self.sifted = found.items.len();
+    }
+
+    fn sift_again(&mut self) {
+        (self.shown, self.sifted, self.cursor) = (Vec::new(), 0, None);
+        (self.chosen, self.list) = Default::default();
+    }
+
+    fn filters_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        let changed = filter_ui(ui, "All kinds", &mut self.kind, &self.kinds)
+            | filter_ui(ui, "All types", &mut self.type_name, &self.types)
+            | ui.checkbox(&mut self.only_problems, "With problems")
+                .on_hover_text("Only assets with a warning or an error")
+                .changed();
+        if changed {
+            self.sift_again();
+            ui.ctx().request_repaint();
+        }
+        widgets::right_to_left(ui, |ui| {
+            let (nodes, which) = if self.chosen.len() > 0 {
+                (self.chosen.len(), "chosen")
+            } else {
+                (self.shown.len(), "shown")
+            };
+            let button = egui::Button::new(format!("Export {nodes} {which}…"));
+            if ui.add_enabled(nodes > 0, button).on_hover_text("Choose with Ctrl, Shift and Ctrl+A").clicked()
+            {
+                cx.act(Action::Export(if self.chosen.len() > 0 {
+                    self.chosen.to_vec()
+                } else {
+                    self.shown.clone()
+                }));
+            }
+            if let Some(progress) = self.found.as_ref().and_then(Stream::progress) {
+                widgets::progress_ui(ui, "Looking", progress);
+            }
+        });
+    }
+
+    fn follow_input(
+        &mut self,
+        ui: &Ui,
+        visible: &VisibleRows,
+        hovered: Option<usize>,
+        columns: usize,
+        cx: &mut Cx,
+    ) {
+        let (response, modifiers) = (&visible.response, ui.input(|input| input.modifiers));
+        let steps = [
+            (Key::ArrowLeft, -1),
+            (Key::ArrowRight, 1),
+            (Key::ArrowUp, -(columns as isize)),
+            (Key::ArrowDown, columns as isize),
+        ];
+        let stepped = steps.into_iter().find(|(key, _)| visible.key(*key));
+        let stepped = stepped.map(|(_, by)| {
+            self.cursor.map_or(0, |it| it.saturating_add_signed(by)).min(self.shown.len() - 1)
+        });
+        let is_outside_choice =
+            |index: &usize| response.secondary_clicked() && !self.chosen.contains(&self.shown[*index]);
+        if let Some(index) =
+            hovered.filter(|index| response.clicked() || is_outside_choice(index)).or(stepped)
+        {
+            self.chosen.click(index, modifiers, |index| self.shown.get(index));
+            self.cursor = Some(index);
+            self.list.reveal((index / columns) as u64);
+        }
+        if visible.key(Key::A) && modifiers.matches_exact(Modifiers::COMMAND) {
+            self.chosen.set(&self.shown);
+        }
+        let opened =
+            hovered.filter(|_| response.double_clicked()).or(self.cursor.filter(|_| visible.key(Key::Enter)));
+        if let Some(node) = opened.and_then(|index| self.shown.get(index)) {
+            cx.act(Action::Show(node.clone()));
+        }
+        if let Some(node) = hovered.and_then(|index| self.shown.get(index)) {
+            cx.hover = Some(crate::ui::context::Hover::new(
+                format!("{} · double-click to open", node.address()),
+                None,
+            ));
+        }
+    }
+
+    fn paint_cell(
+        &self,
+        ui: &Ui,
+        visible: &VisibleRows,
+        index: usize,
+        rect: Rect,
+        is_hovered: bool,
+        cx: &mut Cx,
+    ) {
+        let (node, colours, painter) = (&self.shown[index], theme::colours(ui), &visible.painter);
+        let is_chosen = self.chosen.contains(node);
+        let outline = if is_chosen {
+            colours.accent
+        } else if is_hovered {
+            colours.weak
+        } else {
+            colours.line.gamma_multiply(0.5)
+        };
+        painter.rect(
+            rect,
+            5.0,
+            if is_chosen { colours.selected } else { colours.well },
+            (1.0, outline),
+            StrokeKind::Inside,
+        );
+        let (picture, captions) = rect.shrink(5.0).split_top_bottom_at_y(rect.bottom() - 35.0);
+        let (icon, colour) = node_icon(ui, node);
+        if !cx.thumbnails.paint(painter, node.address(), picture) {
+            let font = egui::FontId::proportional(28.0);
+            painter.text(
+                picture.center(),
+                Align2::CENTER_CENTER,
+                icon.unicode(),
+                font,
+                colour.gamma_multiply(0.55),
+            );
+        }
+        let (upper, lower) = captions.translate(vec2(0.0, 2.0)).split_top_bottom_at_fraction(0.55);
+        widgets::paint_text(painter, upper, Align2::CENTER_CENTER, &node.title(), theme::BODY, colours.text);
+        widgets::paint_text(
+            painter,
+            lower,
+            Align2::CENTER_CENTER,
+            node.caption().unwrap_or(node.type_name()),
+            theme::SMALL,
+            colours.weak,
+        );
+        let worst = cx.thumbnails.get(node.address()).and_then(|thumbnail| thumbnail.worst_problem);
+        if let Some(severity) = worst.filter(|severity| *severity > Severity::Note) {
+            let corner = pos2(rect.right() - 12.0, rect.top() + 12.0);
+            painter.circle_filled(corner, 9.0, colours.panel);
+            widgets::paint_icon(
+                painter,
+                corner,
+                theme::severity_icon(severity),
+                colours.of_severity(severity),
+            );
+        }
+        visible.name_item(ui, index as u64, rect, is_chosen, || format!("Thumbnail of {}", node.title()));
+    }
+}
+
+/// Gives whether the choice changed.
+fn filter_ui<T: Clone + PartialEq + ToString>(
+    ui: &mut Ui,
+    all: &str,
+    chosen: &mut Option<T>,
+    choices: &BTreeSet<T>,
+) -> bool {
+    let before = chosen.clone();
+    let shown = ComboBox::from_id_salt(all)
+        .selected_text(before.as_ref().map_or(all.to_owned(), T::to_string))
+        .show_ui(ui, |ui| {
+            ui.selectable_value(chosen, None, all);
+            for choice in choices {
+                ui.selectable_value(chosen, Some(choice.clone()), choice.to_string());
+            }
+        });
+    shown.response.accessible_name(format!("Filter: {all}"));
+    *chosen != before
+}

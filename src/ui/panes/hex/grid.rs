@@ -1,0 +1,198 @@
+//! Where each byte lies on screen, and drawing it.
+
+use std::ops::Range;
+
+use egui::text::{LayoutJob, TextFormat};
+use egui::{Align2, Color32, Pos2, Rangef, Rect, StrokeKind, Ui, pos2, vec2};
+
+use super::page::Page;
+use crate::bytes::{Ranges, Role};
+use crate::ui::theme::{self, Colours};
+use crate::ui::widgets::VisibleRows;
+
+pub const ROW_HEIGHT: f32 = 17.0;
+const MARGIN: f32 = 8.0;
+
+pub struct Marks<'a> {
+    pub selected: &'a Ranges,
+    pub hovered: Option<&'a Ranges>,
+    pub changed: Option<&'a Ranges>,
+    pub noted: &'a Ranges,
+}
+
+pub struct Grid {
+    pub bytes_per_row: u64,
+    base: u64,
+    len: u64,
+    digits: usize,
+    glyph: f32,
+    hex_left: f32,
+    text_left: f32,
+}
+
+impl Grid {
+    pub fn new(ui: &Ui, base: u64, len: u64) -> Self {
+        let glyph = ui.ctx().fonts_mut(|fonts| fonts.glyph_width(&theme::MONO, '0'));
+        let digits = format!("{:X}", base.saturating_add(len)).len().max(6);
+        let hex_left = ui.max_rect().left() + MARGIN + (digits + 2) as f32 * glyph;
+        let width_of = |bytes: u64| (bytes * 3 + bytes / 8) as f32 * glyph;
+        let fits =
+            |bytes: &u64| hex_left + width_of(*bytes) + (*bytes + 3) as f32 * glyph < ui.max_rect().right();
+        let bytes_per_row = [64, 32, 16, 8].into_iter().find(fits).unwrap_or(4);
+        Self {
+            bytes_per_row,
+            base,
+            len,
+            digits,
+            glyph,
+            hex_left,
+            text_left: hex_left + width_of(bytes_per_row) + glyph,
+        }
+    }
+
+    fn hex_x(&self, column: u64) -> f32 {
+        self.hex_left + (column * 3 + column / 8) as f32 * self.glyph
+    }
+
+    /// The byte nearest to a point, in either column. It may be past the end.
+    pub fn byte_near(&self, visible: &VisibleRows, point: Pos2) -> u64 {
+        let column = match point.x >= self.text_left - self.glyph {
+            true => ((point.x - self.text_left) / self.glyph) as u64,
+            false => (1..self.bytes_per_row)
+                .take_while(|it| self.hex_x(*it) - self.glyph / 2.0 <= point.x)
+                .count() as u64,
+        };
+        visible
+            .row_near(point)
+            .saturating_mul(self.bytes_per_row)
+            .saturating_add(column.min(self.bytes_per_row - 1))
+    }
+
+    pub fn byte_under(&self, visible: &VisibleRows, point: Pos2) -> Option<u64> {
+        let across = self.hex_left - self.glyph..self.text_left + self.bytes_per_row as f32 * self.glyph;
+        Some(self.byte_near(visible, point)).filter(|offset| *offset < self.len && across.contains(&point.x))
+    }
+
+    /// For each row that `range` touches, its boxes in the hex and the text column.
+    fn boxes(&self, visible: &VisibleRows, range: Range<u64>) -> impl Iterator<Item = [Rect; 2]> {
+        let rows = range.start / self.bytes_per_row..range.end.div_ceil(self.bytes_per_row);
+        let rows = rows.start.max(visible.range.start)..rows.end.min(visible.range.end);
+        rows.map(move |row| {
+            let start = row * self.bytes_per_row;
+            let (first, end) =
+                (range.start.saturating_sub(start), (range.end - start).min(self.bytes_per_row));
+            let hex = Rangef::new(self.hex_x(first), self.hex_x(end.max(1) - 1) + 2.0 * self.glyph)
+                .expand(self.glyph * 0.36);
+            let text = Rangef::new(
+                self.text_left + first as f32 * self.glyph,
+                self.text_left + end as f32 * self.glyph,
+            );
+            [hex, text].map(|across| Rect::from_x_y_ranges(across, visible.rect(row).y_range().shrink(1.0)))
+        })
+    }
+
+    pub fn paint(&self, ui: &Ui, visible: &VisibleRows, shown: Range<u64>, page: &Page, marks: &Marks) {
+        let (colours, painter) = (theme::colours(ui), &visible.painter);
+        let roles = self.paint_fields(visible, colours, &shown, page);
+        let boxes = |ranges: &Ranges| {
+            ranges.within(shown.clone()).flat_map(|it| self.boxes(visible, it)).flatten().collect::<Vec<_>>()
+        };
+        for rect in boxes(marks.selected) {
+            painter.rect_filled(rect, 2.0, colours.highlight);
+        }
+        for rect in marks.hovered.map(boxes).unwrap_or_default() {
+            painter.rect_stroke(rect, 2.0, (1.0, colours.text.gamma_multiply(0.7)), StrokeKind::Inside);
+        }
+        for rect in marks.changed.map(boxes).unwrap_or_default() {
+            painter.rect_stroke(rect, 0.0, (1.5, colours.error), StrokeKind::Middle);
+        }
+        for rect in boxes(marks.noted) {
+            painter.hline(rect.x_range(), rect.bottom(), (2.0, colours.warning));
+        }
+
+        for row in visible.range.clone() {
+            let (start, rect) = (row * self.bytes_per_row, visible.rect(row));
+            let label = format!("{:01$X}", self.base.wrapping_add(start), self.digits);
+            painter.text(
+                rect.left_center() + vec2(MARGIN, 0.0),
+                Align2::LEFT_CENTER,
+                &label,
+                theme::MONO,
+                colours.weak,
+            );
+            let mut text = LayoutJob::default();
+            for (column, offset) in (0..self.bytes_per_row).zip(start..self.len) {
+                let Some(byte) = page.byte(offset) else { continue };
+                let colour = match roles.get((offset - shown.start) as usize) {
+                    _ if marks.selected.contains(offset) => colours.on_highlight,
+                    Some(Some(Role::Padding | Role::Junk)) => colours.weak.gamma_multiply(0.6),
+                    _ if byte == 0 => colours.weak,
+                    _ => colours.text,
+                };
+                let at = pos2(self.hex_x(column), rect.center().y);
+                painter.text(at, Align2::LEFT_CENTER, format!("{byte:02X}"), theme::MONO, colour);
+                let is_printable = byte.is_ascii_graphic() || byte == b' ';
+                let faint = if colour == colours.text && !is_printable { colours.weak } else { colour };
+                let letter = if is_printable { char::from(byte) } else { '·' };
+                text.append(letter.encode_utf8(&mut [0; 4]), 0.0, TextFormat::simple(theme::MONO, faint));
+            }
+            let galley = painter.layout_job(text);
+            painter.galley(
+                pos2(self.text_left, rect.center().y - galley.size().y / 2.0),
+                galley,
+                Color32::PLACEHOLDER,
+            );
+            let across = self.hex_left..=self.hex_x(self.bytes_per_row - 1) + 2.0 * self.glyph;
+            let cells = Rect::from_x_y_ranges(across, rect.y_range());
+            visible.name_item(ui, row - visible.range.start, cells, false, || format!("Bytes at {label}"));
+        }
+    }
+
+    /// Tints each field, hatches what is not understood, and gives the role of each byte shown.
+    fn paint_fields(
+        &self,
+        visible: &VisibleRows,
+        colours: &Colours,
+        shown: &Range<u64>,
+        page: &Page,
+    ) -> Vec<Option<Role>> {
+        let Some((known, patches)) = &page.patches else { return Vec::new() };
+        let mut roles = vec![None; (shown.end - shown.start) as usize];
+        for patch in *patches {
+            let range = patch.range.start.max(shown.start)..patch.range.end.min(shown.end);
+            if range.is_empty() {
+                continue;
+            }
+            roles[(range.start - shown.start) as usize..(range.end - shown.start) as usize]
+                .fill(Some(patch.role));
+            let strength = match patch.role {
+                Role::Known | Role::Guess => 0.22,
+                Role::Member => 0.10,
+                Role::Unknown | Role::Padding | Role::Junk => continue,
+            };
+            for rect in self.boxes(visible, range).flatten() {
+                visible.painter.rect_filled(
+                    rect,
+                    2.0,
+                    colours.panel.lerp_to_gamma(colours.nth(patch.tint.0), strength),
+                );
+            }
+        }
+        let is_unknown = |(offset, role): &(u64, &Option<Role>)| {
+            known.contains(offset) && matches!(role, None | Some(Role::Unknown))
+        };
+        let unknown: Ranges =
+            shown.clone().zip(&roles).filter(is_unknown).map(|(at, _)| at..at + 1).collect();
+        for [rect, _] in unknown.iter().flat_map(|range| self.boxes(visible, range)) {
+            let hatching = visible.painter.with_clip_rect(rect);
+            for x in (rect.left() - rect.height()) as i32 / 5..=rect.right() as i32 / 5 {
+                let bottom = pos2(x as f32 * 5.0, rect.bottom());
+                hatching.line_segment(
+                    [bottom, bottom + vec2(1.0, -1.0) * rect.height()],
+                    (1.0, colours.weak.gamma_multiply(0.3)),
+                );
+            }
+        }
+        roles
+    }
+}

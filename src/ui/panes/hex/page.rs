@@ -1,0 +1,100 @@
+//! The bytes around what is on screen and their fields, read in the background.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::asset::Settings;
+use crate::bytes::{Bytes, Error, Layer, Result, Span};
+use crate::jobs::Progress;
+use crate::library::{Document, Node};
+use crate::ui::Cx;
+use crate::ui::task::Derived;
+use crate::ui::tint::{self, Patch};
+
+/// Pages start on multiples of this and reach as far past the screen, so that scrolling finds bytes ready.
+const MARGIN: u64 = 2048;
+
+#[derive(Default)]
+pub struct Pages {
+    bytes: Derived<Span, Bytes>,
+    /// By the serial of the view too, since options can change fields.
+    fields: Derived<(Span, u64), Option<Owners>>,
+}
+
+struct Owners {
+    document: Arc<Document>,
+    patches: Vec<Patch>,
+}
+
+/// Whatever is known so far.
+pub struct Page<'a> {
+    /// Where they start, and the bytes.
+    pub bytes: Option<(u64, &'a [u8])>,
+    /// `None` where no document has fields in this layer.
+    pub patches: Option<(Range<u64>, &'a [Patch])>,
+    document: Option<&'a Document>,
+}
+
+impl Pages {
+    pub fn get(
+        &mut self,
+        ctx: &egui::Context,
+        layer: &Layer,
+        shown: Range<u64>,
+        cx: &Cx,
+    ) -> Result<Page<'_>, Error> {
+        let start = (shown.start / MARGIN).saturating_sub(1) * MARGIN;
+        let span = layer.span(start, (shown.end.div_ceil(MARGIN) + 1) * MARGIN - start).clipped();
+        let wanted = span.clone();
+        if let Some(Err(error)) = self.bytes.get(ctx, span.clone(), || move |_| wanted.read()) {
+            return Err(error.clone());
+        }
+        if let Some(((node, document), view)) = cx.session.inspected().zip(cx.session.view.as_ref()) {
+            self.fields.get(ctx, (span.clone(), view.serial), || {
+                let (node, document) = (node.clone(), document.clone());
+                move |progress| owners(&span, &node, document, progress)
+            });
+        }
+        let bytes = self.bytes.latest().filter(|(span, _)| span.layer == *layer);
+        let owners = self
+            .fields
+            .latest()
+            .and_then(|((span, _), it)| Some((span, it.as_ref().filter(|_| span.layer == *layer)?)));
+        Ok(Page {
+            bytes: bytes.map(|(span, bytes)| (span.start, &bytes[..])),
+            patches: owners.map(|(span, owners)| (span.range(), &owners.patches[..])),
+            document: owners.map(|(_, owners)| &*owners.document),
+        })
+    }
+}
+
+impl Page<'_> {
+    pub fn byte(&self, offset: u64) -> Option<u8> {
+        let (start, bytes) = self.bytes?;
+        bytes.get(usize::try_from(offset.checked_sub(start)?).ok()?).copied()
+    }
+
+    /// The field at a byte, in words, and its bytes.
+    pub fn field_at(&self, byte: &Span) -> (String, Span) {
+        let found = self.document.and_then(|document| {
+            let path = document.fields.holding(byte)?;
+            let field = document.fields.get(&path)?;
+            let value: String = field.summary().chars().take(60).collect();
+            Some((format!("{} {value}", document.fields.path_text(&path)), field.span))
+        });
+        found.unwrap_or_else(|| ("no field".to_owned(), byte.clone()))
+    }
+}
+
+/// An outer layer's fields belong to the archive whose layer it is.
+fn owners(span: &Span, node: &Node, inspected: Arc<Document>, progress: &Progress) -> Result<Option<Owners>> {
+    let has_fields = |document: &Document| document.fields.layers().any(|layer| *layer == span.layer);
+    let outer = node.lineage().find(|outer| outer.bytes().is_some_and(|own| span.layer.is_within(own)));
+    let document = match outer {
+        Some(outer) if !has_fields(&inspected) && outer != node => {
+            outer.document(&Settings::new(), progress)?
+        }
+        _ => inspected,
+    };
+    Ok(has_fields(&document).then(|| Owners { patches: tint::patches(&document.fields, span), document }))
+}

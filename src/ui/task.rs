@@ -1,0 +1,127 @@
+//! Background work that wakes the window when it is done.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use crate::bytes::Result;
+use crate::jobs::{Job, Progress};
+
+/// How often running work is redrawn for its progress.
+pub const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+/// One piece of work. Dropping it cancels it.
+pub struct Task<T>(Job<Result<T>>);
+
+impl<T: Send + 'static> Task<T> {
+    pub fn spawn(ctx: &egui::Context, work: impl FnOnce(&Progress) -> Result<T> + Send + 'static) -> Self {
+        let (ctx, running) = (ctx.clone(), running(ctx));
+        Self(Job::spawn(work, move || {
+            ctx.request_repaint();
+            drop(running);
+        }))
+    }
+
+    pub fn progress(&self) -> &Progress {
+        self.0.progress()
+    }
+
+    /// Takes the result of the task in `slot`, emptying it, once there is one.
+    pub fn finish(slot: &mut Option<Self>) -> Option<Result<T>> {
+        let result = slot.as_ref()?.0.poll()?;
+        *slot = None;
+        Some(result.unwrap_or_else(|interrupted| Err(interrupted.into())))
+    }
+}
+
+/// Every running task of a window holds a clone of this.
+fn running(ctx: &egui::Context) -> Arc<()> {
+    ctx.data_mut(|data| data.get_temp_mut_or_default::<Arc<()>>(egui::Id::NULL).clone())
+}
+
+#[cfg(test)]
+pub fn any_running(ctx: &egui::Context) -> bool {
+    Arc::strong_count(&running(ctx)) > 2
+}
+
+/// A value that is worked out in the background, again whenever its key changes.
+pub struct Derived<K, T> {
+    wanted: Option<K>,
+    task: Option<Task<T>>,
+    done: Option<(K, Result<T>)>,
+}
+
+impl<K, T> Default for Derived<K, T> {
+    fn default() -> Self {
+        Self { wanted: None, task: None, done: None }
+    }
+}
+
+impl<K: Clone + PartialEq, T: Send + 'static> Derived<K, T> {
+    /// The result for `key`, if it is ready. For a new key, `prepare` gives the work to run.
+    pub fn get<W>(&mut self, ctx: &egui::Context, key: K, prepare: impl FnOnce() -> W) -> Option<&Result<T>>
+    where
+        W: FnOnce(&Progress) -> Result<T> + Send + 'static,
+    {
+        if let (Some(result), Some(wanted)) = (Task::finish(&mut self.task), &self.wanted) {
+            self.done = Some((wanted.clone(), result));
+        }
+        let is_done = self.done.as_ref().is_some_and(|(done, _)| *done == key);
+        if self.wanted.as_ref() != Some(&key) {
+            self.task = (!is_done).then(|| Task::spawn(ctx, prepare()));
+            self.wanted = Some(key);
+        }
+        self.done.as_ref().filter(|_| is_done).map(|(_, result)| result)
+    }
+
+    /// The newest result and its key, to show while the next is worked out.
+    pub fn latest(&self) -> Option<(&K, &T)> {
+        let (key, result) = self.done.as_ref()?;
+        Some((key, result.as_ref().ok()?))
+    }
+
+    /// The progress of the work that is running.
+    pub fn progress(&self) -> Option<&Progress> {
+        self.task.as_ref().map(Task::progress)
+    }
+}
+
+/// Results that arrive one by one. Dropping this cancels the work.
+pub struct Stream<T> {
+    pub items: Vec<T>,
+    /// Why the work stopped short.
+    pub failure: Option<crate::bytes::Error>,
+    arrived: Arc<Mutex<Vec<T>>>,
+    task: Option<Task<()>>,
+}
+
+impl<T: Send + 'static> Stream<T> {
+    pub fn spawn(
+        ctx: &egui::Context,
+        work: impl FnOnce(&Progress, &(dyn Fn(T) + Sync)) -> Result<()> + Send + 'static,
+    ) -> Self {
+        let arrived = Arc::new(Mutex::new(Vec::new()));
+        let sink = arrived.clone();
+        let task = Task::spawn(ctx, move |progress| work(progress, &|item| sink.lock().push(item)));
+        Self { items: Vec::new(), failure: None, arrived, task: Some(task) }
+    }
+
+    /// Moves what has arrived into `items`, and says whether there was any. Call it every frame.
+    pub fn poll(&mut self, ctx: &egui::Context) -> bool {
+        if let Some(result) = Task::finish(&mut self.task) {
+            self.failure = result.err();
+        }
+        if self.task.is_some() {
+            ctx.request_repaint_after(PROGRESS_INTERVAL);
+        }
+        let before = self.items.len();
+        self.items.append(&mut self.arrived.lock());
+        self.items.len() > before
+    }
+
+    /// The progress of the work, while it runs.
+    pub fn progress(&self) -> Option<&Progress> {
+        self.task.as_ref().map(Task::progress)
+    }
+}

@@ -1,0 +1,123 @@
+//! Driving the whole window in tests.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use egui::{Event, Modifiers, PointerButton, Pos2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use tempfile::TempDir;
+
+use super::app::App;
+use super::session::Selection;
+use super::{Action, task};
+
+pub struct Window {
+    pub harness: Harness<'static, App>,
+    pub data_folder: PathBuf,
+    _scratch: Option<TempDir>,
+}
+
+impl Window {
+    /// Opens at an address, with settings and notes of its own, and no graphics adapter.
+    pub fn at(address: impl AsRef<Path>) -> Self {
+        Self::scratch(address.as_ref(), false)
+    }
+
+    /// With a graphics adapter, for 3D and for screenshots.
+    pub fn rendered_at(address: impl AsRef<Path>) -> Self {
+        Self::scratch(address.as_ref(), true)
+    }
+
+    fn scratch(address: &Path, with_gpu: bool) -> Self {
+        let scratch = TempDir::new().unwrap();
+        let window = Self::start(scratch.path(), &[address.to_str().unwrap().to_owned()], with_gpu);
+        Self { _scratch: Some(scratch), ..window }
+    }
+
+    pub fn start(data_folder: &Path, addresses: &[String], with_gpu: bool) -> Self {
+        let builder = Harness::builder().with_size([1280.0, 720.0]).with_step_dt(1.0 / 60.0);
+        let builder = if with_gpu { builder.wgpu() } else { builder };
+        let harness =
+            builder.build_eframe(|it| App::new(&it.egui_ctx, Some(data_folder.to_owned()), addresses));
+        let mut window = Self { harness, data_folder: data_folder.to_owned(), _scratch: None };
+        window.settle();
+        window
+    }
+
+    pub fn app(&self) -> &App {
+        self.harness.state()
+    }
+
+    /// Draws frames until no background work is left.
+    pub fn settle(&mut self) {
+        let mut quiet_frames = 0;
+        self.wait_until(|window| {
+            quiet_frames = if task::any_running(&window.harness.ctx) { 0 } else { quiet_frames + 1 };
+            quiet_frames > 3
+        });
+    }
+
+    pub fn wait_until(&mut self, mut is_done: impl FnMut(&Self) -> bool) {
+        let start = Instant::now();
+        while !is_done(self) {
+            assert!(start.elapsed() < Duration::from_secs(240), "the window never got there");
+            if task::any_running(&self.harness.ctx) {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            self.harness.step();
+        }
+    }
+
+    pub fn act(&mut self, action: Action) {
+        let ctx = self.harness.ctx.clone();
+        self.harness.state_mut().apply(&ctx, action);
+        self.settle();
+    }
+
+    /// Clicks the widget with this accessible name.
+    pub fn click(&mut self, label: &str) {
+        self.click_at(self.rect_of(label).center());
+    }
+
+    pub fn click_at(&mut self, position: Pos2) {
+        self.press_at(position, PointerButton::Primary, Modifiers::NONE);
+    }
+
+    pub fn press_at(&mut self, pos: Pos2, button: PointerButton, modifiers: Modifiers) {
+        self.harness.event(Event::PointerMoved(pos));
+        for pressed in [true, false] {
+            self.harness.event_modifiers(Event::PointerButton { pos, button, pressed, modifiers }, modifiers);
+        }
+        self.settle();
+    }
+
+    pub fn key(&mut self, modifiers: Modifiers, key: egui::Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    /// Types into whatever has the keyboard.
+    pub fn type_text(&mut self, text: &str) {
+        self.harness.event(Event::Text(text.to_owned()));
+        self.settle();
+    }
+
+    pub fn rect_of(&self, label: &str) -> egui::Rect {
+        self.harness.get_all_by_label(label).next_back().unwrap().rect()
+    }
+
+    /// Whether some widget's name holds this text.
+    pub fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    pub fn selection(&self) -> &Selection {
+        self.app().session.selection.as_ref().expect("nothing is selected")
+    }
+
+    /// What the address bar holds.
+    pub fn address(&self) -> String {
+        self.app().session.address().unwrap().to_string()
+    }
+}

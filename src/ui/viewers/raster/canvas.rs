@@ -1,0 +1,353 @@
+//! The picture itself: zoom, pan, drawing and picking.
+
+use egui::emath::GuiRounding;
+use egui::{
+    Align2, Color32, Mesh, Painter, Pos2, Rect, Response, Sense, StrokeKind, TextureOptions, Ui, pos2,
+};
+use glam::{IVec2, UVec2, Vec2};
+
+use super::overlays::Drawn;
+use super::{Background, Look, Pixel, RasterViewer};
+use crate::asset::Area;
+use crate::ui::context::Hover;
+use crate::ui::{Action, Cx, theme};
+
+/// Screen pixels for each pixel of the picture. From 1 up they are whole, so that pixels stay crisp.
+const ZOOMS: [f32; 22] = [
+    0.031_25, 0.0625, 0.125, 0.25, 0.375, 0.5, 0.75, 1., 2., 3., 4., 5., 6., 8., 10., 12., 16., 24., 32.,
+    48., 64., 128.,
+];
+const SCROLL_PER_ZOOM: f32 = 40.0;
+const SHEET_GAP: u32 = 4;
+
+#[derive(Clone, Copy, Default)]
+pub struct Camera {
+    /// `None` keeps the picture fitted to the pane.
+    chosen: Option<(f32, Vec2)>,
+    /// The zoom and centre of the last frame drawn.
+    shown: (f32, Vec2),
+    scrolled: f32,
+}
+
+impl Camera {
+    pub fn zoom_ui(&mut self, ui: &mut Ui) {
+        let (zoom, centre) = self.shown;
+        let button = egui::Button::new(format!("{:.0}%", zoom * 100.0))
+            .frame_when_inactive(false)
+            .min_size(egui::vec2(48.0, 20.0));
+        if ui
+            .add(button)
+            .accessible_name("Actual size")
+            .on_hover_text("Zoom. Click for actual size.")
+            .clicked()
+        {
+            self.chosen = Some((1.0, centre));
+        }
+    }
+
+    fn place(&mut self, ui: &Ui, response: &Response, content: Area, is_flipped: bool) -> Placement {
+        let (view, density) = (response.rect, ui.pixels_per_point());
+        let room = Vec2::new(view.width() - 20.0, view.height() - 20.0).max(Vec2::ONE) * density;
+        let fit = (room / content.size.as_vec2().max(Vec2::ONE)).min_element().min(32.0 * density);
+        let fitted =
+            (if fit >= 1.0 { fit.floor() } else { fit }, content.at.as_vec2() + content.size.as_vec2() / 2.0);
+        let (mut zoom, mut centre) = self.chosen.unwrap_or(fitted);
+        let direction = Vec2::new(1.0, if is_flipped { -1.0 } else { 1.0 });
+        let in_pixels =
+            |points: egui::Vec2, zoom: f32| Vec2::new(points.x, points.y) * direction * density / zoom;
+
+        if response.dragged() {
+            centre -= in_pixels(response.drag_delta(), zoom);
+            self.chosen = Some((zoom, centre));
+        }
+        if let Some(pointer) = response.hover_pos() {
+            self.scrolled +=
+                ui.input(|input| input.smooth_scroll_delta().y + input.zoom_delta().ln() * 200.0);
+            while self.scrolled.abs() >= SCROLL_PER_ZOOM * 0.75 {
+                let next = match self.scrolled > 0.0 {
+                    true => ZOOMS.into_iter().find(|next| *next > zoom),
+                    false => ZOOMS.into_iter().rfind(|next| *next < zoom),
+                };
+                self.scrolled -= SCROLL_PER_ZOOM.copysign(self.scrolled);
+                let (offset, next) = (pointer - view.center(), next.unwrap_or(zoom));
+                centre += in_pixels(offset, zoom) - in_pixels(offset, next);
+                zoom = next;
+                self.chosen = Some((zoom, centre));
+            }
+        }
+        if std::mem::replace(&mut self.shown, (zoom, centre)).0 != zoom {
+            ui.ctx().request_repaint();
+        }
+        let scale = direction * zoom / density;
+        let origin = view.center() - egui::Vec2::from((centre * scale).to_array());
+        Placement { origin: origin.round_to_pixels(density), scale }
+    }
+}
+
+/// Where a canvas lies on screen.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    origin: Pos2,
+    /// Points for each pixel. Negative downwards when the picture is flipped.
+    scale: Vec2,
+}
+
+impl Placement {
+    fn position(&self, corner: IVec2) -> Pos2 {
+        self.origin + egui::Vec2::from((corner.as_vec2() * self.scale).to_array())
+    }
+
+    pub fn rect(&self, area: Area) -> Rect {
+        Rect::from_two_pos(self.position(area.at), self.position(area.end()))
+    }
+
+    fn pixel(&self, position: Pos2) -> IVec2 {
+        (Vec2::new(position.x - self.origin.x, position.y - self.origin.y) / self.scale).floor().as_ivec2()
+    }
+
+    fn paint_texture(&self, painter: &Painter, texture: &egui::TextureHandle, at: IVec2, opacity: f32) {
+        let [width, height] = texture.size().map(|side| side as u32);
+        let (top, bottom) = if self.scale.y < 0.0 { (1.0, 0.0) } else { (0.0, 1.0) };
+        let (rect, uv) = (
+            self.rect(Area { at, size: UVec2::new(width, height) }),
+            Rect::from_min_max(pos2(0.0, top), pos2(1.0, bottom)),
+        );
+        painter.image(texture.id(), rect, uv, Color32::WHITE.gamma_multiply(opacity));
+    }
+}
+
+impl RasterViewer {
+    pub(super) fn canvas_ui(&mut self, ui: &mut Ui, look: &Look, cx: &mut Cx) {
+        let (view, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
+        let response = response.accessible_name("Picture area");
+        let (painter, colours) = (ui.painter_at(view), theme::colours(ui));
+        painter.rect_filled(view, 0.0, colours.well);
+        let (canvas, current) = (Area::of_size(self.raster.canvas), self.player.frame);
+        let mut overlays = self.overlays(current, ui, cx);
+        overlays.retain(|overlay| !look.hidden_overlays.contains(overlay.name));
+        let (cells, content) = self.cells(view);
+        // A hotspot off the canvas is ordinary, so it is fitted too unless it is far away.
+        let with_overlays =
+            self.raster.pivot.map_or(content, |at| content.union(Area { at, size: UVec2::ONE }));
+        let content = if with_overlays.size.cmple(content.size.saturating_mul(UVec2::splat(2))).all() {
+            with_overlays
+        } else {
+            content
+        };
+        let sheet = self.camera.place(ui, &response, content, look.is_flipped);
+
+        self.frames.get_first(current);
+        let (mut pointed, mut is_on_overlay) = (None, false);
+        for (frame, corner) in cells {
+            let placement = Placement { origin: sheet.position(corner), ..sheet };
+            let rect = placement.rect(canvas);
+            if rect.intersects(view) {
+                self.paint_frame(ui, &painter, &placement, frame, look, cx);
+            }
+            let pointer = response.hover_pos().filter(|_| !response.dragged());
+            pointed = pointer
+                .filter(|it| rect.contains(*it))
+                .map(|it| (placement, Pixel { frame, point: placement.pixel(it) }))
+                .or(pointed);
+            if frame == current {
+                overlays.iter().rev().for_each(|overlay| overlay.paint(&painter, &placement));
+                let label = ui.interact(rect, response.id.with("canvas"), Sense::hover());
+                label.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Picture"));
+                let under =
+                    pointer.and_then(|it| overlays.iter().find(|overlay| overlay.is_under(&placement, it)));
+                is_on_overlay = self.follow_overlay(under, pointed.map(|it| it.1), &response, cx);
+            }
+        }
+        match pointed {
+            _ if is_on_overlay => {}
+            Some((placement, pixel)) => self.follow_pixel(&painter, &placement, pixel, &response, cx),
+            None if response.clicked() => cx.act(Action::Deselect),
+            None => {}
+        }
+    }
+
+    /// The frames on show with their corners, and the area of them all.
+    fn cells(&self, view: Rect) -> (Vec<(usize, IVec2)>, Area) {
+        let (count, canvas) = (self.raster.frames.len(), self.raster.canvas);
+        if !self.is_sheet {
+            return (vec![(self.player.frame, IVec2::ZERO)], Area::of_size(canvas));
+        }
+        let pitch = (canvas + SHEET_GAP).as_vec2();
+        let columns = ((count as f32 * view.aspect_ratio() * pitch.y / pitch.x).sqrt().round() as usize)
+            .clamp(1, count.max(1));
+        let corner = |column: usize, row: usize| (Vec2::new(column as f32, row as f32) * pitch).as_ivec2();
+        let size =
+            corner(columns, count.div_ceil(columns)).as_uvec2().saturating_sub(UVec2::splat(SHEET_GAP));
+        (
+            (0..count).map(|frame| (frame, corner(frame % columns, frame / columns))).collect(),
+            Area::of_size(size),
+        )
+    }
+
+    fn paint_frame(
+        &mut self,
+        ui: &Ui,
+        painter: &Painter,
+        placement: &Placement,
+        index: usize,
+        look: &Look,
+        cx: &Cx,
+    ) {
+        let (colours, canvas) = (theme::colours(ui), Area::of_size(self.raster.canvas));
+        let rect = placement.rect(canvas);
+        paint_background(ui, painter, rect, look.background);
+        let ghosts =
+            [(-2, 0.12), (1, 0.2), (-1, 0.3)].into_iter().filter(|_| look.has_onion_skin && !self.is_sheet);
+        let layers: Vec<(usize, f32)> =
+            ghosts.map(|(by, opacity)| (self.player.stepped(&self.raster, by), opacity)).collect();
+        for (frame, opacity) in layers.into_iter().chain([(index, 1.0)]) {
+            let at = self.raster.frames.get(frame).map_or(IVec2::ZERO, |frame| frame.area.at);
+            let remark = match self.frames.get(frame) {
+                Some(Ok(Some(loaded))) => {
+                    placement.paint_texture(painter, &loaded.texture, at, opacity);
+                    continue;
+                }
+                Some(Ok(None)) => ("empty frame".to_owned(), colours.weak),
+                Some(Err(error)) if !self.is_sheet => (error.to_string(), colours.error),
+                Some(Err(_)) => ("damaged".to_owned(), colours.error),
+                None => continue,
+            };
+            if frame == index {
+                let room = if self.is_sheet { rect } else { painter.clip_rect().shrink(16.0) };
+                let galley = painter.layout(remark.0, theme::BODY, remark.1, room.width());
+                let placed = Align2::CENTER_CENTER.align_size_within_rect(galley.size(), room);
+                painter.rect_filled(placed.expand(5.0), 4.0, colours.panel);
+                painter.galley(placed.min, galley, remark.1);
+            }
+        }
+        if look.has_grid && placement.scale.x >= 4.0 {
+            let seen = rect.intersect(painter.clip_rect());
+            let (first, last) = (placement.pixel(seen.min), placement.pixel(seen.max));
+            let stroke = (1.0 / ui.pixels_per_point(), Color32::from_gray(128).gamma_multiply(0.45));
+            (first.x..=last.x).for_each(|x| {
+                _ = painter.vline(placement.position(IVec2::splat(x)).x, seen.y_range(), stroke)
+            });
+            let rows = first.y.min(last.y)..=first.y.max(last.y);
+            rows.for_each(|y| {
+                _ = painter.hline(seen.x_range(), placement.position(IVec2::splat(y)).y, stroke)
+            });
+        }
+        self.paint_selection(painter, placement, index, colours, cx);
+    }
+
+    fn paint_selection(
+        &self,
+        painter: &Painter,
+        placement: &Placement,
+        frame: usize,
+        colours: &theme::Colours,
+        cx: &Cx,
+    ) {
+        if let Some(patch) = self.lit.patch(frame, cx) {
+            let mut fill = Mesh::default();
+            patch.stretches.iter().for_each(|it| {
+                fill.add_colored_rect(placement.rect(*it), colours.highlight.gamma_multiply(0.22))
+            });
+            painter.add(fill);
+            for stroke in [(3.0, colours.on_highlight.gamma_multiply(0.7)), (1.5, colours.highlight)] {
+                patch
+                    .outline
+                    .iter()
+                    .for_each(|ends| _ = painter.line_segment(ends.map(|it| placement.position(it)), stroke));
+            }
+        }
+        let selected = cx.selection().map(|selection| selection.trail.start());
+        if let Some((pixel, _)) =
+            self.picked.as_ref().filter(|(it, origin)| it.frame == frame && selected == Some(&origin.bytes))
+        {
+            let rect = placement.rect(Area { at: pixel.point, size: UVec2::ONE });
+            for stroke in [(3.5, colours.on_highlight), (1.5, colours.highlight)] {
+                painter.circle_stroke(rect.center(), rect.width() * 0.71 + 5.0, stroke);
+            }
+        }
+    }
+
+    /// Gives whether the overlay took the pointer. A box's edge yields to a visible pixel beside it.
+    fn follow_overlay(
+        &mut self,
+        overlay: Option<&Drawn>,
+        pixel: Option<Pixel>,
+        response: &Response,
+        cx: &mut Cx,
+    ) -> bool {
+        let is_visible = pixel.is_some_and(|Pixel { frame, point }| {
+            let at = self.raster.frames.get(frame).map_or(IVec2::ZERO, |frame| frame.area.at);
+            let Some(Ok(Some(loaded))) = self.frames.get(frame) else { return false };
+            loaded.picture.index_of(point - at).is_some_and(|index| loaded.picture.pixels[index][3] > 0)
+        });
+        overlay.filter(|_| !is_visible).inspect(|overlay| overlay.point_at(response.clicked(), cx)).is_some()
+    }
+
+    fn follow_pixel(
+        &mut self,
+        painter: &Painter,
+        placement: &Placement,
+        pixel: Pixel,
+        response: &Response,
+        cx: &mut Cx,
+    ) {
+        let (Some(frame), Some(outcome)) =
+            (self.raster.frames.get(pixel.frame), self.frames.get(pixel.frame))
+        else {
+            return;
+        };
+        if self.hovered.as_ref().map(|(hovered, _)| *hovered) != Some(pixel) {
+            let picture = outcome.as_ref().ok().and_then(|loaded| Some(&*loaded.as_ref()?.picture));
+            self.hovered = Some((pixel, frame.origin_in(picture, pixel.point)));
+        }
+        let origin = self.hovered.as_ref().and_then(|(_, origin)| origin.clone());
+        let in_frame =
+            if self.raster.frames.len() > 1 { format!(" · frame {}", pixel.frame) } else { String::new() };
+        cx.hover = Some(Hover::new(
+            format!("pixel {}, {}{in_frame}", pixel.point.x, pixel.point.y),
+            origin.as_ref(),
+        ));
+        response.ctx.set_cursor_icon(egui::CursorIcon::Crosshair);
+        for (width, colour) in [(2.0, Color32::BLACK), (1.0, Color32::WHITE)] {
+            painter.rect_stroke(
+                placement.rect(Area { at: pixel.point, size: UVec2::ONE }),
+                0.0,
+                (width, colour),
+                StrokeKind::Outside,
+            );
+        }
+        if response.clicked() {
+            self.player.stop();
+            self.set_frame(pixel.frame);
+            self.picked = origin.clone().map(|origin| (pixel, origin));
+            cx.actions.extend(origin.map(Action::Pick));
+        }
+    }
+}
+
+fn paint_background(ui: &Ui, painter: &Painter, rect: Rect, background: Background) {
+    const CHECK: f32 = 8.0;
+    let colours = theme::colours(ui);
+    let plain = match background {
+        Background::Checks => colours.control.lerp_to_gamma(colours.weak, 0.12),
+        Background::Black => Color32::BLACK,
+        Background::White => Color32::WHITE,
+        Background::Grass => theme::GRASS,
+        Background::Magenta => Color32::MAGENTA,
+    };
+    painter.rect_filled(rect, 0.0, plain);
+    if background == Background::Checks {
+        let id = egui::Id::unique("checks");
+        let texture = ui.data(|data| data.get_temp::<egui::TextureHandle>(id)).unwrap_or_else(|| {
+            let image = egui::ColorImage::new(
+                [2, 2],
+                vec![Color32::WHITE, Color32::TRANSPARENT, Color32::TRANSPARENT, Color32::WHITE],
+            );
+            let texture = ui.ctx().load_texture("checks", image, TextureOptions::NEAREST_REPEAT);
+            ui.data_mut(|data| data.insert_temp(id, texture.clone()));
+            texture
+        });
+        let uv = Rect::from_min_size(Pos2::ZERO, rect.size() / (2.0 * CHECK));
+        painter.image(texture.id(), rect, uv, colours.weak.gamma_multiply(0.14));
+    }
+}
