@@ -1,0 +1,142 @@
+//! Wavefront OBJ, which has no instances: every object is written out where it stands.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3};
+
+use super::pieces::{self, Piece, Wire};
+use crate::asset::scene::{Blend, Form, Material, Wrap};
+use crate::asset::{Picture, Scene};
+use crate::bytes::{Result, limits};
+
+/// File names and contents: the OBJ, its MTL, then the textures. `extras` is as for [`super::glb`].
+pub fn obj(scene: &Scene, stem: &str, extras: bool) -> Result<Vec<(String, Vec<u8>)>> {
+    let mut writer = Writer { stem, ..Writer::default() };
+    writeln!(writer.obj, "mtllib {stem}.mtl")?;
+    let upright = Mat4::from_quat(super::upright(scene.up));
+    // A quarter turn is exact, whatever the quaternion's rounding says.
+    let upright = Mat4::from_cols_array(&upright.to_cols_array().map(f32::round));
+    for (_, object) in super::exported(scene, extras) {
+        let matrix = upright * object.world_from_object;
+        if let Form::Mesh(mesh) = &object.form {
+            writeln!(writer.obj, "o {}", word(&object.name))?;
+            pieces::pieces(mesh, matrix).iter().try_for_each(|piece| writer.piece(piece))?;
+        } else if let Some(wire) = pieces::wire(&object.form, matrix) {
+            writeln!(writer.obj, "o {}", word(&object.name))?;
+            writer.wire(&wire)?;
+        }
+        limits::READ_BYTES.check(writer.obj.len() as u64)?;
+    }
+    let texts = [(format!("{stem}.obj"), writer.obj), (format!("{stem}.mtl"), writer.mtl)];
+    Ok(texts.into_iter().chain(writer.images).collect())
+}
+
+#[derive(Default)]
+struct Writer<'a> {
+    stem: &'a str,
+    obj: Vec<u8>,
+    mtl: Vec<u8>,
+    images: Vec<(String, Vec<u8>)>,
+    material_names: HashMap<*const Material, String>,
+    image_numbers: HashMap<*const Picture, usize>,
+    /// How many of each have been written.
+    positions: usize,
+    uvs: usize,
+    normals: usize,
+}
+
+impl Writer<'_> {
+    fn piece(&mut self, piece: &Piece) -> Result<()> {
+        let has_colours = piece.has_colours();
+        let uvs =
+            pieces::textures(piece.material).next().map(|texture| piece.uvs(texture)).unwrap_or_default();
+        for vertex in &piece.vertices {
+            write!(self.obj, "v {}", Triple(vertex.position))?;
+            if has_colours {
+                let [red, green, blue, _] = vertex.colour.map(|channel| f32::from(channel) / 255.0);
+                write!(self.obj, " {red:.3} {green:.3} {blue:.3}")?;
+            }
+            writeln!(self.obj)?;
+            if piece.has_normals {
+                writeln!(self.obj, "vn {}", Triple(vertex.normal))?;
+            }
+        }
+        // OBJ counts from the bottom of the picture.
+        uvs.iter().try_for_each(|uv| writeln!(self.obj, "vt {} {}", uv.x, 1.0 - uv.y))?;
+        let material = self.material(piece.material)?;
+        writeln!(self.obj, "usemtl {material}")?;
+        for triangle in &piece.triangles {
+            write!(self.obj, "f")?;
+            for number in triangle.map(|index| index as usize + 1) {
+                let (position, uv, normal) =
+                    (self.positions + number, self.uvs + number, self.normals + number);
+                match (!uvs.is_empty(), piece.has_normals) {
+                    (false, false) => write!(self.obj, " {position}")?,
+                    (true, false) => write!(self.obj, " {position}/{uv}")?,
+                    (false, true) => write!(self.obj, " {position}//{normal}")?,
+                    (true, true) => write!(self.obj, " {position}/{uv}/{normal}")?,
+                }
+            }
+            writeln!(self.obj)?;
+        }
+        self.positions += piece.vertices.len();
+        self.uvs += uvs.len();
+        self.normals += if piece.has_normals { piece.vertices.len() } else { 0 };
+        Ok(())
+    }
+
+    fn wire(&mut self, wire: &Wire) -> Result<()> {
+        wire.points.iter().try_for_each(|point| writeln!(self.obj, "v {}", Triple(*point)))?;
+        let starts = self.positions + 1..self.positions + wire.points.len();
+        for start in starts.step_by(if wire.is_strip { 1 } else { 2 }) {
+            writeln!(self.obj, "l {start} {}", start + 1)?;
+        }
+        self.positions += wire.points.len();
+        Ok(())
+    }
+
+    fn material(&mut self, material: &Arc<Material>) -> Result<String> {
+        if let Some(name) = self.material_names.get(&Arc::as_ptr(material)) {
+            return Ok(name.clone());
+        }
+        let name = format!("{}_{}", word(&material.name), self.material_names.len());
+        let (colour, is_opaque) = (pieces::base_colour(material), material.blend == Blend::Opaque);
+        writeln!(self.mtl, "newmtl {name}\nillum 1\nKs 0 0 0\nKd {}", Triple(colour.truncate()))?;
+        writeln!(self.mtl, "Ke {}", Triple(material.emission.map(pieces::unit)))?;
+        writeln!(self.mtl, "d {}", if is_opaque { 1.0 } else { colour.w })?;
+        if let Some(texture) = pieces::textures(material).next() {
+            let number =
+                *self.image_numbers.entry(Arc::as_ptr(&texture.picture)).or_insert(self.images.len());
+            let file = format!("{}_{number}.png", self.stem);
+            let clamp = if texture.wrap == [Wrap::Clamp; 2] { "-clamp on " } else { "" };
+            writeln!(self.mtl, "map_Kd {clamp}{file}")?;
+            if !is_opaque {
+                writeln!(self.mtl, "map_d {clamp}{file}")?;
+            }
+            if number == self.images.len() {
+                self.images.push((file, super::png(&texture.picture)?));
+            }
+        }
+        writeln!(self.mtl)?;
+        self.material_names.insert(Arc::as_ptr(material), name.clone());
+        Ok(name)
+    }
+}
+
+struct Triple(Vec3);
+
+impl std::fmt::Display for Triple {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // Adding zero turns -0 into 0.
+        let Vec3 { x, y, z } = self.0 + 0.0;
+        write!(f, "{x} {y} {z}")
+    }
+}
+
+/// A name as one word, which can neither end its line nor start a comment.
+fn word(name: &str) -> String {
+    let name = if name.is_empty() { "unnamed" } else { name };
+    name.replace(|letter: char| letter.is_whitespace() || letter.is_control() || "#\\".contains(letter), "_")
+}
