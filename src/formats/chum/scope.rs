@@ -1,0 +1,136 @@
+//! Where ids are looked up: the record's own archive first, then the archives around it.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use super::archive::Archive;
+use super::catalog::{Catalog, Listed};
+use super::loose;
+use super::records::Record;
+use super::types::Type;
+use crate::bytes::{Address, Label, Reader, Result};
+use crate::formats::Place;
+
+/// A catalog, and the address that its paths count from.
+pub struct Shelf {
+    pub catalog: Arc<Catalog>,
+    pub top: Address,
+}
+
+impl Shelf {
+    fn of_archive(place: &dyn Place) -> Option<Self> {
+        let catalog = place.content::<Archive>()?.catalog();
+        Some(Self { catalog, top: place.address().clone() })
+    }
+
+    pub fn target(&self, listed: &Listed) -> Target {
+        Target { record: listed.record.clone(), address: self.top.join(&listed.path) }
+    }
+}
+
+/// A record and its node.
+#[derive(Clone)]
+pub struct Target {
+    pub record: Record,
+    pub address: Address,
+}
+
+impl Target {
+    /// The node's name without its extension.
+    pub fn name(&self) -> &str {
+        let name = self.address.as_str().rsplit(['/', '\\']).next().unwrap_or_default();
+        name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    }
+}
+
+/// Nothing is indexed until an id is looked up, and other archives only once one is missing.
+pub struct Scope<'a> {
+    place: Option<&'a dyn Place>,
+    home: OnceCell<Option<Shelf>>,
+    neighbours: OnceCell<Vec<Shelf>>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn of(place: &'a dyn Place) -> Self {
+        Self { place: Some(place), ..Self::silent() }
+    }
+
+    /// For reading a record only for its values: nothing is found, and nothing is missed.
+    pub fn silent() -> Self {
+        Self { place: None, home: OnceCell::new(), neighbours: OnceCell::new() }
+    }
+
+    pub fn home(&self) -> Option<&Shelf> {
+        let find = |place: &dyn Place| {
+            Shelf::of_archive(place)
+                .or_else(|| loose::shelf_around(place))
+                .or_else(|| outwards(place).find_map(|outer| Shelf::of_archive(&*outer)))
+        };
+        self.home.get_or_init(|| find(self.place?)).as_ref()
+    }
+
+    pub fn find_at_home(&self, id: u32) -> Option<Target> {
+        let home = self.home()?;
+        home.catalog.get(id).map(|listed| home.target(listed))
+    }
+
+    pub fn find(&self, id: u32) -> Option<Target> {
+        self.search(id, |shelf| shelf.catalog.get(id).map(|listed| shelf.target(listed)))
+    }
+
+    pub fn name(&self, id: u32) -> Option<&str> {
+        self.search(id, |shelf| shelf.catalog.names.get(&id).map(|name| &**name))
+            .or_else(|| Type::from_id(id).map(Type::name))
+    }
+
+    /// The name, or failing that the id in hexadecimal.
+    pub fn label(&self, id: u32) -> String {
+        self.name(id).map_or_else(|| format!("{id:08X}"), str::to_owned)
+    }
+
+    /// Reads the hash of a name that need not be a record's.
+    pub fn hash(&self, r: &mut Reader, label: impl Into<Label>) -> Result<u32> {
+        let id = r.u32(label)?;
+        r.in_hex();
+        if r.is_recording()
+            && let Some(name) = self.name(id)
+        {
+            r.means(|| name);
+        }
+        Ok(id)
+    }
+
+    /// Reads the id of another record, or 0 for none.
+    pub fn reference(&self, r: &mut Reader, label: impl Into<Label>) -> Result<u32> {
+        let id = self.hash(r, label)?;
+        match self.find(id) {
+            Some(target) => r.link(target.address),
+            None if id == 0 => r.means(|| "none"),
+            None if self.place.is_some() => {
+                r.note(format_args!("refers to {}, which is in no open archive", self.label(id)));
+            }
+            None => {}
+        }
+        Ok(id)
+    }
+
+    fn search<'s, T>(&'s self, id: u32, look: impl Fn(&'s Shelf) -> Option<T>) -> Option<T> {
+        let place = self.place.filter(|_| id != 0)?;
+        let elsewhere = || self.neighbours.get_or_init(|| neighbours_of(place)).iter().find_map(&look);
+        self.home().and_then(&look).or_else(elsewhere)
+    }
+}
+
+/// The folders and archives around a place, nearest first.
+pub fn outwards(place: &dyn Place) -> impl Iterator<Item = Box<dyn Place>> + use<> {
+    std::iter::successors(place.outer(), |outer| outer.outer())
+}
+
+/// The archive of objects that a game's levels share, then the archives that the user has open.
+fn neighbours_of(place: &dyn Place) -> Vec<Shelf> {
+    let is_archive = place.content::<Archive>().is_some();
+    let inside = outwards(place).skip_while(|outer| !is_archive && outer.content::<Archive>().is_none());
+    let folders = inside.skip(usize::from(!is_archive)).take(2);
+    let shared = folders.flat_map(|folder| ["GAMEOBJ.DGC", "GAMEOBJ.DPS"].map(|name| folder.named(name)));
+    shared.flatten().chain(place.roots()).filter_map(|other| Shelf::of_archive(&*other)).collect()
+}

@@ -1,0 +1,279 @@
+//! Turns resources into pieces of a scene, reading and shaping each only once.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3};
+
+use super::paints::Paints;
+use super::{curve, mesh, shapes, surface, weights};
+use crate::asset::scene::{Facing, Form, Lighting, Marker, MarkerShape, Object, Purpose, Up, Viewpoint};
+use crate::asset::{Origin, Rgba, Scene};
+use crate::bytes::limits::{self, Limit};
+use crate::bytes::{Address, Error, ErrorKind, Reader, Result, Severity};
+use crate::formats::Context;
+use crate::formats::chum::records::Payload;
+use crate::formats::chum::records::model::Model;
+use crate::formats::chum::scope::{Scope, Target};
+use crate::formats::chum::types::Type;
+
+const MODEL_DEPTH: Limit = Limit { name: "models inside models", max: 16 };
+const MODEL_PIECES: Limit = Limit { name: "pieces in one model", max: 4096 };
+const USUAL_PATCH_STEPS: usize = 4;
+
+/// The group of a scene that a piece goes in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stratum {
+    Geometry,
+    Billboards,
+    Splines,
+    Sky,
+    Triggers,
+    Collision,
+    Lights,
+    Cameras,
+    Markers,
+    StandIns,
+    ControlNet,
+    Polyline,
+}
+
+impl Stratum {
+    pub fn group_in(self, scene: &mut Scene) -> usize {
+        let (name, purpose, visible) = match self {
+            Self::Geometry => ("Geometry", Purpose::Content, true),
+            Self::Billboards => ("Billboards", Purpose::Content, true),
+            Self::Splines => ("Splines", Purpose::Content, true),
+            Self::Sky => ("Sky", Purpose::Backdrop, true),
+            Self::Triggers => ("Trigger volumes", Purpose::Guide, true),
+            Self::Collision => ("Collision shapes", Purpose::Collision, false),
+            Self::Lights => ("Lights", Purpose::Guide, false),
+            Self::Cameras => ("Cameras", Purpose::Guide, false),
+            Self::Markers => ("Other nodes", Purpose::Guide, false),
+            Self::StandIns => ("Editor stand-ins", Purpose::Guide, false),
+            Self::ControlNet => ("Control net", Purpose::Guide, true),
+            Self::Polyline => ("Stored polyline", Purpose::Guide, false),
+        };
+        let index = scene.group(name, purpose);
+        scene.groups[index].visible = visible;
+        index
+    }
+
+    pub fn colour(self) -> Rgba {
+        match self {
+            Self::Splines => [255, 64, 160, 255],
+            Self::Triggers => [255, 150, 0, 255],
+            Self::Collision => [70, 220, 120, 255],
+            Self::Lights => [255, 225, 90, 255],
+            Self::Cameras | Self::Polyline => [90, 200, 255, 255],
+            _ => [235, 235, 235, 255],
+        }
+    }
+}
+
+/// Something to draw wherever its resource is placed.
+#[derive(Clone)]
+pub struct Piece {
+    pub name: String,
+    pub stratum: Stratum,
+    pub form: Form,
+    pub transform: Mat4,
+    /// Takes only its node's position, not its rotation or scale.
+    pub is_in_world_axes: bool,
+    pub facing: Facing,
+    /// The record that it is made from.
+    pub record: Address,
+    /// Its own bytes, for a form that does not trace itself.
+    pub origin: Option<Origin>,
+}
+
+impl Piece {
+    pub fn new(of: &Target, stratum: Stratum, form: Form) -> Self {
+        Self {
+            name: of.name().to_owned(),
+            stratum,
+            form,
+            transform: Mat4::IDENTITY,
+            is_in_world_axes: false,
+            facing: Facing::Fixed,
+            record: of.address.clone(),
+            origin: None,
+        }
+    }
+
+    pub fn marker(of: &Target, stratum: Stratum, shape: MarkerShape) -> Self {
+        let is_labelled = matches!(stratum, Stratum::Lights | Stratum::Cameras | Stratum::Markers);
+        Self::new(of, stratum, Form::Marker(Marker { shape, colour: stratum.colour(), is_labelled }))
+    }
+
+    pub fn object(&self, group: usize, world_from_node: Mat4) -> Object {
+        let mut object =
+            Object::new(&self.name, group, shapes::placed(self, world_from_node), self.form.clone());
+        (object.facing, object.origin) = (self.facing, self.origin.clone());
+        object
+    }
+}
+
+pub struct Stage<'a> {
+    pub scope: &'a Scope<'a>,
+    pub patch_steps: usize,
+    pub paints: Paints,
+    /// `None` while the resource's parts are being gathered.
+    pieces: HashMap<u32, Option<Rc<[Piece]>>>,
+    depth: u64,
+    /// Counted over all models, since each keeps a copy of its parts' pieces.
+    copied_pieces: u64,
+    /// Over all resources: a model can name more of them than a scene would take.
+    triangles: u64,
+    troubles: Vec<(Severity, String)>,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(scope: &'a Scope<'a>) -> Self {
+        let (paints, pieces, troubles) = Default::default();
+        Self {
+            scope,
+            patch_steps: USUAL_PATCH_STEPS,
+            paints,
+            pieces,
+            depth: 0,
+            copied_pieces: 0,
+            triangles: 0,
+            troubles,
+        }
+    }
+
+    /// Reports what was wrong with the other records.
+    pub fn report_to(self, r: &mut Reader) {
+        self.troubles.into_iter().for_each(|(severity, message)| r.report(severity, None, message));
+    }
+
+    pub fn choose_patch_steps(&mut self, cx: &mut Context) -> Result<()> {
+        self.patch_steps = cx.number("steps", "Patch steps", 1..=16, USUAL_PATCH_STEPS as i64)? as usize;
+        Ok(())
+    }
+
+    /// The record of this id, if it is of one of these types and can be read.
+    pub fn load(&mut self, id: u32, types: &[Type]) -> Option<(Target, Payload)> {
+        let target =
+            self.scope.find(id).filter(|it| it.record.kind_of().is_some_and(|it| types.contains(&it)))?;
+        let payload = self.keep(&target, target.record.load())?;
+        Some((target, payload))
+    }
+
+    /// A failure costs only the record that failed. Its own node reports damage in full.
+    pub fn keep<T>(&mut self, of: &Target, result: Result<T>) -> Option<T> {
+        let remember = |error: Error| {
+            let severity = match error.kind() {
+                ErrorKind::Unsupported => Severity::Note,
+                ErrorKind::Limit => Severity::Error,
+                _ => Severity::Warning,
+            };
+            self.troubles
+                .push((severity, format!("{} {} is left out: {error}", of.record.type_name(), of.name())));
+        };
+        result.map_err(remember).ok()
+    }
+
+    /// What to draw for a resource; nothing if it is missing.
+    pub fn pieces(&mut self, id: u32) -> Rc<[Piece]> {
+        match self.pieces.get(&id) {
+            Some(Some(known)) => return known.clone(),
+            Some(None) => {
+                self.troubles
+                    .push((Severity::Error, format!("{} is among its own parts", self.scope.label(id))));
+                return Rc::default();
+            }
+            None => self.pieces.insert(id, None),
+        };
+        let pieces = self.scope.find(id).and_then(|target| {
+            let shaped = target.record.load().and_then(|payload| self.shape(&target, &payload));
+            self.keep(&target, shaped)
+        });
+        let pieces: Rc<[Piece]> = pieces.unwrap_or_default().into();
+        self.pieces.insert(id, Some(pieces.clone()));
+        pieces
+    }
+
+    fn shape(&mut self, of: &Target, payload: &Payload) -> Result<Vec<Piece>> {
+        limits::SCENE_TRIANGLES.check(self.triangles)?;
+        let pieces = match payload {
+            Payload::Model(model) => return self.assemble(model),
+            Payload::Mesh(stored) => mesh::pieces(self, of, stored),
+            Payload::Surface(stored) => vec![surface::tessellate(self, of, stored)?],
+            Payload::Spline(stored) => vec![curve::smooth(of, stored)],
+            Payload::Billboard(stored) => shapes::billboard(self, of, stored).into_iter().collect(),
+            Payload::Sky(stored) => vec![Piece::new(of, Stratum::Geometry, shapes::sky(self, of, stored))],
+            Payload::Volume(stored) => shapes::volume(self, of, stored).into_iter().collect(),
+            Payload::Light(stored) => vec![shapes::light(of, stored)],
+            Payload::Omni(stored) => vec![shapes::omni(of, stored)],
+            Payload::Fog(_) => vec![Piece::marker(of, Stratum::Lights, MarkerShape::Point)],
+            Payload::Camera(_) => vec![Piece::marker(of, Stratum::Cameras, MarkerShape::Point)],
+            _ => vec![Piece::marker(of, Stratum::Markers, MarkerShape::Point)],
+        };
+        if let Some(Piece { form: Form::Mesh(mesh), .. }) = pieces.first() {
+            self.triangles += mesh.triangles.len() as u64;
+        }
+        Ok(pieces)
+    }
+
+    fn assemble(&mut self, model: &Model) -> Result<Vec<Piece>> {
+        MODEL_DEPTH.check(self.depth + 1)?;
+        self.depth += 1;
+        let parts: Vec<_> = model.parts.iter().map(|part| self.pieces(part.id)).collect();
+        self.depth -= 1;
+        let count = parts.iter().map(|part| part.len() as u64).sum();
+        MODEL_PIECES.check(count)?;
+        self.copied_pieces += count;
+        limits::SCENE_OBJECTS.check(self.copied_pieces)?;
+        Ok(parts.iter().flat_map(|part| part.iter().cloned()).collect())
+    }
+
+    /// One resource by itself, with the aids that would clutter a level.
+    pub fn scene_of(&mut self, own: &Target, payload: Payload, cx: &mut Context) -> Result<Scene> {
+        let mut scene = Scene::new(Up::Y);
+        let (mut aids, mut instead) = (Vec::new(), None);
+        if own.record.id != 0 {
+            self.pieces.insert(own.record.id, None);
+        }
+        match &payload {
+            Payload::Surface(stored) => {
+                self.choose_patch_steps(cx)?;
+                if cx.switch("net", "Control net", false)? {
+                    aids = surface::control_net(own, stored);
+                }
+            }
+            Payload::Spline(stored) => aids.push(curve::stored_polyline(own, stored)),
+            Payload::Model(model) => instead = weights::pieces(self, model, cx)?,
+            Payload::Sky(_) => scene.viewpoints.push(Viewpoint {
+                name: "From inside".to_owned(),
+                eye: Vec3::ZERO,
+                target: Vec3::NEG_Z,
+                vertical_fov_radians: 1.2,
+            }),
+            _ => {}
+        }
+        let lighting = (!matches!(payload, Payload::Sky(_))).then(studio_lighting);
+        for piece in instead.map_or_else(|| self.shape(own, &payload), Ok)?.iter().chain(&aids) {
+            let mut object = piece.object(piece.stratum.group_in(&mut scene), Mat4::IDENTITY);
+            object.lighting = lighting.clone();
+            if piece.record != own.address {
+                object.links.push(("part", piece.record.clone()));
+            }
+            scene.add(object)?;
+        }
+        Ok(scene)
+    }
+}
+
+/// Lights belong to nodes, so a resource by itself has none of its own.
+fn studio_lighting() -> Arc<Lighting> {
+    Arc::new(Lighting {
+        ambient: Vec3::splat(0.55),
+        colour: Vec3::splat(0.5),
+        towards_light: Vec3::new(0.36, 0.8, 0.48),
+        points: Vec::new(),
+        fog: None,
+    })
+}
