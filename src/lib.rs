@@ -7,6 +7,9 @@ mod cli;
 mod codec;
 mod export;
 mod formats;
+#[cfg(any(test, feature = "internals"))]
+#[doc(hidden)]
+pub mod internals;
 mod jobs;
 mod library;
 #[cfg(feature = "window")]
