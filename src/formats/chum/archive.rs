@@ -35,7 +35,6 @@ fn partner(place: &dyn Place, extension: &str) -> Option<Layer> {
 
 pub fn probe(candidate: &Candidate) -> Option<Identity> {
     let (head, extension) = (candidate.head, candidate.extension());
-    let is_named_so = matches!(extension.as_str(), "DGC" | "DPS");
     let foreign = |what: &str| {
         let error = Error::unsupported(format!("this is {what}, not a TotemTech archive"));
         Some(Identity { type_name: "foreign".into(), ..Identity::failed(error) })
@@ -47,21 +46,17 @@ pub fn probe(candidate: &Candidate) -> Option<Identity> {
         return foreign("an archive of Asobo Studio's later engine, as in Ratatouille");
     }
     let Some(dialect) = dialect_of(candidate.bytes, head, &extension) else {
+        let is_named_so = matches!(extension.as_str(), "DGC" | "DPS");
         return if is_named_so { foreign("a file with neither the banner nor the chunks") } else { None };
     };
-    let own = extensions(dialect.endian);
-    let name_extensions = [
-        if extension == "DPS" {
-            "NPS"
-        } else if is_named_so {
-            "NGC"
-        } else {
-            own[1]
-        },
-        own[1],
-    ];
-    let names = name_extensions.iter().find_map(|extension| partner(candidate.place, extension));
-    Some(Archive::identity(own[0], candidate.bytes.clone(), names, dialect, false))
+    let [type_name, usual] = extensions(dialect.endian);
+    let name_extension = match extension.as_str() {
+        "DGC" => "NGC",
+        "DPS" => "NPS",
+        _ => usual,
+    };
+    let names = partner(candidate.place, name_extension);
+    Some(Archive::identity(type_name, candidate.bytes.clone(), names, dialect, false))
 }
 
 pub fn probe_names(candidate: &Candidate) -> Option<Identity> {
@@ -181,6 +176,10 @@ impl Archive {
 impl Content for Archive {
     fn is_branch(&self) -> bool {
         true
+    }
+
+    fn mirrors_sibling(&self) -> bool {
+        self.is_name_half
     }
 
     fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {

@@ -1,6 +1,7 @@
 //! GameCube disc images. `nod` undoes the container, and the disc's file table is read here.
 
 use std::io::{Read, Seek, SeekFrom};
+use std::rc::Rc;
 use std::sync::OnceLock;
 
 use nod::common::Format;
@@ -8,6 +9,7 @@ use nod::read::{DiscOptions, DiscReader};
 use parking_lot::Mutex;
 
 use crate::asset::{Asset, Kind};
+use crate::bytes::limits::Limit;
 use crate::bytes::{
     Error, Field, Layer, Ranges, Reader, Result, Severity, Source, Span, Value, latin1, limits,
 };
@@ -18,6 +20,7 @@ const BOOT_BYTES: u64 = 0x440;
 const SETTINGS_BYTES: u64 = 0x2000;
 const ENTRY_BYTES: usize = 12;
 const LONGEST_NAME: usize = 255;
+const FOLDER_PATH: Limit = Limit { name: "the length of a folder's path on a disc", max: 512 };
 
 pub fn probe(candidate: &Candidate) -> Option<Identity> {
     let format = DiscReader::detect(&mut &*candidate.head).ok()??;
@@ -71,10 +74,8 @@ impl Content for Image {
         let mut contents = Contents::default();
         Reader::new(&disc, false).attempt(|r| contents.read(r, &disc));
         let mut tree = Tree::default();
-        for (path, span) in contents.files {
-            let name = path.last().cloned().unwrap_or_default();
-            let folders = path[..path.len().saturating_sub(1)].iter().map(String::as_str);
-            tree.insert(folders, Entry::file(name.clone(), span.to_layer(name)));
+        for File { folder, name, span } in contents.files {
+            tree.insert(folder.split('/'), Entry::file(name.clone(), span.to_layer(name)));
         }
         Ok(tree.into_entries())
     }
@@ -100,7 +101,14 @@ struct Contents {
     title: String,
     /// The header and the file table.
     structures: Vec<Span>,
-    files: Vec<(Vec<String>, Span)>,
+    files: Vec<File>,
+}
+
+struct File {
+    /// With `/` between its segments.
+    folder: Rc<str>,
+    name: String,
+    span: Span,
 }
 
 struct TableEntry {
@@ -122,7 +130,7 @@ impl Contents {
         ];
         for (name, span) in system {
             let found = span.ok().filter(|span| program_at > 0 && disc.all().contains(span));
-            self.files.extend(found.map(|span| (vec!["sys".to_owned(), name.to_owned()], span)));
+            self.files.extend(found.map(|span| File { folder: "sys".into(), name: name.to_owned(), span }));
         }
         r.open(&table, |r| r.group("file_table", |r| self.read_table(r)))
     }
@@ -155,7 +163,7 @@ impl Contents {
         limits::MEMBERS.check(count.into())?;
         let entries = r.array("entries", count as usize, ENTRY_BYTES, read_entry)?;
         let names = r.lazy("names", r.remaining(), read_names)?;
-        let mut open_folders: Vec<(String, usize)> = Vec::new();
+        let mut open_folders: Vec<(Rc<str>, usize)> = Vec::new();
         for (index, entry) in entries.iter().enumerate().skip(1) {
             open_folders.retain(|(_, end)| *end > index);
             let mut complain =
@@ -166,9 +174,10 @@ impl Contents {
             };
             let stored = &stored[..stored.len().min(LONGEST_NAME)];
             let name = latin1(&stored[..memchr::memchr(0, stored).unwrap_or(stored.len())]);
+            let folder = open_folders.last().map(|(path, _)| path.clone()).unwrap_or_default();
             if entry.is_folder {
-                limits::PATH_DEPTH.check(open_folders.len() as u64)?;
-                open_folders.push((name, entry.len as usize));
+                FOLDER_PATH.check((folder.len() + name.len()) as u64)?;
+                open_folders.push((format!("{folder}/{name}").into(), entry.len as usize));
                 continue;
             }
             let span = entries.span.layer.span(entry.start.into(), entry.len.into());
@@ -178,18 +187,17 @@ impl Contents {
                     span.end() - span.layer.len()
                 ));
             }
-            self.files
-                .push((open_folders.iter().map(|(name, _)| name.clone()).chain([name]).collect(), span));
+            self.files.push(File { folder, name, span });
         }
         Ok(())
     }
 
     fn record_extents(&self, r: &mut Reader, disc: &Layer) -> Result<()> {
         r.group("files", |r| {
-            self.files.iter().enumerate().for_each(|(index, (_, span))| r.member(index, span));
+            self.files.iter().enumerate().for_each(|(index, file)| r.member(index, &file.span));
             Ok(())
         })?;
-        let used = self.files.iter().map(|(_, span)| span).chain(&self.structures);
+        let used = self.files.iter().map(|file| &file.span).chain(&self.structures);
         let used: Ranges = used.map(|span| span.clipped().range()).collect();
         let starts = used.iter().map(|range| range.end);
         let ends = used.iter().skip(1).map(|range| range.start).chain([disc.len()]);

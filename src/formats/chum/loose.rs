@@ -13,9 +13,10 @@ use super::types::Type;
 use crate::asset::Asset;
 use crate::bytes::cache::{self, Weigh};
 use crate::bytes::{Endian, Error, Layer, Reader, Result};
+use crate::formats::text::looks_like_text;
 use crate::formats::{Candidate, Content, Context, Identity, Place};
 
-/// Larger files are not tried. A payload fits in a chunk, and real chunks are under a megabyte.
+/// Larger files are not tried: a whole level is about a third of this.
 const LARGEST_BYTES: u64 = 16 << 20;
 /// How far below its manifest an extracted file may lie.
 const DEEPEST_FOLDER: usize = 8;
@@ -90,13 +91,14 @@ fn likeliest_first(head: &[u8]) -> [Dialect; 2] {
     dialects
 }
 
-fn header_type(head: &[u8], dialect: Dialect) -> Option<Type> {
-    let kind_and_flags = dialect.u32_at(head, HEADER_KIND_AT)?;
-    let kind = if dialect.endian == Endian::Big { kind_and_flags >> 16 } else { kind_and_flags };
-    Type::of_header_kind(kind as u16)
+/// The type that an object header states, and its flags.
+fn header_type(head: &[u8], dialect: Dialect) -> Option<(Type, u16)> {
+    let both = dialect.u32_at(head, HEADER_KIND_AT)?;
+    let both = if dialect.is_ps2() { both } else { both.rotate_left(16) };
+    Some((Type::of_header_kind(both as u16)?, (both >> 16) as u16))
 }
 
-/// A type worth trying. One whose layout is unknown cannot be confirmed, so it needs an extractor's name.
+/// A type worth trying. Without an extractor's name, only one that decoding can confirm.
 fn sniff(head: &[u8], len: u64, dialect: Dialect, has_id: bool) -> Option<Type> {
     let (first, second) = (u64::from(dialect.u32_at(head, 0)?), dialect.u32_at(head, 4)?);
     let is_side = |side: u64| (1..=4096).contains(&side);
@@ -106,10 +108,11 @@ fn sniff(head: &[u8], len: u64, dialect: Dialect, has_id: bool) -> Option<Type> 
     {
         return Some(Type::Bitmap);
     }
-    if first + 4 == len && (has_id || crate::formats::text::looks_like_text(&head[4..])) {
+    if first + 4 == len && (has_id || looks_like_text(&head[4..])) {
         return Some(Type::Txt);
     }
-    header_type(head, dialect).filter(|it| has_id || it.has_layout())
+    let (kind, flags) = header_type(head, dialect)?;
+    (has_id || (kind.has_layout() && kind.header()?.1.contains(&flags))).then_some(kind)
 }
 
 /// The `meta.json` that `chumcli extract` writes above its folders.

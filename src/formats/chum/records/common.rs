@@ -3,7 +3,7 @@
 use glam::{Mat4, Vec2, Vec3};
 
 use super::Dialect;
-use crate::bytes::{Array, Label, Reader, Result, Role, Severity, Span, guess};
+use crate::bytes::{Array, Label, Reader, Result, Severity, Span, guess};
 use crate::formats::chum::scope::Scope;
 use crate::formats::chum::types::Type;
 use crate::formats::text::looks_like_text;
@@ -25,7 +25,7 @@ impl Ref {
 }
 
 pub fn count(r: &mut Reader, name: &'static str) -> Result<usize> {
-    r.u32(Label::from(name).role(Role::Known)).map(|count| count as usize)
+    r.u32(name).map(|count| count as usize)
 }
 
 /// A count, then that many items of `stride` bytes.
@@ -96,12 +96,12 @@ pub fn optional<T>(
 
 /// Floats that nothing is computed from.
 pub fn floats(r: &mut Reader, label: impl Into<Label>, count: usize) -> Result<()> {
-    r.lazy_array(label, count, 4, |r| r.f32("value")).map(drop)
+    r.lazy_array(label, count, 4, |r| r.f32("value")).map(|_| r.is_dense())
 }
 
 /// Words that nothing is computed from.
 pub fn words(r: &mut Reader, label: impl Into<Label>, count: usize) -> Result<()> {
-    r.lazy_array(label, count, 4, |r| hex(r, "value")).map(drop)
+    r.lazy_array(label, count, 4, |r| hex(r, "value")).map(|_| r.is_dense())
 }
 
 /// A matrix that nothing is computed from.

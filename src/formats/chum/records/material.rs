@@ -132,6 +132,10 @@ fn read_mode(r: &mut Reader) -> Result<bool> {
         LINEAR => "linear",
         _ => "unknown, taken as step",
     });
+    // In an animation without keys, nothing else shows a wrong byte order.
+    if mode > 0xFF {
+        r.warn(format_args!("the mode {mode} is far from the known 1 to 3"));
+    }
     Ok(mode == LINEAR)
 }
 

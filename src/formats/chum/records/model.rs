@@ -2,7 +2,7 @@
 
 use super::Ref;
 use super::common::{ListNames, array, floats, index16, list, optional, references, shown, shown_matrix};
-use crate::bytes::{Error, Reader, Result};
+use crate::bytes::{Error, Reader, Result, guess};
 use crate::formats::chum::scope::Scope;
 
 const HAS_SOUNDS: u16 = 2;
@@ -93,12 +93,11 @@ pub fn read_lod(r: &mut Reader, flags: u16, scope: &Scope) -> Result<Model> {
 }
 
 fn read_shape(r: &mut Reader, shape: Optional) -> Result<()> {
-    let guess = |name| crate::bytes::guess(name, "");
     match shape {
-        Optional::Sphere => floats(r, guess("sphere"), 4),
-        Optional::TaggedSphere => floats(r, guess("sphere"), 4).and_then(|()| r.u32("unknown").map(drop)),
-        Optional::Cylinder => floats(r, guess("cylinder"), 9),
-        Optional::Box => shown_matrix(r, guess("box")).and_then(|()| r.skip("junk", 16)),
+        Optional::Sphere => floats(r, guess("sphere", ""), 4),
+        Optional::TaggedSphere => floats(r, guess("sphere", ""), 4).and_then(|()| r.u32("unknown").map(drop)),
+        Optional::Cylinder => floats(r, guess("cylinder", ""), 9),
+        Optional::Box => shown_matrix(r, guess("box", "")).and_then(|()| r.skip("junk", 16)),
         Optional::NeverSeen => {
             Err(Error::unsupported("this part of a LOD has not been seen before, and its size is not known"))
         }

@@ -1,0 +1,119 @@
+//! The sample level on small disc images.
+
+use nod::common::Format;
+use nod::read::{DiscOptions, DiscReader};
+use nod::write::{DiscWriter, FormatOptions, ProcessOptions};
+use proptest::prelude::*;
+
+use super::build::*;
+use super::damage::drive;
+use super::*;
+use crate::asset::Settings;
+use crate::jobs::Progress;
+use crate::library::{Coverage, Element};
+use crate::testing::seeded;
+
+const TABLE_AT: usize = 0x2800;
+const NAMES_AT: usize = 0x8000;
+const DATA_AT: usize = 0x1_0000;
+
+/// Holds `DATA/COVE.DGC` and `DATA/COVE.NGC`.
+fn gamecube_disc(data: &[u8], names: &[u8]) -> Vec<u8> {
+    const FOLDER: u32 = 1 << 24;
+    let entries = [
+        [FOLDER, 0, 4],
+        [FOLDER, 0, 4],
+        [5, DATA_AT as u32, data.len() as u32],
+        [14, NAMES_AT as u32, names.len() as u32],
+    ];
+    let table = [&words(entries.as_flattened())[..], b"DATA\0COVE.DGC\0COVE.NGC\0"].concat();
+    let mut disc = vec![0; (DATA_AT + data.len()).next_multiple_of(0x8000)];
+    for (at, bytes) in [
+        (0, &b"GTSE00"[..]),
+        (0x1C, &words(&[0xC233_9F3D])),
+        (0x20, b"Lantern Cove"),
+        (0x420, &words(&[0x2600, TABLE_AT as u32, table.len() as u32, table.len() as u32])),
+        (TABLE_AT, &table),
+        (NAMES_AT, names),
+        (DATA_AT, data),
+    ] {
+        disc[at..][..bytes.len()].copy_from_slice(bytes);
+    }
+    disc
+}
+
+fn sample_disc() -> Vec<u8> {
+    gamecube_disc(&sample_bytes("COVE.DGC"), &sample_bytes("COVE.NGC"))
+}
+
+fn packed(disc: Vec<u8>, format: Format) -> Vec<u8> {
+    let reader = DiscReader::new_stream(Box::new(disc), &DiscOptions::default()).unwrap();
+    let writer = DiscWriter::new(reader, &FormatOptions::new(format)).unwrap();
+    let mut image = Vec::new();
+    let append = |bytes: crate::bytes::Bytes, _, _| {
+        image.extend_from_slice(&bytes);
+        Ok(())
+    };
+    let header = writer.process(append, &ProcessOptions::default()).unwrap().header;
+    image[..header.len()].copy_from_slice(&header);
+    image
+}
+
+/// Checks that a spline point on a disc is traced to its offset there, and gives the outermost layer's name.
+fn assert_traced_to_disc(archive: &Node, name: &str, data_at: usize) -> String {
+    let path = geometry("GULL_LOOP.TSPLINE");
+    let trace = archive.at(&path).trace(Element::Point(3), &Settings::new(), &Progress::default()).unwrap();
+    let last = &trace.trail.steps().last().unwrap().region;
+    let start = (data_at + offset_of(&sample(name), &path, "points[3]")) as u64;
+    assert_eq!(last.ranges, (start..start + 12).into());
+    last.layer.name().to_owned()
+}
+
+#[test]
+fn a_plain_image_opens_and_every_byte_is_accounted_for() {
+    let image = opened(&[("game.iso", &sample_disc())]);
+    assert_eq!(fact(&image, "Title").unwrap(), "Lantern Cove");
+    assert_eq!(image.at("sys/main.dol").size(), Some(0x100));
+    assert_eq!(assert_traced_to_disc(&image.at("DATA/COVE.DGC"), "COVE.DGC", DATA_AT), "game.iso");
+    assert_eq!(Coverage::of(&image, &image.decoded()).unread, 0);
+    assert_sound(&image);
+}
+
+#[test]
+fn a_trace_into_a_packed_image_ends_at_the_disc_offset() {
+    for format in [Format::Rvz, Format::Wia, Format::Gcz, Format::Ciso, Format::Wbfs] {
+        let image = opened(&[("game.bin", &packed(sample_disc(), format))]);
+        let archive = image.at("DATA/COVE.NGC");
+        assert_eq!(assert_traced_to_disc(&archive, "COVE.DGC", DATA_AT), "disc", "{format}");
+        assert_eq!(bytes_of(&image.at("DATA/COVE.DGC")), sample_bytes("COVE.DGC"), "{format}");
+        assert_eq!(fact(&archive.at("level"), "Nodes").unwrap(), "91", "{format}");
+    }
+}
+
+#[test]
+fn damaged_and_foreign_images_say_what_is_wrong() {
+    let mut disc = sample_disc();
+    assert_reports(&opened(&[("a.iso", &disc[..DATA_AT + 100])]), Severity::Error, "COVE.DGC passes the end");
+    assert_reports(
+        &opened(&[("a.rvz", &packed(disc.clone(), Format::Rvz)[..100])]),
+        Severity::Error,
+        "RVZ image cannot",
+    );
+    disc[0x18..0x20].copy_from_slice(&words(&[0x5D1C_9EA3, 0]));
+    assert_reports(&opened(&[("a.iso", &disc)]), Severity::Warning, "Wii disc");
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn no_change_to_the_file_table_makes_an_internal_error(
+        changes in prop::collection::vec((prop_oneof![0x420..0x430usize, TABLE_AT..TABLE_AT + 72], any::<u8>()), 1..4),
+    ) {
+        let (data, names) = pair(&[square("M")]);
+        let mut disc = gamecube_disc(&data, &names);
+        changes.into_iter().for_each(|(at, byte)| disc[at] = byte);
+        let image = opened(&[("game.iso", &disc)]);
+        image.descendants(&Progress::default()).unwrap().iter().for_each(drive);
+    }
+}

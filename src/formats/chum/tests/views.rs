@@ -1,0 +1,183 @@
+//! What the assets show, and the way from each element to its bytes and back.
+
+use glam::{Vec2, Vec3};
+
+use super::build::*;
+use super::*;
+use crate::asset::scene::{Blend, Facing, Object, Purpose};
+use crate::asset::{Picture, Settings};
+use crate::bytes::Trail;
+use crate::jobs::Progress;
+use crate::library::{Element, Trace};
+use crate::testing::folder_of;
+
+fn trace(node: &Node, element: Element) -> Trace {
+    node.trace(element, &Settings::new(), &Progress::default()).unwrap()
+}
+
+fn place_of(trace: &Trace) -> String {
+    format!("{}#{}", trace.spot.node.name(), trace.spot.field_text().unwrap())
+}
+
+fn picture(node: &Node, settings: &[(&str, &str)], frame: usize) -> Arc<Picture> {
+    node.decoded_with(settings).asset.raster().unwrap().frames[frame].picture().unwrap().unwrap()
+}
+
+fn object<'a>(scene: &'a Scene, name: &str) -> &'a Object {
+    scene.objects.iter().find(|it| it.name == name).unwrap_or_else(|| panic!("no object {name}"))
+}
+
+#[test]
+fn elements_lead_to_their_fields() {
+    let archive = sample("COVE.DGC");
+    let pixel = Element::Pixel { frame: 0, x: 9, y: 1 };
+    for (path, element, place) in [
+        (geometry("CRATE.TMESH"), Element::Triangle(0), "CRATE.TMESH#strips[0].indices"),
+        (geometry("SEA_0.TSURFACE"), Element::Triangle(32), "SEA_0.TSURFACE#patches[1]"),
+        (geometry("GULL_LOOP.TSPLINE"), Element::Point(5), "GULL_LOOP.TSPLINE#points[5]"),
+        ("TEXTURES/CARDS/C8_RGB565.TGA".into(), pixel, "C8_RGB565.TGA#tiles[1][9]"),
+        ("TEXTURES/CARDS/RGBA8.TGA".into(), pixel, "RGBA8.TGA#tiles[2].alpha_red[5]"),
+        ("SOUNDS/CHIME_0.WAV".into(), Element::Sample(17), "CHIME_0.WAV#frames[1].residuals[1]"),
+    ] {
+        assert_eq!(place_of(&trace(&archive.at(&path), element)), place);
+    }
+    assert_eq!(trace(&archive.at("MATERIALS/SAND.TBITMAP"), pixel).spot.node.name(), "SAND.TGA");
+}
+
+#[test]
+fn a_triangle_of_the_level_leads_to_its_resource_and_its_node() {
+    let archive = sample("COVE.DGC");
+    let found = trace(&archive.at("level"), Element::Triangle(0));
+    assert!(matches!(found.spot.node.type_name(), "MESH" | "SURFACE" | "ROTSHAPE"));
+    let (_, placement) = found.also.iter().find(|(name, _)| *name == "placement").unwrap();
+    let spot = archive.locate(placement, &Settings::new(), &Progress::default()).unwrap();
+    assert_eq!((spot.node.type_name(), spot.field_text().unwrap().as_str()), ("NODE", "world"));
+}
+
+#[test]
+fn a_position_leads_to_just_the_triangles_that_use_it() {
+    let node = sample("COVE.DGC").at(&geometry("LIGHTHOUSE.TMESH"));
+    let (mesh, field) = (first_mesh(&scene(&node)), node.decoded().field("positions[7]"));
+    let position = Vec3::from_slice(
+        &field.children().iter().map(|it| it.value.as_f64().unwrap() as f32).collect::<Vec<_>>(),
+    );
+    let traced = mesh.triangle_source.elements(&Trail::new(field.span.clone()));
+    assert!(!traced.is_empty());
+    for (index, triangle) in mesh.triangles.iter().enumerate() {
+        let is_source = mesh.triangle_source.origin(index).unwrap().bytes.ranges.contains(field.span.start);
+        assert_eq!(traced.contains(index as u64), is_source);
+        assert!(!is_source || triangle.iter().any(|it| mesh.vertices[*it as usize].position == position));
+    }
+}
+
+#[test]
+fn a_palette_entry_leads_to_the_pixels_of_its_colour() {
+    let node = sample("COVE.DGC").at("TEXTURES/CARDS/C4_RGB5A3.TGA");
+    let picture = picture(&node, &[], 0);
+    let (_, entry) = picture.source.origin(0).unwrap().also.remove(0);
+    let pixels = picture.source.elements(&Trail::new(entry));
+    let same: Vec<_> =
+        (0..).zip(&picture.pixels).filter(|it| *it.1 == picture.pixels[0]).map(|it| it.0).collect();
+    assert_eq!(pixels.members().collect::<Vec<u64>>(), same);
+}
+
+#[test]
+fn the_level_is_lit_under_a_sky_and_shares_its_meshes() {
+    let scene = scene(&sample("COVE.DGC").at("level"));
+    let sky = object(&scene, "SKY");
+    assert_eq!(
+        (scene.groups[sky.group].purpose, sky.facing),
+        (Purpose::Backdrop, Facing::Follows(Vec3::ONE))
+    );
+    let lighting = object(&scene, "LIGHTHOUSE").lighting.as_ref().unwrap();
+    assert_eq!((lighting.ambient, lighting.points.len()), (Vec3::new(0.5, 0.53, 0.6), 1));
+    assert_eq!(
+        (scene.viewpoints[0].name.as_str(), scene.viewpoints[0].vertical_fov_radians),
+        ("OVERVIEW", 0.75)
+    );
+    let (Form::Mesh(first), Form::Mesh(second)) =
+        (&object(&scene, "BUOY_0").form, &object(&scene, "BUOY_1").form)
+    else {
+        panic!()
+    };
+    assert!(Arc::ptr_eq(first, second));
+    assert!(scene.objects.iter().enumerate().all(|(index, it)| it.parent < Some(index)));
+}
+
+#[test]
+fn editor_stand_ins_are_kept_out_of_the_content() {
+    let name = "DB:>GAMEOBJ>SCRIPT_OBJ.TLOD";
+    let archive = archive_of(&[square("M"), lod(name, &["M"]), node("N", "", name)]);
+    let scene = scene(&archive.at("level"));
+    assert_eq!((scene.objects.len(), scene.content().count()), (1, 0));
+}
+
+#[test]
+fn options_change_the_tessellation_the_net_and_the_weights() {
+    let archive = sample("COVE.DGC");
+    let land = scene_with(&archive.at(&geometry("LAND_0_0.TSURFACE")), &[("steps", "2"), ("net", "on")]);
+    assert_eq!((first_mesh(&land).triangles.len(), land.objects.len()), (36 * 8, 2 + 217));
+    let colours = |weights| -> Vec<_> {
+        let mesh = first_mesh(&scene_with(&archive.at("GAMEOBJ/BUOY.TSKIN"), &[("weights", weights)]));
+        mesh.vertices.iter().map(|vertex| vertex.colour).collect()
+    };
+    assert!(colours("off").iter().all(|colour| *colour == [255; 4]));
+    // A vertex's weights add up to one, and red runs from 64 to 255.
+    let (low, high) = (colours("BONE_LOW"), colours("BONE_HIGH"));
+    assert_ne!(low, high);
+    assert!(
+        low.iter().zip(high).all(|(low, high)| (u16::from(low[0]) + u16::from(high[0])).abs_diff(318) <= 2)
+    );
+}
+
+#[test]
+fn materials_blend_hide_and_move() {
+    let archive = sample("COVE.DGC");
+    let material = |name: &str| first_mesh(&scene(&archive.at(&geometry(name)))).batches[0].material.clone();
+    assert!(material("COLLIDE_WALL.TMESH").is_hidden);
+    let blends =
+        ["CRATE.TMESH", "REEDS.TROTSHAPE", "SEA_0.TSURFACE", "FLARE.TROTSHAPE"].map(|it| material(it).blend);
+    assert_eq!(blends, [Blend::Opaque, Blend::CutOut, Blend::Alpha, Blend::Glow]);
+
+    let water = material("SEA_0.TSURFACE").animation.clone().unwrap();
+    let offset = |seconds| (water.at)(seconds).textures[0].uv_matrix.transform_point2(Vec2::ZERO);
+    let quarter = offset(water.seconds / 4.0) - offset(0.0);
+    assert!(
+        quarter.length() > 0.1
+            && (offset(water.seconds / 2.0) - offset(0.0)).abs_diff_eq(quarter * 2.0, 1e-4)
+    );
+    assert!(offset(water.seconds).abs_diff_eq(offset(0.0), 1e-4));
+
+    let glow = archive.at("MATERIALS/GLOW.TBITMAP");
+    let frames = 0..glow.decoded().asset.raster().unwrap().frames.len();
+    let mut owners: Vec<_> =
+        frames.map(|frame| picture(&glow, &[], frame).source.origin(0).unwrap().owner.unwrap()).collect();
+    owners.dedup();
+    assert!(owners[0].as_str().ends_with("GLOW_0.TGA") && owners[1].as_str().ends_with("GLOW_1.TGA"));
+}
+
+#[test]
+fn bitmap_switches_give_the_other_readings() {
+    let cards = sample("COVE.DGC").at("TEXTURES/CARDS");
+    assert_eq!(picture(&cards.at("RGB8.TGA"), &[("swap", "on")], 0).pixels[0], [0, 0, 255, 255]);
+    assert_eq!(
+        picture(&cards.at("RGB8_FILTER5.TGA"), &[("filter5", "off")], 0).pixels.last().unwrap()[3],
+        255
+    );
+}
+
+#[test]
+fn a_ps2_palette_is_interleaved_and_half_opaque_unless_switched() {
+    let header = [16, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 2, 0, 3, 0, 0, 1];
+    let palette = (0..=255).flat_map(|index| [index, 0, 0, 128]);
+    let payload: Vec<u8> = header.into_iter().chain(0..16).chain(palette).collect();
+    let folder = folder_of(&[("A.TGA", &payload)]);
+    let bitmap = open(folder.path().join("A.TGA"));
+    let usual = picture(&bitmap, &[], 0);
+    assert_eq!(usual.pixels[9], [17, 0, 0, 255]);
+    assert_eq!(usual.source.origin(9).unwrap().also[0].1.ranges, (34 + 17 * 4..34 + 18 * 4).into());
+    assert_eq!(
+        picture(&bitmap, &[("interleave", "off"), ("half-alpha", "off")], 0).pixels[9],
+        [9, 0, 0, 128]
+    );
+}
