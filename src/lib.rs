@@ -18,3 +18,5 @@ mod render;
 mod testing;
 #[cfg(feature = "window")]
 mod ui;
+
+pub use cli::run;

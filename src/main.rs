@@ -1,2 +1,5 @@
-//! x
-fn main() {}
+//! The `assetscope` program.
+
+fn main() -> std::process::ExitCode {
+    assetscope::run()
+}

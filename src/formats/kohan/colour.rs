@@ -3,23 +3,9 @@
 use super::runs::{Ink, LEGEND, Opcodes, Run, RunType};
 use crate::asset::Rgba;
 use crate::bytes::{Array, Label, Reader, Result};
+use crate::codec::rgb565::{from_five_bits, rgb565};
 
 const CLEAR: Rgba = [0; 4];
-
-/// Widens 5 bits by rounding, as the public decoder does. Repeating the high bits gives other values.
-#[inline]
-fn from_five_bits(value: u16) -> u16 {
-    (value * 527 + 23) >> 6
-}
-
-/// Stays in 16 bits until the end, which lets the compiler convert eight pixels at a time.
-#[inline]
-pub fn rgb565(stored: u16) -> Rgba {
-    let green = ((stored >> 5 & 63) * 259 + 33) >> 6;
-    let red_green = from_five_bits(stored >> 11) | green << 8;
-    let blue_alpha = from_five_bits(stored & 31) | 0xFF00;
-    (u32::from(red_green) | u32::from(blue_alpha) << 16).to_le_bytes()
-}
 
 pub fn from_hex(colour: u32) -> Rgba {
     (colour << 8 | 0xFF).to_be_bytes()

@@ -183,7 +183,11 @@ impl Frames<'_> {
             let failed = read_rows(r, area.size, &style);
             let span = r.since(start);
             self.row_bytes += span.len;
-            self.failed_rows += failed?;
+            let failed = failed?;
+            if failed == 0 {
+                r.is_dense();
+            }
+            self.failed_rows += failed;
             self.rows += area.size.y as usize;
             let bytes = self.file.slice(start as usize..span.end() as usize);
             let frame = Arc::new(RunFrame { bytes, span, size: area.size, style });

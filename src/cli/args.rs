@@ -1,0 +1,121 @@
+//! Arguments that several commands take.
+
+use std::num::NonZeroUsize;
+
+use super::output::{warn, with_progress};
+use crate::asset::{Kind, Settings};
+use crate::bytes::{Error, Fragment, Result, Severity};
+use crate::library::{Detail, Document, Filter, Library, Node};
+
+#[derive(clap::Args)]
+pub struct FilterArgs {
+    /// Only nodes of these kinds
+    #[arg(long = "kind", value_name = "KIND", value_delimiter = ',', ignore_case = true)]
+    kinds: Vec<Kind>,
+    /// Only nodes of these types, such as TGR or UVMD
+    #[arg(long = "type", value_name = "TYPE", value_delimiter = ',')]
+    types: Vec<String>,
+    /// Only nodes whose name, caption or end of address matches; may be repeated
+    #[arg(long = "match", value_name = "GLOB")]
+    globs: Vec<String>,
+}
+
+impl FilterArgs {
+    pub fn filter(&self) -> Result<Filter> {
+        Filter::new(self.kinds.clone(), self.types.clone(), &self.globs)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SetArgs {
+    /// Set an option, such as player=red; `show` lists a node's options
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = parse_setting)]
+    pairs: Vec<(String, String)>,
+}
+
+fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE")?;
+    Ok((key.trim().to_ascii_lowercase(), value.trim().to_owned()))
+}
+
+impl SetArgs {
+    pub fn settings(&self) -> Settings {
+        self.pairs.iter().cloned().collect()
+    }
+
+    /// Refuses a key that the node lacks, unless damage may have kept it from being declared.
+    pub fn check(&self, node: &Node, document: &Document) -> Result<()> {
+        let keys: Vec<_> = document.remarks.options.iter().map(|option| option.key).collect();
+        match self.pairs.iter().find(|(key, _)| !keys.contains(&key.as_str())) {
+            Some((key, _)) if document.worst_problem() != Some(Severity::Error) => {
+                let known = if keys.is_empty() { "none".to_owned() } else { keys.join(", ") };
+                Err(Error::usage(format!("{} has no option {key}; it has {known}", node.address())))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// For many nodes, of which only some may have a key.
+    pub fn warn_of_unused(&self, is_used: impl Fn(&str) -> bool) {
+        for (key, _) in self.pairs.iter().filter(|(key, _)| !is_used(key)) {
+            warn(format_args!("--set {key} had no effect: nothing here has that option"));
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct JobsArgs {
+    /// How many threads to use [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl JobsArgs {
+    pub fn apply(&self) -> Result<()> {
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, NonZeroUsize::get));
+        builder.build_global().map_err(|error| Error::io("cannot start the threads", error))
+    }
+}
+
+/// Two numbers with one of `separators` between them: `12,40`, `640x480`.
+pub fn parse_pair<T: std::str::FromStr>(text: &str, separators: &[char]) -> Option<[T; 2]> {
+    let (first, second) = text.split_once(separators)?;
+    Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
+}
+
+/// The node at an address, and the address's `#` part.
+pub fn open(address: &str, detail: Detail) -> Result<(Node, Option<Fragment>)> {
+    let library = Library::new(detail);
+    let (node, fragment) = resolve(&library, address)?;
+    library.set_roots(vec![node.address().clone()]);
+    Ok((node, fragment))
+}
+
+/// The nodes at some addresses. A `#` part stands for the innermost node there.
+pub fn open_all(addresses: &[String], detail: Detail) -> Result<Vec<Node>> {
+    let has_fragments = addresses.iter().any(|address| address.contains('#'));
+    let library = Library::new(if has_fragments { Detail::Fields } else { detail });
+    let open = |address: &String| match resolve(&library, address)? {
+        (node, None) => Ok(node),
+        (node, fragment) => {
+            with_progress("Looking", |it| Ok(node.spot(fragment.as_ref(), &Settings::new(), it)?.node))
+        }
+    };
+    let nodes = addresses.iter().map(open).collect::<Result<Vec<_>>>()?;
+    library.set_roots(nodes.iter().map(|node| node.address().clone()).collect());
+    Ok(nodes)
+}
+
+/// Whatever keeps an address from opening is the caller's to mend, and has the status of wrong usage.
+fn resolve(library: &Library, address: &str) -> Result<(Node, Option<Fragment>)> {
+    let (node, fragment) = library.resolve(address).map_err(Error::usage)?;
+    if let Some(path) = node.path().filter(|path| !path.is_dir()) {
+        let cannot_open =
+            |cause: &dyn std::fmt::Display| Error::usage(format!("cannot open {address}: {cause}"));
+        if !std::fs::metadata(path).map_err(|error| cannot_open(&error))?.is_file() {
+            return Err(cannot_open(&"this is a device or a pipe, not a file"));
+        }
+        std::fs::File::open(path).map_err(|error| cannot_open(&error))?;
+    }
+    Ok((node, fragment))
+}

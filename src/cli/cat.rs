@@ -1,0 +1,53 @@
+//! `cat`
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use super::args::{SetArgs, open};
+use super::output::Stdout;
+use crate::bytes::{Error, Fragment, Result};
+use crate::jobs::Progress;
+use crate::library::Detail;
+
+const BLOCK_BYTES: u64 = 1 << 20;
+
+/// Write the bytes of a node or field, decompressed, to standard output
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  assetscope cat demo:/kohan/unit.tgr > unit.tgr
+  assetscope cat demo:/kohan/unit.tgr#header.hotspot | xxd
+  assetscope cat demo:/kohan/unit.tgr#0x20+4 | xxd")]
+pub struct Cat {
+    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    address: String,
+    #[command(flatten)]
+    set: SetArgs,
+}
+
+impl Cat {
+    pub fn run(self) -> Result<ExitCode> {
+        let (node, fragment) = open(&self.address, Detail::Fields)?;
+        let (settings, progress) = (self.set.settings(), Progress::default());
+        let spans = match &fragment {
+            None => {
+                let none =
+                    || Error::usage(format!("{} has no bytes of its own; try ls or export", self.address));
+                vec![node.unpacked_bytes()?.ok_or_else(none)?.all()]
+            }
+            Some(Fragment::Bytes { start, len, layer }) => {
+                vec![node.span_at(*start, *len, layer.as_deref(), &settings, &progress)?]
+            }
+            Some(field) => {
+                let region = node.spot(Some(field), &settings, &progress)?.bytes;
+                region.iter().flat_map(|region| region.spans()).collect()
+            }
+        };
+        let mut out = Stdout::new();
+        for span in spans {
+            for offset in (0..span.len).step_by(BLOCK_BYTES as usize) {
+                out.write_all(&span.sub(offset, BLOCK_BYTES.min(span.len - offset)).read()?)?;
+            }
+        }
+        out.finish(false)
+    }
+}

@@ -1,0 +1,181 @@
+//! `check`
+
+use std::collections::{BTreeMap, HashSet};
+use std::process::ExitCode;
+
+use rayon::prelude::*;
+use serde_json::{Value as Json, json};
+
+use super::args::{FilterArgs, JobsArgs, SetArgs, open_all};
+use super::output::{Stdout, counted, plain, warn, with_progress};
+use crate::asset::{Asset, Settings};
+use crate::bytes::{Error, Problem, Result, Severity};
+use crate::export::fields;
+use crate::formats::{Fact, Remarks};
+use crate::jobs::{Progress, contain_panic};
+use crate::library::{Coverage, Detail, Filter, Node};
+
+const JSON_VERSION: u32 = 1;
+/// A test that more nodes than this have passed is summed up in one line.
+const LISTED_PASSES: usize = 3;
+
+/// Decode everything below, and print the problems and how many bytes are understood
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  assetscope check demo:
+  assetscope check demo:/kohan --type TGR --notes
+  assetscope check demo:/cdi --json > report.json")]
+pub struct Check {
+    #[arg(required = true, value_name = "ADDRESS", value_hint = clap::ValueHint::AnyPath)]
+    addresses: Vec<String>,
+    /// Print notes as well as warnings and errors
+    #[arg(long)]
+    notes: bool,
+    #[command(flatten)]
+    filter: FilterArgs,
+    #[command(flatten)]
+    set: SetArgs,
+    #[command(flatten)]
+    jobs: JobsArgs,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+/// What is kept of one node once its document is dropped.
+struct Checked {
+    node: Node,
+    problems: Vec<Problem>,
+    remarks: Remarks,
+    coverage: Coverage,
+}
+
+impl Checked {
+    fn of(node: Node, listing: Option<Error>, settings: &Settings, progress: &Progress) -> Result<Self> {
+        let document = node.decode(settings, progress)?;
+        let coverage = Coverage::of(&node, &document);
+        let mut problems = document.problems;
+        let late = contain_panic(|| decode_rest(&document.asset)).unwrap_or_else(|panic| Err(panic.into()));
+        for problem in listing.into_iter().chain(late.err()).map(Error::into_problem) {
+            if !problems.iter().any(|known| known.message == problem.message) {
+                problems.push(problem);
+            }
+        }
+        let mut remarks = document.remarks;
+        remarks.facts.retain(|fact| fact.passed.is_some());
+        Ok(Self { node, problems, remarks, coverage })
+    }
+
+    fn as_json(&self) -> Json {
+        json!({
+            "address": self.node.address(),
+            "kind": self.node.kind(),
+            "type": self.node.type_name(),
+            "problems": self.problems.iter().map(fields::problem).collect::<Json>(),
+            "verdicts": self.remarks.facts,
+            "coverage": self.coverage,
+            "report": self.remarks.report,
+        })
+    }
+}
+
+/// Decodes the frames and samples that an asset makes only on demand.
+fn decode_rest(asset: &Asset) -> Result<()> {
+    asset
+        .raster()
+        .iter()
+        .flat_map(|raster| &raster.frames)
+        .try_for_each(|frame| frame.picture().map(drop))?;
+    asset.sound().map_or(Ok(()), |sound| sound.samples.decode(&mut |_| Ok(())))
+}
+
+fn check_all(
+    roots: &[Node],
+    filter: &Filter,
+    settings: &Settings,
+    progress: &Progress,
+) -> Result<Vec<Checked>> {
+    let (mut nodes, mut seen) = (Vec::new(), HashSet::new());
+    for root in roots {
+        root.walk(progress, &mut |node, failure| {
+            if (failure.is_some() || filter.admits(node)) && seen.insert(node.id()) {
+                nodes.push((node.clone(), failure));
+                progress.expect(1);
+            }
+            Ok(())
+        })?;
+    }
+    let check = |(node, failure)| Checked::of(node, failure, settings, &progress.inner());
+    nodes.into_par_iter().with_max_len(1).map(check).inspect(|_| progress.advance(1)).collect()
+}
+
+impl Check {
+    pub fn run(self) -> Result<ExitCode> {
+        self.jobs.apply()?;
+        let (filter, roots) = (self.filter.filter()?, open_all(&self.addresses, Detail::Checks)?);
+        let all = with_progress("Checking", |it| check_all(&roots, &filter, &self.set.settings(), it))?;
+        self.set.warn_of_unused(|key| all.iter().flat_map(|it| &it.remarks.options).any(|it| it.key == key));
+        if all.is_empty() {
+            warn("nothing matches the filters");
+        }
+        let count =
+            |severity| all.iter().flat_map(|it| &it.problems).filter(|it| it.severity == severity).count();
+        let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note].map(count);
+        let mut coverage = Coverage::default();
+        all.iter().for_each(|checked| coverage += checked.coverage);
+
+        let mut out = Stdout::new();
+        if self.json {
+            out.json(&json!({
+                "version": JSON_VERSION,
+                "errors": errors,
+                "warnings": warnings,
+                "notes": notes,
+                "coverage": coverage,
+                "nodes": all.iter().map(Checked::as_json).collect::<Json>(),
+            }))?;
+            return out.finish(errors > 0);
+        }
+        let shows_notes = self.notes || all.len() == 1;
+        for Checked { node, problems, .. } in &all {
+            for problem in problems.iter().filter(|it| shows_notes || it.severity > Severity::Note) {
+                writeln!(out, "{}", plain(&format!("{}: {}: {problem}", problem.severity, node.address())))?;
+            }
+        }
+        print_verdicts(&all, &mut out)?;
+        let counts =
+            [(errors, "error"), (warnings, "warning"), (notes, "note")].map(|it| counted(it.0, it.1));
+        let hint = if notes > 0 && !shows_notes { " (--notes prints them)" } else { "" };
+        writeln!(out, "Checked {}: {}{hint}", counted(all.len(), "node"), counts.join(", "))?;
+        print_coverage(coverage, &mut out)?;
+        out.finish(errors > 0)
+    }
+}
+
+fn print_verdicts(all: &[Checked], out: &mut Stdout) -> Result<()> {
+    let verdicts = || all.iter().flat_map(|it| it.remarks.facts.iter().map(move |fact| (&it.node, fact)));
+    let mut passes = BTreeMap::<&str, usize>::new();
+    for (_, fact) in verdicts().filter(|(_, fact)| fact.passed == Some(true)) {
+        *passes.entry(&fact.label).or_default() += 1;
+    }
+    passes.retain(|_, count| *count > LISTED_PASSES);
+    for (node, Fact { label, value, passed }) in verdicts() {
+        let outcome = match passed {
+            Some(true) if passes.contains_key(label.as_str()) => continue,
+            Some(true) => "passed",
+            _ => "failed",
+        };
+        writeln!(out, "{}", plain(&format!("{outcome}: {}: {label}: {value}", node.address())))?;
+    }
+    passes.iter().try_for_each(|(label, count)| writeln!(out, "passed: {count} nodes: {}", plain(label)))
+}
+
+fn print_coverage(coverage: Coverage, out: &mut Stdout) -> Result<()> {
+    let (Coverage { decoded, padding, unknown, unread }, total) = (coverage, coverage.total());
+    // Rounded down, so that 100% means every byte.
+    let Some(tenths) = (u128::from(decoded + padding) * 1000).checked_div(total.into()) else {
+        return Ok(());
+    };
+    let parts = format!("{decoded} decoded, {padding} padding, {unknown} unknown, {unread} unread");
+    writeln!(out, "Understood {}.{}% of {total} bytes: {parts}", tenths / 10, tenths % 10)
+}

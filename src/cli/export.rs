@@ -1,0 +1,75 @@
+//! `export`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::args::{FilterArgs, JobsArgs, SetArgs, open_all};
+use super::output::{Stdout, counted, warn, with_progress};
+use crate::bytes::Result;
+use crate::export::{self, Format, Request};
+use crate::library::Detail;
+
+/// The manifest has them all.
+const PRINTED_FAILURES: usize = 20;
+
+/// Write everything below as PNG, glTF, WAV, CSV and more, with a manifest of where each came from
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  assetscope export demo: -o out
+  assetscope export demo:/kohan/unit.tgr -o unit --as sheet,gif --set player=red
+  assetscope export demo:/kohan/base.tgw -o members --as raw")]
+pub struct Export {
+    #[arg(required = true, value_name = "ADDRESS", value_hint = clap::ValueHint::AnyPath)]
+    addresses: Vec<String>,
+    /// The folder to write to
+    #[arg(short, long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    output: PathBuf,
+    /// The formats to write; assets that have no such form are passed over [default: each kind's own]
+    #[arg(long = "as", value_name = "FORMAT", value_delimiter = ',', ignore_case = true)]
+    formats: Vec<Format>,
+    /// Keep each frame's own rectangle rather than the whole canvas
+    #[arg(long)]
+    trim: bool,
+    /// Include a scene's sky, sea, collision and marker shapes
+    #[arg(long)]
+    extras: bool,
+    /// Replace files that exist
+    #[arg(short, long)]
+    force: bool,
+    #[command(flatten)]
+    filter: FilterArgs,
+    #[command(flatten)]
+    set: SetArgs,
+    #[command(flatten)]
+    jobs: JobsArgs,
+}
+
+impl Export {
+    pub fn run(self) -> Result<ExitCode> {
+        self.jobs.apply()?;
+        let detail = if self.formats.contains(&Format::Json) { Detail::Fields } else { Detail::AssetsOnly };
+        let request = Request {
+            filter: self.filter.filter()?,
+            nodes: open_all(&self.addresses, detail)?,
+            folder: self.output,
+            formats: self.formats,
+            settings: self.set.settings(),
+            trim: self.trim,
+            force: self.force,
+            extras: self.extras,
+        };
+        let summary = with_progress("Exporting", |progress| export::run(&request, progress))?;
+        self.set.warn_of_unused(|key| summary.options.contains(key));
+        for failure in summary.failures.iter().take(PRINTED_FAILURES) {
+            warn(format_args!("{}: {}", failure.address, failure.message));
+        }
+        match summary.failures.len() {
+            0 if summary.written == 0 => warn("nothing here matches the filters and formats"),
+            0 => {}
+            count => warn(format_args!("{}, listed in manifest.json", counted(count, "failure"))),
+        }
+        let mut out = Stdout::new();
+        writeln!(out, "Wrote {} to {}", counted(summary.written, "file"), request.folder.display())?;
+        out.finish(!summary.failures.is_empty())
+    }
+}

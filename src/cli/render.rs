@@ -1,0 +1,82 @@
+//! `render`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use glam::UVec2;
+
+use super::args::{SetArgs, open_all, parse_pair};
+use super::output::{status, warn, with_progress};
+use crate::asset::{Asset, Picture};
+use crate::bytes::{Error, Result, Severity, limits};
+use crate::export::{self, Look, Sources};
+use crate::library::Detail;
+
+/// Draw a sprite, image, palette, scene, sound or timeline to a PNG file, without a display
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  assetscope render demo:/kohan/unit.tgr -o unit.png --frame 3 --overlays
+  assetscope render demo:/kohan/terrain.tgr -o tile.png --size 512x256 --set layout=diamond")]
+pub struct Render {
+    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    address: String,
+    /// The PNG file to write, which is replaced if it exists
+    #[arg(short, long, value_name = "FILE.png", value_hint = clap::ValueHint::FilePath)]
+    output: PathBuf,
+    /// The picture's size [default: a picture's own, 1280x720 for a scene]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    size: Option<UVec2>,
+    /// Draw the hotspot and boxes, or a scene's grid, axes, labels and path points
+    #[arg(long)]
+    overlays: bool,
+    /// The frame to draw [default: the first that is not empty]
+    #[arg(long, value_name = "N")]
+    frame: Option<usize>,
+    #[command(flatten)]
+    set: SetArgs,
+    #[cfg(feature = "window")]
+    #[command(flatten, next_help_heading = "Scenes")]
+    view: crate::render::ViewFlags,
+}
+
+fn parse_size(text: &str) -> Result<UVec2> {
+    let size = parse_pair::<u32>(text, &['x', 'X', '×']).filter(|size| !size.contains(&0));
+    let [width, height] = size.ok_or_else(|| Error::usage("expected a size such as 640x480"))?;
+    limits::PICTURE_PIXELS.check(u64::from(width) * u64::from(height))?;
+    Ok(UVec2::new(width, height))
+}
+
+impl Render {
+    pub fn run(self) -> Result<ExitCode> {
+        let node = open_all(std::slice::from_ref(&self.address), Detail::AssetsOnly)?.remove(0);
+        let mut sources = Sources::default();
+        node.lineage().filter_map(|it| it.bytes()).for_each(|bytes| sources.add(bytes));
+        sources.protect(&self.output)?;
+        let document = with_progress("Decoding", |progress| node.decode(&self.set.settings(), progress))?;
+        self.set.check(&node, &document)?;
+        let is_damaged = document.worst_problem() == Some(Severity::Error);
+        for problem in document.problems.iter().filter(|problem| problem.severity == Severity::Error) {
+            warn(format_args!("{}: {problem}", node.address()));
+        }
+        match self.draw(&document.asset)? {
+            Some(picture) => export::write_file(&self.output, export::png(&picture)?, true)?,
+            None if is_damaged => {}
+            None => {
+                return Err(Error::usage(format!("{} has no picture: it is {}", self.address, node.kind())));
+            }
+        }
+        Ok(status(is_damaged))
+    }
+
+    fn draw(&self, asset: &Asset) -> Result<Option<Picture>> {
+        let look = Look { frame: self.frame, overlays: self.overlays };
+        let size = self.size.unwrap_or_else(|| export::natural_size(asset, &look));
+        #[cfg(feature = "window")]
+        if let Asset::Scene(scene) = asset {
+            let snapshot = crate::render::snapshot(scene, &self.view, self.overlays, size)?;
+            snapshot.warnings.iter().for_each(warn);
+            return Ok(Some(snapshot.picture));
+        }
+        export::preview(asset, size, &look)
+    }
+}

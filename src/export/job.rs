@@ -1,0 +1,277 @@
+//! Exporting one node in each of its formats.
+
+use std::collections::BTreeMap;
+use std::io::{Read, Seek, Write};
+
+use glam::UVec2;
+use sha2::{Digest, Sha256};
+
+use super::disk::{Sink, write_with};
+use super::layers::LayerRanges;
+use super::manifest::Record;
+use super::names::{Names, safe};
+use super::plan::{Item, OBJ_FOLDER, SHEET_DATA, SHEET_PICTURE};
+use super::{Format, Request, Sources, animation, encoding_failed, fields, png, scene, sheet, table};
+use crate::asset::{Asset, Palette, Picture, Raster, Scene, Sound};
+use crate::bytes::limits::{self, Limit};
+use crate::bytes::{Error, ErrorKind, Layer, Result, Severity, Trail};
+use crate::jobs::{Progress, contain_panic};
+use crate::library::Document;
+
+/// A few bytes of frame table can ask for any number of huge, empty canvases.
+const FRAME_PIXELS: Limit = Limit { name: "pixels exported from one asset", max: 4 << 30 };
+const BLOCK_BYTES: u64 = 1 << 20;
+/// A stream that is scattered over more places than this is listed by its extent.
+const LISTED_RANGES: usize = 64;
+
+#[derive(Default)]
+pub struct Outcome {
+    pub files: Vec<Record>,
+    pub errors: Vec<Error>,
+    pub options: Vec<&'static str>,
+}
+
+pub fn run(item: &Item, request: &Request, sources: &Sources, progress: &Progress) -> Outcome {
+    let mut job = Job {
+        item,
+        request,
+        sources,
+        progress,
+        format: Format::Raw,
+        layers: None,
+        options: BTreeMap::new(),
+        outcome: Outcome::default(),
+    };
+    let result = contain_panic(|| job.run()).unwrap_or_else(|panic| Err(panic.into()));
+    job.keep(result);
+    Outcome { options: job.options.into_keys().collect(), ..job.outcome }
+}
+
+struct Job<'a> {
+    item: &'a Item,
+    request: &'a Request,
+    sources: &'a Sources,
+    progress: &'a Progress,
+    /// The one being written.
+    format: Format,
+    layers: Option<Vec<LayerRanges>>,
+    options: BTreeMap<&'static str, String>,
+    outcome: Outcome,
+}
+
+impl Job<'_> {
+    fn run(&mut self) -> Result<()> {
+        let Item { node, formats, .. } = self.item;
+        if formats.contains(&Format::Raw) && node.bytes().is_some() {
+            let result = node.unpacked_bytes().and_then(|bytes| bytes.map_or(Ok(()), |it| self.raw(&it)));
+            self.keep(result);
+            if formats.len() == 1 {
+                return Ok(());
+            }
+        }
+        let document = node.decode(&self.request.settings, self.progress)?;
+        self.options = document.remarks.options.iter().map(|it| (it.key, it.value.clone())).collect();
+        for &format in formats {
+            self.format = format;
+            let result = self.decoded(&document);
+            self.keep(result);
+        }
+        // An asset that is not supported has only a warning, but is missing from the export all the same.
+        let is_missing = matches!(document.asset, Asset::None) && formats.iter().any(|it| *it < Format::Raw);
+        let least = if is_missing { Severity::Warning } else { Severity::Error };
+        match document.problems.iter().find(|problem| problem.severity >= least) {
+            Some(problem) if self.outcome.errors.is_empty() => Err(Error::damaged(problem)),
+            _ => Ok(()),
+        }
+    }
+
+    fn decoded(&mut self, document: &Document) -> Result<()> {
+        let (asset, extras, progress) = (&document.asset, self.request.extras, self.progress);
+        let path = format!("{}.{}", self.item.stem, self.format);
+        match (self.format, asset, asset.raster(), asset.sound()) {
+            (Format::Png, Asset::Palette(palette), ..) => self.bytes(path, &png(&swatches(palette)?)?),
+            (Format::Png, _, Some(raster), _) => self.frames(raster),
+            (Format::Sheet, _, Some(raster), _) => self.sheet(raster),
+            (Format::Apng | Format::Gif, _, Some(raster), _) => self.animations(raster),
+            (Format::Gpl, Asset::Palette(palette), ..) => {
+                self.bytes(path, gpl(palette, self.name()).as_bytes())
+            }
+            (Format::Glb, Asset::Scene(scene), ..) => self.bytes(path, &scene::glb(scene, extras)?),
+            (Format::Obj, Asset::Scene(scene), ..) => self.obj(scene),
+            (Format::Csv, Asset::Scene(scene), ..) => match scene::points(scene) {
+                points if points.rows.is_empty() => Ok(()),
+                points => self.bytes(path, &table::of_table(&points)?),
+            },
+            (Format::Csv, Asset::Table(table), ..) => self.bytes(path, &table::of_table(table)?),
+            (Format::Csv, Asset::Timeline(timeline), ..) => self.bytes(path, &table::of_timeline(timeline)?),
+            (Format::Wav, _, _, Some(sound)) => self.write(path, None, |sink| wav(sound, sink, progress)),
+            (Format::Txt, Asset::Text(text), ..) => self.bytes(path, text.text.as_bytes()),
+            (Format::Json, ..) if document.fields.roots().len() > 0 => {
+                let report = fields::Report::new(&self.item.node, document);
+                self.write(path, None, |sink| serde_json::to_writer(sink, &report).map_err(encoding_failed))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn raw(&mut self, bytes: &Layer) -> Result<()> {
+        let progress = self.progress;
+        self.write(self.item.raw_path.clone(), None, |sink| {
+            (0..bytes.len()).step_by(BLOCK_BYTES as usize).try_for_each(|start| {
+                progress.check()?;
+                sink.write_all(&bytes.span(start, BLOCK_BYTES).clipped().read()?).map_err(encoding_failed)
+            })
+        })
+    }
+
+    fn frames(&mut self, raster: &Raster) -> Result<()> {
+        self.check_pixels(raster, raster.frames.len())?;
+        let digits = raster.frames.len().saturating_sub(1).to_string().len().max(3);
+        for (index, frame) in raster.frames.iter().enumerate() {
+            self.progress.check()?;
+            let picture = if self.request.trim { frame.picture() } else { raster.on_canvas(frame).map(Some) };
+            let Some(picture) = self.keep(picture).flatten() else { continue };
+            let path = match raster.frames.len() {
+                1 => format!("{}.png", self.item.stem),
+                _ => self.in_folder(&format!("{index:0digits$}.png")),
+            };
+            let result = self.write(path, Some(index), |sink| Ok(sink.write_all(&png(&picture)?)?));
+            self.keep(result);
+        }
+        Ok(())
+    }
+
+    fn sheet(&mut self, raster: &Raster) -> Result<()> {
+        let name = format!("{}{SHEET_PICTURE}", self.name());
+        let sheet = sheet::Sheet::of(raster, &name, self.request.trim, self.progress)?;
+        self.outcome.errors.extend(sheet.errors);
+        self.bytes(format!("{}{SHEET_PICTURE}", self.item.stem), &png(&sheet.picture)?)?;
+        self.bytes(format!("{}{SHEET_DATA}", self.item.stem), format!("{:#}\n", sheet.data).as_bytes())
+    }
+
+    fn animations(&mut self, raster: &Raster) -> Result<()> {
+        let (sequences, format, progress) = (animation::sequences(raster), self.format, self.progress);
+        self.check_pixels(raster, sequences.iter().map(|(_, frames)| frames.len()).sum())?;
+        let mut names = Names::default();
+        for (name, frames) in &sequences {
+            let path = match sequences.len() {
+                1 => format!("{}.{format}", self.item.stem),
+                _ => self.in_folder(&names.claim_file(&format!("{name}.{format}"))),
+            };
+            let encode = if format == Format::Gif { animation::gif } else { animation::apng };
+            let result = self.write(path, None, |sink| encode(raster, frames.clone(), sink, progress));
+            self.keep(result);
+        }
+        Ok(())
+    }
+
+    fn obj(&mut self, scene: &Scene) -> Result<()> {
+        // The files name each other, and OBJ has no way to quote.
+        let stem = self.name().replace(|letter: char| letter.is_whitespace() || letter == '#', "_");
+        scene::obj(scene, &stem, self.request.extras)?.iter().try_for_each(|(name, bytes)| {
+            self.bytes(format!("{}{OBJ_FOLDER}/{}", self.item.stem, safe(name)), bytes)
+        })
+    }
+
+    fn check_pixels(&self, raster: &Raster, frames: usize) -> Result<()> {
+        let largest = raster.frames.iter().map(|frame| frame.area.size).fold(raster.canvas, UVec2::max);
+        FRAME_PIXELS.check((largest.as_dvec2().element_product() * frames as f64) as u64)
+    }
+
+    fn name(&self) -> &str {
+        self.item.stem.rsplit('/').next().unwrap_or_default()
+    }
+
+    fn in_folder(&self, name: &str) -> String {
+        format!("{}{}/{name}", self.item.stem, self.item.folder_ending)
+    }
+
+    fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
+        let errors = &mut self.outcome.errors;
+        let is_news = |error: &Error| {
+            error.kind() == ErrorKind::Io
+                || !errors.iter().any(|known| known.to_string() == error.to_string())
+        };
+        match result {
+            Ok(value) => return Some(value),
+            Err(error) if is_news(&error) => errors.push(error),
+            Err(_) => {}
+        }
+        None
+    }
+
+    fn bytes(&mut self, path: String, bytes: &[u8]) -> Result<()> {
+        self.write(path, None, |sink| sink.write_all(bytes).map_err(encoding_failed))
+    }
+
+    fn write(
+        &mut self,
+        path: String,
+        frame: Option<usize>,
+        fill: impl FnOnce(&mut Sink) -> Result<()>,
+    ) -> Result<()> {
+        self.progress.check()?;
+        let (target, node) = (self.request.folder.join(&path), &self.item.node);
+        self.sources.protect(&target)?;
+        let (size, sha256) = measure(write_with(&target, self.request.force, fill)?)?;
+        // A node with no bytes of its own is made from those of the nearest one around it.
+        let layers = self.layers.get_or_insert_with(|| {
+            let bytes = node.lineage().find_map(|it| it.bytes());
+            let layers = bytes.map(|bytes| LayerRanges::of(&Trail::new(bytes.all()))).unwrap_or_default();
+            layers.into_iter().map(|layer| layer.at_most(LISTED_RANGES)).collect()
+        });
+        self.outcome.files.push(Record {
+            path,
+            address: node.address().clone(),
+            format: self.format,
+            frame,
+            size,
+            sha256,
+            options: self.options.clone(),
+            layers: layers.clone(),
+        });
+        Ok(())
+    }
+}
+
+/// The size and SHA-256 of a file as it lies on disk.
+fn measure(mut file: std::fs::File) -> Result<(u64, String)> {
+    file.rewind()?;
+    let (mut hasher, mut size, mut block) = (Sha256::new(), 0, [0; 1 << 15]);
+    while let len @ 1.. = file.read(&mut block)? {
+        hasher.update(&block[..len]);
+        size += len as u64;
+    }
+    Ok((size, hex::encode(hasher.finalize())))
+}
+
+/// One pixel for each colour, in a row.
+fn swatches(palette: &Palette) -> Result<Picture> {
+    let blank = Picture::blank(UVec2::new(palette.colours.len() as u32, 1))?;
+    Ok(Picture { pixels: palette.colours.clone(), ..blank })
+}
+
+fn gpl(palette: &Palette, name: &str) -> String {
+    let colours = palette.colours.iter().enumerate();
+    let lines =
+        colours.map(|(index, [red, green, blue, _])| format!("{red:3} {green:3} {blue:3}\t{index}\n"));
+    format!("GIMP Palette\nName: {name}\nColumns: 16\n#\n{}", lines.collect::<String>())
+}
+
+fn wav(sound: &Sound, sink: &mut Sink, progress: &Progress) -> Result<()> {
+    let spec = hound::WavSpec {
+        channels: sound.channels.max(1),
+        sample_rate: sound.rate.max(1),
+        bits_per_sample: 16,
+        sample_format: hound::SampleFormat::Int,
+    };
+    limits::SOUND_SAMPLES.check((sound.len as u64).saturating_mul(sound.channels.into()))?;
+    let mut writer = hound::WavWriter::new(sink, spec).map_err(encoding_failed)?;
+    sound.samples.decode(&mut |block| {
+        progress.check()?;
+        let mut samples = writer.get_i16_writer(block.len() as u32);
+        block.iter().for_each(|sample| samples.write_sample(*sample));
+        samples.flush().map_err(encoding_failed)
+    })?;
+    writer.finalize().map_err(encoding_failed)
+}

@@ -1,0 +1,129 @@
+//! What is exported and under which names. Names are settled first, so that threads cannot change them.
+
+use super::names::{Names, without_extension};
+use super::{Failure, Format, Request, Sources, manifest};
+use crate::asset::Kind;
+use crate::bytes::Result;
+use crate::formats::Place;
+use crate::jobs::Progress;
+use crate::library::Node;
+
+pub struct Plan {
+    pub items: Vec<Item>,
+    /// Nodes whose children could not be listed.
+    pub failures: Vec<Failure>,
+    pub sources: Sources,
+}
+
+/// One node. Paths count from the export folder, with `/` between their segments.
+pub struct Item {
+    pub node: Node,
+    /// With none, the node is only decoded to report its damage.
+    pub formats: Vec<Format>,
+    /// Takes each format's endings.
+    pub stem: String,
+    /// What follows the stem for the folder of its frames and animations.
+    pub folder_ending: &'static str,
+    pub raw_path: String,
+}
+
+impl Plan {
+    pub fn of(request: &Request, progress: &Progress) -> Result<Self> {
+        let mut plan = Self { items: Vec::new(), failures: Vec::new(), sources: Sources::default() };
+        let mut top = Folder::default();
+        top.names.claim_file(manifest::NAME);
+        let is_covered = |index: usize, node: &Node| {
+            request.nodes[..index].contains(node)
+                || node.lineage().skip(1).any(|it| request.nodes.contains(it))
+        };
+        let roots: Vec<_> = request.nodes.iter().enumerate().filter(|it| !is_covered(it.0, it.1)).collect();
+        for (_, node) in &roots {
+            plan.add(node, &mut top, roots.len() == 1, request, progress)?;
+        }
+        Ok(plan)
+    }
+
+    /// The children of a lone root go straight into the export folder.
+    fn add(
+        &mut self,
+        node: &Node,
+        folder: &mut Folder,
+        is_lone: bool,
+        request: &Request,
+        progress: &Progress,
+    ) -> Result<()> {
+        let is_mirror = Place::identity(node).content.mirrors_sibling() && !request.nodes.contains(node);
+        let children = if is_mirror { Ok(Vec::new()) } else { node.children(&progress.inner()) };
+        progress.check()?;
+        let children = children.unwrap_or_else(|error| {
+            self.failures.push(Failure { address: node.address().clone(), message: error.to_string() });
+            Vec::new()
+        });
+        node.bytes().inspect(|bytes| self.sources.add(bytes));
+        let formats = if request.filter.admits(node) { formats_for(node, request) } else { Vec::new() };
+        let may_hide_damage =
+            node.kind() == Kind::Container && (request.filter.is_empty() || children.is_empty());
+        if !formats.is_empty() || may_hide_damage {
+            self.items.push(folder.place(node, formats, !children.is_empty()));
+        }
+        if children.is_empty() {
+            return Ok(());
+        }
+        let mut own;
+        let folder = if is_lone {
+            folder
+        } else {
+            let name = if node.bytes().is_some() { without_extension(node.name()) } else { node.name() };
+            let path = format!("{}{}/", folder.path, folder.names.claim(name, &[""]));
+            own = Folder { path, names: Names::default() };
+            &mut own
+        };
+        children.iter().try_for_each(|child| self.add(child, folder, false, request, progress))
+    }
+}
+
+fn formats_for(node: &Node, request: &Request) -> Vec<Format> {
+    let is_wanted = |format: &Format| match request.formats.as_slice() {
+        [] => Format::default_for(node.kind()) == Some(*format),
+        chosen => chosen.contains(format) && format.suits(node.kind()),
+    };
+    Format::ALL.into_iter().filter(is_wanted).collect()
+}
+
+#[derive(Default)]
+struct Folder {
+    /// Empty, or ends in `/`.
+    path: String,
+    names: Names,
+}
+
+impl Folder {
+    fn place(&mut self, node: &Node, formats: Vec<Format>, has_children: bool) -> Item {
+        let folder_ending = if has_children { "_frames" } else { "" };
+        let has_frames = matches!(node.kind(), Kind::Sprite | Kind::Timeline);
+        let mut endings = Vec::new();
+        for format in &formats {
+            match format {
+                Format::Raw => {}
+                Format::Sheet => endings.extend([SHEET_PICTURE, SHEET_DATA].map(str::to_owned)),
+                Format::Obj => endings.push(OBJ_FOLDER.to_owned()),
+                Format::Png | Format::Apng | Format::Gif if has_frames => {
+                    endings.extend([format!(".{format}"), folder_ending.to_owned()]);
+                }
+                _ => endings.push(format!(".{format}")),
+            }
+        }
+        let mut raw_path = self.path.clone();
+        if formats.contains(&Format::Raw) {
+            let needs_extension = without_extension(node.name()) == node.name() && formats.len() > 1;
+            let extension = if needs_extension || has_children { ".bin" } else { "" };
+            raw_path += &self.names.claim_file(&format!("{}{extension}", node.name()));
+        }
+        let stem = format!("{}{}", self.path, self.names.claim(without_extension(node.name()), &endings));
+        Item { node: node.clone(), formats, stem, folder_ending, raw_path }
+    }
+}
+
+pub const SHEET_PICTURE: &str = ".sheet.png";
+pub const SHEET_DATA: &str = ".sheet.json";
+pub const OBJ_FOLDER: &str = "_obj";
