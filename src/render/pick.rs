@@ -6,7 +6,7 @@ use super::guides::labels;
 use super::materials::at_time;
 use super::shot::Ray;
 use super::{Aid, Part, Pick, Shot};
-use crate::asset::scene::{Blend, Bounds, Cull, Form, Material, Mesh, Purpose, Texture, Vertex, Wrap};
+use crate::asset::scene::{Blend, Bounds, Cull, Curve, Form, Material, Mesh, Purpose, Texture, Vertex, Wrap};
 
 /// How far from a dot or a line a click still counts, in points.
 const DOT_REACH: f32 = 8.0;
@@ -78,7 +78,10 @@ impl Shot<'_> {
                     }
                     for pair in curve.line.windows(2) {
                         let position = nearest_to_ray([pair[0].position, pair[1].position].map(place), ray);
-                        offer(Part::Whole, position, LINE_REACH, DOT_REACH);
+                        if points_from(position) <= LINE_REACH {
+                            let part = knot_nearest(curve, pair[0].time).map_or(Part::Whole, Part::Point);
+                            offer(part, position, LINE_REACH, DOT_REACH);
+                        }
                     }
                 }
                 Form::Marker(marker) => {
@@ -178,6 +181,13 @@ impl Shot<'_> {
             }
         }
     }
+}
+
+/// The line between points has no bytes of its own, so it stands for the point nearest in time.
+fn knot_nearest(curve: &Curve, time: f32) -> Option<usize> {
+    let knots = curve.points.iter().enumerate().filter(|(_, point)| point.handle_of.is_none());
+    let apart = knots.map(|(index, point)| (index, (point.pose.time - time).abs()));
+    apart.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
 }
 
 /// Whether the ray's line passes through the box that holds the placed one.

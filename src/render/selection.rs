@@ -119,6 +119,22 @@ impl Highlight {
         Ok(found)
     }
 
+    /// The one thing that is marked, if it is only one.
+    pub fn as_pick(&self, stage: &Stage) -> Option<Pick> {
+        let ((object, marked), others) = self.marked.split_first()?;
+        let only =
+            |ranges: &Ranges| ranges.members().next().filter(|_| ranges.count() == 1).map(|it| it as usize);
+        let part = match (only(&marked.triangles), only(&marked.points), &stage.scene.objects[*object].form) {
+            _ if marked.is_whole => Part::Whole,
+            _ if !others.is_empty() => return None,
+            (_, Some(point), Form::Curve(_)) => Part::Point(point),
+            (_, Some(vertex), _) => Part::Vertex(vertex),
+            (triangle, ..) => Part::Triangle(triangle?),
+        };
+        let pick = Pick { object: *object, part };
+        (part != Part::Whole || Self::of_pick(stage, pick) == *self).then_some(pick)
+    }
+
     fn has_whole_parent(&self, object: &Object) -> bool {
         object.parent.and_then(|parent| self.get(parent)).is_some_and(|it| it.is_whole)
     }

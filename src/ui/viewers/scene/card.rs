@@ -1,0 +1,272 @@
+//! The picked thing's values, and where it leads.
+
+use egui::{Align, Frame, Label, Layout, Pos2, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
+use glam::Vec3;
+
+use super::selected::{Selected, count_vertices, name_of};
+use super::uvs::UvMap;
+use crate::asset::scene::{Blend, Form, Material, Mesh};
+use crate::bytes::Address;
+use crate::render::{self, Part, Pick, Stage, View};
+use crate::ui::theme::{self, Icon};
+use crate::ui::{Action, Cx, widgets};
+
+const WIDTH: f32 = 226.0;
+const MARGIN: f32 = 6.0;
+const NAME_WIDTH: f32 = 66.0;
+const MATERIALS_LISTED: usize = 12;
+
+#[derive(Default)]
+pub struct Card {
+    is_on_right: bool,
+    is_folded: bool,
+    uv_map: UvMap,
+}
+
+/// The rows of the card in one frame, and what was clicked in them.
+struct Rows<'a, 'b> {
+    cx: &'a mut Cx<'b>,
+    /// `Some(None)` picks nothing.
+    chosen: Option<Option<Pick>>,
+}
+
+impl Card {
+    /// Moves to the other side rather than cover what was clicked.
+    pub fn keep_clear_of(&mut self, pointer: Pos2, viewport: Rect) {
+        self.is_on_right = pointer.x < (viewport.left() + WIDTH + 40.0).min(viewport.center().x);
+    }
+
+    /// Gives what the user picked instead, if anything.
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        viewport: Rect,
+        stage: &Stage,
+        view: &View,
+        selected: &Selected,
+        cx: &mut Cx,
+    ) -> Option<Option<Pick>> {
+        let pick = selected.pick()?;
+        let room = viewport.shrink(MARGIN);
+        let room = if self.is_on_right {
+            room.with_min_x(room.right() - WIDTH)
+        } else {
+            room.with_max_x(room.left() + WIDTH)
+        };
+        let colours = theme::colours(ui);
+        let frame = Frame::new().fill(colours.panel.gamma_multiply(0.96)).stroke((1.0, colours.line));
+        let mut rows = Rows { cx, chosen: None };
+        // It senses the pointer so that the picture behind it does not.
+        let builder = UiBuilder::new().id_salt("card").max_rect(room).sense(Sense::CLICK | Sense::DRAG);
+        let mut ui = ui.new_child(builder);
+        ui.shrink_clip_rect(viewport);
+        frame.corner_radius(6).inner_margin(egui::Margin::symmetric(8, 5)).show(&mut ui, |ui| {
+            ui.set_width(ui.available_width());
+            (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (vec2(6.0, 1.0), 15.0);
+            ui.style_mut().override_font_id = Some(egui::FontId::proportional(12.0));
+            self.title_ui(ui, &name_of(stage, pick), &mut rows);
+            if !self.is_folded {
+                ScrollArea::vertical().auto_shrink([false, true]).min_scrolled_height(0.0).show(ui, |ui| {
+                    rows.object_ui(ui, stage, pick);
+                    for (name, value) in selected.origin().into_iter().flat_map(|origin| &origin.values) {
+                        rows.value(ui, name, value);
+                    }
+                    rows.element_ui(ui, stage, pick, selected);
+                    if let (Some(material), Form::Mesh(mesh)) =
+                        (pick.material(stage), &stage.scene.objects[pick.object].form)
+                    {
+                        let current = render::at_time(material, view.seconds);
+                        rows.material_ui(ui, &current, material.link.as_ref());
+                        self.uv_map.ui(ui, mesh, material, &current, pick.part, rows.cx);
+                    }
+                });
+            }
+        });
+        rows.chosen
+    }
+
+    fn title_ui(&mut self, ui: &mut Ui, title: &str, rows: &mut Rows) {
+        ui.horizontal(|ui| {
+            widgets::right_to_left(ui, |ui| {
+                ui.spacing_mut().item_spacing.x = 0.0;
+                if widgets::icon_button(ui, Icon::X, "Deselect").clicked() {
+                    rows.chosen = Some(None);
+                }
+                let (icon, label) = if self.is_folded {
+                    (Icon::ChevronDown, "Show the values")
+                } else {
+                    (Icon::ChevronUp, "Fold the values away")
+                };
+                self.is_folded ^= widgets::icon_button(ui, icon, label).clicked();
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.add(
+                        Label::new(RichText::new(title).size(13.5).color(theme::colours(ui).strong))
+                            .truncate(),
+                    );
+                });
+            });
+        });
+    }
+}
+
+impl Rows<'_, '_> {
+    fn row<R>(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui) -> R) -> R {
+        let row = ui.horizontal(|ui| {
+            let (rect, response) = ui.allocate_exact_size(vec2(NAME_WIDTH, 15.0), Sense::hover());
+            let colour = theme::colours(ui).weak;
+            widgets::paint_text(ui.painter(), rect, egui::Align2::LEFT_CENTER, name, theme::SMALL, colour);
+            response.on_hover_text(name);
+            contents(ui)
+        });
+        row.inner
+    }
+
+    fn value(&self, ui: &mut Ui, name: &str, value: &str) {
+        Self::row(ui, name, |ui| ui.add(Label::new(value).truncate()));
+    }
+
+    fn link(ui: &mut Ui, text: &str) -> bool {
+        let label =
+            Label::new(RichText::new(text).color(theme::colours(ui).accent)).truncate().sense(Sense::click());
+        ui.add(label).on_hover_cursor(egui::CursorIcon::PointingHand).clicked()
+    }
+
+    fn pick_link(&mut self, ui: &mut Ui, text: &str, object: usize, part: Part) {
+        if Self::link(ui, text) {
+            self.chosen = Some(Some(Pick { object, part }));
+        }
+    }
+
+    fn address_row(&mut self, ui: &mut Ui, name: &str, text: &str, address: &Address) {
+        if Self::row(ui, name, |ui| Self::link(ui, &format!("{} {text}", Icon::ArrowUpRight.unicode()))) {
+            self.cx.act(Action::Go(address.clone()));
+        }
+    }
+
+    fn object_ui(&mut self, ui: &mut Ui, stage: &Stage, pick: Pick) {
+        let objects = &stage.scene.objects;
+        let parent = |child: &usize| objects[*child].parent.filter(|parent| parent < child);
+        let (name, above) = if pick.part == Part::Whole {
+            ("part of", parent(&pick.object))
+        } else {
+            ("object", Some(pick.object))
+        };
+        if let Some(above) = above {
+            Self::row(ui, name, |ui| self.pick_link(ui, &objects[above].name, above, Part::Whole));
+        }
+        // A part leads to wherever the nearest object around it does.
+        let mut lineage = std::iter::successors(Some(pick.object), parent).map(|it| &objects[it].links);
+        for (name, address) in lineage.find(|links| !links.is_empty()).into_iter().flatten() {
+            self.address_row(ui, name, short(address), address);
+        }
+    }
+
+    fn element_ui(
+        &mut self,
+        ui: &mut Ui,
+        stage: &Stage,
+        Pick { object: index, part }: Pick,
+        selected: &Selected,
+    ) {
+        let object = &stage.scene.objects[index];
+        let is_described = selected.origin().is_some_and(|origin| !origin.values.is_empty());
+        let placed = |position| triple(object.world_from_object.transform_point3(position));
+        match (&object.form, part) {
+            (Form::Mesh(mesh), Part::Triangle(triangle)) => Self::row(ui, "corners", |ui| {
+                for vertex in mesh.triangles.get(triangle).into_iter().flatten() {
+                    self.pick_link(ui, &vertex.to_string(), index, Part::Vertex(*vertex as usize));
+                }
+            }),
+            (Form::Mesh(mesh), Part::Vertex(vertex)) => {
+                let Some(vertex) = mesh.vertices.get(vertex) else { return };
+                self.value(ui, "in scene", &placed(vertex.position));
+                if !is_described {
+                    self.value(ui, "normal", &triple(vertex.normal));
+                    self.value(ui, "uv", &format!("{}, {}", rounded(vertex.uv.x), rounded(vertex.uv.y)));
+                    self.value(ui, "colour", &format!("#{}", hex::encode_upper(vertex.colour)));
+                }
+            }
+            (Form::Curve(curve), Part::Point(point)) => {
+                let Some(stored) = curve.points.get(point) else { return };
+                self.value(ui, "in scene", &placed(stored.pose.position));
+                if let Some(knot) = stored.handle_of {
+                    Self::row(ui, "handle of", |ui| {
+                        self.pick_link(ui, &format!("point {knot}"), index, Part::Point(knot))
+                    });
+                }
+            }
+            (form, _) => {
+                self.value(ui, "in scene", &placed(Vec3::ZERO));
+                match form {
+                    Form::Mesh(mesh) => self.mesh_ui(ui, index, mesh, stage),
+                    Form::Curve(curve) => {
+                        self.value(ui, "holds", &widgets::count(curve.points.len() as u64, "point"))
+                    }
+                    Form::Marker(_) | Form::Empty => {}
+                }
+            }
+        }
+    }
+
+    fn mesh_ui(&mut self, ui: &mut Ui, object: usize, mesh: &Mesh, stage: &Stage) {
+        if let Some(bounds) = stage.measures[object].bounds {
+            self.value(ui, "size", &triple(bounds.size()));
+        }
+        self.value(ui, "holds", &widgets::count(mesh.triangles.len() as u64, "triangle"));
+        self.value(ui, "", &count_vertices(mesh.vertices.len() as u64));
+        let mut seen = std::collections::HashSet::new();
+        let firsts =
+            mesh.batches.iter().filter(|it| !it.triangles.is_empty() && seen.insert(&it.material.name));
+        for (row, batch) in firsts.take(MATERIALS_LISTED).enumerate() {
+            let part = Part::Triangle(batch.triangles.start);
+            Self::row(ui, if row == 0 { "materials" } else { "" }, |ui| {
+                self.pick_link(ui, &batch.material.name, object, part)
+            });
+        }
+    }
+
+    fn material_ui(&mut self, ui: &mut Ui, material: &Material, link: Option<&Address>) {
+        match link {
+            Some(link) => self.address_row(ui, "material", &material.name, link),
+            None => self.value(ui, "material", &material.name),
+        }
+        let blend = match material.blend {
+            Blend::Opaque => None,
+            Blend::CutOut => Some("cut-out"),
+            Blend::Alpha => Some("blended"),
+            Blend::Glow => Some("glowing"),
+        };
+        let traits = [blend, material.is_decal.then_some("decal"), material.is_hidden.then_some("hidden")];
+        let traits: Vec<_> = traits.into_iter().flatten().collect();
+        if !traits.is_empty() {
+            self.value(ui, "", &traits.join(", "));
+        }
+        let textures = material.textures.iter().map(|it| ("texture", it));
+        for (name, texture) in textures.chain(material.reflection.iter().map(|it| ("reflection", it))) {
+            if let Some(link) = &texture.link {
+                self.address_row(ui, name, short(link), link);
+            }
+        }
+    }
+}
+
+/// The end of an address: its last name, or the last two where that is only a number.
+fn short(address: &Address) -> &str {
+    let text = address.as_str();
+    let mut starts = text.rmatch_indices('/').map(|(at, _)| &text[at + 1..]);
+    starts.find(|tail| !tail.starts_with(|letter: char| letter.is_ascii_digit())).unwrap_or(text)
+}
+
+/// To about four figures, which is what fits.
+pub fn rounded(number: f32) -> String {
+    let decimals = (3.0 - number.abs().log10().floor()).clamp(0.0, 3.0) as usize;
+    let text = format!("{number:.decimals$}");
+    match if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.') } else { &text } {
+        "-0" => "0".to_owned(),
+        trimmed => trimmed.to_owned(),
+    }
+}
+
+pub fn triple(vector: Vec3) -> String {
+    vector.to_array().map(rounded).join(", ")
+}

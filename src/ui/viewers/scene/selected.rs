@@ -1,0 +1,100 @@
+//! Keeps the picked geometry and the selected bytes in step.
+
+use std::sync::Arc;
+
+use crate::asset::Origin;
+use crate::asset::scene::Form;
+use crate::render::{Highlight, Part, Pick, Stage};
+use crate::ui::task::Task;
+use crate::ui::{Action, Cx, widgets};
+
+#[derive(Default)]
+pub struct Selected {
+    pub highlight: Highlight,
+    picked: Option<(Pick, Option<Origin>)>,
+    /// The serial of the selection that was last looked at.
+    followed: Option<u64>,
+    searching: Option<Task<Highlight>>,
+}
+
+impl Selected {
+    pub fn pick(&self) -> Option<Pick> {
+        self.picked.as_ref().map(|(pick, _)| *pick)
+    }
+
+    pub fn origin(&self) -> Option<&Origin> {
+        self.picked.as_ref()?.1.as_ref()
+    }
+
+    /// Picks something, or nothing, and selects its bytes.
+    pub fn set(&mut self, stage: &Stage, pick: Option<Pick>, cx: &mut Cx) {
+        self.picked = pick.map(|pick| (pick, pick.origin(stage)));
+        self.highlight = pick.map(|pick| Highlight::of_pick(stage, pick)).unwrap_or_default();
+        self.searching = None;
+        cx.act(self.origin().cloned().map_or(Action::Deselect, Action::Pick));
+    }
+
+    /// Highlights what was selected in another pane. Says whether that has just given a new pick.
+    pub fn follow(&mut self, ctx: &egui::Context, stage: &Arc<Stage>, cx: &Cx) -> bool {
+        let selection = cx.selection();
+        let serial = selection.map(|it| it.serial);
+        let is_own = match selection {
+            Some(it) => it.origin.as_ref().zip(self.origin()).is_some_and(|(a, b)| a.bytes == b.bytes),
+            None => self.picked.is_some() && self.origin().is_none(),
+        };
+        if std::mem::replace(&mut self.followed, serial) != serial && !is_own {
+            (self.picked, self.highlight) = Default::default();
+            self.searching = selection.map(|selection| {
+                let (stage, trail) = (stage.clone(), selection.trail.clone());
+                Task::spawn(ctx, move |progress| Highlight::of_bytes(&stage, &trail, progress))
+            });
+        }
+        let Some(Ok(highlight)) = Task::finish(&mut self.searching) else { return false };
+        self.picked = highlight.as_pick(stage).map(|pick| (pick, pick.origin(stage)));
+        self.highlight = highlight;
+        true
+    }
+
+    /// What the selected bytes make, when that is more than one thing.
+    pub fn summary(&self, stage: &Stage) -> Option<String> {
+        let marked = &self.highlight.marked;
+        let (mut triangles, mut vertices, mut points) = (0, 0, 0);
+        for (object, marked) in marked {
+            triangles += marked.triangles.count();
+            match stage.scene.objects[*object].form {
+                Form::Curve(_) => points += marked.points.count(),
+                _ => vertices += marked.points.count(),
+            }
+        }
+        let parts = [
+            widgets::count(triangles, "triangle"),
+            count_vertices(vertices),
+            widgets::count(points, "point"),
+        ];
+        let parts: Vec<_> = parts.into_iter().filter(|part| !part.starts_with('0')).collect();
+        let (within, objects) =
+            (if parts.is_empty() { "" } else { " in " }, widgets::count(marked.len() as u64, "object"));
+        (self.picked.is_none() && !marked.is_empty())
+            .then(|| format!("Selected: {}{within}{objects}", parts.join(", ")))
+    }
+}
+
+pub fn count_vertices(count: u64) -> String {
+    widgets::count(count, "vertex").replace("vertexs", "vertices")
+}
+
+/// `triangle 12`, or the object's name.
+pub fn name_of(stage: &Stage, pick: Pick) -> String {
+    let object = &stage.scene.objects[pick.object];
+    match (pick.part, &object.form) {
+        (Part::Whole, _) => object.name.clone(),
+        (Part::Triangle(index), _) => format!("triangle {index}"),
+        (Part::Vertex(index), _) => format!("vertex {index}"),
+        (Part::Point(index), Form::Curve(curve))
+            if curve.points.get(index).is_some_and(|it| it.handle_of.is_some()) =>
+        {
+            format!("handle {index}")
+        }
+        (Part::Point(index), _) => format!("point {index}"),
+    }
+}

@@ -1,0 +1,167 @@
+//! The row of tools above the picture, and their keys.
+
+use clap::ValueEnum;
+use egui::{ComboBox, Key, Popup, PopupCloseBehavior, Slider, Ui};
+
+use super::{Shown, set_member, toggle};
+use crate::render::{Aid, Camera, Shading, Side};
+use crate::ui::theme::Icon;
+use crate::ui::{Cx, widgets};
+
+const SIDES: [(Side, &str, Option<Key>); 6] = [
+    (Side::Top, "Top", Some(Key::Num7)),
+    (Side::Bottom, "Bottom", None),
+    (Side::Front, "Front", Some(Key::Num1)),
+    (Side::Back, "Back", None),
+    (Side::Left, "Left", None),
+    (Side::Right, "Right", Some(Key::Num3)),
+];
+
+const AIDS: [(Aid, &str); 4] = [
+    (Aid::Axes, "Axis gizmo"),
+    (Aid::Labels, "Labels"),
+    (Aid::Points, "Path points and handles"),
+    (Aid::Hidden, "Hidden materials"),
+];
+
+impl Shown {
+    pub(super) fn tools_ui(&mut self, ui: &mut Ui, has_outliner: &mut bool, cx: &mut Cx) {
+        let key = |ui: &Ui, key| widgets::viewer_key(ui, key);
+        if widgets::icon_button(ui, Icon::Maximize, "Frame everything (F)").clicked() || key(ui, Key::F) {
+            self.player.dismount();
+            self.navigation.frame_all();
+        }
+        let has_selection = !self.selected.highlight.marked.is_empty();
+        let frame = ui.add_enabled_ui(has_selection, |ui| {
+            widgets::icon_button(ui, Icon::Focus, "Frame the selection (C)")
+        });
+        if frame.inner.clicked() || key(ui, Key::C) {
+            self.frame_selection();
+        }
+        self.navigation.is_flying ^= key(ui, Key::V);
+        widgets::icon_toggle(ui, Icon::Plane, "Fly (V)", &mut self.navigation.is_flying);
+        self.camera_ui(ui);
+        ui.separator();
+        self.shading_ui(ui);
+        for (aid, icon, label, shortcut) in
+            [(Aid::Grid, Icon::Grid3x3, "Grid (G)", Key::G), (Aid::Bounds, Icon::Box, "Bounds (B)", Key::B)]
+        {
+            if widgets::icon_toggle(ui, icon, label, &mut self.view.draws(aid)).clicked() || key(ui, shortcut)
+            {
+                toggle(&mut self.view.aids, aid);
+            }
+        }
+        let layers = widgets::icon_button(ui, Icon::Layers, "Layers and overlays");
+        Popup::menu(&layers)
+            .close_behavior(PopupCloseBehavior::CloseOnClickOutside)
+            .show(|ui| self.layers_ui(ui));
+        *has_outliner ^= key(ui, Key::O);
+        widgets::icon_toggle(ui, Icon::ListTree, "Outliner (O)", has_outliner);
+        ui.separator();
+        Popup::menu(&widgets::icon_button(ui, Icon::Camera, "Save or copy the view"))
+            .show(|ui| self.capture.menu_ui(ui, &self.screen, &self.view, cx));
+        ui.add_space(4.0);
+        ui.weak(self.outliner.totals());
+
+        if let Some(pick) = self.selected.pick().filter(|_| key(ui, Key::H)) {
+            toggle(&mut self.view.visibility.hidden_objects, pick.object);
+        }
+    }
+
+    fn camera_ui(&mut self, ui: &mut Ui) {
+        let mut side =
+            SIDES.into_iter().find(|(.., key)| key.is_some_and(|key| widgets::viewer_key(ui, key)));
+        let mut camera = self.view.camera;
+        camera.is_orthographic ^= widgets::viewer_key(ui, Key::Num5);
+        let menu = widgets::icon_button(ui, Icon::Axis3d, "Camera");
+        Popup::menu(&menu).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+            for choice @ (_, name, key) in SIDES {
+                if ui.add(egui::Button::new(name).shortcut_text(key.map_or("", Key::name))).clicked() {
+                    side = Some(choice);
+                    ui.close();
+                }
+            }
+            ui.separator();
+            ui.checkbox(&mut camera.is_orthographic, "Orthographic (5)");
+            let fov = Slider::new(&mut camera.vertical_fov_degrees, 10.0..=120.0)
+                .clamping(egui::SliderClamping::Edits);
+            ui.add(fov.suffix("°").text("Field of view"));
+            if !self.stage.scene.viewpoints.is_empty() {
+                ui.separator();
+            }
+            egui::ScrollArea::vertical().max_height(200.0).show(ui, |ui| {
+                for viewpoint in &self.stage.scene.viewpoints {
+                    if ui.button(widgets::with_icon(Icon::Video, &viewpoint.name)).clicked() {
+                        camera = Camera::from(viewpoint);
+                        ui.close();
+                    }
+                }
+            });
+        });
+        if camera != self.view.camera {
+            self.player.dismount();
+            self.navigation.go(&mut self.view, camera);
+        }
+        if let Some((side, ..)) = side {
+            self.player.dismount();
+            self.navigation.look_from(&mut self.view, side.towards_eye(self.stage.scene.up));
+        }
+    }
+
+    fn shading_ui(&mut self, ui: &mut Ui) {
+        let (all, shading) = (Shading::value_variants(), &mut self.view.shading);
+        if widgets::viewer_key(ui, Key::M) {
+            *shading = all[(*shading as usize + 1) % all.len()];
+        }
+        let combo = ComboBox::from_id_salt("shading").width(104.0).selected_text(shading_name(*shading));
+        let combo = combo.show_ui(ui, |ui| {
+            for choice in all {
+                let help = choice.to_possible_value().and_then(|it| it.get_help().map(ToString::to_string));
+                ui.selectable_value(shading, *choice, shading_name(*choice))
+                    .on_hover_text(help.unwrap_or_default());
+            }
+        });
+        combo.response.accessible_name("Shading").on_hover_text("Shading (M)");
+    }
+
+    fn layers_ui(&mut self, ui: &mut Ui) {
+        let hidden = &mut self.view.visibility.hidden_groups;
+        egui::ScrollArea::vertical().max_height(280.0).show(ui, |ui| {
+            for (index, group) in self
+                .stage
+                .scene
+                .groups
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| self.outliner.has_members(*index))
+            {
+                if ui.checkbox(&mut !hidden.contains(&index), &group.name).changed() {
+                    toggle(hidden, index);
+                }
+            }
+        });
+        ui.separator();
+        for (aid, label) in AIDS {
+            let mut is_on = self.view.draws(aid);
+            ui.checkbox(&mut is_on, label);
+            set_member(&mut self.view.aids, aid, is_on);
+        }
+        let objects = &mut self.view.visibility.hidden_objects;
+        if !objects.is_empty()
+            && ui.button(format!("Show {}", widgets::count(objects.len() as u64, "hidden object"))).clicked()
+        {
+            objects.clear();
+        }
+    }
+}
+
+fn shading_name(shading: Shading) -> &'static str {
+    match shading {
+        Shading::Textured => "Textured",
+        Shading::Colours => "Vertex colours",
+        Shading::Lit => "Lit",
+        Shading::Wireframe => "Wireframe",
+        Shading::Normals => "Normals",
+        Shading::Materials => "By material",
+    }
+}

@@ -1,0 +1,179 @@
+//! The picture itself, and what the pointer does on it.
+
+use egui::{Align2, CursorIcon, Pos2, Rect, Response, Sense, Shape, Ui, vec2};
+use glam::{UVec2, Vec2, Vec3};
+
+use super::selected::name_of;
+use super::{Shown, navigation};
+use crate::asset::scene::{Form, Purpose};
+use crate::render::{self, Aid, Hit, Part, Pick, Shot};
+use crate::ui::context::Hover;
+use crate::ui::theme::{self, Icon};
+use crate::ui::{Cx, widgets};
+
+const GIZMO_REACH: f32 = 9.0;
+
+impl Shown {
+    pub(super) fn viewport_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        let scale = ui.pixels_per_point();
+        let room = ui.available_rect_before_wrap();
+        let size = (Vec2::new(room.width(), room.height()) * scale).floor().max(Vec2::ONE);
+        // On whole pixels, so that the picture is not resampled.
+        let rect = Rect::from_min_size((room.min * scale).round() / scale, vec2(size.x, size.y) / scale);
+        let response = ui.allocate_rect(rect, Sense::click_and_drag()).accessible_name("Scene");
+        (self.view.px_per_point, self.view.paper) = (scale, theme::colours(ui).well.to_array());
+
+        self.navigation.fit(&self.stage, &mut self.view, size);
+        if self.player.is_riding() && !response.dragged() {
+            self.player.zoom_ride(navigation::wheel_factor(ui, &response));
+        } else if self.navigation.steer(ui, &response, &self.stage, &mut self.view, size) {
+            self.player.dismount();
+        }
+        if let Some(camera) = self.player.ride(&self.stage) {
+            self.navigation.go(&mut self.view, camera);
+        }
+        let hovered = self.point(ui, &response, size, cx);
+        self.selected.highlight.traveller = self.player.traveller(&self.stage, &self.view);
+
+        match self.screen.show(&self.view, &self.selected.highlight, UVec2::new(size.x as u32, size.y as u32))
+        {
+            Ok(texture) => widgets::paint_texture(ui.painter(), texture, rect),
+            Err(error) => {
+                ui.scope_builder(egui::UiBuilder::new().max_rect(rect), |ui| {
+                    widgets::placeholder(ui, Icon::CircleX, &error.to_string());
+                });
+            }
+        }
+        if let Some(hit) = hovered {
+            preview(ui, rect, &Shot::new(&self.stage, &self.view, size), hit.pick);
+        }
+        self.remarks_ui(ui, rect);
+        if let Some(pick) = self.card.ui(ui, rect, &self.stage, &self.view, &self.selected, cx) {
+            self.choose(pick, cx);
+        }
+    }
+
+    pub(super) fn choose(&mut self, pick: Option<Pick>, cx: &mut Cx) {
+        self.selected.set(&self.stage, pick, cx);
+        self.show_pick();
+    }
+
+    pub(super) fn frame_selection(&mut self) {
+        self.player.dismount();
+        self.navigation.frame(&self.stage, &mut self.view, &self.selected.highlight, self.screen.size());
+    }
+
+    /// Reports and picks what is under the pointer.
+    fn point(&mut self, ui: &Ui, response: &Response, size: Vec2, cx: &mut Cx) -> Option<Hit> {
+        let pointer = response.hover_pos().filter(|_| !response.dragged())?;
+        let (shot, pixel) =
+            (Shot::new(&self.stage, &self.view, size), pixel_at(response.rect, pointer, size));
+        let is_near = |(_, tip): &(Vec3, Vec2)| tip.distance(pixel) < GIZMO_REACH * self.view.px_per_point;
+        if let Some((axis, _)) =
+            render::gizmo_tips(&shot).into_iter().rfind(is_near).filter(|_| self.view.draws(Aid::Axes))
+        {
+            ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
+            cx.hover = Some(Hover::new("Click to look along this axis", None));
+            if response.clicked() {
+                // A second click looks from the other side.
+                let is_there = shot.world_from_view.z_axis.abs_diff_eq(axis, 1e-4);
+                self.player.dismount();
+                self.navigation.look_from(&mut self.view, if is_there { -axis } else { axis });
+            }
+            return None;
+        }
+        let mut hit = shot.pick(pixel);
+        if let Some(Hit { pick, position }) = &mut hit {
+            if ui.input(|input| input.modifiers.shift) {
+                *pick = Pick { object: self.placed_ancestor(pick.object), part: Part::Whole };
+            }
+            let of = match pick.part {
+                Part::Whole => String::new(),
+                _ => format!(" of {}", self.stage.scene.objects[pick.object].name),
+            };
+            let what = format!("{}{of} · at {}", name_of(&self.stage, *pick), super::card::triple(*position));
+            cx.hover = Some(Hover { text: what, bytes: pick.origin(&self.stage).map(|origin| origin.bytes) });
+        }
+        if response.double_clicked() {
+            self.frame_selection();
+        } else if response.clicked() {
+            self.card.keep_clear_of(pointer, response.rect);
+            self.choose(hit.map(|hit| hit.pick), cx);
+        }
+        hit
+    }
+
+    /// The object that the data places, of which this may be only a part.
+    fn placed_ancestor(&self, object: usize) -> usize {
+        let objects = &self.stage.scene.objects;
+        let parent = |child: &usize| objects[*child].parent.filter(|parent| parent < child);
+        std::iter::successors(Some(object), parent).find(|it| objects[*it].origin.is_some()).unwrap_or(object)
+    }
+
+    /// Warnings and hints, along the bottom.
+    fn remarks_ui(&self, ui: &mut Ui, rect: Rect) {
+        let colours = theme::colours(ui);
+        let hints = [
+            self.selected.summary(&self.stage),
+            self.navigation
+                .is_flying
+                .then(|| "Flying: drag to look, W A S D to move, wheel for speed".to_owned()),
+            self.stage
+                .measures
+                .iter()
+                .all(|it| it.bounds.is_none())
+                .then(|| "There is nothing to draw".to_owned()),
+        ];
+        let warnings = self.screen.renderer.warnings().take(3).map(|text| (text.to_owned(), colours.warning));
+        let mut corner = rect.left_bottom() + vec2(12.0, -9.0);
+        for (text, colour) in warnings.chain(hints.into_iter().flatten().map(|text| (text, colours.text))) {
+            let galley = ui.painter().layout(text.clone(), theme::SMALL, colour, rect.width() - 24.0);
+            let place = Align2::LEFT_BOTTOM.anchor_size(corner, galley.size());
+            ui.painter().rect_filled(place.expand2(vec2(6.0, 3.0)), 4.0, colours.panel.gamma_multiply(0.9));
+            ui.painter().galley(place.min, galley, colour);
+            ui.interact(place, ui.make_persistent_id(&text), Sense::hover())
+                .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, &text));
+            corner.y = place.top() - 9.0;
+        }
+    }
+}
+
+pub fn pixel_at(rect: Rect, pointer: Pos2, size: Vec2) -> Vec2 {
+    let share = (pointer - rect.min) / rect.size();
+    Vec2::new(share.x, share.y) * size
+}
+
+/// Outlines what a click would pick. It is painted over the picture, which need not be drawn again.
+fn preview(ui: &Ui, rect: Rect, shot: &Shot, pick: Pick) -> Option<()> {
+    let painter = ui.painter_at(rect);
+    let object = &shot.stage.scene.objects[pick.object];
+    let world_from_object = shot.placement(pick.object)?;
+    let on_screen = |point: Vec3| {
+        let pixel = shot.project(world_from_object.transform_point3(point))? / shot.view.px_per_point;
+        Some(rect.min + vec2(pixel.x, pixel.y))
+    };
+    let colours = theme::colours(ui);
+    let strokes = [(3.0, colours.on_highlight.gamma_multiply(0.35)), (1.2, colours.highlight)];
+    let dot = match (&object.form, pick.part) {
+        (Form::Mesh(mesh), Part::Triangle(index))
+            if shot.stage.scene.purpose(object) != Purpose::Backdrop =>
+        {
+            let [a, b, c] = mesh.corners(index)?.map(|vertex| on_screen(vertex.position));
+            let edges = [[a?, b?], [b?, c?], [c?, a?]];
+            painter.extend(
+                strokes.into_iter().flat_map(|stroke| edges.map(|edge| Shape::line_segment(edge, stroke))),
+            );
+            return Some(());
+        }
+        (Form::Mesh(mesh), Part::Vertex(index)) => mesh.vertices.get(index)?.position,
+        (Form::Curve(curve), Part::Point(index)) => curve.points.get(index)?.pose.position,
+        (_, Part::Whole) => {
+            ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
+            return None;
+        }
+        _ => return None,
+    };
+    let centre = on_screen(dot)?;
+    painter.extend(strokes.map(|stroke| Shape::circle_stroke(centre, 6.0, stroke)));
+    Some(())
+}
