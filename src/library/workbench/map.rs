@@ -79,9 +79,9 @@ impl Coverage {
     }
 }
 
-/// Maps `root` and all below it, a node at a time.
-pub fn survey(root: &Node, progress: &Progress, sink: Sink<Piece>) -> Result<Vec<Skipped>> {
-    let mut survey = Survey::of(std::slice::from_ref(root), &Filter::default(), progress)?;
+/// Maps `roots` and all below them, a node at a time.
+pub fn survey(roots: &[Node], progress: &Progress, sink: Sink<Piece>) -> Result<Vec<Skipped>> {
+    let mut survey = Survey::of(roots, &Filter::default(), progress)?;
     survey.nodes.retain(|node| !node.is_derived());
     let all_bytes = survey.nodes.iter().filter_map(Node::size).fold(0, u64::saturating_add);
     let bytes_per_patch = all_bytes.div_ceil(PATCHES).max(1);
@@ -217,7 +217,7 @@ mod tests {
             pieces.push(piece);
             Ok(())
         };
-        survey(root, &Progress::default(), &mut keep).unwrap();
+        survey(std::slice::from_ref(root), &Progress::default(), &mut keep).unwrap();
         let mut map = Map::default();
         map.extend(pieces);
         map

@@ -1,9 +1,10 @@
 //! Which stretches of a layer are understood, and the way from one gap to the next.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::asset::Settings;
-use crate::bytes::{Field, Layer, Result, Role, Span, Trail};
+use crate::bytes::{Field, Layer, Likeness, Result, Role, Span, Trail};
 use crate::jobs::Progress;
 use crate::library::{Document, Node};
 
@@ -90,19 +91,24 @@ fn visit_fields<'a>(bounds: Range<u64>, by_offset: impl Iterator<Item = &'a Fiel
 }
 
 fn visit_field(bounds: Range<u64>, field: &Field, visit: Visit) {
-    if field.is_leaf() {
+    if field.is_leaf() || matches!(field.likeness, Likeness::Dense) {
         return Class::of(field.role).into_iter().for_each(|class| visit(bounds.clone(), class));
     }
     let children = field.children();
-    if field.is_uniform_array()
-        && bounds == field.span.range()
-        && let Some(first) = children.get(0)
-    {
-        let mut layout = Vec::new();
-        visit_field(first.span.range(), &first, &mut |range, class| layout.push((range, class)));
-        let stride = field.span.len / children.len() as u64;
-        for shift in (0..children.len() as u64).map(|index| index * stride) {
-            layout.iter().for_each(|(range, class)| visit(range.start + shift..range.end + shift, *class));
+    let key_of = |index: usize| if let Likeness::ByKey(key_of) = &field.likeness { key_of(index) } else { 0 };
+    if !matches!(field.likeness, Likeness::Varied) && bounds == field.span.range() {
+        // One element of each layout is made, and stands for the others.
+        let mut layouts: HashMap<u32, Vec<(Range<u64>, Class)>> = HashMap::new();
+        let stride = field.span.len / children.len().max(1) as u64;
+        for index in 0..children.len() {
+            let start = field.span.start + index as u64 * stride;
+            let layout = layouts.entry(key_of(index)).or_insert_with(|| {
+                let mut layout = Vec::new();
+                let mut keep = |it: Range<u64>, class| layout.push((it.start - start..it.end - start, class));
+                children.get(index).inspect(|it| visit_field(start..start + stride, it, &mut keep));
+                layout
+            });
+            layout.iter().for_each(|(range, class)| visit(start + range.start..start + range.end, *class));
         }
     } else if field.type_name == "array" {
         for (_, element) in children.overlapping(bounds.clone()) {

@@ -56,6 +56,16 @@ impl Scalar {
         })
     }
 
+    /// The value as a sound's level, where the type's whole range is -1 to 1.
+    pub fn read_level(self, bytes: &[u8]) -> Option<f64> {
+        let (value, half_range) = (self.read(bytes)?.as_f64()?, (1_u64 << (8 * self.size - 1)) as f64);
+        Some(match self.form {
+            Form::Unsigned => value / half_range - 1.0,
+            Form::Signed => value / half_range,
+            Form::Float => value,
+        })
+    }
+
     /// `bytes` as one value, or as the text of a list where they hold several.
     pub fn read_all(self, bytes: &[u8]) -> Option<Value> {
         const LONGEST_LIST: usize = 16;

@@ -83,7 +83,7 @@ impl Store {
 
     pub fn of_user() -> Result<Self> {
         let missing = || Error::usage("there is no data folder for notes: set ASSETSCOPE_HOME");
-        crate::library::workbench::home().map(Self::in_folder).ok_or_else(missing)
+        crate::library::data_folder().map(Self::in_folder).ok_or_else(missing)
     }
 
     pub fn path(&self) -> PathBuf {

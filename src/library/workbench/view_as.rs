@@ -1,0 +1,203 @@
+//! Any bytes read as points, sound or records: plain assets that keep their link to the bytes.
+//!
+//! Pictures come from [`catalogue`](crate::codec::catalogue).
+
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3};
+
+use super::Scalar;
+use crate::asset::scene::{Curve, CurvePoint, Form, Object, Pose, Purpose, Up};
+use crate::asset::{PerElement, Row, Scene, Sound, Strided, Table};
+use crate::bytes::{Error, Result, Span, Value};
+
+/// A preview takes no more of a longer selection, so that it keeps up with a slider.
+pub const MOST_ELEMENTS: u64 = 50_000;
+const MOST_SAMPLES: u64 = 8 << 20;
+const MOST_COLUMNS: usize = 64;
+const MOST_BYTES: u64 = 32 << 20;
+
+/// The start of `span`: as much as `count` elements take.
+fn first(span: &Span, count: u64, stride: usize) -> Span {
+    span.sub(0, span.len.min(count.saturating_mul(stride as u64)).min(MOST_BYTES))
+}
+
+fn too_short(what: &str, needed: usize, span: &Span) -> Error {
+    Error::usage(format!("one {what} takes {needed} bytes, and the selection has {}", span.len))
+}
+
+/// Three coordinates at the start of each record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Points {
+    pub scalar: Scalar,
+    pub stride: usize,
+    pub is_path: bool,
+    pub up: Up,
+}
+
+impl Points {
+    /// Points that are not finite or absurdly far are left out, or one would hide all the others.
+    pub fn scene(self, span: &Span) -> Result<Scene> {
+        const FARTHEST: f32 = 1e10;
+        const COLOUR: [u8; 4] = [255, 170, 40, 255];
+        let (size, stride) = (self.scalar.size(), self.stride.max(1));
+        let bytes = first(span, MOST_ELEMENTS, stride).read()?;
+        let position_at = |offset: usize| {
+            let axis =
+                |axis: usize| Some(self.scalar.read(bytes.get(offset + axis * size..)?)?.as_f64()? as f32);
+            Some(Vec3::new(axis(0)?, axis(1)?, axis(2)?))
+                .filter(|it| it.is_finite() && it.abs().max_element() < FARTHEST)
+        };
+        if bytes.len() < 3 * size {
+            return Err(too_short("point", 3 * size, span));
+        }
+        let found = (0..bytes.len())
+            .step_by(stride)
+            .filter_map(|it| Some((span.start + it as u64, position_at(it)?)));
+        let (starts, positions): (Vec<u64>, Vec<Vec3>) = found.unzip();
+        if positions.is_empty() {
+            return Err(Error::usage(format!("read as {}, these bytes give no usable point", self.scalar)));
+        }
+        let poses = positions.iter().enumerate().map(|(index, it)| Pose {
+            time: index as f32,
+            position: *it,
+            rotation: None,
+        });
+        let curve = Curve {
+            name: "points".to_owned(),
+            colour: COLOUR,
+            points: poses.clone().map(|pose| CurvePoint { pose, handle_of: None }).collect(),
+            line: poses.filter(|_| self.is_path).collect(),
+            source: Arc::new(PerElement {
+                layer: span.layer.clone(),
+                count: starts.len(),
+                locate: move |index: usize| std::iter::once(starts[index]..starts[index] + 3 * size as u64),
+                describe: |_, origin| origin,
+            }),
+            time_unit: "points".into(),
+            time_per_second: 10.0,
+        };
+        let mut scene = Scene::new(self.up);
+        let group = scene.group("Points", Purpose::Content);
+        scene.add(Object::new("points", group, Mat4::IDENTITY, Form::Curve(Arc::new(curve))))?;
+        Ok(scene)
+    }
+}
+
+/// Uncompressed samples, channels interleaved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pcm {
+    pub scalar: Scalar,
+    pub rate: u32,
+    pub channels: u16,
+}
+
+impl Pcm {
+    pub fn sound(self, span: &Span) -> Result<Sound> {
+        let (size, channels) = (self.scalar.size(), self.channels.max(1));
+        let stride = size * usize::from(channels);
+        let len = first(span, MOST_SAMPLES, stride).len as usize / stride;
+        if len == 0 {
+            return Err(too_short("sample", stride, span));
+        }
+        let span = span.sub(0, (len * stride) as u64);
+        let level = |stored: &[u8]| (self.scalar.read_level(stored).unwrap_or(0.0) * 32768.0) as i16;
+        let samples: Vec<i16> = span.read()?.chunks_exact(size).map(level).collect();
+        let source = Arc::new(Strided { span, stride: stride as u64 });
+        Ok(Sound { rate: self.rate, channels, len, samples: Arc::new(samples), loop_range: None, source })
+    }
+}
+
+/// Records of one size. The last type repeats until the record is full.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Records {
+    /// Types, each with an optional name: `id:u16be flags:u16be f32be`.
+    pub layout: String,
+    pub stride: usize,
+}
+
+impl Records {
+    /// Each column's heading, offset and type.
+    fn columns(&self) -> Result<Vec<(String, usize, Scalar)>> {
+        let words = self.layout.split([' ', ',']).filter(|word| !word.is_empty());
+        let named = words.map(|word| word.split_once(':').unwrap_or(("", word)));
+        let given: Vec<(&str, Scalar)> =
+            named.map(|(name, scalar)| Ok((name, scalar.parse()?))).collect::<Result<_>>()?;
+        let last = given.last().map_or(Scalar::U8, |(_, scalar)| *scalar);
+        let (mut columns, mut offset) = (Vec::new(), 0);
+        for (name, scalar) in given.into_iter().chain(std::iter::repeat(("", last))).take(MOST_COLUMNS) {
+            if offset + scalar.size() > self.stride {
+                break;
+            }
+            columns.push((
+                if name.is_empty() { format!("+{offset:#X}") } else { name.to_owned() },
+                offset,
+                scalar,
+            ));
+            offset += scalar.size();
+        }
+        if columns.is_empty() {
+            return Err(Error::usage(format!(
+                "a record of {} bytes cannot hold the first type",
+                self.stride
+            )));
+        }
+        Ok(columns)
+    }
+
+    pub fn table(&self, span: &Span) -> Result<Table> {
+        let columns = self.columns()?;
+        let bytes =
+            first(span, MOST_ELEMENTS.min(16 * MOST_ELEMENTS / columns.len() as u64), self.stride).read()?;
+        let rows = bytes.chunks(self.stride).enumerate().map(|(index, record)| {
+            let span = span.sub((index * self.stride) as u64, record.len() as u64);
+            let values = columns.iter().map(|(_, offset, scalar)| scalar.read(record.get(*offset..)?));
+            let cells =
+                [Value::Hex(span.start)].into_iter().chain(values.map(Option::unwrap_or_default)).collect();
+            Row { cells, span: Some(span), ..Row::default() }
+        });
+        let headings: Vec<&str> =
+            ["offset"].into_iter().chain(columns.iter().map(|it| it.0.as_str())).collect();
+        Ok(Table::new(&headings, rows))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bytes::Layer;
+
+    fn span_of(bytes: impl IntoIterator<Item = u8>) -> Span {
+        Layer::of_bytes("data", [0xEE; 4].into_iter().chain(bytes).collect::<Vec<_>>()).all().after(4)
+    }
+
+    #[test]
+    fn points_keep_their_bytes_when_one_is_left_out() {
+        let floats = [1.0, 2.0, 3.0, 0.0, f32::NAN, 0.0, 0.0, 0.0, 4.0, 5.0, 6.0];
+        let span = span_of(floats.into_iter().flat_map(f32::to_be_bytes));
+        let scene =
+            Points { scalar: Scalar::F32BE, stride: 16, is_path: true, up: Up::Y }.scene(&span).unwrap();
+        let Form::Curve(curve) = &scene.objects[0].form else { panic!("no curve") };
+        let positions: Vec<_> = curve.line.iter().map(|pose| pose.position.to_array()).collect();
+        assert_eq!(positions, [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]);
+        assert_eq!(scene.point_origin(1).unwrap().focus.range(), 36..48);
+    }
+
+    #[test]
+    fn samples_are_scaled_to_sixteen_bits() {
+        let span = span_of([0x80, 0xFF, 0x00, 0x40, 0x01]);
+        let sound = |scalar| Pcm { scalar, rate: 8000, channels: 2 }.sound(&span).unwrap();
+        assert_eq!(sound(Scalar::U8).pcm().unwrap(), [0, 0x7F00, -0x8000, -0x4000]);
+        assert_eq!(sound(Scalar::I16BE).pcm().unwrap(), [-0x7F01, 0x40]);
+        assert_eq!(sound(Scalar::U8).source.origin(1).unwrap().focus.range(), 6..8);
+    }
+
+    #[test]
+    fn the_last_type_fills_a_record() {
+        let table = Records { layout: "id:u8 i16le".into(), stride: 6 }.table(&span_of(1..=8)).unwrap();
+        assert_eq!(table.columns, ["offset", "id", "+0x1", "+0x3"]);
+        assert_eq!(table.rows[0].cells, [Value::Hex(4), 1.into(), 0x0302.into(), 0x0504.into()]);
+        assert_eq!(table.rows[1].cells, [Value::Hex(10), 7.into(), Value::None, Value::None]);
+        assert!(Records { layout: "u9".into(), stride: 6 }.table(&span_of(1..=8)).is_err());
+    }
+}
