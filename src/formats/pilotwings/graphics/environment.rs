@@ -1,0 +1,131 @@
+//! `UVEN`: sky, sea and fog. `UVTP`: the textures that night or snow exchange.
+
+use std::sync::Arc;
+
+use super::read_colour;
+use crate::asset::scene::Purpose;
+use crate::asset::{Asset, Kind, Palette, Rgba, Row, Strided, Table};
+use crate::bytes::cache::Weigh;
+use crate::bytes::{Array, Reader, Result, Span};
+use crate::formats::Context;
+use crate::formats::pilotwings::container::form::Stored;
+use crate::formats::pilotwings::game::{Game, Handle, Parse, Subject};
+use crate::formats::pilotwings::stage::Stage;
+
+pub struct Environment {
+    pub owner: Handle,
+    /// In drawing order.
+    pub models: Array<Backdrop>,
+    /// Background, fog, and one that is not used.
+    pub colours: [Rgba; 3],
+    colour_fields: Span,
+}
+
+#[derive(Clone, Copy)]
+pub struct Backdrop {
+    pub model: u16,
+    pub follows_camera: bool,
+}
+
+impl Parse for Environment {
+    const TYPE: [u8; 4] = *b"UVEN";
+
+    fn parse(r: &mut Reader, own: &Handle, game: &Game) -> Result<Self> {
+        own.stored.read_main(r, |r| {
+            let (count, game) = (r.u8("model_count")?, game.clone());
+            let models = r.array("models", count.into(), 3, move |r| read_backdrop(r, &game))?;
+            let start = r.offset();
+            let colours =
+                [read_colour(r, "background")?, read_colour(r, "fog")?, read_colour(r, "unused_colour")?];
+            let colour_fields = r.since(start);
+            r.skip("padding_0x0c", 8)?;
+            r.tuple(("fog_range", "In thousandths of projected depth."), ["start", "end"], Reader::f32)?;
+            r.u8("fog_on")?;
+            r.skip("padding_0x1d", 17)?;
+            r.u8(("clears_screen", "To the background colour."))?;
+            r.skip(("junk_0x2f", "The game fills these in."), 13)?;
+            Ok(Self { owner: own.clone(), models, colours, colour_fields })
+        })
+    }
+}
+
+impl Weigh for Environment {
+    fn weight(&self) -> usize {
+        size_of::<Self>() + self.models.items.weight()
+    }
+}
+
+fn read_backdrop(r: &mut Reader, game: &Game) -> Result<Backdrop> {
+    let model = r.u16("model")?;
+    game.link(r, *b"UVMD", model);
+    let flags = r.u8("flags")?;
+    for (bit, name) in ["depth_test", "far_projection", "fogged", "follows_camera"].into_iter().enumerate() {
+        r.part(name, flags >> bit & 1 == 1);
+    }
+    Ok(Backdrop { model, follows_camera: flags & 8 != 0 })
+}
+
+/// An environment without models is only its colours.
+pub fn kind(stored: &Stored) -> Kind {
+    let model_count =
+        stored.plain(b"COMM").and_then(|payload| Reader::quietly(&payload, |r| r.u8("model_count")).ok());
+    if model_count == Some(0) { Kind::Palette } else { Kind::Scene }
+}
+
+pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
+    let environment = subject.parse::<Environment>(r)?;
+    if environment.models.is_empty() {
+        let source = Arc::new(Strided { span: environment.colour_fields.clone(), stride: 4 });
+        return Ok(Asset::Palette(Palette { colours: environment.colours.to_vec(), source }));
+    }
+    let mut stage = Stage::new(cx, subject)?;
+    stage.add_environment(&environment, Purpose::Content)?;
+    stage.look_at_horizon();
+    stage.finish(r, cx)
+}
+
+/// Pairs of the texture that is asked for and the one that is used.
+pub struct Swaps(Array<[u16; 2]>);
+
+impl Swaps {
+    pub fn apply(&self, texture: u16) -> u16 {
+        self.0.iter().find(|[asked, _]| *asked == texture).map_or(texture, |[_, used]| *used)
+    }
+}
+
+impl Parse for Swaps {
+    const TYPE: [u8; 4] = *b"UVTP";
+
+    fn parse(r: &mut Reader, own: &Handle, game: &Game) -> Result<Self> {
+        own.stored.read_main(r, |r| {
+            let (count, game) = (r.u16("count")?, game.clone());
+            let pairs = r.array("swaps", count.into(), 4, move |r| {
+                let mut texture =
+                    |name: &'static str| r.u16(name).inspect(|index| game.refer(r, *b"UVTX", *index));
+                Ok([texture("asked_for")?, texture("used")?])
+            });
+            pairs.map(Self)
+        })
+    }
+}
+
+impl Weigh for Swaps {
+    fn weight(&self) -> usize {
+        self.0.items.weight()
+    }
+}
+
+pub fn decode_swaps(r: &mut Reader, _: &mut Context, subject: &Subject) -> Result<Asset> {
+    let swaps = subject.parse::<Swaps>(r)?;
+    let rows = swaps.0.iter().enumerate().map(|(index, &[asked, used])| {
+        let link =
+            |(name, texture): (&'static str, u16)| Some((name, subject.game.address(*b"UVTX", texture)?));
+        Row {
+            cells: vec![asked.into(), used.into()],
+            span: Some(swaps.0.span_of(index)),
+            links: [("used", used), ("asked for", asked)].into_iter().filter_map(link).collect(),
+            is_flagged: false,
+        }
+    });
+    Ok(Asset::Table(Table { has_thumbnails: true, ..Table::new(&["asked for", "used"], rows) }))
+}

@@ -1,0 +1,83 @@
+//! `UVLV`: the lists of what to load for a level, a pilot or a menu.
+
+use std::collections::HashSet;
+
+use super::terra::Terra;
+use crate::asset::scene::Purpose;
+use crate::asset::{Asset, Kind, Row, Table};
+use crate::bytes::{Array, Reader, Result};
+use crate::formats::Context;
+use crate::formats::pilotwings::container::form::{Stored, Tag, tag_text};
+use crate::formats::pilotwings::game::{Game, Subject};
+use crate::formats::pilotwings::retail::Island;
+use crate::formats::pilotwings::stage::Stage;
+
+/// Each list's type, its name and the name of its count.
+const LISTS: [(&Tag, &str, &str); 10] = [
+    (b"UVTR", "terras", "terra_count"),
+    (b"UVLT", "lights", "light_count"),
+    (b"UVEN", "environments", "environment_count"),
+    (b"UVMD", "models", "model_count"),
+    (b"UVCT", "contours", "contour_count"),
+    (b"UVTX", "textures", "texture_count"),
+    (b"UVSQ", "sequences", "sequence_count"),
+    (b"UVAN", "animations", "animation_count"),
+    (b"UVFT", "fonts", "font_count"),
+    (b"UVBT", "blits", "blit_count"),
+];
+const TERRAS: usize = 0;
+const ENVIRONMENTS: usize = 2;
+
+/// A list places nothing, so one without terrain is only a table.
+pub fn kind(stored: &Stored) -> Kind {
+    let terra_count =
+        stored.plain(b"COMM").and_then(|payload| Reader::quietly(&payload, |r| r.u16("terra_count")).ok());
+    if terra_count == Some(0) { Kind::Table } else { Kind::Scene }
+}
+
+fn read_lists(r: &mut Reader, game: &Game) -> Result<Vec<Array<u16>>> {
+    let lists = LISTS.iter().map(|&(file_type, name, count_name)| {
+        let (count, game) = (r.u16(count_name)?, game.clone());
+        r.array(name, count.into(), size_of::<u16>(), move |r| {
+            r.u16("index").inspect(|index| game.refer(r, *file_type, *index))
+        })
+    });
+    lists.collect()
+}
+
+fn table(lists: &[Array<u16>], game: &Game) -> Table {
+    let rows = LISTS.iter().zip(lists).flat_map(|(&(file_type, name, _), list)| {
+        list.iter().enumerate().map(move |(position, &index)| {
+            let link = game.address(*file_type, index);
+            Row {
+                cells: vec![name.into(), tag_text(*file_type).into(), index.into()],
+                span: Some(list.span_of(position)),
+                is_flagged: link.is_none() && !game.is_loose(),
+                links: link.map(|address| ("asset", address)).into_iter().collect(),
+            }
+        })
+    });
+    Table { has_thumbnails: true, ..Table::new(&["list", "type", "index"], rows) }
+}
+
+pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
+    let lists = subject.own.stored.read_main(r, |r| read_lists(r, &subject.game))?;
+    let filled = LISTS.iter().zip(&lists).filter(|(_, list)| !list.is_empty());
+    let loads: Vec<String> =
+        filled.map(|((file_type, ..), list)| format!("{} {}", list.len(), tag_text(**file_type))).collect();
+    cx.fact("Loads", if loads.is_empty() { "nothing".to_owned() } else { loads.join(", ") });
+    let terras = &lists[TERRAS];
+    let Some(&first) = terras.first() else { return Ok(Asset::Table(table(&lists, &subject.game))) };
+
+    let mut stage = Stage::new(cx, subject)?;
+    let listed = lists[ENVIRONMENTS].first().map(|index| usize::from(*index));
+    stage.choose_sky(cx, listed.or_else(|| Island::of_terra(first.into())?.sky(0)))?;
+    let mut seen = HashSet::new();
+    for (position, &index) in terras.iter().enumerate().filter(|(_, index)| seen.insert(**index)) {
+        if let Some(terra) = stage.load::<Terra>(index, &terras.span_of(position)) {
+            stage.add_terra(&terra, Purpose::Content)?;
+        }
+    }
+    stage.look_at_land();
+    stage.finish(r, cx)
+}

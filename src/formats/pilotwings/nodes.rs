@@ -1,0 +1,254 @@
+//! The tree: `TYPE/n` for every asset, whether it is a file or one chunk of a file.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::container::form::{self, Packaging, Stored, Tag, tag_text};
+use super::container::loose;
+use super::container::table::{FILES, Layout};
+use super::game::{Game, Handle, Item, Shelf, Subject};
+use super::gameplay::{self, sound};
+use super::retail::{self, Release};
+use super::types::{FileType, Numbering};
+use crate::asset::{Asset, Kind};
+use crate::bytes::{Layer, Reader, Result, Role, Span};
+use crate::formats::{Content, Context, Entry, Identity, Place};
+
+/// A file of a file system. Its layer is named by its path.
+#[derive(Clone)]
+pub struct Member {
+    tag: Tag,
+    ordinal: usize,
+    user_index: Option<usize>,
+    pub span: Span,
+    pub stored: Stored,
+}
+
+/// The table, if there is one, and then the files.
+pub fn number(layout: &Layout) -> Vec<Member> {
+    let table = layout.table.iter().map(|span| (*b"UVRM", span));
+    let (mut counts, mut user_indices) = (HashMap::new(), 0..);
+    let members =
+        table.chain(layout.files.iter().map(|file| (file.file_type, &file.span))).map(|(tag, span)| {
+            let ordinal = *counts.entry(tag).and_modify(|count| *count += 1).or_insert(0);
+            let numbering = FileType::of(tag).numbering;
+            let path = match (numbering, ordinal) {
+                (Numbering::Chunks, 0) => tag_text(tag),
+                (Numbering::Chunks, _) => format!("{}~{}", tag_text(tag), ordinal + 1),
+                _ => format!("{}/{ordinal}", tag_text(tag)),
+            };
+            let user_index = (numbering == Numbering::User).then(|| user_indices.next()).flatten();
+            Member {
+                tag,
+                ordinal,
+                user_index,
+                span: span.clone(),
+                stored: Stored::form(span.to_layer(path), tag),
+            }
+        });
+    members.collect()
+}
+
+pub fn shelve(bytes: &Layer, members: &[Member], release: Option<Release>) -> Shelf {
+    let mut shelf = Shelf::new(bytes, release);
+    for member in members {
+        let item = |stored: Stored| Item {
+            path: stored.layer.name().to_owned(),
+            stored,
+            user_index: member.user_index,
+        };
+        match (FileType::of(member.tag).numbering, member.ordinal) {
+            (Numbering::Chunks, 0) => {
+                assets_in(&member.stored).for_each(|stored| shelf.push(member.tag, item(stored)))
+            }
+            // The game looks no further than the first file of such a type.
+            (Numbering::Chunks, _) => {}
+            _ => shelf.push(member.tag, item(member.stored.clone())),
+        }
+        if member.tag != *b"UVRM" {
+            shelf.file_paths.push(member.stored.layer.name().to_owned());
+        }
+    }
+    shelf
+}
+
+/// The assets of a file that has one in each `COMM` chunk.
+pub fn assets_in(file: &Stored) -> impl Iterator<Item = Stored> {
+    let chunks = file.chunks().filter(|chunk| chunk.tag == *b"COMM").take(FILES.max as usize);
+    chunks.enumerate().map(|(index, chunk)| Stored {
+        layer: chunk.stored.to_layer(format!("{}/{index}", file.layer.name())),
+        packaging: Packaging::Chunk,
+    })
+}
+
+/// The top of a file system's tree, in the order that the types first appear.
+pub fn by_type(members: &[Member], shelf: &Arc<Shelf>) -> Vec<Entry> {
+    let entries = members.iter().filter_map(|member| {
+        let file_type = FileType::of(member.tag);
+        let entry = if file_type.numbering == Numbering::Chunks {
+            let identity = identity(file_type, &member.stored, Home::Shelf(shelf.clone()), None);
+            Entry::known(member.stored.layer.name(), member.stored.layer.clone(), identity)
+        } else if member.ordinal == 0 {
+            let files = Files { tag: member.tag, shelf: shelf.clone() };
+            Entry::derived(tag_text(member.tag), Identity::new(Kind::Container, "folder", files))
+        } else {
+            return None;
+        };
+        Some(Entry { caption: Some(file_type.title.to_owned()), ..entry })
+    });
+    entries.collect()
+}
+
+/// Where an asset's references lead.
+#[derive(Clone)]
+pub enum Home {
+    Shelf(Arc<Shelf>),
+    /// To the loose files beside it.
+    Folder,
+}
+
+pub fn identity(
+    file_type: &'static FileType,
+    stored: &Stored,
+    home: Home,
+    user_index: Option<usize>,
+) -> Identity {
+    let node = AssetNode { file_type, stored: stored.clone(), home, user_index };
+    match stored.packaging {
+        Packaging::Form(_) if file_type.numbering == Numbering::Chunks => {
+            Identity::new(Kind::Container, "FORM", Chunks(node))
+        }
+        Packaging::Form(tag) => Identity::new((file_type.kind)(stored), tag_text(tag), node),
+        _ => Identity::new((file_type.kind)(stored), tag_text(file_type.tag), node),
+    }
+}
+
+/// The files of one type.
+struct Files {
+    tag: Tag,
+    shelf: Arc<Shelf>,
+}
+
+impl Content for Files {
+    fn is_branch(&self) -> bool {
+        true
+    }
+
+    fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
+        let titles = if self.tag == *b"UPWT" { gameplay::text::titles(&self.shelf) } else { HashMap::new() };
+        let items = (0..).map_while(|index| Some((index, self.shelf.get(self.tag, index)?)));
+        let entries = items.map(|(index, item)| {
+            let identity = identity(
+                FileType::of(self.tag),
+                &item.stored,
+                Home::Shelf(self.shelf.clone()),
+                item.user_index,
+            );
+            let caption = match &self.tag {
+                b"UPWT" => gameplay::mission::caption(&item.stored, &titles),
+                b"PDAT" => gameplay::flight::caption(&item.stored),
+                _ => self.shelf.release().and_then(|_| retail::caption(self.tag, index)),
+            };
+            Entry { caption, ..Entry::known(index.to_string(), item.stored.layer.clone(), identity) }
+        });
+        Ok(entries.collect())
+    }
+
+    fn decode(&self, _: &mut Reader, _: &mut Context) -> Result<Asset> {
+        Ok(Asset::None)
+    }
+}
+
+/// A file that holds an asset in each `COMM` chunk.
+struct Chunks(AssetNode);
+
+impl Content for Chunks {
+    fn is_branch(&self) -> bool {
+        true
+    }
+
+    fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
+        let AssetNode { file_type, stored, home, .. } = &self.0;
+        let is_retail = matches!(home, Home::Shelf(shelf) if shelf.release().is_some());
+        let entries = assets_in(stored).enumerate().map(|(index, stored)| Entry {
+            caption: retail::caption(file_type.tag, index).filter(|_| is_retail),
+            ..Entry::known(
+                index.to_string(),
+                stored.layer.clone(),
+                identity(file_type, &stored, home.clone(), None),
+            )
+        });
+        Ok(entries.collect())
+    }
+
+    fn unpacked(&self) -> Result<Option<Layer>> {
+        self.0.unpacked()
+    }
+
+    fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
+        let mut count = 0;
+        let hand_on_assets = |r: &mut Reader| {
+            while let Some(len) = form::leading_chunk_len(r, b"COMM") {
+                r.bytes(count, len)?;
+                r.mark(Role::Member);
+                count += 1;
+            }
+            Ok(())
+        };
+        let result = self.0.stored.read_with_runs(r, hand_on_assets, |r, _| {
+            form::ignore(r);
+            Ok(())
+        });
+        cx.fact("Assets", count);
+        result.map(|()| Asset::None)
+    }
+}
+
+struct AssetNode {
+    file_type: &'static FileType,
+    stored: Stored,
+    home: Home,
+    user_index: Option<usize>,
+}
+
+impl AssetNode {
+    fn game(&self, place: &dyn Place) -> Game {
+        let is_nested = matches!(self.home, Home::Shelf(_)) || self.stored.packaging == Packaging::Chunk;
+        let root = || if is_nested { place.outer()?.outer() } else { place.outer() };
+        let root = self.file_type.refers_to_others.then(root).flatten();
+        let shelf = match (&self.home, &root) {
+            (Home::Shelf(shelf), _) => shelf.clone(),
+            (Home::Folder, Some(folder)) => Arc::new(loose::shelve(&**folder, &self.stored.layer)),
+            (Home::Folder, None) => Arc::new(Shelf::loose(&self.stored.layer)),
+        };
+        Game::new(shelf, root.as_deref().unwrap_or(place).address().clone())
+    }
+
+    fn is_sound_bank(&self) -> bool {
+        self.file_type.tag == *b"UVSX"
+    }
+}
+
+impl Content for AssetNode {
+    fn is_branch(&self) -> bool {
+        self.is_sound_bank()
+    }
+
+    fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
+        Ok(if self.is_sound_bank() { sound::entries(&self.stored) } else { Vec::new() })
+    }
+
+    fn unpacked(&self) -> Result<Option<Layer>> {
+        Ok(self.stored.unwrapped())
+    }
+
+    fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
+        let own = Handle { stored: self.stored.clone(), address: cx.place.address().clone() };
+        let subject = Subject { game: self.game(cx.place), own, user_index: self.user_index };
+        let asset = (self.file_type.decode)(r, cx, &subject);
+        if let Some(index) = self.user_index {
+            cx.fact("User file", format!("{index} ({index:#04X})"));
+        }
+        asset
+    }
+}

@@ -1,0 +1,146 @@
+//! Terrain on the stage: one cell, a whole island, or an island under a path.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3};
+
+use super::mesh::MeshBuilder;
+use super::{Lack, Stage, bounds_of};
+use crate::asset::scene::{Form, Mesh, Object, Purpose};
+use crate::asset::{Choice, Origin};
+use crate::bytes::Result;
+use crate::bytes::cache::Weigh;
+use crate::formats::Context;
+use crate::formats::pilotwings::container::system::System;
+use crate::formats::pilotwings::game::Parse;
+use crate::formats::pilotwings::graphics::contour::Contour;
+use crate::formats::pilotwings::graphics::terra::Terra;
+use crate::formats::pilotwings::retail::{self, Island};
+
+/// The meshes of one cell.
+struct Ground {
+    drawn: Option<Arc<Mesh>>,
+    collision: Option<Arc<Mesh>>,
+    bounds: Option<[Vec3; 2]>,
+    lacks: Vec<Lack>,
+}
+
+impl Weigh for Ground {
+    fn weight(&self) -> usize {
+        self.drawn.iter().chain(&self.collision).map(|mesh| mesh.weight()).sum()
+    }
+}
+
+/// The groups that a cell's objects go into.
+struct Groups {
+    terrain: usize,
+    models: usize,
+    collision: Option<usize>,
+}
+
+impl Stage<'_> {
+    pub fn show_contour(&mut self, contour: &Contour) -> Result<()> {
+        let groups = self.groups(contour.geometry.owner.name(), Purpose::Content);
+        let cell = Object::new(contour.geometry.owner.name(), groups.terrain, Mat4::IDENTITY, Form::Empty);
+        self.add_cell(contour, cell, &groups)
+    }
+
+    pub fn add_terra(&mut self, terra: &Terra, purpose: Purpose) -> Result<()> {
+        let groups = self.groups(terra.owner.name(), purpose);
+        let links = vec![("terrain", terra.owner.address.clone())];
+        let root = self.add(Object {
+            links,
+            ..Object::new(terra.owner.name(), groups.terrain, Mat4::IDENTITY, Form::Empty)
+        })?;
+        for cell in &terra.cells {
+            self.attempt()?;
+            let Some(contour) = self.load::<Contour>(cell.contour, &cell.contour_field) else { continue };
+            let owner = &contour.geometry.owner;
+            let name = format!("{} at {}, {}", owner.name(), cell.place.x, cell.place.y);
+            let object = Object {
+                parent: Some(root),
+                origin: Some(Origin::new(cell.span.clone()).owned_by(terra.owner.address.clone())),
+                links: vec![("cell", owner.address.clone())],
+                ..Object::new(name, groups.terrain, cell.world_from_cell, Form::Empty)
+            };
+            self.add_cell(&contour, object, &groups)?;
+        }
+        Ok(())
+    }
+
+    /// Offers every terrain to lie under a path or a mission, the default being that of an island in some weather.
+    pub fn choose_land(&mut self, cx: &mut Context, setting: Option<(&Island, u8)>) -> Result<()> {
+        let (island, weather) = (setting.map(|it| it.0), setting.map_or(0, |it| it.1));
+        let terras: Vec<usize> = self.game.indices(Terra::TYPE).collect();
+        if terras.is_empty() {
+            return Ok(());
+        }
+        let named = terras.iter().map(|&index| {
+            let caption = self.game.release().and_then(|_| retail::caption(Terra::TYPE, index));
+            Choice::new(index, caption.unwrap_or_else(|| format!("UVTR/{index}")))
+        });
+        let choices = std::iter::once(Choice::new("none", "None")).chain(named).collect();
+        let default = terras.iter().position(|index| island.is_some_and(|island| island.terra == *index));
+        let chosen = cx.choice("terrain", "Terrain", choices, default.map_or(0, |position| position + 1))?;
+        let Some(index) = chosen.checked_sub(1).map(|position| terras[position]) else { return Ok(()) };
+        if !cx.wants_scenery {
+            return Ok(());
+        }
+        self.choose_sky(cx, Island::of_terra(index).and_then(|island| island.sky(weather)))?;
+        if let Some(terra) = self.load::<Terra>(index as u16, &self.own_bytes.span(0, 0)) {
+            self.add_terra(&terra, Purpose::Context)?;
+            self.look_at_land();
+        }
+        Ok(())
+    }
+
+    pub fn look_at_land(&mut self) {
+        if let Some(bounds) = self.land_bounds {
+            self.look_at("Island", bounds);
+        }
+    }
+
+    fn groups(&mut self, name: &str, purpose: Purpose) -> Groups {
+        Groups {
+            terrain: self.scene.group(&format!("Terrain of {name}"), purpose),
+            models: self.scene.group(&format!("Models on {name}"), purpose),
+            collision: (purpose == Purpose::Content)
+                .then(|| self.scene.group("Collision", Purpose::Collision)),
+        }
+    }
+
+    fn add_cell(&mut self, contour: &Contour, object: Object, groups: &Groups) -> Result<()> {
+        let (ground, world_from_cell) = (self.ground(contour)?, object.world_from_object);
+        ground.lacks.iter().for_each(|(message, field)| self.lack(message.clone(), field));
+        let corners =
+            ground.bounds.into_iter().flatten().map(|corner| world_from_cell.transform_point3(corner));
+        self.land_bounds = bounds_of(corners.chain(self.land_bounds.into_iter().flatten()));
+
+        let cell =
+            self.add(Object { form: ground.drawn.clone().map_or(Form::Empty, Form::Mesh), ..object })?;
+        if !world_from_cell.is_finite() {
+            return Ok(());
+        }
+        if let (Some(group), Some(mesh)) = (groups.collision, ground.collision.clone()) {
+            self.add(Object {
+                parent: Some(cell),
+                ..Object::new(mesh.name.clone(), group, world_from_cell, Form::Mesh(mesh))
+            })?;
+        }
+        let owner = &contour.geometry.owner.address;
+        contour.placements.iter().try_for_each(|placement| self.place(placement, owner, cell, groups.models))
+    }
+
+    fn ground(&self, contour: &Contour) -> Result<Arc<Ground>> {
+        let owner = &contour.geometry.owner;
+        self.game.shared((&owner.stored.layer, self.swaps), || {
+            let divisor = self.game.load::<System>(0usize).map_or(1.0, |system| system.terrain_divisor);
+            let mut builder = MeshBuilder::new(&contour.geometry, divisor.recip());
+            let drawn = builder.drawn(owner.name().to_owned(), &contour.batches, self.game, self.swaps)?;
+            let collision = builder.collision(format!("{} collision", owner.name()), &contour.collision);
+            let bounds =
+                bounds_of(drawn.iter().flat_map(|mesh| &mesh.vertices).map(|vertex| vertex.position));
+            Ok(Ground { drawn, collision, bounds, lacks: builder.lacks })
+        })
+    }
+}

@@ -1,0 +1,194 @@
+//! Models on the stage: alone, animated, or placed on terrain.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3};
+
+use super::mesh::MeshBuilder;
+use super::{Lack, Stage};
+use crate::asset::Origin;
+use crate::asset::scene::{Facing, Form, Marker, MarkerShape, Mesh, Motion, Object, Purpose};
+use crate::bytes::cache::Weigh;
+use crate::bytes::{Address, Result, Severity, Span};
+use crate::formats::pilotwings::graphics::animation::Animation;
+use crate::formats::pilotwings::graphics::contour::Placement;
+use crate::formats::pilotwings::graphics::model::{Model, Part};
+
+const COLLISION_COLOUR: [u8; 4] = [255, 110, 60, 255];
+
+/// One level of detail of a model, ready to be placed any number of times.
+pub(super) struct Rig {
+    pub model: Arc<Model>,
+    lod: usize,
+    /// By part.
+    pub meshes: Vec<Option<Arc<Mesh>>>,
+    lacks: Vec<Lack>,
+}
+
+impl Weigh for Rig {
+    fn weight(&self) -> usize {
+        self.model.weight() + self.meshes.iter().flatten().map(|mesh| mesh.weight()).sum::<usize>()
+    }
+}
+
+impl Rig {
+    fn parts(&self) -> &[Part] {
+        self.model.lods.get(self.lod).map_or(&[], |lod| &lod.parts)
+    }
+
+    /// Each part in the world, given where the model stands and each part's own matrix.
+    fn pose(&self, world_from_model: Mat4, own_matrix: impl Fn(usize, bool) -> Mat4) -> Vec<Mat4> {
+        let mut pose: Vec<Mat4> = Vec::with_capacity(self.parts().len());
+        for (index, part) in self.parts().iter().enumerate() {
+            pose.push(
+                part.parent.map_or(world_from_model, |parent| pose[parent])
+                    * own_matrix(index, part.parent.is_none()),
+            );
+        }
+        pose
+    }
+
+    fn own_origin(&self, part: usize) -> Origin {
+        Origin::new(self.model.matrices.span_of(part)).owned_by(self.model.geometry.owner.address.clone())
+    }
+}
+
+impl Stage<'_> {
+    /// A model that has fewer levels than asked for gives its last.
+    pub(super) fn rig(&mut self, model: &Arc<Model>, lod: usize) -> Result<Arc<Rig>> {
+        let (owner, lod) = (&model.geometry.owner, lod.min(model.lods.len().saturating_sub(1)));
+        let rig = self.game.shared((&owner.stored.layer, lod, self.swaps), || {
+            let mut builder = MeshBuilder::new(&model.geometry, 1.0);
+            let parts = model.lods.get(lod).map_or(&[][..], |lod| &lod.parts);
+            let meshes = parts.iter().enumerate().map(|(index, part)| {
+                builder.drawn(format!("{} part {index}", owner.name()), &part.batches, self.game, self.swaps)
+            });
+            Ok(Rig {
+                model: model.clone(),
+                lod,
+                meshes: meshes.collect::<Result<_>>()?,
+                lacks: builder.lacks,
+            })
+        })?;
+        rig.lacks.iter().for_each(|(message, field)| self.lack(message.clone(), field));
+        Ok(rig)
+    }
+
+    /// The model by itself, with its collision shapes.
+    pub fn show_model(&mut self, model: &Arc<Model>, animation: Option<Arc<Animation>>) -> Result<()> {
+        self.lod_count = self.lod_count.max(model.lods.len());
+        let rig = self.rig(model, self.lod)?;
+        let (group, first) = (self.scene.group("Model", Purpose::Content), self.scene.objects.len());
+        let pose_at = {
+            let (rig, animation) = (rig.clone(), animation.clone());
+            move |seconds: f32| {
+                rig.pose(Mat4::IDENTITY, |part, is_root| {
+                    let rest = rig.model.matrices[part];
+                    let own =
+                        animation.as_ref().map_or(rest, |animation| animation.turn(part, seconds, rest));
+                    rig.model.scaled(own, is_root)
+                })
+            }
+        };
+        let pose = pose_at(0.0);
+        self.add_parts(&rig, group, None, &pose, |part| rig.own_origin(part))?;
+        let Some(animation) = animation else { return self.add_collision(model, &pose, first) };
+        let pose_at = Arc::new(move |seconds: f32, matrices: &mut [Mat4]| {
+            let moved = matrices.iter_mut().skip(first).zip(pose_at(seconds));
+            moved.filter(|(_, matrix)| matrix.is_finite()).for_each(|(slot, matrix)| *slot = matrix);
+        });
+        self.scene.motion = Some(Motion { seconds: animation.seconds(), pose_at });
+        Ok(())
+    }
+
+    /// One of a cell's models. `owner` is the cell's file, and `cell` its object.
+    pub(super) fn place(
+        &mut self,
+        placement: &Placement,
+        owner: &Address,
+        cell: usize,
+        group: usize,
+    ) -> Result<()> {
+        self.attempt()?;
+        let Some(rig) = self.placed_rig(placement.model, &placement.model_field)? else { return Ok(()) };
+        let matrices = &placement.matrices;
+        let pose = rig.pose(self.scene.objects[cell].world_from_object, |part, is_root| {
+            matrices.get(part).copied().unwrap_or_else(|| rig.model.scaled(rig.model.matrices[part], is_root))
+        });
+        self.add_parts(&rig, group, Some(cell), &pose, |part| match part < matrices.len() {
+            true => {
+                Origin::new(matrices.span_of(part)).and(placement.model_field.range()).owned_by(owner.clone())
+            }
+            false => rig.own_origin(part),
+        })
+    }
+
+    fn placed_rig(&mut self, index: u16, field: &Span) -> Result<Option<Arc<Rig>>> {
+        if let Some(known) = self.rigs.get(&index) {
+            return Ok(known.clone());
+        }
+        let rig = self.load::<Model>(index, field).map(|model| self.rig(&model, self.lod)).transpose()?;
+        if let Some(rig) = &rig {
+            self.lod_count = self.lod_count.max(rig.model.lods.len());
+            if self.game.is_loose() {
+                let message =
+                    "loose models do not record their index, so they are matched by the order of their names";
+                self.problems.entry(message.to_owned()).or_insert((Severity::Note, None));
+            }
+        }
+        self.rigs.insert(index, rig.clone());
+        Ok(rig)
+    }
+
+    fn add_parts(
+        &mut self,
+        rig: &Rig,
+        group: usize,
+        holder: Option<usize>,
+        pose: &[Mat4],
+        origin: impl Fn(usize) -> Origin,
+    ) -> Result<()> {
+        let (first, owner) = (self.scene.objects.len(), &rig.model.geometry.owner);
+        let is_billboard = rig.model.lods.get(rig.lod).is_some_and(|lod| lod.is_billboard);
+        for (index, part) in rig.parts().iter().enumerate() {
+            let name = if index == 0 { owner.name().to_owned() } else { format!("part {index}") };
+            let form = rig.meshes[index].clone().map_or(Form::Empty, Form::Mesh);
+            self.add(Object {
+                parent: part.parent.map(|parent| first + parent).or(holder),
+                facing: if is_billboard { Facing::Upright(Vec3::NEG_Y) } else { Facing::Fixed },
+                origin: Some(origin(index)),
+                links: vec![("model", owner.address.clone())],
+                ..Object::new(name, group, pose[index], form)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// `first` is the object of part 0.
+    fn add_collision(&mut self, model: &Model, pose: &[Mat4], first: usize) -> Result<()> {
+        let mut builder = MeshBuilder::new(&model.geometry, 1.0);
+        for (index, solid) in model.boxes.iter().enumerate() {
+            let Some(&world_from_part) = pose.get(solid.part) else { continue };
+            let group = self.scene.group("Collision", Purpose::Collision);
+            let name = format!("collision box {index}");
+            let mesh = builder
+                .collision(format!("{name} triangles"), &model.collision[model.triangles_of_box(index)]);
+            let (min, max) = (solid.min * model.divisor, solid.max * model.divisor);
+            let marker =
+                Marker { shape: MarkerShape::Box { min, max }, colour: COLLISION_COLOUR, is_labelled: false };
+            let outline = (min.is_finite() && max.is_finite()).then_some((name, Form::Marker(marker)));
+            for (name, form) in
+                outline.into_iter().chain(mesh.map(|mesh| (mesh.name.clone(), Form::Mesh(mesh))))
+            {
+                let origin =
+                    Origin::new(model.boxes.span_of(index)).owned_by(model.geometry.owner.address.clone());
+                self.add(Object {
+                    parent: Some(first + solid.part),
+                    origin: Some(origin),
+                    ..Object::new(name, group, world_from_part, form)
+                })?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,293 @@
+//! Damage costs only the asset that it is in, and never the program.
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+
+use super::container::file_system;
+use super::*;
+use crate::asset::Traced;
+use crate::bytes::{Severity, Trail};
+use crate::library::Coverage;
+
+/// The sample's files with their chunks unwrapped, so that a change reaches the parsers.
+fn unwrapped_files() -> &'static [(String, Vec<u8>)] {
+    static FILES: std::sync::LazyLock<Vec<(String, Vec<u8>)>> = std::sync::LazyLock::new(|| {
+        let rom = island();
+        let files = rom.decoded().field("files").children();
+        let unwrapped = |path: String| {
+            let bytes = rom.at(&path).unpacked_bytes().unwrap().unwrap().all().read().unwrap();
+            (path, bytes.to_vec())
+        };
+        files.iter().map(|file| unwrapped(file.value.to_string())).collect()
+    });
+    &FILES
+}
+
+/// A file system in which one file's unwrapped bytes were edited.
+fn edited(path: &str, edit: impl Fn(&mut Vec<u8>)) -> (Node, TempDir) {
+    let files = unwrapped_files().iter().cloned().map(|(it, mut bytes)| {
+        if it == path {
+            edit(&mut bytes);
+        }
+        bytes
+    });
+    open_bytes("files", &files.collect::<Vec<_>>().concat())
+}
+
+fn with_field(path: &str, field: &str, value: &[u8]) -> (Node, TempDir) {
+    let start = edited("", |_| ()).0.at(path).decoded().field(field).span.start as usize;
+    edited(path, |bytes| bytes[start..start + value.len()].copy_from_slice(value))
+}
+
+fn problems(root: &Node, least: Severity) -> Vec<String> {
+    root.problems_below(least).iter().map(|it| it[root.address().as_str().len()..].to_owned()).collect()
+}
+
+fn expand(field: &Field) {
+    let children = field.children();
+    let (first, last) = (0..children.len().min(12), children.len().saturating_sub(2)..children.len());
+    first.chain(last).filter_map(|index| children.get(index)).for_each(|child| expand(&child));
+    assert!(field.span.end() <= field.span.layer.len(), "{field:?}");
+}
+
+/// Does with a node and those below it all that the viewers and exporters might.
+fn exercise(root: &Node) {
+    for node in root.descendants(&Default::default()).unwrap() {
+        let document = node.decoded();
+        assert!(
+            document.problems.iter().all(|it| !it.message.contains("internal error")),
+            "{node:?}: {:?}",
+            document.problems
+        );
+        document.fields.roots().iter().for_each(|field| expand(&field));
+        Coverage::of(&node, &document);
+        let _ = node.unpacked_bytes().map(|bytes| bytes.map(|it| it.all().read()));
+
+        let mut sources: Vec<(Traced, usize)> = Vec::new();
+        for picture in
+            document.asset.raster().iter().flat_map(|it| &it.frames).filter_map(|it| it.picture().ok()?)
+        {
+            sources.push((picture.source.clone(), picture.pixels.len()));
+        }
+        if let Some(sound) = document.asset.sound() {
+            assert_eq!(sound.pcm().unwrap().len(), sound.len);
+            sources.push((sound.source.clone(), sound.len));
+        }
+        if let Asset::Scene(scene) = &document.asset {
+            assert!(scene.objects.iter().all(|it| it.world_from_object.is_finite()));
+            for object in scene.objects.iter().take(8) {
+                match &object.form {
+                    Form::Mesh(mesh) => {
+                        assert!(mesh.vertices.iter().all(|it| it.position.is_finite() && it.uv.is_finite()));
+                        assert!(
+                            mesh.triangles
+                                .as_flattened()
+                                .iter()
+                                .all(|it| (*it as usize) < mesh.vertices.len())
+                        );
+                        sources.push((mesh.triangle_source.clone(), mesh.triangles.len()));
+                        sources.push((mesh.vertex_source.clone(), mesh.vertices.len()));
+                    }
+                    Form::Curve(curve) => {
+                        assert!(
+                            curve.line.is_sorted_by_key(|it| it.time)
+                                && curve.line.iter().all(|it| it.position.is_finite())
+                        );
+                        sources.push((curve.source.clone(), curve.points.len()));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        for (source, count) in sources.into_iter().take(4).filter(|(_, count)| *count > 0) {
+            assert!(source.origin(count).is_none());
+            if let Some(origin) = source.origin(count - 1) {
+                assert!(source.elements(&Trail::new(origin.focus)).contains(count as u64 - 1), "{node:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_damaged_stream_fails_its_own_asset_and_only_warns_its_users() {
+    let matches = island().at("UVTX/5").decoded().field("COMM.mio0.matches").span;
+    let start = Trail::new(matches.clone()).steps()[1].region.ranges.hull().unwrap().start as usize;
+    let mut bytes = island_bytes();
+    bytes[start..start + 2].fill(0xFF);
+    let (rom, _folder) = open_bytes("rom", &bytes);
+    let errors = problems(&rom, Severity::Error);
+    assert!(
+        errors.len() == 1
+            && errors[0].starts_with(&format!(
+                "/UVTX/5: COMM at {:#X} of UVTX/5: a MIO0 match reaches 4096",
+                matches.start
+            )),
+        "{errors:?}"
+    );
+    let cottage = rom.at("UVMD/1").decoded();
+    assert_eq!(
+        triangle_count(&meshes(scene(&cottage), "Model")),
+        expected()["UVMD"][1]["lods"][0]["triangles"]
+    );
+    assert!(
+        cottage.problems[0].message.starts_with("UVTX/5 cannot be read")
+            && cottage.problems[0].message.ends_with("placeholder is drawn")
+    );
+}
+
+#[test]
+fn each_kind_of_damage_is_named_where_it_lies() {
+    let batch = "COMM.lods[0].parts[0].batches[0]";
+    for (path, field, value, message) in [
+        (
+            "UVMD/1",
+            format!("{batch}.commands[0]"),
+            &[0x3F, 0xF0, 0x00][..],
+            "command 0 loads vertex 16368, but there are 65",
+        ),
+        (
+            "UVMD/1",
+            format!("{batch}.commands[0]"),
+            &[0x00, 0x00, 0xF1],
+            "command 0 loads 16 vertices at slot 1 of 16",
+        ),
+        (
+            "UVMD/1",
+            format!("{batch}.commands[0]"),
+            &[0x40, 0x12],
+            "command 0 draws from slot 0, which was never loaded",
+        ),
+        ("UVMD/1", format!("{batch}.triangle_count"), &[0x01, 0x00], "the batch promises 256 triangles"),
+        ("UVMD/1", "COMM.lods[0].part_count".into(), &[9], "9 parts need more than the model's 2 matrices"),
+        ("UVMD/1", "COMM.scale_divisor".into(), &[0; 4], "the model cannot be divided by 0"),
+        (
+            "UVCT/0",
+            "COMM.collision_triangles[4]".into(),
+            &[0xFF; 2],
+            "a collision triangle uses vertex 65535",
+        ),
+        ("UPWT/0", "COMM.counts.RNGS".into(), &[12], "12 RNGS records are promised, but 9 are stored"),
+        ("PDAT/1", "samples[3].position".into(), &[0xFF; 4], "is not finite"),
+        ("SPTH/1", "SCPX.keys[3]".into(), &[0; 4], "key 3 is out of order"),
+        ("UVFT/0", "BITM.glyphs[2]".into(), &[0, 6, 0, 144, 0, 0, 0, 0, 0, 0, 0, 7], "glyph 2 is on sheet 7"),
+        ("UVSX/0", "_CTL.wave_1.data_offset".into(), &[0x7F], "the samples would end at"),
+    ] {
+        let (root, _folder) = with_field(path, &field, value);
+        let start = edited("", |_| ()).0.at(path).decoded().field(&field).span.start;
+        let errors = problems(&root.at(path), Severity::Error);
+        let place = format!("at {start:#X} of {path}: ");
+        assert!(
+            errors.len() == 1 && errors[0].contains(&place) && errors[0].contains(message),
+            "{field}: {errors:?}"
+        );
+    }
+}
+
+#[test]
+fn an_island_is_drawn_without_what_it_cannot_find() {
+    let (root, _folder) = with_field("UVCT/0", "COMM.placements[0].model", &[0x01, 0x00]);
+    let terra = root.at("UVTR/0").decoded();
+    assert_eq!(
+        terra.problems.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        ["UVMD 256 does not exist; it is left out"]
+    );
+    let placed = scene(&terra).content().filter(|it| it.name.starts_with("UVMD/")).count();
+    assert_eq!(placed + 1, expected()["UVTR"][0]["placed_models"]);
+}
+
+#[test]
+fn files_are_found_without_their_table_and_a_short_rom_keeps_what_it_has() {
+    let mut bytes = island_bytes();
+    bytes[number(&expected()["roms"][ROMS[0]]["table_offset"])..][..0x60][0x30..].fill(0);
+    let (rom, _folder) = open_bytes("rom", &bytes);
+    let errors = problems(&rom, Severity::Error);
+    assert!(errors.len() == 1 && errors[0].contains("the file table is missing or damaged"), "{errors:?}");
+    assert_eq!(children(&rom.at("UVTX")).len(), expected()["file_counts"]["UVTX"]);
+
+    let end = number(&expected()["roms"][ROMS[0]]["base_offset"]) + file_system().len();
+    let (rom, _folder) = open_bytes("rom", &island_bytes()[..end - 100]);
+    assert!(rom.decoded().problems[0].message.starts_with("the data ends early: 1 of 76 files"));
+    assert_eq!(rom.at("UVLV/1").problems_below(Severity::Note), [""; 0]);
+}
+
+#[test]
+fn a_scene_that_multiplies_through_references_is_refused() {
+    let identity = glam::Mat4::IDENTITY.to_cols_array().map(f32::to_be_bytes).concat();
+    let terra =
+        [vec![0; 24], vec![100, 100], vec![0; 12], [&[1], &identity[..], &[0; 3]].concat().repeat(10_000)]
+            .concat();
+    let placement = [&[1][..], &[0; 64], &[0; 18]].concat();
+    let contour = [&[0, 0, 0, 0, 0x27, 0x10, 0, 0][..], &placement.repeat(10_000), &[0; 20]].concat();
+    let folder = folder_of(&[
+        ("0_UVTR", &form(b"UVTR", &[(b"COMM", &terra)])),
+        ("1_UVCT", &form(b"UVCT", &[(b"COMM", &contour)])),
+    ]);
+    let document = open(folder.path().join("0_UVTR/0")).decoded();
+    assert!(document.problems[0].message.contains("objects in one scene"), "{:?}", document.problems);
+}
+
+/// Most structure lies near the start or the end of a file, and most faults come from extreme values.
+fn change() -> impl Strategy<Value = (u8, Index, Vec<u8>)> {
+    let extreme = prop::sample::select(vec![
+        vec![0],
+        vec![0xFF],
+        vec![0; 4],
+        vec![0xFF; 4],
+        vec![0x7F, 0x7F, 0xFF, 0xFF],
+        vec![0x80, 0, 0, 0],
+    ]);
+    (0..3u8, any::<Index>(), prop_oneof![extreme, prop::collection::vec(any::<u8>(), 1..3)])
+}
+
+fn apply(changes: &[(u8, Index, Vec<u8>)], bytes: &mut [u8]) {
+    for (zone, index, value) in changes {
+        let near = index.index(bytes.len().min(256));
+        let start = [near, bytes.len() - 1 - near, index.index(bytes.len())][usize::from(*zone)];
+        bytes[start..].iter_mut().zip(value).for_each(|(byte, value)| *byte = *value);
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(400))]
+
+    #[test]
+    fn changed_payloads_cause_no_internal_error(file_type: Index, file: Index, changes in prop::collection::vec(change(), 1..5)) {
+        let file_type = &file_type.get(&children(&island())[1..]).name().to_owned();
+        let paths: Vec<&String> = unwrapped_files().iter().map(|(path, _)| path).filter(|it| it.starts_with(file_type)).collect();
+        let path = file.get(&paths);
+        let (root, _folder) = edited(path, |bytes| apply(&changes, &mut bytes[12..]));
+        exercise(&root.at(path));
+        if path.starts_with("UV") {
+            exercise(&root.at("UVTR").child("1").unwrap().unwrap_or_else(|| root.at("UVMD/0")));
+        }
+    }
+
+    #[test]
+    fn a_cut_file_is_always_an_error(file: Index, len: Index, restate_size: bool) {
+        let (_, bytes) = file.get(unwrapped_files());
+        let mut bytes = bytes[..12 + len.index(bytes.len() - 12)].to_vec();
+        if restate_size {
+            let size = bytes.len() as u32 - 8;
+            bytes[4..8].copy_from_slice(&size.to_be_bytes());
+        }
+        let (node, _folder) = open_bytes("cut", &bytes);
+        exercise(&node);
+        prop_assert!(restate_size || !node.problems_below(Severity::Error).is_empty());
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(6))]
+
+    #[test]
+    fn a_changed_or_cut_rom_causes_no_internal_error(changes in prop::collection::vec(change(), 60), len: Index, cut: bool) {
+        let mut bytes = std::fs::read(sample("moved.v64")).unwrap();
+        let table = number(&expected()["roms"]["moved.v64"]["table_offset"]);
+        apply(&changes[..1], &mut bytes[table..table + 400]);
+        apply(&changes[1..], &mut bytes[table + 400..]);
+        if cut {
+            bytes.truncate(len.index(bytes.len()));
+        }
+        exercise(&open_bytes("rom", &bytes).0);
+    }
+}
