@@ -1,0 +1,140 @@
+//! Which rows of a table are shown, and in what order.
+
+use std::cmp::Ordering;
+use std::fmt::Write;
+
+use crate::asset::{Row, Table};
+use crate::bytes::{Fragment, Value};
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Order {
+    /// Words that a row must hold, and conditions such as `size>100`.
+    pub filter: String,
+    pub is_flagged_only: bool,
+    /// The column, and whether it descends.
+    pub sort: Option<(usize, bool)>,
+}
+
+enum Term {
+    Word(String),
+    /// A column against a value, as a number if it is one and as it was typed.
+    Compare(usize, Ordering, [Value; 2]),
+}
+
+impl Term {
+    fn parse(word: &str, columns: &[String]) -> Self {
+        let letters = |name: &str| name.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
+        let signs = [('=', Ordering::Equal), ('<', Ordering::Less), ('>', Ordering::Greater)];
+        let comparison = signs.into_iter().find_map(|(sign, wanted)| {
+            let (name, value) = word.split_once(sign)?;
+            let column = columns.iter().position(|column| letters(column) == letters(name))?;
+            let whole = Fragment::number(value).map(Value::from);
+            let number = whole.or_else(|| value.parse().ok().map(Value::Float));
+            Some(Self::Compare(column, wanted, [number.unwrap_or_else(|| value.into()), value.into()]))
+        });
+        comparison.unwrap_or_else(|| Self::Word(word.to_lowercase()))
+    }
+
+    fn admits(&self, row: &Row, row_text: &str) -> bool {
+        match self {
+            Self::Word(word) => row_text.contains(word),
+            Self::Compare(column, wanted, [number, text]) => match row.cells.get(*column) {
+                None | Some(Value::None) => false,
+                // Text that looks like a number, such as an id, is compared as text.
+                Some(cell) if cell.as_f64().is_none() => cell.compare(text) == *wanted,
+                Some(cell) => cell.compare(number) == *wanted,
+            },
+        }
+    }
+}
+
+impl Order {
+    pub fn rows(&self, table: &Table) -> Vec<usize> {
+        let terms: Vec<Term> =
+            self.filter.split_whitespace().map(|word| Term::parse(word, &table.columns)).collect();
+        let has_words = terms.iter().any(|term| matches!(term, Term::Word(_)));
+        let mut text = String::new();
+        let is_shown = |(_, row): &(usize, &Row)| {
+            if has_words {
+                text.clear();
+                row.cells.iter().for_each(|cell| _ = write!(text, "{cell} "));
+                text = text.to_lowercase();
+            }
+            (row.is_flagged || !self.is_flagged_only) && terms.iter().all(|term| term.admits(row, &text))
+        };
+        let mut rows: Vec<usize> =
+            table.rows.iter().enumerate().filter(is_shown).map(|(index, _)| index).collect();
+        if let Some((column, is_descending)) = self.sort {
+            rows.sort_by(|left, right| {
+                let cell =
+                    |row: &usize| table.rows[*row].cells.get(column).filter(|cell| **cell != Value::None);
+                let (left, right) = match (cell(left), cell(right)) {
+                    (Some(left), Some(right)) => {
+                        if is_descending {
+                            (right, left)
+                        } else {
+                            (left, right)
+                        }
+                    }
+                    // Empty cells come last either way.
+                    (left, right) => return left.is_none().cmp(&right.is_none()),
+                };
+                match (left, right) {
+                    (Value::Text(left), Value::Text(right)) => natord::compare_ignore_case(left, right),
+                    _ => left.compare(right),
+                }
+            });
+        }
+        rows
+    }
+
+    /// Ascending, then descending, then as stored.
+    pub fn cycle_sort(&mut self, column: usize) {
+        self.sort = match self.sort {
+            Some(sort) if sort == (column, false) => Some((column, true)),
+            Some(sort) if sort == (column, true) => None,
+            _ => Some((column, false)),
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rows(order: Order) -> Vec<usize> {
+        let cells =
+            [("Cave 10", 300.into()), ("lab", Value::None), ("cave 9", Value::Hex(16)), ("0100", 2.into())];
+        let rows = cells.map(|(name, size)| Row {
+            cells: vec![name.into(), size],
+            is_flagged: name == "lab",
+            ..Row::default()
+        });
+        order.rows(&Table::new(&["name", "True size"], rows))
+    }
+
+    #[test]
+    fn filters_take_words_and_conditions() {
+        let cases: [(&str, &[usize]); 6] = [
+            ("CAVE", &[0, 2]),
+            ("cave 300", &[0]),
+            ("true_size>0xF", &[0, 2]),
+            ("truesize<16.5 name=0100", &[3]),
+            ("name=LAB", &[1]),
+            ("other=1", &[]),
+        ];
+        for (filter, expected) in cases {
+            assert_eq!(rows(Order { filter: filter.to_owned(), ..Order::default() }), expected, "{filter}");
+        }
+        assert_eq!(rows(Order { is_flagged_only: true, ..Order::default() }), [1]);
+    }
+
+    #[test]
+    fn sorting_is_natural_and_keeps_empty_cells_last() {
+        let sorted = |sort| rows(Order { sort: Some(sort), ..Order::default() });
+        assert_eq!(
+            [sorted((0, false)), sorted((1, false)), sorted((1, true))],
+            [[3, 2, 0, 1], [3, 2, 0, 1], [0, 2, 3, 1]]
+        );
+    }
+}
