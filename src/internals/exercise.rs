@@ -1,1 +1,147 @@
-//! Everything that a user can do with a file.
+//! Everything that a user can do with a file, for fuzzing and for mutation tests.
+
+use crate::asset::scene::Form;
+use crate::asset::{Asset, Control, Provenance, Settings};
+use crate::bytes::{Bytes, Children, FieldPath, FieldTree, Trail};
+use crate::export::{self, Format};
+use crate::jobs::Progress;
+use crate::library::{Coverage, Document, Library, Node};
+
+/// Opens `files` as one folder, then lists, decodes, traces and exports some of what they hold.
+///
+/// `seed` chooses which nodes, fields, elements and options. Every fault is a panic.
+pub fn exercise(files: &[(&str, &[u8])], seed: u64) {
+    let files = files.iter().map(|(name, bytes)| (*name, Bytes::copy_from_slice(bytes)));
+    let (top, mut dice) = (Library::in_memory(files), Dice(seed));
+    for _ in 0..NODES_VISITED {
+        let mut node = top.clone();
+        while let Some(child) = dice.choose(&sound(node.children(&Progress::default())).unwrap_or_default()) {
+            node = child.clone();
+            if !node.is_folder() && dice.below(4) == 0 {
+                break;
+            }
+        }
+        visit(&node, &mut dice);
+    }
+}
+
+const NODES_VISITED: usize = 4;
+/// Exports of more than this would spend the time on encoding.
+const LARGEST_EXPORT: u64 = 1 << 18;
+
+/// SplitMix64.
+struct Dice(u64);
+
+impl Dice {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+        ((mixed ^ (mixed >> 31)) % bound.max(1) as u64) as usize
+    }
+
+    fn choose<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
+        items.get(self.below(items.len()))
+    }
+}
+
+/// The program turns its own panics into messages, which must not hide them here.
+fn assert_not_internal(message: &str) {
+    assert!(!message.contains("internal error"), "{message}");
+}
+
+fn sound<T>(result: crate::bytes::Result<T>) -> Option<T> {
+    result.inspect_err(|error| assert_not_internal(&error.to_string())).ok()
+}
+
+fn visit(node: &Node, dice: &mut Dice) {
+    let (progress, mut settings) = (Progress::default(), Settings::new());
+    let Some(mut document) = sound(node.document(&settings, &progress)) else { return };
+    let chosen = dice.choose(&document.remarks.options).filter(|_| dice.below(2) == 0);
+    if let Some(option) = chosen {
+        let value = match &option.control {
+            Control::Switch => if option.value == "on" { "off" } else { "on" }.to_owned(),
+            Control::Number(range) => [range.start(), range.end()][dice.below(2)].to_string(),
+            Control::Choice(choices) => dice.choose(choices).map(|it| it.value.clone()).unwrap_or_default(),
+        };
+        settings.insert(option.key.to_owned(), value);
+        document = sound(node.document(&settings, &progress)).unwrap_or(document);
+    }
+    document.problems.iter().for_each(|problem| assert_not_internal(&problem.message));
+    Coverage::of(node, &document);
+    visit_field(&document.fields, document.fields.roots(), &mut FieldPath::new(), dice);
+    if let Some(bytes) = node.bytes().filter(|bytes| !bytes.is_empty()) {
+        let trail = Trail::new(bytes.span(dice.below(bytes.len() as usize) as u64, 4));
+        sound(node.locate(&trail, &settings, &progress)).map(|spot| spot.address());
+    }
+    if trace_asset(&document, dice) + node.size().unwrap_or(0) <= LARGEST_EXPORT && !node.is_branch() {
+        export_one(node, settings, dice);
+    }
+}
+
+/// Goes down one line of fields, checking that each is found again by its path.
+fn visit_field(fields: &FieldTree, siblings: Children, path: &mut FieldPath, dice: &mut Dice) {
+    let index = dice.below(siblings.len());
+    let Some(field) = siblings.get(index) else { return };
+    path.push(index as u32);
+    let text = fields.path_text(path);
+    assert_eq!(fields.find(&text).as_ref(), Some(&*path), "{text} = {}", field.summary());
+    fields.holding(&field.span);
+    visit_field(fields, field.children(), path, dice);
+}
+
+/// Traces an element of each sort to its bytes and back, and gives roughly how many there are.
+fn trace_asset(document: &Document, dice: &mut Dice) -> u64 {
+    let (asset, mut elements) = (&document.asset, 0);
+    let mut trace = |source: &dyn Provenance, count: usize, dice: &mut Dice| {
+        elements += count as u64;
+        if let Some(origin) = source.origin(dice.below(count)) {
+            source.elements(&Trail::new(origin.bytes));
+        }
+    };
+    let raster = asset.raster();
+    if let Some(picture) = raster.and_then(|it| sound(dice.choose(&it.frames)?.picture())?) {
+        trace(&*picture.source, picture.pixels.len(), dice);
+    }
+    if let Some(sound) = asset.sound() {
+        trace(&*sound.source, sound.len, dice);
+    }
+    match asset {
+        Asset::Scene(scene) => match dice.choose(&scene.objects).map(|object| &object.form) {
+            Some(Form::Mesh(mesh)) => {
+                trace(&*mesh.triangle_source, mesh.triangles.len(), dice);
+                trace(&*mesh.vertex_source, mesh.vertices.len(), dice);
+            }
+            Some(Form::Curve(curve)) => trace(&*curve.source, curve.points.len(), dice),
+            _ => {}
+        },
+        Asset::Palette(palette) => trace(&*palette.source, palette.colours.len(), dice),
+        Asset::Timeline(timeline) => trace(&*timeline.source, timeline.slots.len(), dice),
+        Asset::Text(text) => trace(&*text.source, text.text.len(), dice),
+        _ => {}
+    }
+    let canvases = raster.map_or(0.0, |it| it.canvas.as_dvec2().element_product() * it.frames.len() as f64);
+    elements.saturating_add(canvases as u64)
+}
+
+fn export_one(node: &Node, settings: Settings, dice: &mut Dice) {
+    let formats: Vec<Format> = Format::ALL.iter().copied().filter(|format| format.suits(node.kind())).collect();
+    let (Some(&format), Ok(folder)) = (dice.choose(&formats), tempfile::tempdir()) else { return };
+    let request = export::Request {
+        nodes: vec![node.clone()],
+        folder: folder.path().to_owned(),
+        formats: vec![format],
+        trim: dice.below(2) == 0,
+        extras: dice.below(2) == 0,
+        settings,
+        ..Default::default()
+    };
+    let failures = sound(export::run(&request, &Progress::default())).map(|summary| summary.failures);
+    failures.iter().flatten().for_each(|failure| assert_not_internal(&failure.message));
+}
+
+/// One run of a fuzz target. The input's hash chooses its name and what is done with it.
+pub fn fuzz(names: &[&str], bytes: &[u8]) {
+    let seed = crc32fast::hash(bytes);
+    exercise(&[(names[seed as usize % names.len()], bytes)], seed.into());
+}

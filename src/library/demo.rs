@@ -11,6 +11,17 @@ pub fn entry() -> Entry {
     Entry::folder(super::DEMO, list(&FILES))
 }
 
+#[cfg(any(test, feature = "internals"))]
+impl super::Library {
+    /// A folder of files in memory, in a library of its own. It takes the demo's address.
+    pub fn in_memory<'a>(files: impl Iterator<Item = (&'a str, crate::bytes::Bytes)>) -> super::Node {
+        let library = Self::new(super::Detail::Fields);
+        let files = files.map(|(name, bytes)| Entry::file(name, Layer::of_bytes(name, bytes))).collect();
+        let state = library.0.demo.get_or_init(|| super::node::State::new(Entry::folder(super::DEMO, files), None));
+        super::Node::top(&library, state.clone(), super::DEMO.into())
+    }
+}
+
 fn list(folder: &Dir<'static>) -> Vec<Entry> {
     let entries = folder.entries().iter().map(|entry| {
         let name = entry.path().file_name().unwrap_or_default().to_string_lossy();

@@ -50,7 +50,6 @@ impl App {
         });
         let preferences =
             preferences_file.as_ref().map(|file| file.preferences().clone()).unwrap_or_default();
-        ctx.set_theme(preferences.theme);
         let mut app = Self {
             session: Session::new(),
             panes: Panes::default(),
@@ -167,10 +166,7 @@ impl App {
             }
             Command::ResetOptions => self.session.reset_options(ctx),
             Command::ResetLayout => self.preferences.layout = Layout::default(),
-            Command::Theme(theme) => {
-                self.preferences.theme = theme;
-                ctx.set_theme(theme);
-            }
+            Command::Theme(theme) => self.preferences.theme = theme,
             Command::Help => self.dialogs.show_help(),
             Command::About => self.dialogs.show_about(),
         }
@@ -206,6 +202,7 @@ impl App {
 
     /// Takes in what happened between frames.
     fn catch_up(&mut self, ctx: &egui::Context) {
+        ctx.set_theme(self.preferences.theme);
         if let Some(error) = self.session.poll() {
             self.notices.add(Severity::Error, error.to_string());
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use super::choices::Choices;
 use super::task::Task;
 use crate::asset::{Origin, Settings};
 use crate::bytes::{Address, Error, ErrorKind, FieldPath, Region, Result, Trail};
@@ -58,8 +59,7 @@ pub struct Session {
     pub roots: Vec<Node>,
     pub view: Option<View>,
     pub selection: Option<Selection>,
-    /// Options that were set, by address.
-    settings: Vec<(String, Settings)>,
+    choices: Choices,
     pending: Option<Task<(View, Option<Selection>)>>,
     pending_since: Instant,
     /// Whether the pending request goes into the history when it succeeds.
@@ -81,7 +81,7 @@ impl Session {
             roots: Vec::new(),
             view: None,
             selection: None,
-            settings: Vec::new(),
+            choices: Choices::default(),
             pending: None,
             pending_since: Instant::now(),
             pending_request: None,
@@ -136,16 +136,15 @@ impl Session {
     }
 
     pub fn set_option(&mut self, ctx: &egui::Context, key: &str, value: String) {
-        let Some(view) = &self.view else { return };
-        let mut settings = self.settings_of(&view.node);
-        settings.insert(key.to_owned(), value);
-        self.remember_settings(view.node.clone(), settings);
-        self.decode_again(ctx);
+        if let Some(view) = &self.view {
+            self.choices.set(view, key, value);
+            self.decode_again(ctx);
+        }
     }
 
     pub fn reset_options(&mut self, ctx: &egui::Context) {
         if let Some(view) = &self.view {
-            self.remember_settings(view.node.clone(), Settings::new());
+            self.choices.reset(&view.node);
             self.decode_again(ctx);
         }
     }
@@ -203,16 +202,6 @@ impl Session {
         self.history_position = self.history.len();
     }
 
-    fn settings_of(&self, node: &Node) -> Settings {
-        settings_for(&self.settings, node)
-    }
-
-    fn remember_settings(&mut self, node: Node, settings: Settings) {
-        let address = node.address().as_str();
-        self.settings.retain(|(known, _)| known != address);
-        self.settings.push((address.to_owned(), settings));
-    }
-
     fn reselect(&self) -> Select {
         self.selection
             .as_ref()
@@ -226,11 +215,11 @@ impl Session {
     }
 
     fn start(&mut self, ctx: &egui::Context, request: Request, current: Option<View>) {
-        let (library, settings) = (self.library.clone(), self.settings.clone());
+        let (library, choices) = (self.library.clone(), self.choices.clone());
         self.spawn(ctx, move |progress| {
             let view_of = |node: Node| match current.filter(|view| view.node == node) {
                 Some(view) => Ok(view),
-                None => View::decode(node.clone(), settings_for(&settings, &node), progress),
+                None => View::decode(node.clone(), choices.for_node(&node), progress),
             };
             match request {
                 Request::Node(node, select) => {
@@ -240,7 +229,7 @@ impl Session {
                 }
                 Request::Address(address) => {
                     let (node, fragment) = library.resolve(address.as_str())?;
-                    let spot = node.spot(fragment.as_ref(), &settings_for(&settings, &node), progress)?;
+                    let spot = node.spot(fragment.as_ref(), &choices.for_node(&node), progress)?;
                     Ok((view_of(spot.node.clone())?, Selection::of(spot, None)))
                 }
             }
@@ -255,11 +244,6 @@ impl Session {
         self.pending = Some(Task::spawn(ctx, work));
         (self.pending_since, self.pending_request) = (Instant::now(), None);
     }
-}
-
-fn settings_for(settings: &[(String, Settings)], node: &Node) -> Settings {
-    let found = settings.iter().find(|(address, _)| address == node.address().as_str());
-    found.map(|(_, settings)| settings.clone()).unwrap_or_default()
 }
 
 impl View {

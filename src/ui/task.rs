@@ -40,7 +40,7 @@ fn running(ctx: &egui::Context) -> Arc<()> {
     ctx.data_mut(|data| data.get_temp_mut_or_default::<Arc<()>>(egui::Id::NULL).clone())
 }
 
-#[cfg(test)]
+#[cfg(any(test, feature = "internals"))]
 pub fn any_running(ctx: &egui::Context) -> bool {
     Arc::strong_count(&running(ctx)) > 2
 }

@@ -7,8 +7,9 @@ use glam::UVec2;
 
 use super::task::Stream;
 use super::widgets;
-use crate::asset::{Picture, Settings};
+use crate::asset::Settings;
 use crate::bytes::{Address, Result, Severity};
+use crate::export;
 use crate::jobs::Progress;
 use crate::library::Library;
 
@@ -91,12 +92,7 @@ impl Thumbnails {
 
 fn make(ctx: &egui::Context, library: &Library, address: &Address, progress: &Progress) -> Result<Thumbnail> {
     let document = library.resolve(address.as_str())?.0.decode(&Settings::new(), progress)?;
-    let picture: Option<Picture> = match document.asset.raster() {
-        Some(raster) => {
-            raster.frames.first().and_then(|it| raster.on_canvas(it).ok()).map(|it| (*it).clone())
-        }
-        None => None,
-    };
+    let picture = export::preview(&document.asset, SIZE, &export::Look::default()).ok().flatten();
     let options = TextureOptions { magnification: egui::TextureFilter::Nearest, ..TextureOptions::LINEAR };
     let texture =
         picture.map(|picture| ctx.load_texture("thumbnail", widgets::color_image(&picture), options));

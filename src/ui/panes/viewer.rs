@@ -87,9 +87,7 @@ impl ViewerPane {
         if let Some((key, value)) = options_ui(ui, &view.document.remarks.options) {
             cx.act(Action::SetOption(key, value));
         }
-        for fact in view.document.remarks.facts.iter().filter(|fact| fact.passed.is_some()).take(1) {
-            super::summary::verdict_ui(ui, fact, &format!("{}: {}", fact.label, fact.value));
-        }
+
     }
 }
 

@@ -144,7 +144,9 @@ impl Grid {
             );
             let across = self.hex_left..=self.hex_x(self.bytes_per_row - 1) + 2.0 * self.glyph;
             let cells = Rect::from_x_y_ranges(across, rect.y_range());
-            visible.name_item(ui, row - visible.range.start, cells, false, || format!("Bytes at {label}"));
+            let is_changed = marks.changed.is_some_and(|it| it.overlaps(start..start + self.bytes_per_row));
+            let name = || format!("Bytes at {label}{}", if is_changed { ", changed" } else { "" });
+            visible.name_item(ui, row - visible.range.start, cells, false, name);
         }
     }
 

@@ -1,0 +1,38 @@
+//! The options that the user has set, and which nodes they hold for.
+
+use std::collections::HashMap;
+
+use super::session::View;
+use crate::asset::{Control, Settings};
+use crate::bytes::Address;
+use crate::library::Node;
+
+#[derive(Clone, Default)]
+pub struct Choices {
+    by_address: HashMap<Address, Settings>,
+    /// A choice of colour is a matter of taste, and holds for every node of a type.
+    by_type: HashMap<String, Settings>,
+}
+
+impl Choices {
+    pub fn for_node(&self, node: &Node) -> Settings {
+        let layers = [self.by_type.get(node.type_name()), self.by_address.get(node.address())];
+        layers.into_iter().flatten().flat_map(Settings::clone).collect()
+    }
+
+    pub fn set(&mut self, view: &View, key: &str, value: String) {
+        let is_colour = view.document.remarks.options.iter().any(|option| {
+            option.key == key && matches!(&option.control, Control::Choice(all) if all.iter().all(|it| it.swatch.is_some()))
+        });
+        let settings = match is_colour {
+            true => self.by_type.entry(view.node.type_name().to_owned()).or_default(),
+            false => self.by_address.entry(view.node.address().clone()).or_default(),
+        };
+        settings.insert(key.to_owned(), value);
+    }
+
+    pub fn reset(&mut self, node: &Node) {
+        self.by_type.remove(node.type_name());
+        self.by_address.remove(node.address());
+    }
+}

@@ -1,0 +1,83 @@
+use std::fs;
+
+use egui::{Key, Modifiers, ThemePreference};
+
+use super::Window;
+use crate::testing::{folder_of, in_repository};
+use crate::ui::Action;
+use crate::ui::command::Command;
+use crate::ui::preferences::PreferencesFile;
+
+fn unit() -> Vec<u8> {
+    fs::read(in_repository("assets/demo/kohan/unit.tgr")).unwrap()
+}
+
+#[test]
+fn a_patched_file_reloads_in_place_with_its_changes_marked() {
+    let mut bytes = unit();
+    let folder = folder_of(&[("unit.tgr", &bytes)]);
+    let path = folder.path().join("unit.tgr");
+    let mut window = Window::at(format!("{}#header.hotspot.x", path.display()));
+    window.click("Actual size");
+    let picture = window.rect_of("Picture");
+
+    bytes[0x24] = 9;
+    fs::write(&path, &bytes).unwrap();
+    window.wait_until(|window| window.notices().contains("unit.tgr changed"));
+    window.settle();
+
+    assert_eq!(window.selection().spot.document.field("header.hotspot.x").value, 9.into());
+    assert!(window.address().ends_with("#header.hotspot.x") && window.rect_of("Picture") == picture);
+    assert!(window.shows("Bytes at 000020, changed") && !window.shows("Bytes at 000010, changed"));
+}
+
+#[test]
+fn a_file_that_shrinks_or_vanishes_gives_a_message() {
+    let folder = folder_of(&[("unit.tgr", &unit())]);
+    let path = folder.path().join("unit.tgr");
+    let mut window = Window::at(&path);
+    fs::write(&path, &unit()[..3000]).unwrap();
+    window.wait_until(|window| window.notices().contains("shrank"));
+    window.settle();
+    assert!(window.shows("error: "));
+    fs::remove_file(&path).unwrap();
+    window.wait_until(|window| window.notices().contains("gone from the disk"));
+}
+
+#[test]
+fn the_workspace_theme_and_recent_files_come_back() {
+    let folder = folder_of(&[("sprites/unit.tgr", &unit())]);
+    let mut first = Window::start(folder.path(), &["demo:/kohan".to_owned()], false);
+    first.act(Action::Open(vec![folder.path().join("sprites")]));
+    first.enter(Key::P, "sprites/unit");
+    first.act(Action::Run(Command::Theme(ThemePreference::Light)));
+    first.click("Summary");
+    first.harness.state_mut().save_preferences();
+
+    let mut second = Window::start(folder.path(), &[], false);
+    assert!(second.address().ends_with("unit.tgr") && second.address() == first.address());
+    assert_eq!(second.harness.ctx.theme(), egui::Theme::Light);
+    assert!(second.shows("Demo") && second.shows("TGR (sprite)"));
+    assert_eq!(second.app().preferences.recent.len(), 1);
+    second.key(Modifiers::ALT, Key::ArrowUp);
+    assert!(second.address().ends_with("sprites"));
+}
+
+#[test]
+fn damaged_or_newer_settings_are_reported_and_left_alone() {
+    for (stored, cause) in [("{ oops", "line 1"), (r#"{"version": 99}"#, "newer")] {
+        let folder = folder_of(&[("settings.json", stored.as_bytes())]);
+        let mut window = Window::start(folder.path(), &[super::UNIT.to_owned()], false);
+        window.harness.state_mut().save_preferences();
+        assert!(window.notices().contains(cause) && window.shows("Picture"));
+        assert_eq!(fs::read_to_string(folder.path().join("settings.json")).unwrap(), stored);
+    }
+}
+
+#[test]
+fn settings_of_version_1_open_whole() {
+    let file = PreferencesFile::open(&in_repository("tests/samples/settings/v1")).unwrap();
+    let preferences = file.preferences();
+    assert_eq!((preferences.theme, preferences.has_picked), (ThemePreference::Light, true));
+    assert_eq!(preferences.workspace, ["demo:".into()]);
+}
