@@ -1,6 +1,9 @@
 //! A viewer for old game archives that links every pixel, triangle and sample to its bytes.
+//!
+//! As a library, start at [`open`].
 #![allow(dead_code, unused_imports)]
 
+mod api;
 mod asset;
 mod bytes;
 mod cli;
@@ -19,4 +22,9 @@ mod testing;
 #[cfg(feature = "window")]
 mod ui;
 
+pub use api::{Decoded, Field, Image, Node, Trace, open};
+pub use asset::Kind;
+pub use bytes::{Error, Severity};
 pub use cli::run;
+pub use export::layers::LayerRanges;
+pub use library::Element;

@@ -55,7 +55,8 @@ impl Checked {
         let document = node.decode(settings, progress)?;
         let coverage = Coverage::of(&node, &document);
         let mut problems = document.problems;
-        let late = contain_panic(|| decode_rest(&document.asset)).unwrap_or_else(|panic| Err(panic.into()));
+        let late =
+            contain_panic(|| decode_rest(&node, &document.asset)).unwrap_or_else(|panic| Err(panic.into()));
         for problem in listing.into_iter().chain(late.err()).map(Error::into_problem) {
             if !problems.iter().any(|known| known.message == problem.message) {
                 problems.push(problem);
@@ -79,8 +80,11 @@ impl Checked {
     }
 }
 
-/// Decodes the frames and samples that an asset makes only on demand.
-fn decode_rest(asset: &Asset) -> Result<()> {
+/// Decodes what is made only on demand: a packed member's bytes, and an asset's frames and samples.
+fn decode_rest(node: &Node, asset: &Asset) -> Result<()> {
+    if let Some(bytes) = node.bytes().filter(|bytes| bytes.depth() > 0 && !bytes.is_empty()) {
+        bytes.span(bytes.len() - 1, 1).read()?;
+    }
     asset
         .raster()
         .iter()

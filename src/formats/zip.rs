@@ -1,7 +1,0 @@
-//! kohan
-
-use super::{Candidate, Identity};
-
-pub fn probe(_: &Candidate) -> Option<Identity> {
-    None
-}

@@ -1,0 +1,168 @@
+//! What `export` writes, and what it leaves alone.
+
+use std::collections::HashSet;
+use std::io::Cursor;
+
+use serde_json::{Value as Json, json};
+use zip::CompressionMethod::Stored;
+
+use crate::sandbox::{Sandbox, UNIT, sample, sha256, zip_of};
+
+const EVERY_FORMAT: &str = "png,sheet,apng,gif,gpl,glb,obj,wav,csv,txt,raw";
+
+fn unit_frames() -> Vec<Json> {
+    let expected: Json = serde_json::from_slice(&sample("expected.json")).unwrap();
+    expected["synthetic/unit_16bit.tgr"]["frames"].as_array().unwrap().clone()
+}
+
+#[test]
+fn frames_hold_the_expected_pixels_on_the_canvas_and_trimmed() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.expect(0, &format!("export {UNIT} -o canvas"));
+    sandbox.expect(0, &format!("export {UNIT} -o rgba --trim"));
+    for (index, expected) in unit_frames().iter().enumerate() {
+        for folder in ["canvas", "rgba"] {
+            let pixels = sandbox.rgba(&format!("{folder}/unit/{index:03}.png")).into_raw();
+            assert_eq!(sha256(pixels), expected[format!("{folder}_sha256")]);
+        }
+    }
+}
+
+#[test]
+fn a_sheet_describes_its_frames_tags_and_pivot() {
+    for (flag, hash) in [("--force", "canvas_sha256"), ("--trim", "rgba_sha256")] {
+        let sandbox = Sandbox::with(&[]);
+        sandbox.expect(0, &format!("export {UNIT} -o . --as sheet {flag}"));
+        let data = sandbox.json("unit.sheet.json");
+        let sheet = sandbox.rgba(data["meta"]["image"].as_str().unwrap());
+        for (index, expected) in unit_frames().iter().enumerate() {
+            let [x, y, w, h] =
+                ["x", "y", "w", "h"].map(|it| data["frames"][index]["frame"][it].as_u64().unwrap() as u32);
+            let cell = image::imageops::crop_imm(&sheet, x, y, w, h).to_image();
+            assert_eq!(sha256(cell.into_raw()), expected[hash]);
+        }
+        let tag = json!({ "name": "walk_SW", "from": 4, "to": 7, "direction": "forward" });
+        assert_eq!(data["meta"]["frameTags"][1], tag);
+        assert_eq!(data["meta"]["slices"][0]["keys"][0]["pivot"], json!({ "x": 24, "y": 40 }));
+    }
+}
+
+#[test]
+fn animations_hold_one_direction_each() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.expect(0, &format!("export {UNIT} -o . --as apng,gif"));
+    let mut apng = png::Decoder::new(Cursor::new(sandbox.read("unit/walk_SW.apng"))).read_info().unwrap();
+    assert_eq!(apng.info().animation_control().unwrap().num_frames, 4);
+    let mut pixels = vec![0; 48 * 48 * 4];
+    for expected in &unit_frames()[4..8] {
+        apng.next_frame(&mut pixels).unwrap();
+        assert_eq!(sha256(&pixels), expected["canvas_sha256"]);
+    }
+    let gif = gif::DecodeOptions::new().read_info(Cursor::new(sandbox.read("unit/walk_SW.gif"))).unwrap();
+    assert_eq!(gif.into_iter().map(|frame| frame.unwrap().delay).collect::<Vec<_>>(), [10; 4]);
+}
+
+#[test]
+fn the_whole_demo_exports_with_a_true_manifest() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.expect(0, &format!("export demo: -o out --as {}", EVERY_FORMAT.replace("gif,", "")));
+    let manifest = sandbox.json("out/manifest.json");
+    assert_eq!((&manifest["version"], &manifest["failures"]), (&json!(1), &json!([])));
+    let records = manifest["files"].as_array().unwrap();
+    assert_eq!(records.len() + 1, sandbox.files("out").len());
+    for record in records {
+        let bytes = sandbox.read(&format!("out/{}", record["path"].as_str().unwrap()));
+        assert_eq!(sha256(&bytes), record["sha256"], "{record}");
+        assert!(record["layers"][0]["ranges"].is_array(), "{record}");
+        if record["format"] == "wav" {
+            assert!(hound::WavReader::new(Cursor::new(bytes)).unwrap().duration() > 0, "{record}");
+        }
+    }
+    let formats: HashSet<_> = records.iter().map(|record| record["format"].as_str().unwrap()).collect();
+    assert_eq!(formats, EVERY_FORMAT.split(',').filter(|format| *format != "gif").collect());
+}
+
+#[test]
+fn the_number_of_threads_changes_nothing() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.expect(0, "export demo:/kohan demo:/pilotwings -o one --jobs 1");
+    sandbox.expect(0, "export demo:/kohan demo:/pilotwings -o four --jobs 4");
+    assert!(sandbox.read("one/manifest.json") == sandbox.read("four/manifest.json"));
+}
+
+#[test]
+fn json_is_the_field_tree_that_show_prints() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.expect(0, "export demo:/kohan/terrain.tgr -o . --as json");
+    assert!(sandbox.json("terrain.json") == sandbox.expect(0, "show demo:/kohan/terrain.tgr --json").json());
+}
+
+#[test]
+fn hostile_names_stay_inside_and_apart() {
+    let long = "x".repeat(400);
+    let names = [
+        "../up",
+        "/root",
+        "C:\\drive",
+        "a/../../b",
+        "NUL",
+        "con.txt",
+        "twin",
+        "TWIN",
+        "twin/inner",
+        "bell\x07",
+        "dot.",
+        "manifest.json",
+        "*?",
+        &long,
+    ];
+    let members: Vec<_> = names.iter().map(|name| (*name, name.as_bytes())).collect();
+    let sandbox = Sandbox::with(&[("a.zip", &zip_of(Stored, &members))]);
+    sandbox.expect(0, "export a.zip -o deep/er/out --as raw");
+    let files = sandbox.files("deep/er/out");
+    assert_eq!(sandbox.files(".").len(), files.len() + 1);
+    assert_eq!(files.iter().map(|name| name.to_lowercase()).collect::<HashSet<_>>().len(), names.len() + 1);
+    let contents: HashSet<_> =
+        files.iter().map(|name| sandbox.read(&format!("deep/er/out/{name}"))).collect();
+    assert!(names.iter().all(|name| contents.contains(name.as_bytes())));
+    assert!(files.contains(&"_NUL".to_owned()) && !files.concat().contains([':', '*', '\x07']));
+}
+
+#[test]
+fn existing_files_are_kept_without_force() {
+    let sandbox = Sandbox::with(&[("out/unit/000.png", b"mine")]);
+    assert!(sandbox.expect(1, &format!("export {UNIT} -o out")).stderr.contains("--force"));
+    assert_eq!((sandbox.read("out/unit/000.png"), sandbox.files("out/unit").len()), (b"mine".to_vec(), 88));
+    sandbox.expect(0, &format!("export {UNIT} -o out --force"));
+    assert_eq!(sandbox.rgba("out/unit/000.png").width(), 48);
+    sandbox.expect(0, &format!("export {UNIT} -o out --as sheet --set player=red"));
+    let manifest = sandbox.json("out/manifest.json");
+    assert_eq!(manifest["files"].as_array().unwrap().len(), 90);
+    assert_eq!(manifest["files"][89]["options"]["player"], "1");
+}
+
+#[test]
+fn a_foreign_manifest_is_kept() {
+    let sandbox = Sandbox::with(&[("out/manifest.json", b"{}")]);
+    sandbox.expect(1, &format!("export {UNIT} -o out"));
+    assert_eq!(sandbox.read("out/manifest.json"), b"{}");
+}
+
+#[test]
+fn a_source_is_never_replaced() {
+    let sprite = sample("synthetic/backdrop_1024x768.tgr");
+    let sandbox = Sandbox::with(&[("art.png", &sprite)]);
+    assert!(sandbox.expect(1, "export art.png -o . --force").stderr.contains("source"));
+    sandbox.expect(1, "render art.png -o art.png");
+    assert!(sandbox.read("art.png") == sprite);
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_is_a_listed_failure() {
+    let sandbox = Sandbox::with(&[("file", b""), ("out/unit", b"in the way")]);
+    sandbox.expect(1, &format!("export {UNIT} -o file/out"));
+    sandbox.expect(1, "export demo:/kohan -o out");
+    assert_eq!(sandbox.json("out/manifest.json")["failures"][0]["address"], UNIT);
+    assert!(sandbox.files("out").iter().all(|name| !name.ends_with(".part")));
+    assert_eq!(sandbox.files("out/terrain").len(), 3);
+}

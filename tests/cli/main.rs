@@ -1,0 +1,8 @@
+//! The program as its users run it.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "the helpers of tests may fail as tests do")]
+
+mod containers;
+mod contract;
+mod documented;
+mod exports;
+mod sandbox;
