@@ -125,7 +125,8 @@ fn trace_asset(document: &Document, dice: &mut Dice) -> u64 {
 }
 
 fn export_one(node: &Node, settings: Settings, dice: &mut Dice) {
-    let formats: Vec<Format> = Format::ALL.iter().copied().filter(|format| format.suits(node.kind())).collect();
+    let formats: Vec<Format> =
+        Format::ALL.iter().copied().filter(|format| format.suits(node.kind())).collect();
     let (Some(&format), Ok(folder)) = (dice.choose(&formats), tempfile::tempdir()) else { return };
     let request = export::Request {
         nodes: vec![node.clone()],

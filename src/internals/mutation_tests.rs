@@ -14,7 +14,9 @@ const CASES_PER_FILE: u32 = 12;
 const HEADER_BYTES: usize = 256;
 
 fn files_in(folders: &[&str]) -> Vec<PathBuf> {
-    let nodes = folders.iter().flat_map(|folder| open(in_repository(folder)).descendants(&Default::default()).unwrap());
+    let nodes = folders
+        .iter()
+        .flat_map(|folder| open(in_repository(folder)).descendants(&Default::default()).unwrap());
     let paths = nodes.filter_map(|node| node.path().filter(|path| path.is_file()).map(PathBuf::from));
     let paths: Vec<_> = paths.filter(|path| path.extension().is_none_or(|it| it != "json")).collect();
     assert!(!paths.is_empty());

@@ -17,7 +17,8 @@ impl super::Library {
     pub fn in_memory<'a>(files: impl Iterator<Item = (&'a str, crate::bytes::Bytes)>) -> super::Node {
         let library = Self::new(super::Detail::Fields);
         let files = files.map(|(name, bytes)| Entry::file(name, Layer::of_bytes(name, bytes))).collect();
-        let state = library.0.demo.get_or_init(|| super::node::State::new(Entry::folder(super::DEMO, files), None));
+        let state =
+            library.0.demo.get_or_init(|| super::node::State::new(Entry::folder(super::DEMO, files), None));
         super::Node::top(&library, state.clone(), super::DEMO.into())
     }
 }

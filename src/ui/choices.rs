@@ -22,7 +22,8 @@ impl Choices {
 
     pub fn set(&mut self, view: &View, key: &str, value: String) {
         let is_colour = view.document.remarks.options.iter().any(|option| {
-            option.key == key && matches!(&option.control, Control::Choice(all) if all.iter().all(|it| it.swatch.is_some()))
+            option.key == key
+                && matches!(&option.control, Control::Choice(all) if all.iter().all(|it| it.swatch.is_some()))
         });
         let settings = match is_colour {
             true => self.by_type.entry(view.node.type_name().to_owned()).or_default(),

@@ -104,7 +104,11 @@ impl Window {
     }
 
     pub fn rect_of(&self, label: &str) -> egui::Rect {
-        self.harness.query_all_by_label(label).next_back().unwrap_or_else(|| panic!("nothing is named {label:?}")).rect()
+        self.harness
+            .query_all_by_label(label)
+            .next_back()
+            .unwrap_or_else(|| panic!("nothing is named {label:?}"))
+            .rect()
     }
 
     /// Whether some widget's name holds this text.

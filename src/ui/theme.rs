@@ -165,7 +165,9 @@ pub fn severity_icon(severity: Severity) -> Icon {
 pub fn install(ctx: &egui::Context) {
     let mut fonts = egui::FontDefinitions::default();
     let lowered = egui::FontTweak { y_offset_factor: 0.08, ..Default::default() };
-    fonts.font_data.insert("icons".into(), FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).tweak(lowered).into());
+    fonts
+        .font_data
+        .insert("icons".into(), FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).tweak(lowered).into());
     // The monospaced font has the arrows and shapes that the text font lacks.
     let monospaced = fonts.families.get(&FontFamily::Monospace).and_then(|names| names.first().cloned());
     for names in fonts.families.values_mut() {

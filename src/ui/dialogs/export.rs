@@ -94,14 +94,24 @@ impl ExportDialog {
         ui.weak("As");
         ui.horizontal_wrapped(|ui| {
             let (formats, kinds) = (&mut self.request.formats, self.kinds.as_ref());
-            let usual = kinds.and_then(|kinds| Format::default_for(*kinds.first()?).filter(|_| kinds.iter().all(|it| *it == kinds[0])));
+            let usual = kinds.and_then(|kinds| {
+                Format::default_for(*kinds.first()?).filter(|_| kinds.iter().all(|it| *it == kinds[0]))
+            });
             let default = usual.map_or("default".to_owned(), |format| format!("default ({format})"));
-            if ui.selectable_label(formats.is_empty(), default).on_hover_text("Each kind's usual format").clicked() {
+            if ui
+                .selectable_label(formats.is_empty(), default)
+                .on_hover_text("Each kind's usual format")
+                .clicked()
+            {
                 formats.clear();
             }
-            for &format in Format::ALL.iter().filter(|it| kinds.is_none_or(|kinds| kinds.iter().any(|kind| it.suits(*kind)))) {
+            for &format in Format::ALL
+                .iter()
+                .filter(|it| kinds.is_none_or(|kinds| kinds.iter().any(|kind| it.suits(*kind))))
+            {
                 let is_chosen = formats.contains(&format);
-                let help = clap::ValueEnum::to_possible_value(&format).and_then(|it| it.get_help().map(ToString::to_string));
+                let help = clap::ValueEnum::to_possible_value(&format)
+                    .and_then(|it| it.get_help().map(ToString::to_string));
                 let button = Button::new(format.to_string()).selected(is_chosen);
                 if ui.add(button).on_hover_text(help.unwrap_or_default()).clicked() {
                     if is_chosen { formats.retain(|it| *it != format) } else { formats.push(format) }
@@ -152,16 +162,22 @@ fn outcome_ui(ui: &mut Ui, outcome: &Result<Summary>, cx: &mut Cx) {
         Err(error) => (Icon::CircleX, colours.error, error.to_string()),
     };
     ui.add(Label::new(widgets::marked(ui, icon, colour, &text)).wrap());
-    let Some(failures) = outcome.as_ref().ok().map(|summary| &summary.failures).filter(|it| !it.is_empty()) else { return };
-    ScrollArea::vertical().max_height(220.0).min_scrolled_height(220.0).auto_shrink([false, true]).show(ui, |ui| {
-        for failure in failures.iter().take(FAILURES_LISTED) {
-            if ui.link(failure.address.as_str()).clicked() {
-                cx.act(Action::Go(failure.address.clone()));
+    let Some(failures) = outcome.as_ref().ok().map(|summary| &summary.failures).filter(|it| !it.is_empty())
+    else {
+        return;
+    };
+    ScrollArea::vertical().max_height(220.0).min_scrolled_height(220.0).auto_shrink([false, true]).show(
+        ui,
+        |ui| {
+            for failure in failures.iter().take(FAILURES_LISTED) {
+                if ui.link(failure.address.as_str()).clicked() {
+                    cx.act(Action::Go(failure.address.clone()));
+                }
+                ui.weak(&failure.message);
             }
-            ui.weak(&failure.message);
-        }
-        if failures.len() > FAILURES_LISTED {
-            ui.label("The manifest lists the rest.");
-        }
-    });
+            if failures.len() > FAILURES_LISTED {
+                ui.label("The manifest lists the rest.");
+            }
+        },
+    );
 }

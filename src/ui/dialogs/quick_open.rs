@@ -35,15 +35,24 @@ enum Hit {
 }
 
 /// Scores text against what was typed.
-struct Scorer { pattern: Pattern, matcher: Matcher, buffer: Vec<char>,
-/// One word is a name; several, or a slash, may name its folders too.
-spans_folders: bool }
+struct Scorer {
+    pattern: Pattern,
+    matcher: Matcher,
+    buffer: Vec<char>,
+    /// One word is a name; several, or a slash, may name its folders too.
+    spans_folders: bool,
+}
 
 impl Scorer {
     fn new(query: &str) -> Self {
         let pattern = Pattern::parse(query, CaseMatching::Ignore, Normalization::Smart);
         let spans_folders = query.trim().contains([' ', '/']);
-Self { pattern, matcher: Matcher::new(Config::DEFAULT.match_paths()), buffer: Vec::new(), spans_folders }
+        Self {
+            pattern,
+            matcher: Matcher::new(Config::DEFAULT.match_paths()),
+            buffer: Vec::new(),
+            spans_folders,
+        }
     }
 
     fn score(&mut self, text: &str) -> Option<u32> {
@@ -54,7 +63,9 @@ Self { pattern, matcher: Matcher::new(Config::DEFAULT.match_paths()), buffer: Ve
     fn score_node(&mut self, node: &Node) -> Option<u32> {
         let caption = node.caption().unwrap_or_default();
         let by_name = self.score(&format!("{} {caption}", node.title())).map(|score| score * 2);
-        by_name.or_else(|| self.spans_folders.then(|| self.score(&format!("{} {caption}", path_from_root(node))))?)
+        by_name.or_else(|| {
+            self.spans_folders.then(|| self.score(&format!("{} {caption}", path_from_root(node))))?
+        })
     }
 }
 

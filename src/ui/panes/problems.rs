@@ -35,7 +35,9 @@ fn problem_ui(ui: &mut Ui, problem: &Problem, cx: &mut Cx) {
     let text = problem.to_string();
     let label = Label::new(widgets::marked(ui, icon, colour, &text)).wrap().sense(Sense::click());
     let response = ui.add(label);
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("{}: {text}", problem.severity)));
+    response.widget_info(|| {
+        egui::WidgetInfo::labeled(egui::Role::Button, true, format!("{}: {text}", problem.severity))
+    });
     let Some(span) = &problem.span else { return };
     if response.hovered() {
         cx.hover = Some(Hover { text: problem.place.clone(), bytes: Some(span.clone().into()) });

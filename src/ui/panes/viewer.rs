@@ -87,7 +87,6 @@ impl ViewerPane {
         if let Some((key, value)) = options_ui(ui, &view.document.remarks.options) {
             cx.act(Action::SetOption(key, value));
         }
-
     }
 }
 

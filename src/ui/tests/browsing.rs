@@ -7,7 +7,9 @@ use crate::testing::in_repository;
 fn the_tree_is_walked_by_keyboard_and_previews_at_once() {
     let mut window = Window::at(UNIT);
     window.click("alpha_mask.tgr");
-    for key in [Key::ArrowDown, Key::ArrowRight, Key::End, Key::Home, Key::ArrowDown, Key::ArrowDown, Key::ArrowDown] {
+    for key in
+        [Key::ArrowDown, Key::ArrowRight, Key::End, Key::Home, Key::ArrowDown, Key::ArrowDown, Key::ArrowDown]
+    {
         window.key(Modifiers::NONE, key);
     }
     assert_eq!(window.address(), "demo:/kohan");

@@ -85,7 +85,8 @@ fn the_player_colour_holds_for_the_next_sprite_and_for_export() {
 
     assert!(window.shows("Wrote 88 files"));
     let manifest = crate::testing::json(&folder.join("manifest.json"));
-    let written = image::open(folder.join(manifest["files"][0]["path"].as_str().unwrap())).unwrap().into_rgba8();
+    let written =
+        image::open(folder.join(manifest["files"][0]["path"].as_str().unwrap())).unwrap().into_rgba8();
     let red = crate::testing::open(UNIT).decoded_with(&[("player", "red")]);
     let raster = red.asset.raster().unwrap();
     assert_eq!(sha256(written.as_raw()), sha256(raster.on_canvas(&raster.frames[0]).unwrap().as_bytes()));
