@@ -11,15 +11,17 @@ use parking_lot::Mutex;
 use crate::asset::{Asset, Kind};
 use crate::bytes::limits::Limit;
 use crate::bytes::{
-    Error, Field, Layer, Ranges, Reader, Result, Severity, Source, Span, Value, latin1, limits,
+    Endian, Error, Field, Layer, Ranges, Reader, Result, Severity, Source, Span, Value, latin1, limits,
 };
 use crate::formats::{Candidate, Content, Context, Entry, Identity, Tree};
+use crate::jobs::contain_panic;
 
 const GAMECUBE_MAGIC: u32 = 0xC233_9F3D;
 const BOOT_BYTES: u64 = 0x440;
 const SETTINGS_BYTES: u64 = 0x2000;
 const ENTRY_BYTES: usize = 12;
 const LONGEST_NAME: usize = 255;
+const BLOCK_BYTES: Limit = Limit { name: "bytes in one block of a disc image", max: 64 << 20 };
 const FOLDER_PATH: Limit = Limit { name: "the length of a folder's path on a disc", max: 512 };
 
 pub fn probe(candidate: &Candidate) -> Option<Identity> {
@@ -40,15 +42,43 @@ impl Image {
         if self.format == Format::Iso {
             return Ok(self.file.clone());
         }
-        let open = || {
-            let reader = DiscReader::new_from_cloneable_read(self.file.stream(), &DiscOptions::default())
-                .map_err(|error| {
-                    Error::damaged(format!("this {} image cannot be opened: {error}", self.format))
-                })?;
-            Ok(Layer::derive("disc", reader.disc_size(), vec![self.file.all()], Unpacked(Mutex::new(reader))))
-        };
-        self.disc.get_or_init(open).clone()
+        self.disc.get_or_init(|| self.unpack()).clone()
     }
+
+    fn unpack(&self) -> Result<Layer> {
+        BLOCK_BYTES.check(self.block_len()?)?;
+        let reader =
+            guarded(|| DiscReader::new_from_cloneable_read(self.file.stream(), &DiscOptions::default()))
+                .map_err(|cause| {
+                    Error::damaged(format!("this {} image cannot be opened: {cause}", self.format))
+                })?;
+        Ok(Layer::derive("disc", reader.disc_size(), vec![self.file.all()], Unpacked(Mutex::new(reader))))
+    }
+
+    /// `nod` allocates several buffers of whatever size the container states.
+    fn block_len(&self) -> Result<u64> {
+        let word = |at, endian| {
+            Reader::quietly(&self.file.span(at, 4), |r| {
+                r.set_endian(endian);
+                r.u32("block_size").map(u64::from)
+            })
+        };
+        match self.format {
+            Format::Ciso => word(4, Endian::Little),
+            Format::Gcz => word(24, Endian::Little),
+            Format::Wia | Format::Rvz => word(0x54, Endian::Big),
+            Format::Wbfs => {
+                word(8, Endian::Big).map(|shifts| 1 << (shifts >> 24).max(shifts >> 16 & 0xFF).min(63))
+            }
+            _ => Ok(0),
+        }
+    }
+}
+
+/// Some damaged containers make `nod` panic, by a block size of 0 for one.
+fn guarded<T, E: ToString>(call: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
+    let result = contain_panic(call).map_err(|_| "its tables contradict each other".to_owned())?;
+    result.map_err(|error| error.to_string())
 }
 
 /// The containers do not say which of their bytes make which, so trails end in this layer.
@@ -57,7 +87,7 @@ struct Unpacked(Mutex<DiscReader>);
 impl Source for Unpacked {
     fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
         let mut reader = self.0.lock();
-        let read = reader.seek(SeekFrom::Start(start)).and_then(|_| reader.read_exact(buffer));
+        let read = guarded(|| reader.seek(SeekFrom::Start(start)).and_then(|_| reader.read_exact(buffer)));
         read.map_err(|error| {
             Error::damaged(format!("the image is damaged at disc offset {start:#X}: {error}"))
         })
@@ -153,7 +183,10 @@ impl Contents {
         let program_at = hex(r, "program_offset")?;
         let (table_at, table_len) = (hex(r, "table_offset")?, r.u32("table_size")?);
         r.u32(("largest_table_size", "Over all the discs of a game."))?;
-        r.skip("unknown_memory_layout", 16)?;
+        hex(r, "table_memory_address")?;
+        hex(r, "files_offset")?;
+        r.u32("files_size")?;
+        r.skip("padding", 4)?;
         r.rest("unknown_settings");
         Ok((program_at.into(), r.layer().span(table_at.into(), table_len.into())))
     }

@@ -1,6 +1,7 @@
 //! Where ids are looked up: the record's own archive first, then the archives around it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::archive::Archive;
@@ -48,6 +49,8 @@ pub struct Scope<'a> {
     place: Option<&'a dyn Place>,
     home: OnceCell<Option<Shelf>>,
     neighbours: OnceCell<Vec<Shelf>>,
+    /// The ids that have been noted as dangling.
+    missed: RefCell<HashSet<u32>>,
 }
 
 impl<'a> Scope<'a> {
@@ -57,7 +60,7 @@ impl<'a> Scope<'a> {
 
     /// For reading a record only for its values: nothing is found, and nothing is missed.
     pub fn silent() -> Self {
-        Self { place: None, home: OnceCell::new(), neighbours: OnceCell::new() }
+        Self { place: None, home: OnceCell::new(), neighbours: OnceCell::new(), missed: RefCell::default() }
     }
 
     pub fn home(&self) -> Option<&Shelf> {
@@ -106,7 +109,7 @@ impl<'a> Scope<'a> {
         match self.find(id) {
             Some(target) => r.link(target.address),
             None if id == 0 => r.means(|| "none"),
-            None if self.place.is_some() => {
+            None if self.place.is_some() && self.missed.borrow_mut().insert(id) => {
                 r.note(format_args!("refers to {}, which is in no open archive", self.label(id)));
             }
             None => {}

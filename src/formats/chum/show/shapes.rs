@@ -7,7 +7,7 @@ use glam::{Mat4, Vec2, Vec3};
 use super::stage::{Piece, Stage, Stratum};
 use super::traced::{OWN, Parts, gathered};
 use crate::asset::Origin;
-use crate::asset::scene::{Batch, Facing, Form, MarkerShape, Material, Mesh, Vertex, Wrap};
+use crate::asset::scene::{Batch, Facing, Form, MarkerShape, Material, Mesh, Texture, Vertex, Wrap};
 use crate::formats::chum::records::light::{Light, Omni};
 use crate::formats::chum::records::shapes::{Billboard, Sky, Volume};
 use crate::formats::chum::scope::Target;
@@ -52,6 +52,13 @@ fn quads(of: &Target, normal: Vec3, quads: Vec<([Corner; 4], Arc<Material>)>) ->
     }))
 }
 
+/// Repeating would bleed each edge of the texture into the opposite one.
+fn clamped(material: &Material) -> Arc<Material> {
+    let mut material = material.clone();
+    material.textures.iter_mut().for_each(|texture| texture.wrap = [Wrap::Clamp; 2]);
+    material.into()
+}
+
 pub fn billboard(stage: &mut Stage, of: &Target, stored: &Billboard) -> Option<Piece> {
     let (&[Some(origin), ..], &[Some(first), Some(last), ..]) = (&stored.origin[..], &stored.corners[..])
     else {
@@ -72,7 +79,14 @@ pub fn billboard(stage: &mut Stage, of: &Target, stored: &Billboard) -> Option<P
         corner(first.x, last, 3)?,
         corner(last.x, last, 2)?,
     ];
-    let form = quads(of, Vec3::Z, vec![(corners, stage.material(stored.material))]);
+    let mut material = stage.material(stored.material);
+    let is_inside = |uv: Vec2| uv.clamp(Vec2::ZERO, Vec2::ONE) == uv;
+    let shows_one_repeat =
+        |it: &Texture| stored.uvs.iter().all(|uv| is_inside(it.uv_matrix.transform_point2(*uv)));
+    if material.animation.is_none() && material.textures.iter().all(shows_one_repeat) {
+        material = clamped(&material);
+    }
+    let form = quads(of, Vec3::Z, vec![(corners, material)]);
     let facing = if stored.stays_upright { Facing::Upright(Vec3::Z) } else { Facing::Camera(Vec3::Z) };
     Some(Piece { facing, ..Piece::new(of, Stratum::Billboards, form) })
 }
@@ -91,10 +105,7 @@ pub fn sky(stage: &mut Stage, of: &Target, stored: &Sky) -> Form {
                 parts: parts.into_iter().collect(),
             })
         };
-        // Repeating would bleed the far edge into each seam.
-        let mut material = (*stage.material(material.id)).clone();
-        material.textures.iter_mut().for_each(|texture| texture.wrap = [Wrap::Clamp; 2]);
-        Some(([corner(0)?, corner(1)?, corner(2)?, corner(3)?], Arc::new(material)))
+        Some(([corner(0)?, corner(1)?, corner(2)?, corner(3)?], clamped(&stage.material(material.id))))
     });
     quads(of, Vec3::ZERO, faces.collect())
 }

@@ -13,9 +13,11 @@ use crate::jobs::Progress;
 use crate::library::{Coverage, Element};
 use crate::testing::seeded;
 
+const PROGRAM_AT: usize = 0x2600;
 const TABLE_AT: usize = 0x2800;
-const NAMES_AT: usize = 0x8000;
-const DATA_AT: usize = 0x1_0000;
+/// A TGC keeps the first megabyte for the system.
+const NAMES_AT: usize = 0x10_0000;
+const DATA_AT: usize = 0x10_8000;
 
 /// Holds `DATA/COVE.DGC` and `DATA/COVE.NGC`.
 fn gamecube_disc(data: &[u8], names: &[u8]) -> Vec<u8> {
@@ -32,7 +34,10 @@ fn gamecube_disc(data: &[u8], names: &[u8]) -> Vec<u8> {
         (0, &b"GTSE00"[..]),
         (0x1C, &words(&[0xC233_9F3D])),
         (0x20, b"Lantern Cove"),
-        (0x420, &words(&[0x2600, TABLE_AT as u32, table.len() as u32, table.len() as u32])),
+        (0x420, &words(&[PROGRAM_AT as u32, TABLE_AT as u32, table.len() as u32, table.len() as u32])),
+        (PROGRAM_AT, &words(&[0x100])),
+        (PROGRAM_AT + 0x90, &words(&[0x20])),
+        (0x434, &words(&[NAMES_AT as u32, (DATA_AT - NAMES_AT + data.len()) as u32])),
         (TABLE_AT, &table),
         (NAMES_AT, names),
         (DATA_AT, data),
@@ -73,7 +78,7 @@ fn assert_traced_to_disc(archive: &Node, name: &str, data_at: usize) -> String {
 fn a_plain_image_opens_and_every_byte_is_accounted_for() {
     let image = opened(&[("game.iso", &sample_disc())]);
     assert_eq!(fact(&image, "Title").unwrap(), "Lantern Cove");
-    assert_eq!(image.at("sys/main.dol").size(), Some(0x100));
+    assert_eq!(image.at("sys/main.dol").size(), Some(0x120));
     assert_eq!(assert_traced_to_disc(&image.at("DATA/COVE.DGC"), "COVE.DGC", DATA_AT), "game.iso");
     assert_eq!(Coverage::of(&image, &image.decoded()).unread, 0);
     assert_sound(&image);
@@ -81,12 +86,23 @@ fn a_plain_image_opens_and_every_byte_is_accounted_for() {
 
 #[test]
 fn a_trace_into_a_packed_image_ends_at_the_disc_offset() {
-    for format in [Format::Rvz, Format::Wia, Format::Gcz, Format::Ciso, Format::Wbfs] {
+    for format in [Format::Rvz, Format::Wia, Format::Gcz, Format::Ciso, Format::Wbfs, Format::Tgc] {
         let image = opened(&[("game.bin", &packed(sample_disc(), format))]);
         let archive = image.at("DATA/COVE.NGC");
         assert_eq!(assert_traced_to_disc(&archive, "COVE.DGC", DATA_AT), "disc", "{format}");
         assert_eq!(bytes_of(&image.at("DATA/COVE.DGC")), sample_bytes("COVE.DGC"), "{format}");
         assert_eq!(fact(&archive.at("level"), "Nodes").unwrap(), "91", "{format}");
+    }
+}
+
+#[test]
+fn a_container_cannot_state_any_block_size() {
+    for (format, at) in [(Format::Ciso, 4), (Format::Gcz, 24), (Format::Rvz, 0x54), (Format::Wbfs, 8)] {
+        let mut image = packed(sample_disc(), format);
+        image[at..][..4].fill(0x7F);
+        assert_reports(&opened(&[("a.bin", &image)]), Severity::Error, "one block of a disc image");
+        image[at..][..4].fill(0);
+        assert_reports(&opened(&[("a.bin", &image)]), Severity::Error, "image cannot be opened");
     }
 }
 
