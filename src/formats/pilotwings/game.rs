@@ -1,18 +1,20 @@
 //! Following the small integers by which assets refer to each other.
 
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::container::form::{Stored, Tag, tag_text};
 use super::retail::Release;
 use crate::bytes::cache::{self, Weigh};
-use crate::bytes::{Address, Error, Layer, Reader, Result, Span};
+use crate::bytes::{Address, Error, Layer, LayerId, Reader, Result, Span};
 
 /// The assets that can refer to each other: those of a ROM, or the loose files of one folder.
 pub struct Shelf {
     assets: BTreeMap<Tag, BTreeMap<usize, Item>>,
+    /// The index of the asset that has these bytes.
+    indices: HashMap<LayerId, usize>,
     /// The path of each file, in the order of the file table.
     pub file_paths: Vec<String>,
     /// What things made from many assets are cached under.
@@ -34,8 +36,8 @@ pub struct Item {
 
 impl Shelf {
     pub fn new(bytes: &Layer, release: Option<Release>) -> Self {
-        let (assets, file_paths, fingerprint) = Default::default();
-        Self { assets, file_paths, anchor: bytes.all(), fingerprint, release, is_loose: false }
+        let (assets, indices, file_paths, fingerprint) = Default::default();
+        Self { assets, indices, file_paths, anchor: bytes.all(), fingerprint, release, is_loose: false }
     }
 
     pub fn loose(any_file: &Layer) -> Self {
@@ -45,6 +47,7 @@ impl Shelf {
     /// The first asset to claim an index keeps it.
     pub fn insert(&mut self, file_type: Tag, index: usize, item: Item) {
         item.stored.layer.hash(&mut self.fingerprint);
+        self.indices.insert(item.stored.layer.id(), index);
         self.assets.entry(file_type).or_default().entry(index).or_insert(item);
     }
 
@@ -119,18 +122,8 @@ impl Game {
         Some(self.address_of(&self.shelf.get(file_type, index.into())?.path))
     }
 
-    pub fn has(&self, file_type: Tag, index: usize) -> bool {
-        self.shelf.get(file_type, index).is_some()
-    }
-
     pub fn indices(&self, file_type: Tag) -> impl Iterator<Item = usize> {
         self.shelf.assets.get(&file_type).into_iter().flat_map(BTreeMap::keys).copied()
-    }
-
-    /// The index of the asset that has these bytes.
-    pub fn index_of(&self, file_type: Tag, layer: &Layer) -> Option<usize> {
-        let mut assets = self.shelf.assets.get(&file_type)?.iter();
-        assets.find(|(_, item)| item.stored.layer == *layer).map(|(index, _)| *index)
     }
 
     /// Makes the field that was read last a link to an asset, and tells whether there is one.
@@ -191,7 +184,8 @@ impl Subject {
         cache::get(&self.own.stored.layer.all(), self.game.key, || Ok(parsed))
     }
 
-    pub fn index(&self, file_type: Tag) -> Option<usize> {
-        self.game.index_of(file_type, &self.own.stored.layer)
+    /// Among the assets of its type.
+    pub fn index(&self) -> Option<usize> {
+        self.game.shelf.indices.get(&self.own.stored.layer.id()).copied()
     }
 }

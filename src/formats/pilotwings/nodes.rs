@@ -74,7 +74,7 @@ pub fn shelve(bytes: &Layer, members: &[Member], release: Option<Release>) -> Sh
 
 /// The assets of a file that has one in each `COMM` chunk.
 pub fn assets_in(file: &Stored) -> impl Iterator<Item = Stored> {
-    let chunks = file.chunks().filter(|chunk| chunk.tag == *b"COMM").take(FILES.max as usize);
+    let chunks = file.chunks().filter(|chunk| chunk.tag == *b"COMM");
     chunks.enumerate().map(|(index, chunk)| Stored {
         layer: chunk.stored.to_layer(format!("{}/{index}", file.layer.name())),
         packaging: Packaging::Chunk,
@@ -186,9 +186,10 @@ impl Content for Chunks {
     }
 
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
-        let mut count = 0;
+        let mut count = 0usize;
         let hand_on_assets = |r: &mut Reader| {
             while let Some(len) = form::leading_chunk_len(r, b"COMM") {
+                FILES.check(count as u64)?;
                 r.bytes(count, len)?;
                 r.mark(Role::Member);
                 count += 1;

@@ -1,5 +1,6 @@
 //! FORM files: tagged chunks, any of which may be wrapped in a `GZIP` chunk that holds MIO0.
 
+use crate::bytes::limits::Limit;
 use crate::bytes::{Error, Layer, Pieces, Reader, Result, Role, Severity, Span, latin1};
 use crate::codec::n64::{Mio0, mio0};
 
@@ -8,6 +9,8 @@ pub type Tag = [u8; 4];
 pub const FORM_HEADER_BYTES: usize = 12;
 pub const CHUNK_HEADER_BYTES: usize = 8;
 const WRAPPER_BYTES: usize = 2 * CHUNK_HEADER_BYTES;
+/// A retail flight has a few thousand.
+const CHUNKS: Limit = Limit { name: "chunks in one FORM", max: 65_536 };
 /// Payloads are padded to a multiple of this.
 const ALIGNMENT: usize = 8;
 
@@ -94,12 +97,13 @@ impl Stored {
                 (0..0, Some(Chunk { tag, stored: all.clone(), payload: all.clone(), is_packed: false }))
             }
         };
-        bare.into_iter().chain(std::iter::from_fn(move || {
+        let following = std::iter::from_fn(move || {
             let rest = bytes.get(body.start..body.end.min(bytes.len()))?;
             let chunk = Chunk::at(&all.after(body.start as u64), rest, &mut unpacked)?;
             body.start += chunk.stored.len as usize;
             Some(chunk)
-        }))
+        });
+        bare.into_iter().chain(following).take(CHUNKS.max as usize)
     }
 
     /// The first payload with this tag, unless getting it would mean decompressing.
@@ -231,12 +235,14 @@ fn read_chunks(
     mut run: impl FnMut(&mut Reader) -> Result<()>,
     mut visit: impl FnMut(&mut Reader, &Tag) -> Result<()>,
 ) -> Result<()> {
-    let (mut unpacked, mut outcome) = (0, Ok(()));
+    let (mut count, mut unpacked, mut outcome) = (0, 0, Ok(()));
     loop {
         run(r)?;
         if r.remaining() == 0 {
             return outcome;
         }
+        count += 1;
+        CHUNKS.check(count)?;
         let is_chunk = |chunk: &Chunk| chunk.is_packed || chunk.tag != [0; 4];
         let Some(chunk) = Chunk::at(&r.ahead(), r.peek(), &mut unpacked).filter(is_chunk) else {
             r.tail();

@@ -35,9 +35,9 @@ impl Weigh for Fixtures {
 
 pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
     let fixtures = subject.parse::<Fixtures>(r)?;
-    let mut stage = Stage::new(cx, subject)?;
+    let mut stage = Stage::new(subject);
     fixtures.0.show(r, cx, &mut stage)?;
-    let island = subject.index(Fixtures::TYPE).and_then(|index| ISLANDS.get(index));
+    let island = subject.index().and_then(|index| ISLANDS.get(index));
     stage.choose_land(cx, island.map(|island| (island, 0)))?;
-    stage.finish(r, cx)
+    Ok(stage.finish(r))
 }

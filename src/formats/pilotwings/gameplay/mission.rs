@@ -121,9 +121,12 @@ impl Weigh for Mission {
 
 /// The first mission that is this test, and its index.
 pub fn find(game: &Game, test: Test) -> Option<(usize, Arc<Mission>)> {
-    let mut missions =
-        game.indices(Mission::TYPE).filter_map(|index| Some((index, game.load::<Mission>(index).ok()?)));
-    missions.find(|(_, mission)| mission.conditions.test == test)
+    let tests = game.shared("the test of each mission", || {
+        let test_of = |index: usize| Some((game.load::<Mission>(index).ok()?.conditions.test, index));
+        Ok(game.indices(Mission::TYPE).filter_map(test_of).collect::<Vec<_>>())
+    });
+    let &(_, index) = tests.ok()?.iter().find(|(it, _)| *it == test)?;
+    Some((index, game.load(index).ok()?))
 }
 
 /// The identifier, and the title that the player sees or else the developers' name for it.
@@ -154,8 +157,8 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     }
     cx.fact("Test", mission.conditions.test);
     cx.fact("Weather", name_of(&WEATHERS, mission.conditions.weather));
-    let mut stage = Stage::new(cx, subject)?;
+    let mut stage = Stage::new(subject);
     mission.objects.show(r, cx, &mut stage)?;
     stage.choose_land(cx, mission.setting())?;
-    stage.finish(r, cx)
+    Ok(stage.finish(r))
 }

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use glam::Mat4;
 use smallvec::SmallVec;
 
-use crate::asset::scene::{Curve, CurvePoint, Form, Object, Pose, Purpose};
+use crate::asset::scene::{Bounds, Curve, CurvePoint, Form, Object, Pose, Purpose};
 use crate::asset::{Asset, Origin, Provenance};
 use crate::bytes::{Ranges, Reader, Result, Span, Trail};
 use crate::formats::Context;
 use crate::formats::pilotwings::game::Subject;
 use crate::formats::pilotwings::retail::Island;
-use crate::formats::pilotwings::stage::{Stage, bounds_of};
+use crate::formats::pilotwings::stage::Stage;
 
 const PATH_COLOUR: [u8; 4] = [255, 196, 40, 255];
 
@@ -40,7 +40,7 @@ impl Path {
         setting: Option<(&Island, u8)>,
     ) -> Result<Asset> {
         let line = self.line.unwrap_or_else(|| self.keys.iter().map(|key| key.pose).collect());
-        let bounds = bounds_of(line.iter().map(|pose| pose.position));
+        let bounds = Bounds::around(line.iter().map(|pose| pose.position));
         let curve = Curve {
             name: subject.own.name().to_owned(),
             colour: PATH_COLOUR,
@@ -50,7 +50,7 @@ impl Path {
             time_unit: self.time_unit.into(),
             time_per_second: self.time_per_second,
         };
-        let mut stage = Stage::new(cx, subject)?;
+        let mut stage = Stage::new(subject);
         let group = stage.scene.group("Path", Purpose::Content);
         if let Some(bounds) = bounds {
             stage.add(Object::new(
@@ -63,7 +63,7 @@ impl Path {
         }
         let by_code = || Some((Island::of_user_file(subject.game.release(), subject.user_index)?, 0));
         stage.choose_land(cx, setting.or_else(by_code))?;
-        stage.finish(r, cx)
+        Ok(stage.finish(r))
     }
 }
 

@@ -127,7 +127,7 @@ pub fn choose(cx: &mut Context, subject: &Subject) -> Result<Option<Arc<Animatio
             |index: usize| Some((index, usize::from(game.load::<Animation>(index).ok()?.header.model)));
         Ok(game.indices(Animation::TYPE).filter_map(model_of).collect::<Vec<_>>())
     })?;
-    let own = subject.index(Model::TYPE);
+    let own = subject.index();
     let fitting: Vec<usize> =
         models.iter().filter(|(_, model)| Some(*model) == own).map(|(index, _)| *index).collect();
     if fitting.is_empty() {
@@ -151,14 +151,14 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
         format!("{first_frame} to {last_frame}, played at a guessed {FRAMES_PER_SECOND} a second"),
     );
     cx.fact("Animated parts", animation.tracks.len());
-    let mut stage = Stage::new(cx, subject)?;
+    let mut stage = Stage::new(subject);
     if let Some(model) = stage.load::<Model>(*model, model_field) {
         let count = model.matrices.len();
         for track in animation.tracks.iter().filter(|track| !(0..count as i32).contains(&track.part)) {
             let message = format!("part {} is animated, but the model has {count} parts", track.part);
             r.report(Severity::Warning, Some(track.part_field.clone()), message);
         }
-        stage.show_model(&model, Some(animation.clone()))?;
+        stage.show_model(cx, &model, Some(animation.clone()))?;
     }
-    stage.finish(r, cx)
+    Ok(stage.finish(r))
 }

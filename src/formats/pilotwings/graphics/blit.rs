@@ -12,6 +12,7 @@ use crate::formats::pilotwings::game::{Game, Handle, Parse, Subject};
 pub struct Blit {
     pub texels: Texels,
     stored: Span,
+    size_fields: Span,
 }
 
 impl Parse for Blit {
@@ -32,6 +33,7 @@ impl Parse for Blit {
                 );
             }
             let size = UVec2::new(width, r.u16("height")?.into());
+            let size_fields = r.since(r.offset() - 6);
             let tile_size =
                 UVec2::from_array(r.tuple("tile", ["width", "height"], Reader::u16)?.map(u32::from));
             if size.min(tile_size).min_element() == 0 {
@@ -41,11 +43,11 @@ impl Parse for Blit {
             r.bytes(("texels", "Tile after tile, the odd rows of each swizzled."), len as usize)?;
             let texels = Texels {
                 size,
-                tile_columns: stored_width.div_ceil(tile_size.x),
+                tile_columns: width.div_ceil(tile_size.x),
                 is_swizzled: format != TexelFormat::Rgba32,
                 ..Texels::rows(format, tile_size)
             };
-            Ok(Self { texels, stored: r.last_span() })
+            Ok(Self { texels, stored: r.last_span(), size_fields })
         })
     }
 }
@@ -57,8 +59,11 @@ impl Weigh for Blit {
 }
 
 pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
-    let Blit { texels, stored } = &*subject.parse::<Blit>(r)?;
+    let Blit { texels, stored, size_fields } = &*subject.parse::<Blit>(r)?;
     cx.fact("Format", texels.format.name());
     cx.fact("Tiles", format!("{} × {} texels each", texels.tile_size.x, texels.tile_size.y));
-    Ok(Asset::Image(Raster::still(texels.decode(stored, None)?)))
+    Ok(Asset::Image(Raster {
+        canvas_fields: Some(size_fields.clone()),
+        ..Raster::still(texels.decode(stored, None)?)
+    }))
 }

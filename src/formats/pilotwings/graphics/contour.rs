@@ -112,7 +112,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     cx.fact("Vertices", contour.geometry.vertex_count());
     cx.fact("Terrain triangles", contour.geometry.triangles.len());
     cx.fact("Placed models", contour.placements.len());
-    let mut stage = Stage::new(cx, subject)?;
-    stage.show_contour(&contour)?;
-    stage.finish(r, cx)
+    let mut stage = Stage::new(subject);
+    stage.show_contour(cx, &contour)?;
+    Ok(stage.finish(r))
 }

@@ -72,16 +72,16 @@ pub fn kind(stored: &Stored) -> Kind {
     if model_count == Some(0) { Kind::Palette } else { Kind::Scene }
 }
 
-pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
+pub fn decode(r: &mut Reader, _: &mut Context, subject: &Subject) -> Result<Asset> {
     let environment = subject.parse::<Environment>(r)?;
     if environment.models.is_empty() {
         let source = Arc::new(Strided { span: environment.colour_fields.clone(), stride: 4 });
         return Ok(Asset::Palette(Palette { colours: environment.colours.to_vec(), source }));
     }
-    let mut stage = Stage::new(cx, subject)?;
+    let mut stage = Stage::new(subject);
     stage.add_environment(&environment, Purpose::Content)?;
     stage.look_at_horizon();
-    stage.finish(r, cx)
+    Ok(stage.finish(r))
 }
 
 /// Pairs of the texture that is asked for and the one that is used.

@@ -6,6 +6,7 @@ use glam::{IVec2, UVec2};
 
 use crate::asset::{Area, Asset, Frame, Overlay, Raster, Shape};
 use crate::bytes::cache::Weigh;
+use crate::bytes::limits::Limit;
 use crate::bytes::{Array, Error, Reader, Result, Severity, Span};
 use crate::codec::n64::{TexelFormat, Texels};
 use crate::formats::Context;
@@ -13,6 +14,8 @@ use crate::formats::pilotwings::container::form;
 use crate::formats::pilotwings::game::{Game, Handle, Parse, Subject};
 
 const GLYPH_BYTES: usize = 16;
+const SHEETS: Limit = Limit { name: "sheets in one font", max: 256 };
+const GLYPHS: Limit = Limit { name: "glyphs in one font", max: 65_536 };
 
 pub struct Font {
     characters: String,
@@ -56,10 +59,13 @@ impl Parse for Font {
                 b"STRG" => characters = form::read_text(r)?,
                 b"FRMT" => format = Some(read_format(r)?),
                 b"BITM" => {
-                    glyphs = Some(r.array("glyphs", r.remaining() / GLYPH_BYTES, GLYPH_BYTES, read_glyph)?)
+                    let count = r.remaining() / GLYPH_BYTES;
+                    GLYPHS.check(count as u64)?;
+                    glyphs = Some(r.array("glyphs", count, GLYPH_BYTES, read_glyph)?);
                 }
                 b"IMAG" => {
                     sheets.push(r.ahead());
+                    SHEETS.check(sheets.len() as u64)?;
                     r.rest(("texels", "Plain rows, as wide as the glyphs say."));
                 }
                 _ => form::ignore(r),

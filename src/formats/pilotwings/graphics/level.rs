@@ -69,15 +69,14 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     let terras = &lists[TERRAS];
     let Some(&first) = terras.first() else { return Ok(Asset::Table(table(&lists, &subject.game))) };
 
-    let mut stage = Stage::new(cx, subject)?;
+    let mut stage = Stage::new(subject);
     let listed = lists[ENVIRONMENTS].first().map(|index| usize::from(*index));
     stage.choose_sky(cx, listed.or_else(|| Island::of_terra(first.into())?.sky(0)))?;
     let mut seen = HashSet::new();
-    for (position, &index) in terras.iter().enumerate().filter(|(_, index)| seen.insert(**index)) {
-        if let Some(terra) = stage.load::<Terra>(index, &terras.span_of(position)) {
-            stage.add_terra(&terra, Purpose::Content)?;
-        }
-    }
-    stage.look_at_land();
-    stage.finish(r, cx)
+    let distinct = terras.iter().enumerate().filter(|(_, index)| seen.insert(**index));
+    let loaded: Vec<_> = distinct
+        .filter_map(|(position, index)| stage.load::<Terra>(*index, &terras.span_of(position)))
+        .collect();
+    stage.add_terras(cx, &loaded, Purpose::Content)?;
+    Ok(stage.finish(r))
 }

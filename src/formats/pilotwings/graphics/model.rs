@@ -144,7 +144,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     );
     cx.fact("Parts", model.matrices.len());
     let animation = animation::choose(cx, subject)?;
-    let mut stage = Stage::new(cx, subject)?;
-    stage.show_model(&model, animation)?;
-    stage.finish(r, cx)
+    let mut stage = Stage::new(subject);
+    stage.show_model(cx, &model, animation)?;
+    Ok(stage.finish(r))
 }

@@ -68,12 +68,8 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     let terra = subject.parse::<Terra>(r)?;
     cx.fact("Grid", format!("{} × {} cells of {} units", terra.grid.x, terra.grid.y, terra.cell_size.x));
     cx.fact("Cells with land", terra.cells.len());
-    let mut stage = Stage::new(cx, subject)?;
-    stage.choose_sky(
-        cx,
-        subject.index(Terra::TYPE).and_then(Island::of_terra).and_then(|island| island.sky(0)),
-    )?;
-    stage.add_terra(&terra, Purpose::Content)?;
-    stage.look_at_land();
-    stage.finish(r, cx)
+    let mut stage = Stage::new(subject);
+    stage.choose_sky(cx, subject.index().and_then(Island::of_terra).and_then(|island| island.sky(0)))?;
+    stage.add_terras(cx, &[terra], Purpose::Content)?;
+    Ok(stage.finish(r))
 }

@@ -17,8 +17,8 @@ use crate::formats::pilotwings::game::{Game, Handle, Parse, Subject};
 
 /// The tile that holds the full-size image in every known texture.
 const MAIN_TILE: usize = 1;
-/// A tile cannot address more, so this also bounds what a damaged size can allocate.
-const LONGEST_SIDE: u32 = 1024;
+/// Eight times what texture memory can hold.
+const MOST_TEXELS: u32 = 65_536;
 
 pub struct Texture {
     pub body: Body,
@@ -34,6 +34,7 @@ pub struct Body {
     texels: Span,
     pub list: DisplayList,
     size: UVec2,
+    size_fields: Span,
     own_index: usize,
     pub has_gradual_alpha: bool,
     pub second_texture: Option<u16>,
@@ -50,6 +51,7 @@ impl Body {
         let texels = r.last_span();
         let list = DisplayList::read(r, command_count)?;
         let size = UVec2::new(r.u16("width")?.into(), r.u16("height")?.into());
+        let size_fields = r.since(r.offset() - 4);
         r.u8("bits_per_texel")?;
         for name in ["wrap_s", "wrap_t"] {
             let wrap = r.u8(name)?;
@@ -74,7 +76,17 @@ impl Body {
         r.f32(TINT_WEIGHT)?;
         let scroll =
             [scroll_0, scroll_1].map(Vec2::from_array).map(|it| if it.is_finite() { it } else { Vec2::ZERO });
-        Ok(Self { scroll, texels, list, size, own_index, has_gradual_alpha, second_texture, channels })
+        Ok(Self {
+            scroll,
+            texels,
+            list,
+            size,
+            size_fields,
+            own_index,
+            has_gradual_alpha,
+            second_texture,
+            channels,
+        })
     }
 
     /// Where and how one of the file's own tiles is stored.
@@ -86,7 +98,7 @@ impl Body {
             refuse(Error::unsupported(format!("textures of format {code} at {bits} bits are not supported")))
         })?;
         let size = tile.size.unwrap_or(self.size);
-        if size.min_element() == 0 || size.max_element() > LONGEST_SIDE {
+        if !(1..=MOST_TEXELS).contains(&size.element_product()) {
             return Err(refuse(Error::damaged(format!("a tile cannot be {} by {} texels", size.x, size.y))));
         }
         let stored = self.texels.after(self.list.offset_of(tile).unwrap_or(0));
@@ -169,5 +181,6 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
         (0, false) => texture.picture.clone(),
         _ => Arc::new(Texels { is_flipped, ..texels }.decode(&stored, None)?),
     };
-    Ok(Asset::Image(Raster::still(picture)))
+    let canvas_fields = (level == 0).then(|| texture.body.size_fields.clone());
+    Ok(Asset::Image(Raster { canvas_fields, ..Raster::still(picture) }))
 }

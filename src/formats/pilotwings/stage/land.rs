@@ -1,12 +1,13 @@
 //! Terrain on the stage: one cell, a whole island, or an island under a path.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use glam::{Mat4, Vec3};
+use glam::Mat4;
 
 use super::mesh::MeshBuilder;
-use super::{Lack, Stage, bounds_of};
-use crate::asset::scene::{Form, Mesh, Object, Purpose};
+use super::{Lack, MOST_CHOICES, Stage};
+use crate::asset::scene::{Bounds, Form, Mesh, Object, Purpose};
 use crate::asset::{Choice, Origin};
 use crate::bytes::Result;
 use crate::bytes::cache::Weigh;
@@ -14,6 +15,7 @@ use crate::formats::Context;
 use crate::formats::pilotwings::container::system::System;
 use crate::formats::pilotwings::game::Parse;
 use crate::formats::pilotwings::graphics::contour::Contour;
+use crate::formats::pilotwings::graphics::model::Model;
 use crate::formats::pilotwings::graphics::terra::Terra;
 use crate::formats::pilotwings::retail::{self, Island};
 
@@ -21,7 +23,7 @@ use crate::formats::pilotwings::retail::{self, Island};
 struct Ground {
     drawn: Option<Arc<Mesh>>,
     collision: Option<Arc<Mesh>>,
-    bounds: Option<[Vec3; 2]>,
+    bounds: Option<Bounds>,
     lacks: Vec<Lack>,
 }
 
@@ -39,13 +41,37 @@ struct Groups {
 }
 
 impl Stage<'_> {
-    pub fn show_contour(&mut self, contour: &Contour) -> Result<()> {
+    pub fn show_contour(&mut self, cx: &mut Context, contour: &Contour) -> Result<()> {
+        let levels = self.levels_on(contour);
+        self.choose_lod(cx, levels)?;
         let groups = self.groups(contour.geometry.owner.name(), Purpose::Content);
         let cell = Object::new(contour.geometry.owner.name(), groups.terrain, Mat4::IDENTITY, Form::Empty);
         self.add_cell(contour, cell, &groups)
     }
 
-    pub fn add_terra(&mut self, terra: &Terra, purpose: Purpose) -> Result<()> {
+    /// Terrains that share one space, such as an island and its cave.
+    pub fn add_terras(&mut self, cx: &mut Context, terras: &[Arc<Terra>], purpose: Purpose) -> Result<()> {
+        let (mut seen, mut levels) = (HashSet::new(), 0);
+        for cell in terras.iter().flat_map(|terra| &terra.cells).filter(|cell| seen.insert(cell.contour)) {
+            if let Some(contour) = self.load::<Contour>(cell.contour, &cell.contour_field) {
+                levels = levels.max(self.levels_on(&contour));
+            }
+        }
+        self.choose_lod(cx, levels)?;
+        terras.iter().try_for_each(|terra| self.add_terra(terra, purpose))?;
+        if let Some(bounds) = self.land_bounds {
+            self.look_at("Island", bounds);
+        }
+        Ok(())
+    }
+
+    /// The most levels of detail that a model on the cell has.
+    fn levels_on(&mut self, contour: &Contour) -> usize {
+        let models = contour.placements.iter().filter_map(|it| self.load::<Model>(it.model, &it.model_field));
+        models.map(|model| model.lods.len()).max().unwrap_or(0)
+    }
+
+    fn add_terra(&mut self, terra: &Terra, purpose: Purpose) -> Result<()> {
         let groups = self.groups(terra.owner.name(), purpose);
         let links = vec![("terrain", terra.owner.address.clone())];
         let root = self.add(Object {
@@ -68,10 +94,10 @@ impl Stage<'_> {
         Ok(())
     }
 
-    /// Offers every terrain to lie under a path or a mission, the default being that of an island in some weather.
+    /// Offers every terrain to lie under a path or a mission. `setting` is its own island and weather.
     pub fn choose_land(&mut self, cx: &mut Context, setting: Option<(&Island, u8)>) -> Result<()> {
         let (island, weather) = (setting.map(|it| it.0), setting.map_or(0, |it| it.1));
-        let terras: Vec<usize> = self.game.indices(Terra::TYPE).collect();
+        let terras: Vec<usize> = self.game.indices(Terra::TYPE).take(MOST_CHOICES).collect();
         if terras.is_empty() {
             return Ok(());
         }
@@ -87,17 +113,8 @@ impl Stage<'_> {
             return Ok(());
         }
         self.choose_sky(cx, Island::of_terra(index).and_then(|island| island.sky(weather)))?;
-        if let Some(terra) = self.load::<Terra>(index as u16, &self.own_bytes.span(0, 0)) {
-            self.add_terra(&terra, Purpose::Context)?;
-            self.look_at_land();
-        }
-        Ok(())
-    }
-
-    pub fn look_at_land(&mut self) {
-        if let Some(bounds) = self.land_bounds {
-            self.look_at("Island", bounds);
-        }
+        let terra = self.load::<Terra>(index as u16, &self.own_bytes.span(0, 0));
+        self.add_terras(cx, terra.as_slice(), Purpose::Context)
     }
 
     fn groups(&mut self, name: &str, purpose: Purpose) -> Groups {
@@ -112,9 +129,9 @@ impl Stage<'_> {
     fn add_cell(&mut self, contour: &Contour, object: Object, groups: &Groups) -> Result<()> {
         let (ground, world_from_cell) = (self.ground(contour)?, object.world_from_object);
         ground.lacks.iter().for_each(|(message, field)| self.lack(message.clone(), field));
-        let corners =
-            ground.bounds.into_iter().flatten().map(|corner| world_from_cell.transform_point3(corner));
-        self.land_bounds = bounds_of(corners.chain(self.land_bounds.into_iter().flatten()));
+        let corners = ground.bounds.into_iter().flat_map(|bounds| bounds.corners(world_from_cell));
+        self.land_bounds =
+            Bounds::around(corners.chain(self.land_bounds.into_iter().flat_map(|it| [it.min, it.max])));
 
         let cell =
             self.add(Object { form: ground.drawn.clone().map_or(Form::Empty, Form::Mesh), ..object })?;
@@ -139,7 +156,7 @@ impl Stage<'_> {
             let drawn = builder.drawn(owner.name().to_owned(), &contour.batches, self.game, self.swaps)?;
             let collision = builder.collision(format!("{} collision", owner.name()), &contour.collision);
             let bounds =
-                bounds_of(drawn.iter().flat_map(|mesh| &mesh.vertices).map(|vertex| vertex.position));
+                Bounds::around(drawn.iter().flat_map(|mesh| &mesh.vertices).map(|vertex| vertex.position));
             Ok(Ground { drawn, collision, bounds, lacks: builder.lacks })
         })
     }

@@ -10,6 +10,7 @@ use crate::asset::Origin;
 use crate::asset::scene::{Facing, Form, Marker, MarkerShape, Mesh, Motion, Object, Purpose};
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Address, Result, Severity, Span};
+use crate::formats::Context;
 use crate::formats::pilotwings::graphics::animation::Animation;
 use crate::formats::pilotwings::graphics::contour::Placement;
 use crate::formats::pilotwings::graphics::model::{Model, Part};
@@ -54,6 +55,17 @@ impl Rig {
 }
 
 impl Stage<'_> {
+    /// Offers the levels of detail, if there are several. A number past the last is allowed, so that one
+    /// setting can serve a whole ROM; the option is then declared again with the range worth showing.
+    pub(super) fn choose_lod(&mut self, cx: &mut Context, levels: usize) -> Result<()> {
+        if levels > 1 {
+            let mut declare = |last: usize| cx.number("lod", "Level of detail", 0..=last as i64, 0);
+            self.lod = declare(u8::MAX.into())? as usize;
+            declare(self.lod.max(levels - 1))?;
+        }
+        Ok(())
+    }
+
     /// A model that has fewer levels than asked for gives its last.
     pub(super) fn rig(&mut self, model: &Arc<Model>, lod: usize) -> Result<Arc<Rig>> {
         let (owner, lod) = (&model.geometry.owner, lod.min(model.lods.len().saturating_sub(1)));
@@ -75,8 +87,13 @@ impl Stage<'_> {
     }
 
     /// The model by itself, with its collision shapes.
-    pub fn show_model(&mut self, model: &Arc<Model>, animation: Option<Arc<Animation>>) -> Result<()> {
-        self.lod_count = self.lod_count.max(model.lods.len());
+    pub fn show_model(
+        &mut self,
+        cx: &mut Context,
+        model: &Arc<Model>,
+        animation: Option<Arc<Animation>>,
+    ) -> Result<()> {
+        self.choose_lod(cx, model.lods.len())?;
         let rig = self.rig(model, self.lod)?;
         let (group, first) = (self.scene.group("Model", Purpose::Content), self.scene.objects.len());
         let pose_at = {
@@ -128,13 +145,10 @@ impl Stage<'_> {
             return Ok(known.clone());
         }
         let rig = self.load::<Model>(index, field).map(|model| self.rig(&model, self.lod)).transpose()?;
-        if let Some(rig) = &rig {
-            self.lod_count = self.lod_count.max(rig.model.lods.len());
-            if self.game.is_loose() {
-                let message =
-                    "loose models do not record their index, so they are matched by the order of their names";
-                self.problems.entry(message.to_owned()).or_insert((Severity::Note, None));
-            }
+        if rig.is_some() && self.game.is_loose() {
+            let message =
+                "loose models do not record their index, so they are matched by the order of their names";
+            self.problems.entry(message.to_owned()).or_insert((Severity::Note, None));
         }
         self.rigs.insert(index, rig.clone());
         Ok(rig)

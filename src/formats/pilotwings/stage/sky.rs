@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Vec3};
 
-use super::Stage;
+use super::{MOST_CHOICES, Stage};
 use crate::asset::scene::{Facing, Form, Object, Purpose};
 use crate::asset::{Choice, Origin};
 use crate::bytes::Result;
@@ -19,6 +19,7 @@ impl Stage<'_> {
         let game = self.game;
         let usable = game
             .indices(Environment::TYPE)
+            .take(MOST_CHOICES)
             .filter_map(|index| Some((index, game.load::<Environment>(index).ok()?)));
         let skies: Vec<_> = usable.collect();
         let mut chosen = None;
@@ -48,6 +49,7 @@ impl Stage<'_> {
         options.extend(
             self.game
                 .indices(Swaps::TYPE)
+                .take(MOST_CHOICES)
                 .map(|index| (Choice::new(index, format!("UVTP/{index}")), Some(index))),
         );
         if options.len() > fixed {
