@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{UVec2, Vec2, Vec4};
+use glam::{Affine2, UVec2, Vec2};
 
 use super::stage::Stage;
 use crate::asset::scene::{Material, Texture};
@@ -60,23 +60,45 @@ impl Swatch {
     fn picture(self: &Arc<Self>) -> Result<Arc<Picture>> {
         let mut picture = Picture::blank(self.size)?;
         let tint = self.material.colour + self.material.emission.extend(0.0);
-        for (index, pixel) in picture.pixels.iter_mut().enumerate() {
-            let texel =
-                self.texel(index).and_then(|(texture, texel)| texture.picture.pixels.get(texel).copied());
-            let tinted = Vec4::from_array(texel.unwrap_or([255; 4]).map(f32::from)) * tint;
-            *pixel = tinted.round().to_array().map(|channel| channel as u8);
+        match self.material.textures.first() {
+            Some(texture) => {
+                let texel_at = self.sampler(texture);
+                for (y, row) in (0..).zip(picture.pixels.chunks_mut(self.size.x as usize)) {
+                    (0..).zip(row).for_each(|(x, pixel)| *pixel = texture.picture.pixels[texel_at(x, y)]);
+                }
+            }
+            None => picture.pixels.fill([255; 4]),
+        }
+        for (channel, factor) in tint.to_array().into_iter().enumerate().filter(|(_, factor)| *factor != 1.0)
+        {
+            let tinted: [u8; 256] = std::array::from_fn(|level| (level as f32 * factor + 0.5) as u8);
+            picture.pixels.iter_mut().for_each(|pixel| pixel[channel] = tinted[usize::from(pixel[channel])]);
         }
         picture.source = self.clone();
         Ok(picture.into())
     }
 
+    /// From a pixel's column and row to the number of its texel.
+    fn sampler(&self, texture: &Texture) -> impl Fn(u32, u32) -> usize + use<> {
+        let uv_from_pixel = texture.uv_matrix * Affine2::from_scale(self.size.as_vec2().recip());
+        let steps =
+            [uv_from_pixel.transform_point2(Vec2::splat(0.5)), uv_from_pixel.x_axis, uv_from_pixel.y_axis];
+        // With 32 fraction bits and no others, overflow is the texture repeating.
+        let [start, across, down] = steps.map(|uv| (uv.fract_gl().as_dvec2() * 2f64.powi(32)).as_uvec2());
+        let size = texture.picture.size;
+        move |x, y| {
+            let along = |start: u32, across: u32, down: u32, len: u32| {
+                let fraction = start.wrapping_add(across.wrapping_mul(x)).wrapping_add(down.wrapping_mul(y));
+                ((u64::from(fraction) * u64::from(len)) >> 32) as usize
+            };
+            along(start.y, across.y, down.y, size.y) * size.x as usize
+                + along(start.x, across.x, down.x, size.x)
+        }
+    }
+
     fn texel(&self, pixel: usize) -> Option<(&Texture, usize)> {
-        let texture = self.material.textures.first()?;
-        let (width, size) = (self.size.x as usize, texture.picture.size);
-        let uv = (Vec2::new((pixel % width) as f32, (pixel / width) as f32) + 0.5) / self.size.as_vec2();
-        let at =
-            (texture.uv_matrix.transform_point2(uv).fract_gl() * size.as_vec2()).as_uvec2().min(size - 1);
-        Some((texture, at.y as usize * size.x as usize + at.x as usize))
+        let (texture, pixel) = (self.material.textures.first()?, pixel as u32);
+        Some((texture, self.sampler(texture)(pixel % self.size.x, pixel / self.size.x)))
     }
 }
 

@@ -157,6 +157,19 @@ fn materials_blend_hide_and_move() {
 }
 
 #[test]
+fn a_swatch_is_its_texture_moved_and_tinted() {
+    let path = "MATERIALS/SAND.TBITMAP_MAT";
+    let texture = picture(&sample("COVE.DGC").at("TEXTURES/SAND.TGA"), &[], 0);
+    let swatch =
+        |field, value: f32| picture(&altered("COVE.DGC", path, field, &value.to_be_bytes()).at(path), &[], 0);
+    assert_eq!(swatch("colour.red", 1.0).pixels, texture.pixels);
+    assert_eq!(swatch("colour.red", 0.5).pixels[0][0], texture.pixels[0][0].div_ceil(2));
+    let mut moved = texture.pixels.clone();
+    moved.rotate_right(texture.pixels.len() / 4);
+    assert_eq!(swatch("uv_matrix[7]", -0.25).pixels, moved);
+}
+
+#[test]
 fn bitmap_switches_give_the_other_readings() {
     let cards = sample("COVE.DGC").at("TEXTURES/CARDS");
     assert_eq!(picture(&cards.at("RGB8.TGA"), &[("swap", "on")], 0).pixels[0], [0, 0, 255, 255]);
