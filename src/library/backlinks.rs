@@ -43,13 +43,3 @@ impl Backlinks {
         self.0.get(node.address()).map_or(&[], Vec::as_slice)
     }
 }
-
-impl Node {
-    /// The nearest node around this one that has bytes, or else this one.
-    pub fn archive(&self) -> &Self {
-        self.lineage()
-            .skip(1)
-            .find(|outer| outer.bytes().is_some() && outer.kind() == crate::asset::Kind::Container)
-            .unwrap_or(self)
-    }
-}

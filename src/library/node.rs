@@ -127,6 +127,11 @@ impl Node {
         })
     }
 
+    /// The file, on disk or in another archive, whose format this node is a part of.
+    pub fn archive(&self) -> &Self {
+        self.lineage().find(|node| node.0.state.entry.identity.is_none()).unwrap_or(self)
+    }
+
     /// Its name, with its folder's where the name is only a number: `UVMD/12`.
     pub fn title(&self) -> String {
         match self.parent().filter(|_| self.name().bytes().all(|letter| letter.is_ascii_digit())) {

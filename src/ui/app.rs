@@ -241,6 +241,7 @@ impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
         let ctx = ui.ctx().clone();
         self.catch_up(&ctx);
+        self.panes.viewer.shows_hint = !self.preferences.has_picked;
         let hovered = self.status_bar.hovered();
         let mut cx = Cx {
             session: &self.session,
@@ -252,7 +253,7 @@ impl eframe::App for App {
         };
         self.workbench.update(&ctx, &mut cx);
         self.menu_bar.ui(ui, &self.preferences, &mut cx);
-        let is_cancelled = self.status_bar.ui(ui, &self.preferences, &mut cx);
+        let is_cancelled = self.status_bar.ui(ui, &cx);
         CentralPanel::no_frame().frame(Frame::new().fill(theme::colours(ui).chrome)).show(ui, |ui| {
             self.preferences.layout.ui(ui, &mut self.panes, &mut self.workbench, &mut cx);
         });

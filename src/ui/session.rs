@@ -248,7 +248,13 @@ impl Session {
 
 impl View {
     fn decode(node: Node, settings: Settings, progress: &Progress) -> Result<Self> {
-        Ok(Self { document: node.document(&settings, progress)?, node, settings, serial: next_serial() })
+        match node.document(&settings, progress) {
+            // An option that was set on another file, or before a reload, may not suit this one.
+            Err(error) if error.kind() == ErrorKind::Usage && !settings.is_empty() => {
+                Self::decode(node, Settings::new(), progress)
+            }
+            document => Ok(Self { document: document?, node, settings, serial: next_serial() }),
+        }
     }
 
     fn select(&self, select: Select, progress: &Progress) -> Result<Option<Selection>> {
@@ -294,6 +300,15 @@ impl View {
 impl Selection {
     fn of(spot: Spot, origin: Option<Origin>) -> Option<Self> {
         let trail = Arc::new(Trail::new(spot.bytes.clone()?));
-        Some(Self { trail, address: spot.address(), spot, origin, serial: next_serial() })
+        // An element's bytes may be scattered, so it goes by its field.
+        let by_field =
+            origin.as_ref().and(spot.field_text()).map(|field| spot.node.address().at_field(field));
+        Some(Self {
+            trail,
+            address: by_field.unwrap_or_else(|| spot.address()),
+            spot,
+            origin,
+            serial: next_serial(),
+        })
     }
 }

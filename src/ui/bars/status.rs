@@ -5,12 +5,10 @@ use std::time::Duration;
 
 use egui::{Frame, Label, Margin, Panel, RichText, Ui};
 
-use crate::asset::Asset;
 use crate::bytes::Trail;
 use crate::ui::context::Hover;
-use crate::ui::preferences::Preferences;
 use crate::ui::session::Selection;
-use crate::ui::theme::{self, Icon};
+use crate::ui::theme;
 use crate::ui::{Cx, widgets};
 
 /// Work that is done sooner than this is not worth a flicker.
@@ -40,19 +38,14 @@ impl StatusBar {
     }
 
     /// Gives whether the user cancelled the request that is being waited for.
-    pub fn ui(&self, ui: &mut Ui, preferences: &Preferences, cx: &mut Cx) -> bool {
+    pub fn ui(&self, ui: &mut Ui, cx: &Cx) -> bool {
         let colours = theme::colours(ui);
         let frame = Frame::new().fill(colours.chrome).inner_margin(Margin::symmetric(10, 2));
         let panel = Panel::bottom("status").frame(frame).show_separator_line(false).exact_size(24.0);
         let line = match (&self.hover, cx.selection()) {
             (Some(hover), _) => RichText::new(with_place(hover.text.clone(), self.hovered.as_deref())),
             (None, Some(selection)) => RichText::new(describe(selection)),
-            (None, None) => match hint(cx).filter(|_| !preferences.has_picked) {
-                Some(hint) => {
-                    RichText::new(widgets::with_icon(Icon::MousePointerClick, hint)).color(colours.accent)
-                }
-                None => RichText::default(),
-            },
+            (None, None) => RichText::default(),
         };
         let shown = panel.show(ui, |ui| {
             widgets::right_to_left(ui, |ui| {
@@ -73,13 +66,6 @@ impl StatusBar {
             })
         });
         shown.inner
-    }
-}
-
-fn hint(cx: &Cx) -> Option<&'static str> {
-    match &cx.session.view.as_ref()?.document.asset {
-        Asset::Scene(_) => Some("Click anything in the picture to land on the bytes that made it."),
-        asset => asset.raster().map(|_| "Click any pixel to land on the bytes that made it."),
     }
 }
 

@@ -26,6 +26,7 @@ const VIEWERS: &[(&str, &str)] = &[
     ("Space", "Play or pause"),
     ("Comma, full stop", "Step back and forward"),
     ("G", "Grid"),
+    ("L", "Loop a sound or an animation"),
 ];
 
 pub fn keys_ui(ui: &mut Ui) {

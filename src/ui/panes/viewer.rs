@@ -4,6 +4,7 @@ use egui::{RichText, Ui};
 
 use super::gallery::Gallery;
 use super::{node_icon, options_ui};
+use crate::asset::Asset;
 use crate::bytes::{Address, Severity};
 use crate::ui::command::Command;
 use crate::ui::session::View;
@@ -19,6 +20,8 @@ pub struct ViewerPane {
     viewer: Option<Box<dyn Viewer>>,
     gallery: Gallery,
     prefers_gallery: bool,
+    /// Whether to tell a newcomer that the picture can be clicked.
+    pub shows_hint: bool,
 }
 
 impl ViewerPane {
@@ -39,7 +42,10 @@ impl ViewerPane {
         ui.scope_builder(egui::UiBuilder::new().id_salt("asset").max_rect(ui.available_rect_before_wrap()), |ui| {
             ui.spacing_mut().item_spacing = ui.ctx().global_style().spacing.item_spacing;
             match (&mut self.viewer, failure) {
-                (Some(viewer), _) if !self.prefers_gallery => viewer.ui(ui, cx),
+                (Some(viewer), _) if !self.prefers_gallery => {
+ viewer.ui(ui, cx);
+ if self.shows_hint { paint_hint(ui, &view.document.asset); }
+}
                 _ if is_branch => self.gallery.ui(ui, view, workbench, cx),
                 (_, Some(problem)) => widgets::placeholder(ui, theme::severity_icon(problem.severity), &problem.to_string()),
                 _ if view.document.fields.roots().len() > 0 => {
@@ -88,6 +94,29 @@ impl ViewerPane {
             cx.act(Action::SetOption(key, value));
         }
     }
+}
+
+fn paint_hint(ui: &Ui, asset: &Asset) {
+    const BELOW_THE_TOOLBAR: f32 = 56.0;
+    let text = match asset {
+        Asset::Scene(_) => "Click anything in the picture to land on the bytes that made it.",
+        Asset::Sprite(_) | Asset::Image(_) => "Click any pixel to land on the bytes that made it.",
+        _ => return,
+    };
+    let colours = theme::colours(ui);
+    let galley = ui.painter().layout_job(widgets::marked(ui, Icon::MousePointerClick, colours.accent, text));
+    let rect = egui::Rect::from_center_size(
+        ui.max_rect().center_top() + egui::vec2(0.0, BELOW_THE_TOOLBAR),
+        galley.size(),
+    );
+    ui.painter().rect(
+        rect.expand2(egui::vec2(12.0, 6.0)),
+        14.0,
+        colours.panel,
+        (1.0, colours.accent),
+        egui::StrokeKind::Inside,
+    );
+    ui.painter().galley(rect.min, galley, colours.text);
 }
 
 fn welcome_ui(ui: &mut Ui, cx: &mut Cx) {
