@@ -40,8 +40,8 @@ impl Shelf {
         Self { assets, indices, file_paths, anchor: bytes.all(), fingerprint, release, is_loose: false }
     }
 
-    pub fn loose(any_file: &Layer) -> Self {
-        Self { is_loose: true, ..Self::new(any_file, None) }
+    pub fn loose(anchor: &Layer) -> Self {
+        Self { is_loose: true, ..Self::new(anchor, None) }
     }
 
     /// The first asset to claim an index keeps it.
@@ -61,6 +61,12 @@ impl Shelf {
 
     pub fn release(&self) -> Option<Release> {
         self.release
+    }
+}
+
+impl Weigh for Shelf {
+    fn weight(&self) -> usize {
+        self.indices.len() * 2 * size_of::<Item>()
     }
 }
 

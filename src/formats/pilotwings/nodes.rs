@@ -213,16 +213,16 @@ struct AssetNode {
 }
 
 impl AssetNode {
-    fn game(&self, place: &dyn Place) -> Game {
+    fn game(&self, place: &dyn Place) -> Result<Game> {
         let is_nested = matches!(self.home, Home::Shelf(_)) || self.stored.packaging == Packaging::Chunk;
         let root = || if is_nested { place.outer()?.outer() } else { place.outer() };
         let root = self.file_type.refers_to_others.then(root).flatten();
         let shelf = match (&self.home, &root) {
             (Home::Shelf(shelf), _) => shelf.clone(),
-            (Home::Folder, Some(folder)) => Arc::new(loose::shelve(&**folder, &self.stored.layer)),
+            (Home::Folder, Some(folder)) => loose::shelf_of(&**folder, &self.stored.layer)?,
             (Home::Folder, None) => Arc::new(Shelf::loose(&self.stored.layer)),
         };
-        Game::new(shelf, root.as_deref().unwrap_or(place).address().clone())
+        Ok(Game::new(shelf, root.as_deref().unwrap_or(place).address().clone()))
     }
 
     fn is_sound_bank(&self) -> bool {
@@ -245,7 +245,7 @@ impl Content for AssetNode {
 
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         let own = Handle { stored: self.stored.clone(), address: cx.place.address().clone() };
-        let subject = Subject { game: self.game(cx.place), own, user_index: self.user_index };
+        let subject = Subject { game: self.game(cx.place)?, own, user_index: self.user_index };
         let asset = (self.file_type.decode)(r, cx, &subject);
         if let Some(index) = self.user_index {
             cx.fact("User file", format!("{index} ({index:#04X})"));

@@ -1,6 +1,6 @@
 //! FORM files: tagged chunks, any of which may be wrapped in a `GZIP` chunk that holds MIO0.
 
-use crate::bytes::limits::Limit;
+use crate::bytes::limits::{self, Limit};
 use crate::bytes::{Error, Layer, Pieces, Reader, Result, Role, Severity, Span, latin1};
 use crate::codec::n64::{Mio0, mio0};
 
@@ -215,6 +215,9 @@ pub fn text_of(payload: &Span) -> Option<String> {
 
 /// Gives the length of the chunks that are there.
 fn read_form_header(r: &mut Reader, expected: Tag) -> Result<usize> {
+    if r.remaining() == 0 {
+        return Err(r.damaged("the file has no bytes; the ROM may have been cut short before it"));
+    }
     let signature = r.tag("signature")?;
     if signature != *b"FORM" {
         return Err(r.damaged(format!("the file starts with \"{}\", not \"FORM\"", signature.escape_ascii())));
@@ -278,6 +281,7 @@ fn read_chunk(
         return read_payload(r, &chunk.tag, visit);
     }
     read_chunk_header(r, "header")?;
+    limits::UNPACKED_BYTES.check(chunk.payload.len).map_err(|error| error.at(r.last_span().after(4)))?;
     r.group("mio0", read_mio0)?;
     r.open(&chunk.payload, |r| r.limited(r.remaining(), |r| read_payload(r, &chunk.tag, visit)))
 }

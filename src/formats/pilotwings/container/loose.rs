@@ -1,12 +1,13 @@
 //! Files that some tool took out of the ROM, and finding what they refer to among their neighbours.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use super::form::{Packaging, Stored, Tag, form_header};
 use super::rom::FileSystem;
 use super::table::Layout;
 use crate::asset::{Asset, Kind};
-use crate::bytes::{Layer, Reader, Result};
+use crate::bytes::{Layer, Reader, Result, cache};
 use crate::formats::pilotwings::game::{Item, Shelf};
 use crate::formats::pilotwings::graphics::texture;
 use crate::formats::pilotwings::nodes::{self, Home};
@@ -75,11 +76,18 @@ impl Content for LooseFile {
 }
 
 /// The assets in a folder of loose files. Textures go by their own index, and the rest by their names.
-pub fn shelve(folder: &dyn Place, any_file: &Layer) -> Shelf {
+pub fn shelf_of(folder: &dyn Place, own: &Layer) -> Result<Arc<Shelf>> {
     let loose = folder.inner().into_iter().filter_map(|place| Some((place.content::<LooseFile>()?, place)));
-    let mut files: Vec<_> = loose.collect();
+    let files: Vec<_> = loose.collect();
+    let anchor = files.first().map_or(own, |(file, _)| &file.stored.layer).clone();
+    let mut contents = DefaultHasher::new();
+    files.iter().for_each(|(file, _)| file.stored.layer.hash(&mut contents));
+    cache::get(&anchor.all(), contents.finish(), || Ok(shelve(files, &anchor)))
+}
+
+fn shelve(mut files: Vec<(Arc<LooseFile>, Box<dyn Place>)>, anchor: &Layer) -> Shelf {
     files.sort_by_cached_key(|(_, place)| number_in(place.name()));
-    let mut shelf = Shelf::loose(files.first().map_or(any_file, |(file, _)| &file.stored.layer));
+    let mut shelf = Shelf::loose(anchor);
     for (file, place) in files {
         let (tag, stored) = (file.file_type.tag, file.stored.clone());
         let item = |path: String, stored| Item { path, stored, user_index: None };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Mat4;
 use smallvec::SmallVec;
 
-use crate::asset::scene::{Bounds, Curve, CurvePoint, Form, Object, Pose, Purpose};
+use crate::asset::scene::{Curve, CurvePoint, Form, Object, Pose, Purpose};
 use crate::asset::{Asset, Origin, Provenance};
 use crate::bytes::{Ranges, Reader, Result, Span, Trail};
 use crate::formats::Context;
@@ -40,7 +40,7 @@ impl Path {
         setting: Option<(&Island, u8)>,
     ) -> Result<Asset> {
         let line = self.line.unwrap_or_else(|| self.keys.iter().map(|key| key.pose).collect());
-        let bounds = Bounds::around(line.iter().map(|pose| pose.position));
+
         let curve = Curve {
             name: subject.own.name().to_owned(),
             colour: PATH_COLOUR,
@@ -52,14 +52,13 @@ impl Path {
         };
         let mut stage = Stage::new(subject);
         let group = stage.scene.group("Path", Purpose::Content);
-        if let Some(bounds) = bounds {
+        if !curve.line.is_empty() {
             stage.add(Object::new(
                 subject.own.name(),
                 group,
                 Mat4::IDENTITY,
                 Form::Curve(Arc::new(curve)),
             ))?;
-            stage.look_at("Path", bounds);
         }
         let by_code = || Some((Island::of_user_file(subject.game.release(), subject.user_index)?, 0));
         stage.choose_land(cx, setting.or_else(by_code))?;

@@ -61,6 +61,8 @@ impl Stage<'_> {
         terras.iter().try_for_each(|terra| self.add_terra(terra, purpose))?;
         if let Some(bounds) = self.land_bounds {
             self.look_at("Island", bounds);
+            // A path or a mission is better framed by itself.
+            self.scene.opens_at_viewpoint = purpose == Purpose::Content;
         }
         Ok(())
     }

@@ -85,6 +85,7 @@ impl Stage<'_> {
 
     /// Suggests the view from a pilot's height, since a sky dome is meant to be seen from inside.
     pub fn look_at_horizon(&mut self) {
+        self.scene.opens_at_viewpoint = true;
         self.look("Horizon", Vec3::new(0.0, -1000.0, 200.0), Vec3::new(0.0, 0.0, 300.0));
     }
 }

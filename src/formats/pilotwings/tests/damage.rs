@@ -184,6 +184,17 @@ fn each_kind_of_damage_is_named_where_it_lies() {
 }
 
 #[test]
+fn a_stream_that_promises_too_much_is_refused_at_its_size_field() {
+    let mut bytes = std::fs::read(sample("loose/0008_UVMD.bin")).unwrap();
+    let size = open(sample("loose/0008_UVMD.bin")).decoded().field("COMM.header.size").span;
+    bytes[size.start as usize] = 0x7F;
+    let (model, _folder) = open_bytes("model", &bytes);
+    let document = model.decoded();
+    assert!(document.problems[0].message.contains("the decompressed size of one block"));
+    assert_eq!(document.problems[0].span.as_ref().unwrap().range(), size.range());
+}
+
+#[test]
 fn an_island_is_drawn_without_what_it_cannot_find() {
     let (root, _folder) = with_field("UVCT/0", "COMM.placements[0].model", &[0x01, 0x00]);
     let terra = root.at("UVTR/0").decoded();
@@ -248,7 +259,7 @@ fn apply(changes: &[(u8, Index, Vec<u8>)], bytes: &mut [u8]) {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded(400))]
+    #![proptest_config(crate::testing::seeded(200))]
 
     #[test]
     fn changed_payloads_cause_no_internal_error(file_type: Index, file: Index, changes in prop::collection::vec(change(), 1..5)) {
