@@ -154,6 +154,7 @@ impl Bitmap {
             let last = run_length::runs(&r.peek()[..available], width, height).last();
             let (len, count) = last.map_or((0, 0), |run| (run.code.bytes.end, run.row + 1));
             r.lazy("lines", len, move |r| read_run_length_lines(r, width, height))?;
+            r.is_dense();
             return Ok(count);
         }
         let stride = self.line_bytes.max(1);

@@ -1,0 +1,111 @@
+//! Palette files, and the options that every picture has for its colours.
+
+use crate::asset::{Asset, Choice, Kind, Palette};
+use crate::bytes::{Reader, Result, Span};
+use crate::codec::cdi::Bitmap;
+use crate::codec::cdi::palette::{self, Shape};
+use crate::formats::{Candidate, Content, Context, Identity, Place};
+
+/// A file that is one palette and says so by its shape.
+pub fn probe(candidate: &Candidate) -> Option<Identity> {
+    let shape =
+        Shape::of(candidate.head).filter(|it| *it != Shape::Triples || candidate.extension() == "PAL")?;
+    Some(Stored { span: candidate.bytes.all(), shape }.identity())
+}
+
+#[derive(Clone)]
+pub struct Stored {
+    pub span: Span,
+    pub shape: Shape,
+}
+
+impl Stored {
+    /// The palette that `span` starts with, given its first bytes.
+    pub fn at_start_of(span: &Span, head: &[u8]) -> Option<Self> {
+        Shape::at_start_of(head).map(|(shape, len)| Self { span: span.sub(0, len as u64), shape })
+    }
+
+    pub fn identity(self) -> Identity {
+        Identity::new(Kind::Palette, "CLUT", self)
+    }
+
+    pub fn palette(&self) -> Result<Palette> {
+        self.shape.palette(&self.span)
+    }
+}
+
+impl Content for Stored {
+    fn decode(&self, r: &mut Reader, _: &mut Context) -> Result<Asset> {
+        let palette = r.open(&self.span, |r| self.shape.read(r))?;
+        r.open(&self.span.layer.all().after(self.span.end()), |r| {
+            r.tail();
+            Ok(Asset::Palette(palette))
+        })
+    }
+}
+
+/// A palette that a picture may be shown with.
+#[derive(Clone)]
+pub struct Offer {
+    pub choice: Choice,
+    pub stored: Stored,
+}
+
+/// The palettes of the files that lie beside `file`: palette files, and those of the first BOLT library.
+pub fn offers_beside(file: &dyn Place) -> Vec<Offer> {
+    const BOLT_HEADER_BYTES: u64 = 6;
+    let siblings = file.outer().map(|folder| folder.inner()).unwrap_or_default();
+    let ending =
+        |ending: &'static str| siblings.iter().filter(move |it| it.name().to_lowercase().ends_with(ending));
+    let files = ending(".pal").filter_map(|file| {
+        let stored = Stored::clone(&*file.content()?);
+        Some(Offer { choice: Choice::new(file.name(), file.name()), stored })
+    });
+    let members = ending(".blt").map(|library| super::bolt::palettes(&**library)).find(|it| !it.is_empty());
+    let members = members.into_iter().flatten().map(|(id, span)| Offer {
+        choice: Choice::new(&id, format!("BOLT member {id}")),
+        stored: Stored { span: span.after(BOLT_HEADER_BYTES), shape: Shape::Triples },
+    });
+    files.chain(members).collect()
+}
+
+pub enum Chosen {
+    /// Whichever palette comes with the picture.
+    Own,
+    Other(Palette),
+}
+
+/// Declares the palette option. `own` describes the palette that was found with the picture, if any.
+pub fn choose(cx: &mut Context, own: Option<&str>, offers: &[Offer], count: usize) -> Result<Chosen> {
+    let invented = [Choice::new("false", "False colours"), Choice::new("grey", "Grey")];
+    let choices = own.map(|label| Choice::new("own", label)).into_iter().chain(invented);
+    let choices: Vec<Choice> = choices.chain(offers.iter().map(|offer| offer.choice.clone())).collect();
+    let index = cx.choice("palette", "Palette", choices.clone(), 0)?;
+    cx.as_guess();
+    cx.fact("Palette", &choices[index].label);
+    Ok(match index.checked_sub(own.iter().len()) {
+        None => Chosen::Own,
+        Some(0) => Chosen::Other(palette::false_colour(count)),
+        Some(1) => Chosen::Other(palette::grey(count)),
+        Some(offer) => Chosen::Other(offers[offer - 2].stored.palette()?),
+    })
+}
+
+/// What the program that shows a picture decides, and the data does not say.
+#[derive(Clone, Copy)]
+pub struct Display {
+    transparent: Option<u8>,
+    stretches_levels: bool,
+}
+
+impl Display {
+    pub fn choose(cx: &mut Context, is_indexed: bool) -> Result<Self> {
+        let is_keyed = is_indexed && cx.switch("transparent", "Index 0 is transparent", false)?;
+        let stretches_levels = cx.switch("levels", "Stretch video levels", false)?;
+        Ok(Self { transparent: is_keyed.then_some(0), stretches_levels })
+    }
+
+    pub fn apply(self, bitmap: Bitmap) -> Bitmap {
+        Bitmap { transparent: self.transparent, stretches_levels: self.stretches_levels, ..bitmap }
+    }
+}

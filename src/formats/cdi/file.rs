@@ -1,0 +1,150 @@
+//! A file on a disc: which sectors it has, and how to read them.
+
+use std::ops::Range;
+
+use super::census::Census;
+use super::image::Image;
+use super::real_time::RealTimeFile;
+use super::sector::{FORM_1_BYTES, FORM_2_BYTES, Subheader};
+use super::sectors::Sectors;
+use super::volume::{Listed, Record};
+use super::{bolt, sound};
+use crate::bytes::{Error, Layer, Pieces, Result};
+use crate::formats::{Entry, Identity};
+use crate::jobs::Progress;
+
+/// How many sectors are looked at to tell an ordinary file from a real-time one.
+const SAMPLED_SECTORS: usize = 8;
+
+#[derive(Clone)]
+pub struct File {
+    pub folders: Vec<String>,
+    pub record: Record,
+    pub stored: Stored,
+}
+
+#[derive(Clone)]
+pub enum Stored {
+    /// An empty file or directory, or a file past the end of the image.
+    Nothing,
+    /// Form 1 data, cut at the directory's size.
+    Plain(Sectors),
+    /// One Form 2 stream that is a BOLT library.
+    Library(Sectors),
+    RealTime(Sectors),
+    CdAudio(Layer),
+}
+
+impl File {
+    pub fn open(image: &Image, Listed { folders, record }: Listed, progress: &Progress) -> Result<Self> {
+        let sectors = match record.interleaved_as {
+            _ if record.is_directory || record.size == 0 => None,
+            Some(number) if !record.is_cd_audio => interleaved(image, &record, number, progress)?,
+            _ => image.data(record.blocks()),
+        };
+        let stored = match sectors {
+            _ if record.is_cd_audio => Stored::CdAudio(image.audio(&record.name, record.blocks())),
+            Some(sectors) => classify(sectors, &record),
+            None => Stored::Nothing,
+        };
+        Ok(Self { folders, record, stored })
+    }
+
+    pub fn sectors(&self) -> Option<&Sectors> {
+        match &self.stored {
+            Stored::Plain(sectors) | Stored::Library(sectors) | Stored::RealTime(sectors) => Some(sectors),
+            Stored::Nothing | Stored::CdAudio(_) => None,
+        }
+    }
+
+    pub fn sector_count(&self) -> usize {
+        match &self.stored {
+            Stored::CdAudio(samples) => samples.len() as usize / super::sector::RAW_BYTES,
+            _ => self.sectors().map_or(0, Sectors::len),
+        }
+    }
+
+    /// The blocks that the image has of it. For an interleaved file, others' lie among them.
+    pub fn blocks(&self) -> Range<i64> {
+        let hull = self.sectors().filter(|_| self.record.interleaved_as.is_some());
+        let hull = hull.and_then(|it| Some(it.track.layer.origins().first()?.len / it.stride()));
+        self.record.block..self.record.block + hull.map_or(self.sector_count() as i64, |count| count as i64)
+    }
+
+    /// What is wrong with its extent.
+    pub fn shortfall(&self) -> Option<Error> {
+        let Record { name, block, span, is_directory, interleaved_as, .. } = &self.record;
+        let (wanted, found) = ((self.record.blocks().end - block) as usize, self.sector_count());
+        let message = format!(
+            "{name} takes {wanted} sectors from block {block}, but the image has only {found} of them"
+        );
+        let is_short = found < wanted && !is_directory && (interleaved_as.is_none() || found == 0);
+        // Rips of the data track alone are common, and lack the audio that the directory points at.
+        let error = if self.record.is_cd_audio { Error::unsupported } else { Error::damaged };
+        is_short.then(|| error(message).at(span.clone()))
+    }
+
+    pub fn entry(&self) -> Entry {
+        let Record { name, size, block, .. } = &self.record;
+        match &self.stored {
+            Stored::Nothing if self.record.is_directory => Entry::folder(name, Vec::new()),
+            Stored::Nothing => {
+                let empty =
+                    Entry::known(name, self.record.span.sub(0, 0).to_layer(name), Identity::unknown());
+                Entry { caption: (*size > 0).then(|| "past the end of the image".to_owned()), ..empty }
+            }
+            Stored::Plain(sectors) => Entry::file(name, sectors.plain(name, *size)),
+            Stored::Library(sectors) => Entry::file(name, sectors.payload(name, FORM_2_BYTES, u64::MAX)),
+            Stored::RealTime(sectors) => {
+                let sectors = sectors.named(name);
+                let bytes = sectors.span.layer.clone();
+                Entry::known(name, bytes, RealTimeFile { sectors, record: Some((*block, *size)) }.identity())
+            }
+            Stored::CdAudio(samples) => Entry { is_derived: true, ..sound::cd_audio(name, samples.clone()) },
+        }
+    }
+}
+
+/// Goes by the subheaders of a few sectors. File numbers say nothing: discs differ in how they use them.
+fn classify(sectors: Sectors, record: &Record) -> Stored {
+    if !sectors.layout.has_subheader() {
+        return Stored::Plain(sectors);
+    }
+    // The size of a real-time file is always whole sectors.
+    let count = if record.size % FORM_1_BYTES as u64 == 0 { SAMPLED_SECTORS.min(sectors.len()) } else { 1 };
+    let position = |sample: usize| sample * sectors.len().saturating_sub(1) / (count - 1).max(1);
+    let mut sampled = (0..count).filter_map(|sample| sectors.subheader(position(sample))).peekable();
+    let first = sampled.peek().copied().unwrap_or_default();
+    if sectors.peek(0, 4).is_some_and(|magic| magic == b"BOLT"[..])
+        && sampled.clone().all(|it| it.is_form_2() && it.stream() == first.stream())
+        && bolt::library(&sectors.payload(&record.name, FORM_2_BYTES, u64::MAX)).is_some()
+    {
+        return Stored::Library(sectors);
+    }
+    if sampled.all(Subheader::is_plain) { Stored::Plain(sectors) } else { Stored::RealTime(sectors) }
+}
+
+/// The sectors that carry the file's number, up to its count or its end mark.
+fn interleaved(image: &Image, record: &Record, number: u8, progress: &Progress) -> Result<Option<Sectors>> {
+    const STEP: usize = 1024;
+    let Some(rest) = image.data(record.block..i64::from(u32::MAX)) else { return Ok(None) };
+    let mut wanted = (record.blocks().end - record.block) as usize;
+    if !rest.layout.has_subheader() {
+        return Ok(Some(Sectors::new(&rest.part(0..wanted).span, rest.layout)));
+    }
+    let mut pieces = Pieces::default();
+    for start in (0..rest.len()).step_by(STEP) {
+        let census = Census::of(&rest.part(start..start + STEP), &progress.inner())?;
+        let own = census.positions(|sector| sector.subheader.file == number);
+        for &index in &own {
+            if wanted > 0 {
+                pieces.push(&census.sectors.sector(index));
+                wanted = if census[index].subheader.has(Subheader::END_OF_FILE) { 0 } else { wanted - 1 };
+            }
+        }
+        if wanted == 0 || own.is_empty() {
+            break;
+        }
+    }
+    Ok(Some(Sectors::new(&pieces.into_layer(format!("file number {number}")).all(), rest.layout)))
+}

@@ -1,0 +1,63 @@
+//! Files that hold nothing but sectors: a disc without its cue sheet, or one real-time file.
+
+use super::{Declared, FRAME_BYTES, Image, SEARCH_BYTES, data_sectors, first_sync, origin_of, riff_data};
+use crate::bytes::{Reader, Result, Span};
+use crate::formats::Candidate;
+use crate::formats::cdi::sector::{FORM_1_BYTES, Layout, RAW_BYTES, SYNC};
+use crate::formats::cdi::sectors::Sectors;
+
+pub enum Found {
+    Disc { stride: usize },
+    RealTimeFile(Sectors),
+}
+
+pub fn find(candidate: &Candidate) -> Option<Found> {
+    let (head, all) = (candidate.head, candidate.bytes.all());
+    if head.starts_with(b"RIFF") && head.get(8..12) == Some(b"CDXA") {
+        return data_sectors(&riff_data(candidate.bytes).ok()?, RAW_BYTES).ok().map(Found::RealTimeFile);
+    }
+    let is_blank = head.iter().all(|byte| *byte == head[0]);
+    if (is_blank || memchr::memmem::find(head, &SYNC).is_some())
+        && let Some(found) = find_raw(&all)
+    {
+        return Some(found);
+    }
+    let is_disc = |layout: Layout| {
+        origin_of(&Sectors::new(&all, layout)).map(|_| Found::Disc { stride: layout.stride() })
+    };
+    let may_be_cooked = is_blank || all.len % FORM_1_BYTES as u64 == 0 || candidate.extension() == "ISO";
+    let headerless = || {
+        let sectors = Sectors::new(&all, Layout::Headerless);
+        is_disc(sectors.layout).or_else(|| has_subheaders(&sectors).then_some(Found::RealTimeFile(sectors)))
+    };
+    let repeats = head.len() >= 8 && head[..4] == head[4..8];
+    repeats.then(headerless).flatten().or_else(|| may_be_cooked.then(|| is_disc(Layout::Cooked))?)
+}
+
+fn find_raw(all: &Span) -> Option<Found> {
+    let head = all.layer.head(SEARCH_BYTES).ok()?;
+    let (stride, first) =
+        [RAW_BYTES, FRAME_BYTES].into_iter().find_map(|stride| Some((stride, first_sync(&head, stride)?)))?;
+    let sectors = data_sectors(all, stride).ok()?;
+    match origin_of(&sectors) {
+        Some(_) => Some(Found::Disc { stride }),
+        None => {
+            (first % stride == 0 && sectors.layout == Layout::Raw).then_some(Found::RealTimeFile(sectors))
+        }
+    }
+}
+
+/// Whether most of the first sectors start with a subheader, twice. Runs of one byte do too, and do not count.
+fn has_subheaders(sectors: &Sectors) -> bool {
+    let count = sectors.len().min(16);
+    let subheaders = (0..count).filter_map(|index| sectors.subheader(index));
+    let telling =
+        subheaders.filter(|it| it.is_valid() && it.submode >= 8 && it.submode != it.channel).count();
+    2 * telling > count
+}
+
+pub fn read(r: &mut Reader, stored: Span, stride: usize) -> Result<Image> {
+    let mut image = Image::default();
+    image.push(r, Declared { number: 1, stored, stride, is_audio: false, stored_pregap: 0, gap: 0 })?;
+    Ok(image)
+}

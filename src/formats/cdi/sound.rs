@@ -1,0 +1,135 @@
+//! Sound that needs no header: CD audio, and sound groups in a stream or a bare file.
+
+use std::sync::Arc;
+
+use super::sector::FORM_2_BYTES;
+use crate::asset::{Asset, Choice, Kind, Samples, Sound, Strided};
+use crate::bytes::{Endian, Layer, Reader, Result, Severity, Span};
+use crate::codec::cdi::adpcm::{GROUP_BYTES, looks_like_groups};
+use crate::codec::cdi::{Adpcm, Packing};
+use crate::formats::{Candidate, Content, Context, Entry, Identity};
+
+/// A left and a right sample.
+const FRAME_BYTES: u64 = 4;
+const BLOCK_BYTES: u64 = 128 * FORM_2_BYTES as u64;
+
+pub fn cd_audio(name: &str, samples: Layer) -> Entry {
+    Entry::known(name, samples.clone(), Identity::new(Kind::Sound, "CDDA", CdAudio(samples.all())))
+}
+
+#[derive(Clone)]
+struct CdAudio(Span);
+
+impl Content for CdAudio {
+    fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
+        r.distant_array("samples", &self.0, FRAME_BYTES, |r, _| {
+            r.set_endian(Endian::Little);
+            r.tuple("sample", ["left", "right"], Reader::i16)
+        });
+        r.alike(|_| 0);
+        cx.fact("Coding", "CD audio");
+        Ok(Asset::Sound(Sound {
+            rate: 44_100,
+            channels: 2,
+            len: (self.0.len / FRAME_BYTES) as usize,
+            samples: Arc::new(self.clone()),
+            loop_range: None,
+            source: Arc::new(Strided { span: self.0.clone(), stride: FRAME_BYTES }),
+        }))
+    }
+}
+
+impl Samples for CdAudio {
+    fn decode(&self, sink: &mut dyn FnMut(&[i16]) -> Result<()>) -> Result<()> {
+        blocks(&self.0).try_for_each(|block| {
+            let stored = block.read()?;
+            sink(&stored.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect::<Vec<_>>())
+        })
+    }
+}
+
+/// Pieces that hold whole samples, whole groups and whole sectors alike.
+fn blocks(span: &Span) -> impl Iterator<Item = Span> {
+    (0..span.len)
+        .step_by(BLOCK_BYTES as usize)
+        .map(|start| span.sub(start, BLOCK_BYTES.min(span.len - start)))
+}
+
+/// A file of sound groups and nothing else.
+pub fn probe(candidate: &Candidate) -> Option<Identity> {
+    let packing = [(Packing::Sectors, FORM_2_BYTES), (Packing::Groups, GROUP_BYTES)].into_iter().find(
+        |(packing, unit)| {
+            let len = candidate.bytes.len();
+            len >= 4 * GROUP_BYTES as u64
+                && len % *unit as u64 == 0
+                && looks_like_groups(candidate.head, *packing)
+        },
+    )?;
+    Some(Groups { stored: candidate.bytes.all(), packing: packing.0, labelled: None }.identity())
+}
+
+pub struct Groups {
+    pub stored: Span,
+    pub packing: Packing,
+    /// What a subheader or a header says.
+    pub labelled: Option<Adpcm>,
+}
+
+impl Groups {
+    pub fn identity(self) -> Identity {
+        Identity::new(Kind::Sound, "ADPCM", self)
+    }
+
+    /// Records the groups, and gives their coding.
+    pub fn read(&self, r: &mut Reader, cx: &mut Context) -> Result<Adpcm> {
+        let (stored, packing) = (&self.stored, self.packing);
+        let coding = match self.labelled {
+            Some(coding) => coding,
+            None => {
+                let choices =
+                    Adpcm::LEVELS.iter().map(|(value, label, _)| Choice::new(value, *label)).collect();
+                let chosen = cx.choice("level", "Coding", choices, 0)?;
+                cx.as_guess();
+                Adpcm::LEVELS[chosen].2
+            }
+        };
+        cx.fact(
+            "Coding",
+            format!("ADPCM {coding}{}", if self.labelled.is_none() { " (a guess)" } else { "" }),
+        );
+        record(r, stored, packing, coding);
+        let (mut count, mut first) = (0, None);
+        for block in blocks(stored) {
+            cx.progress.check()?;
+            for offset in coding.invalid_groups(&block.read()?, packing) {
+                count += 1;
+                first.get_or_insert_with(|| block.sub(offset as u64, 16));
+            }
+        }
+        if count > 0 {
+            let message = format!("{count} sound groups have a filter or range that the standard forbids");
+            r.report(Severity::Warning, first, message);
+        }
+        Ok(coding)
+    }
+}
+
+/// Records sound groups without reading them.
+pub fn record(r: &mut Reader, stored: &Span, packing: Packing, coding: Adpcm) {
+    let (sector, group) = (FORM_2_BYTES as u64, GROUP_BYTES as u64);
+    let in_sectors = if packing == Packing::Sectors { stored.len - stored.len % sector } else { 0 };
+    if in_sectors > 0 {
+        r.distant_array("sound_sectors", stored, sector, move |r, _| coding.read_sector(r));
+        r.alike(|_| 0);
+    }
+    if stored.len - in_sectors >= group {
+        r.distant_array("groups", &stored.after(in_sectors), group, move |r, _| coding.read_group(r));
+        r.alike(|_| 0);
+    }
+}
+
+impl Content for Groups {
+    fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
+        Ok(Asset::Sound(self.read(r, cx)?.sound(&self.stored, self.packing)?))
+    }
+}

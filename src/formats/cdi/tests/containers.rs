@@ -1,0 +1,160 @@
+use super::*;
+use crate::formats::cdi::image::transforms::SCRAMBLER;
+
+fn each_sector(change: impl Fn(&[u8]) -> Vec<u8>) -> Vec<u8> {
+    BIN.chunks(RAW_BYTES).map(change).collect::<Vec<_>>().concat()
+}
+
+fn scrambled() -> Vec<u8> {
+    each_sector(|sector| {
+        sector.iter().zip([0; 12].iter().chain(&*SCRAMBLER)).map(|(byte, key)| byte ^ key).collect()
+    })
+}
+
+#[test]
+fn a_bare_image_opens_however_it_was_ripped() {
+    let images = [
+        each_sector(|sector| sector[16..].into()),
+        each_sector(|sector| [sector, &[7; 96]].concat()),
+        scrambled(),
+        [&[0; 24][..], &scrambled()].concat(),
+    ];
+    for image in images {
+        assert_has_the_files(&opened(&[("disc.iso", &image)]).0, &EXPECTED);
+    }
+}
+
+#[test]
+fn a_2048_byte_image_keeps_its_plain_files_and_explains_the_rest() {
+    let (disc, _folder) = opened(&[("disc.iso", &each_sector(|sector| sector[24..2072].into()))]);
+    assert!(problems(&disc, Severity::Warning).contains("need a raw rip"));
+    assert_eq!(bytes(&disc.at("abstract.txt")), bytes(&demo().at("abstract.txt")));
+    assert!(problems(&disc.at("tcanim.toc"), Severity::Warning).contains("has no sector subheaders"));
+}
+
+#[test]
+fn a_cue_opens_as_people_really_have_it() {
+    let cues = [
+        CUE.to_lowercase().replace('\n', "\r\n"),
+        format!("\u{FEFF}REM x\r{}", CUE.replace('\n', "\r").replace('"', "")),
+        CUE.replace("disc.bin", "Old Name (Europe).bin"),
+        CUE.replace("disc.bin", "C:\\rips\\disc.bin"),
+    ];
+    for cue in cues {
+        let (disc, _folder) = opened(&[("disc.CUE", cue.as_bytes()), ("DISC.BIN", &BIN)]);
+        assert_eq!(fact(&disc.decoded(), "Volume"), EXPECTED["volume_id"], "{cue}");
+    }
+}
+
+#[test]
+fn audio_tracks_follow_in_the_same_file_or_their_own() {
+    let audio = [vec![0; 2 * RAW_BYTES], [1, 0, 2, 0].repeat(588)].concat();
+    let separate =
+        format!("{CUE}FILE \"b/2.bin\" BINARY\nTRACK 02 AUDIO\nINDEX 00 00:00:00\nINDEX 01 00:00:02\n");
+    let joined = format!("{CUE}TRACK 02 AUDIO\nINDEX 00 00:19:70\nINDEX 01 00:19:72\n");
+    let ready = "FILE disc.bin BINARY\nTRACK 02 AUDIO\nINDEX 00 00:00:00\nINDEX 01 00:19:72\n".to_owned();
+    for (cue, bin) in [
+        (separate, BIN.to_vec()),
+        (joined, [&BIN[..], &audio].concat()),
+        (ready, [scrambled(), audio.clone()].concat()),
+    ] {
+        let (disc, _folder) =
+            opened(&[("disc.cue", cue.as_bytes()), ("disc.bin", &bin), ("b/2.bin", &audio)]);
+        assert_has_the_files(&disc, &EXPECTED);
+        assert_eq!(disc.at("track-02").decoded().asset.sound().unwrap().pcm().unwrap(), [1, 2].repeat(588));
+    }
+}
+
+#[test]
+fn a_cue_names_the_file_that_it_misses() {
+    let (disc, _folder) = opened(&[("other.cue", CUE.as_bytes())]);
+    assert!(problems(&disc, Severity::Error).contains("\"disc.bin\" is missing"));
+}
+
+#[test]
+fn a_cue_reads_nothing_outside_its_folder() {
+    let folder = folder_of(&[("secret.bin", &BIN), ("inner/keep", b"")]);
+    let secret = folder.path().join("secret.bin");
+    let mut names = vec!["../secret.bin", "..\\secret.bin", secret.to_str().unwrap()];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(&secret, folder.path().join("inner/link.bin")).unwrap();
+        names.push("link.bin");
+    }
+    for name in names {
+        let cue = folder.path().join("inner/disc.cue");
+        std::fs::write(&cue, CUE.replace("disc.bin", name)).unwrap();
+        let disc = open(&cue);
+        assert!(problems(&disc, Severity::Error).contains("outside the cue sheet's folder"), "{name}");
+        assert!(disc.children(&Progress::default()).unwrap().is_empty());
+    }
+}
+
+#[test]
+fn a_loose_file_opens_in_every_wrapping() {
+    let raw = bytes(&demo().at("help.rtf"));
+    let riff =
+        [b"RIFF\0\0\0\0CDXAfmt \x10\0\0\0", &[0; 16][..], b"data", &(raw.len() as u32).to_le_bytes(), &raw]
+            .concat();
+    let headerless = raw.chunks(RAW_BYTES).flat_map(|sector| &sector[16..]).chain(b"\n").copied().collect();
+    for stored in [raw.to_vec(), riff, headerless] {
+        let (file, _folder) = opened(&[("help", &stored)]);
+        assert_eq!(file.problems_below(Severity::Warning), [""; 0]);
+        let sound = pcm_hash(file.at("9-audio").decoded().asset.sound().unwrap());
+        assert_eq!(sound, EXPECTED["help_audio"]["9"]["pcm_sha256"]);
+    }
+}
+
+fn iso_record(name: &[u8], block: u32, size: u32, flags: u8) -> Vec<u8> {
+    let both = |number: u32| [number.to_le_bytes(), number.to_be_bytes()].concat();
+    let tail = [flags, 0, 0, 1, 0, 0, 1, name.len() as u8];
+    let mut record = [&[0, 0][..], &both(block), &both(size), &[0; 7], &tail, name].concat();
+    record.resize(record.len().next_multiple_of(2), 0);
+    record[0] = record.len() as u8;
+    record
+}
+
+/// `DATA/NOTES.TXT`, and a directory `DATA/INNER` at that block.
+fn iso(inner_block: u32) -> Vec<u8> {
+    let mut iso = vec![0; 22 * 2048];
+    let mut put = |at: usize, bytes: &[u8]| iso[at..at + bytes.len()].copy_from_slice(bytes);
+    put(16 * 2048, b"\x01CD001\x01");
+    put(16 * 2048 + 156, &iso_record(&[0], 18, 2048, 2));
+    put(17 * 2048, b"\xFFCD001\x01");
+    put(18 * 2048, &[iso_record(&[0], 18, 2048, 2), iso_record(b"DATA", 19, 2048, 2)].concat());
+    put(
+        19 * 2048,
+        &[iso_record(b"INNER", inner_block, 2048, 2), iso_record(b"NOTES.TXT;1", 21, 5, 0)].concat(),
+    );
+    put(21 * 2048, b"hello");
+    iso
+}
+
+#[test]
+fn a_plain_iso_9660_image_raises_no_cd_i_alarm() {
+    let (disc, _folder) = opened(&[("game.iso", &iso(20))]);
+    assert_eq!(disc.problems_below(Severity::Note), [""; 0]);
+    let notes = disc.at("DATA/NOTES.TXT");
+    assert_eq!((notes.type_name(), &bytes(&notes)[..]), ("TEXT", &b"hello"[..]));
+}
+
+#[test]
+fn a_directory_loop_costs_only_that_directory() {
+    let (disc, _folder) = opened(&[("game.iso", &iso(18))]);
+    assert!(problems(&disc, Severity::Error).contains("/DATA/INNER leads back"));
+    assert_eq!(bytes(&disc.at("DATA/NOTES.TXT")), b"hello"[..]);
+}
+
+#[test]
+fn an_interleaved_file_takes_the_sectors_of_its_number() {
+    let mut bin = BIN.to_vec();
+    let name = memchr::memmem::find(&bin[31 * RAW_BYTES + 24..], b"cavdir.rtf").unwrap();
+    rewrite(&mut bin, 31, |directory| directory[name - 7..name - 5].fill(1));
+    for block in (265..363).step_by(2) {
+        (bin[block * RAW_BYTES + 16], bin[block * RAW_BYTES + 20]) = (2, 2);
+        rewrite(&mut bin, block, |_| ());
+    }
+    let (disc, _folder) = with_cue(&bin);
+    let own = bytes(&disc.at("cavdir.rtf"));
+    assert_eq!(own.chunks(RAW_BYTES).map(|sector| sector[16]).collect::<Vec<_>>(), [1; 51]);
+}

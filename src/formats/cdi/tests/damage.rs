@@ -1,0 +1,164 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::bytes::Trail;
+use crate::library::Coverage;
+use crate::testing::seeded;
+
+#[test]
+fn a_toc_entry_that_misses_is_located_and_the_rest_still_play() {
+    for (high, cause) in [(0, "not a channel-31 EOR sector"), (0x70, "past its 480 sectors")] {
+        let mut bin = BIN.to_vec();
+        rewrite(&mut bin, TOC_BLOCK, |toc| (toc[10], toc[11]) = (high, toc[11] + 1));
+        let (disc, _folder) = with_cue(&bin);
+        let (toc, document) = (disc.at("tcanim.toc"), disc.at("tcanim.toc").decoded());
+        assert_eq!(fact(&document, "Entries on"), "10 of 11");
+        let errors = problems(&toc, Severity::Error);
+        assert!(errors.starts_with("at 0x8 of tcanim.toc: entry 1 ") && errors.contains(cause), "{errors}");
+        let rows = &timeline(&document).table.rows;
+        assert_eq!((0..11).filter(|row| rows[*row].is_flagged).collect::<Vec<_>>(), [1]);
+        let sound = pcm_hash(toc.at("0").decoded().asset.sound().unwrap());
+        assert_eq!(sound, EXPECTED["animations"][0]["audio"]["pcm_sha256"]);
+    }
+}
+
+#[test]
+fn each_kind_of_damaged_sector_is_named() {
+    let mut bin = BIN.to_vec();
+    let at = |sector: usize| (ANIMS_BLOCK + sector) * RAW_BYTES;
+    bin[at(1) + 100] ^= 1;
+    bin[at(9) + 20] ^= 1;
+    bin[at(200)..at(202)].fill(0x20);
+    bin[33 * RAW_BYTES + 30] ^= 1;
+    let (disc, _folder) = with_cue(&bin);
+    let errors = problems(&disc.at("anims.rtf"), Severity::Error) + &problems(&disc, Severity::Error);
+    let wanted = [
+        "1 of anims.rtf: the EDC",
+        "9 of anims.rtf: the two",
+        "200 to 201 of anims.rtf: the sync",
+        "0 of cdi_merlin: the EDC",
+    ];
+    assert!(errors.lines().count() == 4 && wanted.iter().all(|it| errors.contains(it)), "{errors}");
+}
+
+#[test]
+fn a_cut_off_image_keeps_what_it_has() {
+    let (disc, _folder) = with_cue(&BIN[..(ANIMS_BLOCK + 300) * RAW_BYTES + 7]);
+    let errors = problems(&disc, Severity::Error);
+    assert!(errors.contains("cut off 7 bytes") && errors.contains("anims.rtf takes 480 sectors"), "{errors}");
+    assert_eq!(fact(&disc.at("tcanim.toc/1").decoded(), "Video"), "20 RL7 frames, framing \"exclusive\"");
+}
+
+#[test]
+fn a_damaged_hunk_costs_only_its_sectors() {
+    let mut chd = bytes(&demo()).to_vec();
+    chd[300_000..300_020].fill(0x55);
+    let (disc, _folder) = opened(&[("disc.chd", &chd)]);
+    let errors = disc.problems_below(Severity::Error).join("\n");
+    assert!(errors.contains("the compressed data is damaged") && !errors.contains("internal"), "{errors}");
+    assert_eq!(bytes(&disc.at("help.rtf")), bytes(&demo().at("help.rtf")));
+}
+
+fn chunk(tag: &[u8], body: &[u8]) -> Vec<u8> {
+    [tag, &(body.len() as u32).to_be_bytes(), body, &vec![0; body.len() % 2]].concat()
+}
+
+fn picture_file(model: u8) -> Vec<u8> {
+    let header = chunk(b"IHDR", &[0, 4, 0, 4, 0, 2, 0, model, 0, 8, 1, 16, 128, 128]);
+    let (palette, pixels) =
+        (chunk(b"PLTE", &[0, 1, 0, 1, 9, 8, 7]), chunk(b"IDAT", &[1, 0x81, 0, 0x80, 2, 0x81, 0, 0]));
+    chunk(b"FORM", &[b"IMAG".to_vec(), header, palette, chunk(b"IPAR", &[0; 22]), pixels].concat())
+}
+
+fn sound_file() -> Vec<u8> {
+    let common = chunk(b"COMM", &[0, 1, 0, 0, 1, 0, 0, 4, 0x40, 0x0D, 0x93, 0xA8, 0, 0, 0, 0, 0, 0]);
+    chunk(
+        b"FORM",
+        &[b"AIFF".to_vec(), common, chunk(b"APCM", &[&[0; 8][..], &[0x11; 256]].concat())].concat(),
+    )
+}
+
+#[test]
+fn iff_files_decode_and_every_truncation_of_them_is_reported() {
+    let (file, _folder) = opened(&[("a", &picture_file(8))]);
+    let picture = file.decoded().asset.raster().unwrap().frames[0].picture().unwrap().unwrap();
+    assert_eq!(picture.pixels.iter().map(|it| it[0]).collect::<Vec<_>>(), [9, 9, 9, 9, 0, 0, 9, 9]);
+    let (file, _folder) = opened(&[("a", &sound_file())]);
+    assert_eq!(file.decoded().asset.sound().map(|sound| (sound.rate, sound.len)), Some((18_900, 256)));
+    for (whole, least) in [(picture_file(8), 20), (sound_file(), 42)] {
+        for len in (least..whole.len()).step_by(3) {
+            let (file, _folder) = opened(&[("a", &whole[..len])]);
+            assert_eq!(file.decoded().worst_problem(), Some(Severity::Error), "silent at {len} bytes");
+        }
+    }
+}
+
+/// Drives the fields and provenance of a node and of some below it. A panic is the only failure.
+fn exercise(node: &Node, depth: usize) {
+    let document = node.decoded();
+    assert!(
+        !document.problems.iter().any(|it| it.message.contains("internal error")),
+        "{node:?}: {:?}",
+        document.problems
+    );
+    Coverage::of(node, &document);
+    let frames = document.asset.raster().into_iter().flat_map(|raster| raster.frames.first());
+    let mut sources: Vec<_> =
+        frames.filter_map(|frame| Some(frame.picture().ok()??.source.clone())).collect();
+    if let Some(sound) = document.asset.sound() {
+        drop(sound.pcm());
+        sources.push(sound.source.clone());
+    }
+    if let Asset::Timeline(timeline) = &document.asset {
+        sources.push(timeline.source.clone());
+    }
+    for (source, origin) in sources.iter().filter_map(|source| Some((source, source.origin(5)?))) {
+        let trail = Trail::new(origin.bytes);
+        document.field_at(&trail);
+        source.elements(&trail);
+    }
+    if depth > 0 {
+        node.children(&Progress::default()).unwrap().iter().for_each(|child| exercise(child, depth - 1));
+    }
+}
+
+fn mutated(mut bytes: Vec<u8>, changes: &[(usize, u8)], cut: Option<usize>) -> Vec<u8> {
+    let len = bytes.len();
+    changes.iter().for_each(|(at, value)| bytes[at % len] = *value);
+    bytes.truncate(cut.map_or(len, |cut| cut % len));
+    bytes
+}
+
+fn changes(within: usize) -> impl Strategy<Value = Vec<(usize, u8)>> {
+    prop::collection::vec((0..within, prop_oneof![any::<u8>(), Just(0), Just(0xFF)]), 1..6)
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn no_change_to_the_volume_breaks_the_reader(
+        changes in changes(4 * 200),
+        cut in prop::option::weighted(0.3, 0..400 * RAW_BYTES),
+    ) {
+        let in_bin = |(at, value): (usize, u8)| ([16, 30, 31, TOC_BLOCK][at / 200] * RAW_BYTES + 24 + at % 200, value);
+        let changes: Vec<_> = changes.into_iter().map(in_bin).collect();
+        exercise(&opened(&[("disc", &mutated(BIN[..400 * RAW_BYTES].into(), &changes, cut))]).0, 1);
+    }
+
+    #[test]
+    fn no_change_to_a_real_time_file_breaks_the_reader(changes in changes(8 * 100), cut in prop::option::of(any::<usize>())) {
+        let changes: Vec<_> = changes.into_iter().map(|(at, value)| (at / 100 * RAW_BYTES + 16 + at % 100, value)).collect();
+        let file = BIN[ANIMS_BLOCK * RAW_BYTES..][..30 * RAW_BYTES].into();
+        exercise(&opened(&[("file", &mutated(file, &changes, cut))]).0, 3);
+    }
+
+    #[test]
+    fn no_change_to_a_small_file_breaks_the_reader(changes in changes(128), model in 1..11u8) {
+        let (chd, cue) = (bytes(&demo()).to_vec(), CUE.repeat(2).into_bytes());
+        for (whole, depth) in [(picture_file(model), 0), (sound_file(), 0), (cue, 1), (chd, 0)] {
+            let files = [("disc.cue", &mutated(whole, &changes, None)[..]), ("disc.bin", &BIN[..40 * RAW_BYTES])];
+            exercise(&opened(&files).0, depth);
+        }
+    }
+}
