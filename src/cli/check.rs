@@ -67,6 +67,10 @@ impl Checked {
         Ok(Self { node, problems, remarks, coverage })
     }
 
+    fn has_findings(&self) -> bool {
+        !self.problems.is_empty() || !self.remarks.facts.is_empty() || self.remarks.report.is_some()
+    }
+
     fn as_json(&self) -> Json {
         json!({
             "address": self.node.address(),
@@ -132,11 +136,12 @@ impl Check {
         if self.json {
             out.json(&json!({
                 "version": JSON_VERSION,
+                "checked": all.len(),
                 "errors": errors,
                 "warnings": warnings,
                 "notes": notes,
                 "coverage": coverage,
-                "nodes": all.iter().map(Checked::as_json).collect::<Json>(),
+                "nodes": all.iter().filter(|it| it.has_findings()).map(Checked::as_json).collect::<Json>(),
             }))?;
             return out.finish(errors > 0);
         }

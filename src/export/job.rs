@@ -1,6 +1,6 @@
 //! Exporting one node in each of its formats.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{Read, Seek, Write};
 
 use glam::UVec2;
@@ -14,7 +14,7 @@ use super::plan::{Item, OBJ_FOLDER, SHEET_DATA, SHEET_PICTURE};
 use super::{Format, Request, Sources, animation, encoding_failed, fields, png, scene, sheet, table};
 use crate::asset::{Asset, Palette, Picture, Raster, Scene, Sound};
 use crate::bytes::limits::{self, Limit};
-use crate::bytes::{Error, ErrorKind, Layer, Result, Severity, Trail};
+use crate::bytes::{Error, Layer, Result, Severity, Trail};
 use crate::jobs::{Progress, contain_panic};
 use crate::library::Document;
 
@@ -40,6 +40,7 @@ pub fn run(item: &Item, request: &Request, sources: &Sources, progress: &Progres
         format: Format::Raw,
         layers: None,
         options: BTreeMap::new(),
+        reported: HashSet::new(),
         outcome: Outcome::default(),
     };
     let result = contain_panic(|| job.run()).unwrap_or_else(|panic| Err(panic.into()));
@@ -56,6 +57,8 @@ struct Job<'a> {
     format: Format,
     layers: Option<Vec<LayerRanges>>,
     options: BTreeMap<&'static str, String>,
+    /// A damaged frame fails alike in every format, and is listed once.
+    reported: HashSet<String>,
     outcome: Outcome,
 }
 
@@ -144,7 +147,9 @@ impl Job<'_> {
     fn sheet(&mut self, raster: &Raster) -> Result<()> {
         let name = format!("{}{SHEET_PICTURE}", self.name());
         let sheet = sheet::Sheet::of(raster, &name, self.request.trim, self.progress)?;
-        self.outcome.errors.extend(sheet.errors);
+        for error in sheet.errors {
+            self.keep::<()>(Err(error));
+        }
         self.bytes(format!("{}{SHEET_PICTURE}", self.item.stem), &png(&sheet.picture)?)?;
         self.bytes(format!("{}{SHEET_DATA}", self.item.stem), format!("{:#}\n", sheet.data).as_bytes())
     }
@@ -187,14 +192,9 @@ impl Job<'_> {
     }
 
     fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
-        let errors = &mut self.outcome.errors;
-        let is_news = |error: &Error| {
-            error.kind() == ErrorKind::Io
-                || !errors.iter().any(|known| known.to_string() == error.to_string())
-        };
         match result {
             Ok(value) => return Some(value),
-            Err(error) if is_news(&error) => errors.push(error),
+            Err(error) if self.reported.insert(error.to_string()) => self.outcome.errors.push(error),
             Err(_) => {}
         }
         None

@@ -108,6 +108,20 @@ fn endless_nesting_is_refused() {
 }
 
 #[test]
+fn members_that_share_bytes_do_not_multiply() {
+    let mut archive = sample("archive/sample_mod.tgx");
+    let whole = [0, archive.len() as u32].map(u32::to_le_bytes).concat();
+    let positions = u32::from_le_bytes(archive[0x4C..0x50].try_into().unwrap()) as usize;
+    archive[positions..][..7 * 8].copy_from_slice(&whole.repeat(7));
+    let zip = patched(zip_of(Stored, &[("a", b"same"), ("b", b"same")]), CENTRAL, 42, &[0; 4]);
+    let sandbox = Sandbox::with(&[("a.tgx", &archive), ("a.zip", &zip)]);
+    assert_eq!(sandbox.expect(0, "ls -r a.tgx --json --kind data").addresses().len(), 7);
+    for name in ["a.tgx", "a.zip"] {
+        assert!(sandbox.expect(1, &format!("check {name}")).text().contains("overlaps"));
+    }
+}
+
+#[test]
 fn a_sprite_of_65535_by_65535_is_refused() {
     let sprite = patched(sample("synthetic/unit_8bit.tgr"), b"HEDR", 0x14, &[0xFF; 4]);
     let sandbox = Sandbox::with(&[("huge.tgr", &sprite)]);

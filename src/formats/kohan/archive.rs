@@ -2,7 +2,7 @@
 
 use crate::asset::Asset;
 use crate::bytes::{Array, Endian, Error, Field, Layer, Reader, Result, Severity, Span, Value, limits};
-use crate::formats::{Content, Context, Entry, Tree};
+use crate::formats::{Content, Context, Entry, Identity, Tree};
 
 const TGX_MAGIC: u32 = 0x0001_000F;
 const TGW_MAGIC: u32 = 0x0001_000C;
@@ -88,6 +88,22 @@ struct Directory {
 struct Member {
     path: String,
     span: Span,
+    /// Its row of the name table.
+    row: Span,
+    /// Whether the header or another member has some of its bytes.
+    is_shared: bool,
+}
+
+impl Member {
+    /// Shared bytes are not looked into, or an archive could hold itself any number of times.
+    fn entry(&self) -> Entry {
+        let bytes = self.span.to_layer(self.path.rsplit(['\\', '/']).next().unwrap_or_default());
+        match self.is_shared.then(|| self.row.charge_expansion(bytes.len())) {
+            None => Entry::file(&self.path, bytes),
+            Some(Ok(())) => Entry::known(&self.path, bytes, Identity::unknown()),
+            Some(Err(error)) => Entry::derived(&self.path, Identity::failed(error)),
+        }
+    }
 }
 
 struct Name {
@@ -117,8 +133,9 @@ impl Archive {
             } else if span.clipped().len < span.len {
                 complain(format!("{path:?} ends at {end:#X}, past the end of the archive"));
             }
-            members.push(Member { path: path.clone(), span });
+            members.push(Member { path: path.clone(), span, row: names.span_of(row), is_shared: false });
         }
+        mark_shared(r, &mut members);
         let end = names.span.end().max(positions.span.end()).max(lengths.map_or(0, |it| it.span.end()));
         Ok(Directory { header, members, end })
     }
@@ -151,12 +168,22 @@ impl Archive {
 /// The members in their folders, and the path that each has there.
 fn arrange(members: &[Member]) -> (Tree, Vec<String>) {
     let mut tree = Tree::default();
-    let paths = members.iter().map(|Member { path, span }| {
-        let name = path.rsplit(['\\', '/']).next().unwrap_or_default();
-        tree.insert_path(Entry::file(path, span.to_layer(name)))
-    });
-    let paths = paths.collect();
+    let paths = members.iter().map(|member| tree.insert_path(member.entry())).collect();
     (tree, paths)
+}
+
+fn mark_shared(r: &mut Reader, members: &mut [Member]) {
+    let mut by_offset: Vec<_> = members.iter_mut().filter(|member| member.span.len > 0).collect();
+    by_offset.sort_by_key(|member| member.span.start);
+    let mut reached = HEADER_BYTES;
+    for member in by_offset {
+        member.is_shared = member.span.start < reached;
+        reached = reached.max(member.span.end());
+        if member.is_shared {
+            let message = format!("{:?} overlaps other data, and opens only as bytes", member.path);
+            r.report(Severity::Warning, Some(member.row.clone()), message);
+        }
+    }
 }
 
 fn version_text(version: u32) -> String {

@@ -24,7 +24,6 @@ pub fn layer(name: &str, Member { record, stored, data }: &Member) -> Layer {
         let method = method_name(record.method);
         Err(Error::unsupported(format!("this member is packed with {method}; only Deflate is supported")))
     } else {
-        // Charged to the directory entry, since the entries of a bomb share their data.
         record.span.charge_expansion(record.size)
     };
     let source = Deflated {
