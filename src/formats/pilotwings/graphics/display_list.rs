@@ -74,13 +74,13 @@ impl DisplayList {
             match a >> 24 {
                 END => break,
                 TEXTURE => {
-                    (list.highest_level, list.first_tile) = (bits(a, 11, 3) as usize, bits(a, 8, 3) as usize)
+                    (list.highest_level, list.first_tile) = (bits(a, 11, 3) as usize, bits(a, 8, 3) as usize);
                 }
                 SET_MODE if bits(a, 8, 8) == MIPMAP_MODE => list.is_mipmapped = bits(b, 16, 1) == 1,
                 SET_IMAGE => (images, image_offset) = (images + 1, b),
                 SET_TILE => {
                     list.tiles[tile] =
-                        Some(set_tile(a, b, span.sub(index * COMMAND_BYTES as u64, COMMAND_BYTES as u64)))
+                        Some(set_tile(a, b, span.sub(index * COMMAND_BYTES as u64, COMMAND_BYTES as u64)));
                 }
                 // All zeros is a 1 by 1 mipmap on the later tiles, but no size at all on the first two.
                 SET_TILE_SIZE if tile > 1 || bits(a | b, 0, 24) != 0 => sizes[tile] = Some(tile_size(a, b)),
