@@ -43,7 +43,7 @@ impl Serialize for Report<'_> {
                 map.serialize_entry("fields", &[One { field: field.clone(), depth }])?;
             }
             None => {
-                map.serialize_entry("fields", &Several { fields: Some(document.fields.roots()), depth })?
+                map.serialize_entry("fields", &Several { fields: Some(document.fields.roots()), depth })?;
             }
         }
         map.end()

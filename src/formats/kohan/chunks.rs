@@ -117,7 +117,7 @@ pub fn read_form(r: &mut Reader) -> Result<()> {
         match (u64::from(size) + FORM_BYTES).cmp(&len) {
             Ordering::Equal => {}
             _ if u64::from(size) + 8 == len => {
-                r.note("the size counts as in standard IFF, unlike the game's")
+                r.note("the size counts as in standard IFF, unlike the game's");
             }
             Ordering::Less => r.warn(format_args!("the file is longer than this: it has {len} bytes")),
             Ordering::Greater => r.warn(format_args!("the file is cut short: it has {len} bytes")),
