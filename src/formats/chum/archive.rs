@@ -205,7 +205,7 @@ fn arrange(records: Vec<Record>, names: &Names) -> (Vec<Listed>, Vec<Entry>) {
     let has_level = records.iter().any(|record| record.kind_of() == Some(Type::Node));
     if has_level {
         let entry = Entry::derived(LEVEL, Identity::new(Kind::Scene, "level", Level));
-        tree.insert([], Entry { caption: Some("every node in its place".to_owned()), ..entry });
+        tree.insert([], Entry { caption: Some("all nodes".to_owned()), ..entry });
     }
     let list = |record: Record| {
         let full_name = names.get(&record.id).map_or_else(

@@ -133,3 +133,45 @@ proptest! {
         image.descendants(&Progress::default()).unwrap().iter().for_each(drive);
     }
 }
+
+/// A plain ISO 9660 volume with these files in its root.
+fn ps2_disc(files: &[&str]) -> (Vec<u8>, usize) {
+    const SECTOR: usize = 2048;
+    const ROOT: usize = 20;
+    let both = |number: usize| [(number as u32).to_le_bytes(), (number as u32).to_be_bytes()].concat();
+    let record = |name: &[u8], sector: usize, len: usize, flags: u8| {
+        let rest = [flags, 0, 0, 1, 0, 0, 1, name.len() as u8];
+        let mut record = [&[0, 0][..], &both(sector), &both(len), &[0; 7], &rest, name].concat();
+        record.resize(record.len().next_multiple_of(2), 0);
+        record[0] = record.len() as u8;
+        record
+    };
+    let first_file_at = (ROOT + 1) * SECTOR;
+    let mut disc = vec![0; first_file_at];
+    let mut folder = [record(&[0], ROOT, SECTOR, 2), record(&[1], ROOT, SECTOR, 2)].concat();
+    for name in files {
+        let bytes = sample_bytes(name);
+        folder.extend(record(format!("{name};1").as_bytes(), disc.len() / SECTOR, bytes.len(), 0));
+        disc.extend(bytes);
+        disc.resize(disc.len().next_multiple_of(SECTOR), 0);
+    }
+    for (at, bytes) in [
+        (16 * SECTOR, &b"\x01CD001\x01\0PLAYSTATION"[..]),
+        (16 * SECTOR + 80, &both(disc.len() / SECTOR)),
+        (16 * SECTOR + 128, &[0, 8, 8, 0]),
+        (16 * SECTOR + 156, &record(&[0], ROOT, SECTOR, 2)),
+        (17 * SECTOR, b"\xFFCD001\x01"),
+        (ROOT * SECTOR, &folder),
+    ] {
+        disc[at..][..bytes.len()].copy_from_slice(bytes);
+    }
+    (disc, first_file_at)
+}
+
+#[test]
+fn a_ps2_image_opens_with_its_names() {
+    let (disc, data_at) = ps2_disc(&["COVE.DPS", "COVE.NPS"]);
+    let image = opened(&[("game.iso", &disc)]);
+    assert_eq!(assert_traced_to_disc(&image.at("COVE.DPS"), "COVE.DPS", data_at), "game.iso");
+    assert_sound(&image);
+}
