@@ -255,7 +255,7 @@ impl Bitmap {
         let pixels = row.iter_mut();
         match self.coding {
             Coding::Dyuv => {
-                pixels.zip(dyuv::line(line(0), start)).for_each(|(it, yuv)| *it = dyuv::to_rgba(yuv))
+                pixels.zip(dyuv::line(line(0), start)).for_each(|(it, yuv)| *it = dyuv::to_rgba(yuv));
             }
             Coding::Rgb555 => {
                 for (pixel, (upper, lower)) in pixels.zip(line(0).iter().zip(line(self.lower_start()))) {

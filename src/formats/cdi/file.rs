@@ -111,7 +111,8 @@ fn classify(sectors: Sectors, record: &Record) -> Stored {
         return Stored::Plain(sectors);
     }
     // The size of a real-time file is always whole sectors.
-    let count = if record.size % FORM_1_BYTES as u64 == 0 { SAMPLED_SECTORS.min(sectors.len()) } else { 1 };
+    let count =
+        if record.size.is_multiple_of(FORM_1_BYTES as u64) { SAMPLED_SECTORS.min(sectors.len()) } else { 1 };
     let position = |sample: usize| sample * sectors.len().saturating_sub(1) / (count - 1).max(1);
     let mut sampled = (0..count).filter_map(|sample| sectors.subheader(position(sample))).peekable();
     let first = sampled.peek().copied().unwrap_or_default();

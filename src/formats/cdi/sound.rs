@@ -61,7 +61,7 @@ pub fn probe(candidate: &Candidate) -> Option<Identity> {
         |(packing, unit)| {
             let len = candidate.bytes.len();
             len >= 4 * GROUP_BYTES as u64
-                && len % *unit as u64 == 0
+                && len.is_multiple_of(*unit as u64)
                 && looks_like_groups(candidate.head, *packing)
         },
     )?;

@@ -25,7 +25,8 @@ pub fn find(candidate: &Candidate) -> Option<Found> {
     let is_disc = |layout: Layout| {
         origin_of(&Sectors::new(&all, layout)).map(|_| Found::Disc { stride: layout.stride() })
     };
-    let may_be_cooked = is_blank || all.len % FORM_1_BYTES as u64 == 0 || candidate.extension() == "ISO";
+    let may_be_cooked =
+        is_blank || all.len.is_multiple_of(FORM_1_BYTES as u64) || candidate.extension() == "ISO";
     let headerless = || {
         let sectors = Sectors::new(&all, Layout::Headerless);
         is_disc(sectors.layout).or_else(|| has_subheaders(&sectors).then_some(Found::RealTimeFile(sectors)))
@@ -36,15 +37,16 @@ pub fn find(candidate: &Candidate) -> Option<Found> {
 
 fn find_raw(all: &Span) -> Option<Found> {
     let head = all.layer.head(SEARCH_BYTES).ok()?;
-    let (stride, first) =
-        [RAW_BYTES, FRAME_BYTES].into_iter().find_map(|stride| Some((stride, first_sync(&head, stride)?)))?;
+    let synced = [RAW_BYTES, FRAME_BYTES].into_iter().find_map(|it| Some((it, first_sync(&head, it)?)));
+    // A pregap that was filled with zeros has no sync pattern, but the label still lies after it.
+    let stride = synced.map_or(RAW_BYTES, |(stride, _)| stride);
     let sectors = data_sectors(all, stride).ok()?;
-    match origin_of(&sectors) {
-        Some(_) => Some(Found::Disc { stride }),
-        None => {
-            (first % stride == 0 && sectors.layout == Layout::Raw).then_some(Found::RealTimeFile(sectors))
-        }
+    if origin_of(&sectors).is_some() {
+        return Some(Found::Disc { stride });
     }
+    let is_file =
+        synced.is_some_and(|(_, first)| first.is_multiple_of(stride)) && sectors.layout == Layout::Raw;
+    is_file.then_some(Found::RealTimeFile(sectors))
 }
 
 /// Whether most of the first sectors start with a subheader, twice. Runs of one byte do too, and do not count.

@@ -84,7 +84,7 @@ fn read_header(r: &mut Reader) -> Result<Header> {
             "this CHD is not of a CD; `chdman extractdvd` or `extracthd` unpacks it",
         ));
     }
-    if hunk_bytes == 0 || hunk_bytes % unit_bytes != 0 {
+    if hunk_bytes == 0 || !hunk_bytes.is_multiple_of(unit_bytes) {
         return Err(r.damaged(format!("a hunk of {hunk_bytes} bytes is not a whole number of frames")));
     }
     HUNK_BYTES.check(hunk_bytes.into())?;

@@ -70,7 +70,7 @@ impl<F: Fn(&mut [u8]) + Send + Sync + 'static> Mended<F> {
 impl<F: Fn(&mut [u8]) + Send + Sync + 'static> Source for Mended<F> {
     fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
         let (skipped, len) = (start % self.unit, buffer.len() as u64);
-        if skipped != 0 || len % self.unit != 0 {
+        if skipped != 0 || !len.is_multiple_of(self.unit) {
             let mut whole = vec![0; (skipped + len).next_multiple_of(self.unit) as usize];
             self.read_into(start - skipped, &mut whole)?;
             buffer.copy_from_slice(&whole[skipped as usize..][..len as usize]);

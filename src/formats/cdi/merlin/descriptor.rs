@@ -118,7 +118,7 @@ fn read_events(r: &mut Reader) -> Result<Vec<Event>> {
 fn read_event(r: &mut Reader) -> Result<Event> {
     let start = r.offset();
     let (time, len) = (r.u16("time")?, r.u8(("length", "Of the whole event."))?);
-    if len < 4 || len % 2 != 0 {
+    if len < 4 || !len.is_multiple_of(2) {
         return Err(Error::damaged(format!("an event cannot be {len} bytes long")).at(r.last_span()));
     }
     let opcode = r.u8("opcode")?;

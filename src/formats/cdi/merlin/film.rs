@@ -126,7 +126,7 @@ impl Film {
             let span = self.stream.sub(body.start as u64, body.len() as u64);
             match *holds {
                 Holds::Frame { lines } => {
-                    frames.push(Bitmap { palette: palette.clone(), ..rl7(span, lines) })
+                    frames.push(Bitmap { palette: palette.clone(), ..rl7(span, lines) });
                 }
                 Holds::Palette { shape, start } => palette = Some(shape.palette(&span.after(start as u64))?),
                 Holds::Unknown => {}

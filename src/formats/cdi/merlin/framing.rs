@@ -75,8 +75,10 @@ impl Framing {
                 }
             }
             Self::Bare => {
-                for (count, line) in (1..).zip(run_length::lines(stream).take_while(|it| it.is_good(WIDTH))) {
-                    if count % SCREEN.y == 0 {
+                for (count, line) in
+                    (1u32..).zip(run_length::lines(stream).take_while(|it| it.is_good(WIDTH)))
+                {
+                    if count.is_multiple_of(SCREEN.y) {
                         bodies.push(std::mem::replace(&mut at, line.bytes.end)..line.bytes.end);
                     }
                 }

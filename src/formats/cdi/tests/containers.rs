@@ -18,6 +18,7 @@ fn a_bare_image_opens_however_it_was_ripped() {
         each_sector(|sector| [sector, &[7; 96]].concat()),
         scrambled(),
         [&[0; 24][..], &scrambled()].concat(),
+        [&[0; 150 * RAW_BYTES][..], &BIN].concat(),
     ];
     for image in images {
         assert_has_the_files(&opened(&[("disc.iso", &image)]).0, &EXPECTED);

@@ -1,7 +1,7 @@
 //! The disc label, which ISO 9660 calls the primary volume descriptor.
 
 use super::{Record, Standard};
-use crate::bytes::{Endian, Reader, Result, Span};
+use crate::bytes::{Endian, Reader, Result, Span, latin1};
 use crate::formats::cdi::sector::FORM_1_BYTES;
 
 #[derive(Clone)]
@@ -50,7 +50,6 @@ fn read_head(r: &mut Reader) -> Result<()> {
 }
 
 fn read(r: &mut Reader, standard: Standard) -> Result<Label> {
-    let text = |r: &mut Reader, name: &'static str, len| r.text(name, len).map(|it| it.trim().to_owned());
     let is_iso = standard == Standard::Iso9660;
     read_head(r)?;
     text(r, "system", 32)?;
@@ -98,6 +97,13 @@ fn read(r: &mut Reader, standard: Standard) -> Result<Label> {
         path_table_field,
         root,
     })
+}
+
+/// Text that is padded with spaces.
+fn text(r: &mut Reader, name: &'static str, len: usize) -> Result<String> {
+    let text = latin1(r.peek().get(..len).unwrap_or_default()).trim_matches([' ', '\0']).to_owned();
+    r.decoded(name, len, "text", text.as_str())?;
+    Ok(text)
 }
 
 fn read_date(r: &mut Reader, name: &'static str) -> Result<Option<String>> {
