@@ -89,12 +89,17 @@ impl Autocorrelation {
     /// A multiple of a pitch that is about as strong is only its echo, and is left out.
     pub fn peaks(&self) -> Vec<(usize, f64)> {
         const LEAST_LIFT: f64 = 0.02;
+        const NEIGHBOURS: usize = 8;
         const ECHO: f64 = 0.9;
         let mut peaks: Vec<(usize, f64)> = Vec::new();
-        for (pitch, &[before, share, after]) in (2..).zip(self.matches.array_windows()) {
-            let lift = share - self.baseline;
-            let is_echo =
-                |(other, its): &(usize, f64)| pitch % other == 0 && its - self.baseline >= ECHO * lift;
+        for (pitch, &[before, share, after]) in (2_usize..).zip(self.matches.array_windows()) {
+            // Long runs of one byte lift every pitch, so a peak has to rise above those around it too.
+            let around = &self.matches
+                [pitch.saturating_sub(NEIGHBOURS + 1)..(pitch + NEIGHBOURS).min(self.matches.len())];
+            let lift = share - self.baseline.max(around.iter().sum::<f64>() / around.len() as f64);
+            let is_echo = |(other, its): &(usize, f64)| {
+                pitch % other == 0 && its - self.baseline >= ECHO * (share - self.baseline)
+            };
             if share > before && share > after && lift > LEAST_LIFT && !peaks.iter().any(is_echo) {
                 peaks.push((pitch, share));
             }

@@ -6,3 +6,4 @@ mod contract;
 mod documented;
 mod exports;
 mod sandbox;
+mod workbench;

@@ -20,6 +20,7 @@ Field globs:
   frames[*].width    a row for each element
   **.width           at any depth, inside arrays too
   @type @kind @name @size @archive    facts about the asset
+  @index             the number of the row's element
 
 Example:
   assetscope query demo: --type TGR hotspot --where 'frame_count>1'")]

@@ -147,6 +147,6 @@ impl Stats {
         strings
             .iter()
             .take(STRINGS_SHOWN)
-            .try_for_each(|(offset, text)| writeln!(out, "  {offset:<#10X} {text}"))
+            .try_for_each(|(offset, text)| writeln!(out, "  {offset:<#10X} {text:.96}"))
     }
 }

@@ -1,6 +1,6 @@
 //! Two field trees side by side.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::bytes::{Children, Field, Fragment, Name, Ranges, Result, Role, Span, Value};
@@ -130,7 +130,14 @@ pub(super) fn compare(
     keep_equal: bool,
     progress: &Progress,
 ) -> Result<Comparison> {
-    let mut walk = Walk { comparison: Comparison::default(), keep_equal, progress };
+    let mut unexpanded = HashSet::new();
+    for fields in [&left.fields, &right.fields] {
+        for all in fields.layers().map(|layer| layer.all()) {
+            let groups = fields.tips(&all).map(|(_, field)| field).filter(|field| !field.is_leaf());
+            unexpanded.extend(groups.map(|field| (field.name.clone(), field.span.clone())));
+        }
+    }
+    let mut walk = Walk { comparison: Comparison::default(), keep_equal, unexpanded, progress };
     walk.children("", &left.fields.roots(), &right.fields.roots())?;
     let [old, new] = [left, right].map(|document| runs::spans(document, |class| class == Class::Unread));
     for index in 0..old.len().max(new.len()) {
@@ -142,6 +149,8 @@ pub(super) fn compare(
 struct Walk<'a> {
     comparison: Comparison,
     keep_equal: bool,
+    /// Groups that are made on demand. All their fields lie in their own bytes.
+    unexpanded: HashSet<(Name, Span)>,
     progress: &'a Progress,
 }
 
@@ -228,6 +237,11 @@ impl Walk<'_> {
         if old.type_name == "array" && new.type_name == "array" {
             self.array(path, old, new)
         } else if !old.is_leaf() && !new.is_leaf() {
+            let is_sealed =
+                [old, new].iter().all(|it| self.unexpanded.contains(&(it.name.clone(), it.span.clone())));
+            if is_sealed && !self.lists_equal() && same_bytes(&old.span, &new.span, self.progress)? {
+                return Ok(());
+            }
             self.children(path, &old.children(), &new.children())
         } else if counts(old) || counts(new) {
             self.leaf(path, old, new)

@@ -53,8 +53,8 @@ fn groups_and_wildcards_spread_into_columns() {
 fn conditions_test_fields_that_are_not_shown() {
     let count = |conditions| lines("rings[*].radius", conditions).len() - 1;
     let conditions =
-        ["rings[*].unknown>=2", "rings[*].unknown&1 @name!=a", "rings[*].radius=0xA", "@type=t*"];
-    assert_eq!(conditions.map(count), [2, 1, 2, 3]);
+        ["rings[*].unknown>=2", "rings[*].unknown&1 @name!=a", "rings[*].radius=0xA", "@type=t*", "@index=1"];
+    assert_eq!(conditions.map(count), [2, 1, 2, 3, 1]);
 }
 
 #[test]

@@ -1,0 +1,299 @@
+//! One field across every asset of its type.
+
+use std::sync::Arc;
+
+use egui::Ui;
+
+use super::listing::{Listing, optional};
+use super::search::{Scope, Search, short_address};
+use super::{choice_ui, plots, tabs_ui};
+use crate::bytes::Address;
+use crate::library::workbench::notes::Notes;
+use crate::library::workbench::query::{Query, Row, Sheet, Tally, generalise};
+use crate::library::{Filter, Spot};
+use crate::ui::theme::Icon;
+use crate::ui::{Action, Cx, widgets};
+
+const MOST_POINTS: usize = 20_000;
+const MOST_NEIGHBOURS: usize = 200;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tab {
+    #[default]
+    Rows,
+    Values,
+    Histogram,
+    Scatter,
+}
+
+#[derive(Default)]
+pub struct FieldTable {
+    scope: Scope,
+    /// Types, globs and conditions, each with spaces or commas between them.
+    types: String,
+    globs: String,
+    conditions: String,
+    /// The globs of the fields around the tabulated one, offered as further columns.
+    neighbours: Vec<String>,
+    is_due: bool,
+    search: Option<Search<Row>>,
+    sheet: Sheet,
+    rows: Listing,
+    tab: Tab,
+    /// The column that is counted or plotted upwards, and the one that is plotted across.
+    axes: [usize; 2],
+    summary: Option<Summary>,
+}
+
+/// What the tabs show of the chosen columns.
+struct Summary {
+    key: (usize, [usize; 2]),
+    tallies: Vec<Tally>,
+    values: Listing,
+    bars: Vec<egui_plot::Bar>,
+    points: Vec<[f64; 2]>,
+    point_rows: Vec<usize>,
+}
+
+fn words(text: &str) -> Vec<String> {
+    text.split([' ', ',']).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+fn conditions(text: &str) -> Vec<String> {
+    text.split(',').map(str::trim).filter(|condition| !condition.is_empty()).map(str::to_owned).collect()
+}
+
+fn place_of(row: &Row) -> String {
+    let asset = short_address(&row.node);
+    match &row.element {
+        Some(element) => format!("{asset}#{element}"),
+        None => asset,
+    }
+}
+
+fn address_in(row: &Row, column: &str) -> Address {
+    let path = row.cell(column).and_then(|cell| cell.path.as_deref());
+    path.map_or_else(|| row.address(), |path| row.node.address().at_field(path))
+}
+
+impl FieldTable {
+    pub fn tabulate(&mut self, spot: &Spot) {
+        let (Some(path), fields) = (&spot.field, &spot.document.fields) else { return };
+        let parent = &path[..path.len().saturating_sub(1)];
+        let siblings = fields.get(parent).map_or_else(|| fields.roots(), |group| group.children());
+        let globs = (0..siblings.len().min(MOST_NEIGHBOURS) as u32)
+            .map(|it| generalise(&fields.path_text(&[parent, &[it]].concat())));
+        let mut neighbours: Vec<String> = globs.chain(["@index", "@size"].map(str::to_owned)).collect();
+        neighbours.dedup();
+        let (types, globs) = (spot.node.type_name().to_owned(), generalise(&fields.path_text(path)));
+        *self = Self {
+            scope: self.scope.clone(),
+            types,
+            globs,
+            neighbours,
+            is_due: true,
+            axes: [0, 1],
+            ..Self::default()
+        };
+    }
+
+    pub fn is_about(&self, type_name: &str) -> bool {
+        self.types == type_name
+    }
+
+    pub fn add_column(&mut self, path: &str) {
+        self.globs = format!("{} {}", self.globs, generalise(path));
+        (self.is_due, self.axes[1]) = (true, self.sheet.columns().len());
+    }
+
+    fn start(&mut self, ctx: &egui::Context, notes: &Arc<Notes>, cx: &Cx) {
+        let (globs, conditions, types) =
+            (words(&self.globs), conditions(&self.conditions), conditions(&self.types));
+        let (scope, library, notes) = (self.scope.clone(), cx.session.library.clone(), notes.clone());
+        (self.sheet, self.rows, self.summary) = Default::default();
+        self.search = (!globs.is_empty()).then(|| {
+            Search::spawn(ctx, move |progress, sink| {
+                let (query, filter) =
+                    (Query::new(&globs, &conditions)?, Filter::new(Vec::new(), types, &[])?);
+                Ok(query.run(&scope.nodes(&library)?, &filter, &notes, progress, sink)?.skipped)
+            })
+        });
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, notes: &Arc<Notes>, cx: &mut Cx) {
+        widgets::toolbar(ui, |ui| self.question_ui(ui, cx));
+        if std::mem::take(&mut self.is_due) {
+            self.start(ui.ctx(), notes, cx);
+        }
+        let Some(search) = &mut self.search else {
+            let advice = "Right-click a field to tabulate it across every asset of its type, or type field names above.";
+            return widgets::placeholder(ui, Icon::Table, advice);
+        };
+        search.poll(ui.ctx()).drain(..).for_each(|row| self.sheet.push(row));
+        if self.sheet.rows.is_empty() {
+            widgets::toolbar(ui, |ui| search.status_ui(ui, "Reading"));
+            return search.empty_ui(
+                ui,
+                Icon::Table,
+                "No asset here has such a field, or none passes the condition.",
+            );
+        }
+        // While rows arrive, summing up only as their number doubles keeps the window quick.
+        let rows = self.sheet.rows.len();
+        let revision = if search.is_running() { rows.ilog2() as usize } else { usize::MAX };
+        widgets::toolbar(ui, |ui| self.tabs_ui(ui));
+        match self.tab {
+            Tab::Rows => self.rows_ui(ui, cx),
+            _ => self.summary_ui(ui, revision, cx),
+        }
+    }
+
+    fn question_ui(&mut self, ui: &mut Ui, cx: &Cx) {
+        self.is_due |= self.scope.ui(ui, cx);
+        let spare = (ui.available_size_before_wrap().x - 130.0).max(240.0);
+        let inputs = [
+            (&mut self.types, "Type", 64.0, "Only assets of this type"),
+            (
+                &mut self.globs,
+                "Fields",
+                spare * 0.68,
+                "header.width, header.*, frames[*].width, **.width, @size",
+            ),
+            (
+                &mut self.conditions,
+                "Where",
+                spare * 0.32,
+                "width>=64, name=tree*, flags&4; commas between several",
+            ),
+        ];
+        for (text, hint, width, help) in inputs {
+            let input = widgets::input(ui, text, hint, width).on_hover_text(help);
+            self.is_due |= widgets::submitted(ui, &input);
+        }
+        let shown = words(&self.globs);
+        let others: Vec<String> =
+            self.neighbours.iter().filter(|glob| !shown.contains(glob)).cloned().collect();
+        let add = ui
+            .add_enabled_ui(!others.is_empty(), |ui| widgets::icon_button(ui, Icon::Plus, "Add a column"))
+            .inner;
+        egui::Popup::menu(&add).show(|ui| {
+            egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
+                for glob in others {
+                    if ui.button(&glob).accessible_name(format!("Add {glob}")).clicked() {
+                        self.add_column(&glob);
+                    }
+                }
+            });
+        });
+    }
+
+    fn tabs_ui(&mut self, ui: &mut Ui) {
+        let tabs = [
+            (Tab::Rows, "Rows"),
+            (Tab::Values, "Values"),
+            (Tab::Histogram, "Histogram"),
+            (Tab::Scatter, "Scatter"),
+        ];
+        tabs_ui(ui, &mut self.tab, &tabs);
+        let columns = self.sheet.columns();
+        let choices = || columns.iter().map(|column| last_name(column)).enumerate();
+        if self.tab != Tab::Rows && columns.len() > 1 {
+            ui.separator();
+            choice_ui(ui, "Column", &mut self.axes[0], choices());
+            if self.tab == Tab::Scatter {
+                ui.weak("against");
+                choice_ui(ui, "Column across", &mut self.axes[1], choices());
+            }
+        }
+        self.search.iter().for_each(|search| search.status_ui(ui, "Reading"));
+    }
+
+    fn rows_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        let columns = self.sheet.columns();
+        let cells = |row: &Row| {
+            [place_of(row).into()].into_iter().chain(columns.iter().map(|it| row.value(it))).collect()
+        };
+        let is_unique = |name: &str| columns.iter().filter(|other| last_name(other) == name).count() == 1;
+        let short = columns
+            .iter()
+            .map(|column| Some(last_name(column)).filter(|name| is_unique(name)).unwrap_or(column));
+        let headings: Vec<&str> = ["address"].into_iter().chain(short).collect();
+        if let Some(row) = self.rows.ui(ui, &headings, &self.sheet.rows, cells) {
+            cx.act(Action::Go(address_in(row, columns[0])));
+        }
+    }
+
+    fn summary_ui(&mut self, ui: &mut Ui, revision: usize, cx: &mut Cx) {
+        let (columns, rows) = (self.sheet.columns(), &self.sheet.rows);
+        let axes = self.axes.map(|axis| axis.min(columns.len() - 1));
+        let [upward, across] = axes.map(|axis| columns[axis]);
+        self.summary.take_if(|summary| summary.key != (revision, axes));
+        let summary =
+            self.summary.get_or_insert_with(|| Summary::of(&self.sheet, (revision, axes), upward, across));
+        let chosen_row = match self.tab {
+            Tab::Histogram | Tab::Scatter if summary.bars.is_empty() => {
+                let advice = "This column holds no numbers. Give its field a type in a note to plot it.";
+                return widgets::placeholder(ui, Icon::ChartColumn, advice);
+            }
+            Tab::Scatter if columns.len() < 2 => {
+                return widgets::placeholder(
+                    ui,
+                    Icon::ChartScatter,
+                    "Add a second column with + to plot one against the other.",
+                );
+            }
+            Tab::Histogram => {
+                let chart = plots::bars(ui, summary.bars.clone());
+                let plot = plots::named_axes(plots::fixed("histogram"), [upward, "rows"]);
+                widgets::padded(ui, |ui| plot.show(ui, |plot| plot.bar_chart(chart)));
+                None
+            }
+            Tab::Scatter => {
+                let name_of = |point: usize| place_of(&rows[summary.point_rows[point]]);
+                let point = widgets::padded(ui, |ui| {
+                    plots::scatter_ui(ui, [across, upward], &summary.points, name_of)
+                });
+                point.map(|point| summary.point_rows[point])
+            }
+            Tab::Rows | Tab::Values => summary.values_ui(ui, rows, upward),
+        };
+        if let Some(row) = chosen_row {
+            cx.act(Action::Go(address_in(&rows[row], upward)));
+        }
+    }
+}
+
+/// `rings[*].position.x` as `position.x`.
+fn last_name(column: &str) -> &str {
+    let start = column.rfind("].").map(|at| at + 2).or_else(|| Some(column.find('.')? + 1));
+    &column[start.unwrap_or(0)..]
+}
+
+impl Summary {
+    fn of(sheet: &Sheet, key: (usize, [usize; 2]), upward: &str, across: &str) -> Self {
+        let number = |row: &Row, column| row.value(column).as_f64().filter(|number| number.is_finite());
+        let numbers: Vec<f64> = sheet.rows.iter().filter_map(|row| number(row, upward)).collect();
+        let sampled = sheet.rows.iter().enumerate().step_by(sheet.rows.len().div_ceil(MOST_POINTS).max(1));
+        let (points, point_rows) = sampled
+            .filter_map(|(index, row)| Some(([number(row, across)?, number(row, upward)?], index)))
+            .unzip();
+        Self {
+            key,
+            tallies: sheet.tally(&[upward]),
+            values: Listing::default(),
+            bars: plots::histogram(&numbers),
+            points,
+            point_rows,
+        }
+    }
+
+    /// Gives the first row with the value that was chosen.
+    fn values_ui(&mut self, ui: &mut Ui, rows: &[Row], column: &str) -> Option<usize> {
+        let cells = |Tally { values, count, first_row }: &Tally| {
+            let row = &rows[*first_row];
+            let meaning = optional(row.cell(column).and_then(|cell| cell.meaning.as_deref()));
+            [values.clone(), vec![(*count).into(), place_of(row).into(), meaning]].concat()
+        };
+        Some(self.values.ui(ui, &["value", "count", "first in", "meaning"], &self.tallies, cells)?.first_row)
+    }
+}

@@ -1,0 +1,197 @@
+//! Searching whole archives for a value.
+
+use egui::{DragValue, Ui};
+
+use super::listing::{Listing, optional};
+use super::search::{Scope, Search, file_of, short_address};
+use super::subject::Subject;
+use super::{choice_ui, tabs_ui};
+use crate::bytes::{Result, Value};
+use crate::library::workbench::find::{self, DEFAULT_TOLERANCE, Hit, Needle};
+use crate::library::{Filter, Node};
+use crate::ui::theme::Icon;
+use crate::ui::{Action, Cx, widgets};
+
+/// Of a longer selection, only the start is looked for.
+const LONGEST_BYTES: usize = 64;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Form {
+    #[default]
+    Hex,
+    Text,
+    Integer,
+    Float,
+}
+
+#[derive(Clone)]
+struct Question {
+    form: Form,
+    text: String,
+    matches_case: bool,
+    size: Option<usize>,
+    tolerance: f64,
+}
+
+impl Default for Question {
+    fn default() -> Self {
+        Self {
+            form: Form::Hex,
+            text: String::new(),
+            matches_case: false,
+            size: None,
+            tolerance: DEFAULT_TOLERANCE,
+        }
+    }
+}
+
+impl Question {
+    fn of(value: &Value) -> Option<Self> {
+        let (form, text) = match value {
+            Value::Int(_) | Value::Hex(_) => (Form::Integer, value.to_string()),
+            Value::Float(number) if number.is_finite() => (Form::Float, value.to_string()),
+            Value::Text(text) if !text.is_empty() => (Form::Text, text.chars().take(LONGEST_BYTES).collect()),
+            Value::Bytes(bytes) if !bytes.is_empty() => {
+                let digits: Vec<String> =
+                    bytes.iter().take(LONGEST_BYTES).map(|byte| format!("{byte:02X}")).collect();
+                (Form::Hex, digits.join(" "))
+            }
+            _ => return None,
+        };
+        Some(Self { form, text, ..Self::default() })
+    }
+
+    fn needle(&self) -> Result<Needle> {
+        match self.form {
+            Form::Hex => Needle::hex(&self.text),
+            Form::Text => Needle::text(&self.text, !self.matches_case),
+            Form::Integer => Needle::int(&self.text, self.size),
+            Form::Float => Needle::float(&self.text, self.tolerance, self.size),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Find {
+    scope: Scope,
+    question: Question,
+    is_due: bool,
+    wants_focus: bool,
+    search: Option<Search<Hit>>,
+    hits: Listing,
+}
+
+impl Find {
+    pub fn focus(&mut self) {
+        self.wants_focus = true;
+    }
+
+    pub fn look_in(&mut self, node: &Node) {
+        (self.scope, self.search, self.wants_focus) = (Scope::of(node), None, true);
+    }
+
+    pub fn can_seek(value: &Value) -> bool {
+        Question::of(value).is_some()
+    }
+
+    /// Looks for `value` in the file that holds `node`.
+    pub fn seek(&mut self, value: &Value, node: &Node) {
+        if let Some(question) = Question::of(value) {
+            (self.question, self.scope, self.is_due) = (question, Scope::of(file_of(node)), true);
+        }
+    }
+
+    pub fn seek_bytes(&mut self, Subject { node, span, .. }: &Subject) {
+        // The hex pane is showing these bytes, so they are at hand.
+        let bytes = span.sub(0, span.len.min(LONGEST_BYTES as u64)).read().unwrap_or_default();
+        self.seek(&Value::Bytes(bytes), node);
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        widgets::toolbar(ui, |ui| {
+            self.question_ui(ui, cx);
+            self.search.iter().for_each(|search| search.status_ui(ui, "Searching"));
+        });
+        if std::mem::take(&mut self.is_due) && !self.question.text.is_empty() {
+            let (question, scope, library) =
+                (self.question.clone(), self.scope.clone(), cx.session.library.clone());
+            self.hits = Listing::default();
+            self.search = Some(Search::spawn(ui.ctx(), move |progress, sink| {
+                find::find(&scope.nodes(&library)?, &Filter::default(), &question.needle()?, progress, sink)
+            }));
+        }
+        let Some(search) = &mut self.search else {
+            let advice = "Type a value and press Enter. Compressed members are searched too, and numbers in both byte orders.";
+            return widgets::placeholder(ui, Icon::Search, advice);
+        };
+        if search.poll(ui.ctx()).is_empty() {
+            return search.empty_ui(ui, Icon::SearchX, "It is not there.");
+        }
+        let cells = |Hit { node, span, field, spelling, value }: &Hit| {
+            vec![
+                short_address(node).into(),
+                optional(field.as_deref()),
+                Value::Hex(span.start),
+                spelling.as_str().into(),
+                value.clone(),
+            ]
+        };
+        if let Some(hit) =
+            self.hits.ui(ui, &["asset", "field", "offset", "as", "value"], search.items(), cells)
+        {
+            cx.act(Action::Go(hit.address()));
+        }
+    }
+
+    fn question_ui(&mut self, ui: &mut Ui, cx: &Cx) {
+        let question = &mut self.question;
+        self.is_due |= self.scope.ui(ui, cx);
+        let forms =
+            [(Form::Hex, "Bytes"), (Form::Text, "Text"), (Form::Integer, "Integer"), (Form::Float, "Float")];
+        if tabs_ui(ui, &mut question.form, &forms) {
+            (question.size, self.wants_focus) = (None, true);
+        }
+        let example = match question.form {
+            Form::Hex => "4D 49 ?? 3?",
+            Form::Text => "some words",
+            Form::Integer => "300, -5 or 0x12C",
+            Form::Float => "12.5",
+        };
+        let input = egui::TextEdit::singleline(&mut question.text).id_salt("needle").hint_text(example);
+        let input = ui.add(input.desired_width(150.0)).accessible_name("Value to find");
+        if std::mem::take(&mut self.wants_focus) {
+            widgets::focus_and_select_all(&input, &question.text);
+        }
+        self.is_due |=
+            widgets::submitted(ui, &input) | widgets::icon_button(ui, Icon::Search, "Search").clicked();
+        match question.form {
+            Form::Hex => {}
+            Form::Text => {
+                self.is_due |= widgets::icon_toggle(
+                    ui,
+                    Icon::CaseSensitive,
+                    "Match letter case",
+                    &mut question.matches_case,
+                )
+                .changed()
+            }
+            Form::Integer => {
+                let sizes = [
+                    (None, "2 or 4 bytes"),
+                    (Some(1), "1 byte"),
+                    (Some(2), "2 bytes"),
+                    (Some(4), "4 bytes"),
+                    (Some(8), "8 bytes"),
+                ];
+                self.is_due |= choice_ui(ui, "Size", &mut question.size, sizes);
+            }
+            Form::Float => {
+                self.is_due |= choice_ui(ui, "Size", &mut question.size, [(None, "f32"), (Some(8), "f64")]);
+                let tolerance =
+                    DragValue::new(&mut question.tolerance).prefix("± ").speed(0.001).range(0.0..=f64::MAX);
+                let tolerance = ui.add(tolerance).accessible_name("Tolerance").on_hover_text("Tolerance");
+                self.is_due |= tolerance.lost_focus() || tolerance.drag_stopped();
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! A growing list of results, in the table that assets use.
+
+use egui::Ui;
+
+use crate::asset::{Row, Table};
+use crate::bytes::{Ranges, Value};
+use crate::ui::viewers::table::{TableEvent, TableView};
+
+#[derive(Default)]
+pub struct Listing {
+    table: Table,
+    view: TableView,
+}
+
+impl Listing {
+    /// Takes the rest of the pane, and gives the item that the user chose.
+    pub fn ui<'a, T>(
+        &mut self,
+        ui: &mut Ui,
+        headings: &[&str],
+        items: &'a [T],
+        cells: impl Fn(&T) -> Vec<Value>,
+    ) -> Option<&'a T> {
+        if self.table.columns != headings || self.table.rows.len() > items.len() {
+            self.table = Table::new(headings, []);
+            self.view.refresh();
+        }
+        let added = items[self.table.rows.len()..].iter();
+        self.table.rows.extend(added.map(|item| Row { cells: cells(item), ..Row::default() }));
+        match ui.push_id(headings, |ui| self.view.show(ui, &self.table, &Ranges::default())).inner? {
+            TableEvent::Select(row) => items.get(row),
+            TableEvent::Open(_) => None,
+        }
+    }
+
+    /// Makes the rows anew, keeping the order and the filter.
+    pub fn refresh(&mut self) {
+        self.table.rows.clear();
+        self.view.refresh();
+        self.view.set_cursor(None);
+    }
+
+    /// The index of the item that was chosen last.
+    pub fn cursor(&self) -> Option<usize> {
+        self.view.cursor()
+    }
+}
+
+/// A cell that may be empty.
+pub fn optional(text: Option<&str>) -> Value {
+    text.map_or(Value::None, Value::from)
+}

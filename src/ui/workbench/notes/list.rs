@@ -1,0 +1,149 @@
+//! The pane that lists every note.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use egui::{Button, Ui};
+
+use super::Notebook;
+use super::editor::Editor;
+use crate::bytes::{Result, Severity, Value};
+use crate::jobs::Progress;
+use crate::library::workbench::notes::{Note, Notes, Placed};
+use crate::library::{Node, NodeId};
+use crate::ui::task::Derived;
+use crate::ui::theme::Icon;
+use crate::ui::widgets;
+use crate::ui::workbench::failure_ui;
+use crate::ui::workbench::listing::Listing;
+use crate::ui::workbench::search::short_address;
+use crate::ui::{Action, Cx};
+
+/// Where each note lies in what is open, by id.
+type Places = HashMap<String, Placed>;
+
+#[derive(Default)]
+pub struct List {
+    places: Derived<(Vec<NodeId>, u64), Arc<Places>>,
+    listing: Listing,
+    /// What the rows were made from.
+    listed: (Arc<Notes>, Arc<Places>),
+}
+
+fn locate(notes: &Notes, roots: &[Node], progress: &Progress) -> Result<Arc<Places>> {
+    let mut places = Places::new();
+    notes.below(roots, progress, &mut |placed| {
+        // Of equal assets, the one under the name that the note was made on is the one meant.
+        if !places.contains_key(&placed.note.id)
+            || placed.node.address().as_str().ends_with(&placed.note.asset.label())
+        {
+            places.insert(placed.note.id.clone(), placed);
+        }
+        Ok(())
+    })?;
+    Ok(Arc::new(places))
+}
+
+fn cells(note: &Note, placed: Option<&Placed>) -> Vec<Value> {
+    let asset = match placed {
+        _ if note.every_asset => format!("every {}", note.asset.type_name),
+        Some(placed) => short_address(&placed.node),
+        None => format!("{} (not open)", note.asset.label()),
+    };
+    let place = note.place.label() + if placed.is_some_and(|it| it.is_adrift) { " (gone)" } else { "" };
+    let scalar = note.scalar.map(String::from).unwrap_or_default();
+    [note.name.clone(), asset, place, scalar, note.comment.clone()].map(Value::from).into()
+}
+
+fn file_dialog() -> rfd::FileDialog {
+    rfd::FileDialog::new().add_filter("Notes", &["json"])
+}
+
+impl Notebook {
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        if let Some(failure) = &self.failure {
+            return failure_ui(ui, failure);
+        }
+        let (notes, roots) = (self.notes.clone(), &cx.session.roots);
+        self.list.places.get(ui.ctx(), (roots.iter().map(Node::id).collect(), self.revision), || {
+            let (notes, roots) = (notes.clone(), roots.clone());
+            move |progress: &_| locate(&notes, &roots, progress)
+        });
+        let places = self.list.places.latest().map(|(_, places)| places.clone()).unwrap_or_default();
+        if !Arc::ptr_eq(&self.list.listed.0, &notes) || !Arc::ptr_eq(&self.list.listed.1, &places) {
+            self.list.listed = (notes.clone(), places.clone());
+            self.list.listing.refresh();
+        }
+        widgets::toolbar(ui, |ui| self.tools_ui(ui, &notes, &places, cx));
+        if notes.all().is_empty() {
+            let advice =
+                "Select a field or some bytes and press Ctrl+B to bookmark, name or comment on them.";
+            return widgets::placeholder(ui, Icon::Bookmark, advice);
+        }
+        let columns = ["name", "asset", "place", "type", "comment"];
+        if let Some(note) =
+            self.list.listing.ui(ui, &columns, notes.all(), |note| cells(note, places.get(&note.id)))
+        {
+            cx.act(match places.get(&note.id) {
+                Some(placed) => Action::Go(placed.address()),
+                None => {
+                    Action::Notify(Severity::Note, format!("Open {} to go to this note", note.asset.label()))
+                }
+            });
+        }
+    }
+
+    fn tools_ui(&mut self, ui: &mut Ui, notes: &Notes, places: &Places, cx: &mut Cx) {
+        if ui
+            .button(widgets::with_icon(Icon::BookmarkPlus, "Add"))
+            .on_hover_text("A note on the selection (Ctrl+B)")
+            .clicked()
+        {
+            self.edit_at_selection(ui.ctx(), cx);
+        }
+        let chosen = self.list.listing.cursor().and_then(|index| notes.all().get(index));
+        if ui.add_enabled(chosen.is_some(), Button::new(widgets::with_icon(Icon::Pencil, "Edit"))).clicked() {
+            let span_of = |note: &Note| places.get(&note.id)?.span.clone();
+            self.editor = chosen.map(|note| Editor::new(note.clone(), span_of(note), false));
+        }
+        if ui
+            .button("Import…")
+            .on_hover_text("Take the notes of a file that are new, or later than yours")
+            .clicked()
+        {
+            self.change(ui.ctx(), |store| {
+                let Some(path) = file_dialog().pick_file() else { return Ok(None) };
+                let theirs = Notes::read(&path)?;
+                let count = theirs.all().len();
+                Ok(Some(format!(
+                    "{} of {count} notes were new or later",
+                    store.update(|notes| notes.merge(theirs))?
+                )))
+            });
+        }
+        ui.add_enabled_ui(!notes.all().is_empty(), |ui| {
+            ui.menu_button("Export", |ui| {
+                if ui.button("All notes…").clicked() {
+                    self.export(ui.ctx(), Notes::clone(notes));
+                }
+                if ui.button("Notes on what is open…").clicked() {
+                    self.export(
+                        ui.ctx(),
+                        notes.all().iter().filter(|it| places.contains_key(&it.id)).cloned().collect(),
+                    );
+                }
+            });
+        });
+        self.list.places.progress().map(|progress| widgets::progress_ui(ui, "Finding", progress));
+    }
+
+    fn export(&mut self, ctx: &egui::Context, notes: Notes) {
+        self.change(ctx, move |_| {
+            let Some(path) = file_dialog().set_file_name("shared-notes.json").save_file() else {
+                return Ok(None);
+            };
+            notes.write(&path)?;
+            Ok(Some(format!("Exported {}", widgets::count(notes.all().len() as u64, "note"))))
+        });
+    }
+}

@@ -1,0 +1,305 @@
+//! Any bytes as a picture, points, sound or records, in the viewers that assets use.
+
+use std::ops::RangeInclusive;
+
+use egui::{Button, DragValue, Slider, SliderClamping, Ui};
+
+use super::subject::{Pinned, Subject};
+use super::{borrowed_viewer_ui, choice_ui, failure_ui, tabs_ui};
+use crate::asset::Asset;
+use crate::asset::scene::Up;
+use crate::bytes::{Result, Severity, Span};
+use crate::codec::catalogue::{
+    self, Colours, Compression, PaletteCoding, PictureLayout, PixelFormat, SoundCoding,
+};
+use crate::library::workbench::Scalar;
+use crate::library::workbench::view_as::{Pcm, Points, Records};
+use crate::ui::task::{Derived, Task};
+use crate::ui::theme::Icon;
+use crate::ui::viewers::{self, Viewer};
+use crate::ui::{Action, Cx, widgets};
+
+const SLIDER_WIDTH: f32 = 110.0;
+const SKIP_WIDTH: f32 = 72.0;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Picture,
+    Points,
+    Sound,
+    Records,
+}
+
+/// Every choice, so that each form keeps its own while another is tried.
+#[derive(Clone, PartialEq)]
+pub(super) struct Reading {
+    form: Form,
+    compression: Option<Compression>,
+    skip: u64,
+    picture: PictureLayout,
+    points: Points,
+    /// With none, the samples are plain.
+    sound_coding: Option<SoundCoding>,
+    pcm: Pcm,
+    records: Records,
+}
+
+impl Default for Reading {
+    fn default() -> Self {
+        Self {
+            form: Form::Picture,
+            compression: None,
+            skip: 0,
+            picture: PictureLayout::default(),
+            points: Points { scalar: Scalar::F32BE, stride: 12, is_path: false, up: Up::Y },
+            sound_coding: None,
+            pcm: Pcm { scalar: Scalar::I16BE, rate: 22_050, channels: 1 },
+            records: Records { layout: "u16be".to_owned(), stride: 16 },
+        }
+    }
+}
+
+impl Reading {
+    fn bytes(&self, subject: &Subject) -> Result<Span> {
+        let bytes = match self.compression {
+            Some(compression) => compression.unpack(&subject.span)?.all(),
+            None => subject.bytes()?,
+        };
+        Ok(bytes.after(self.skip))
+    }
+
+    /// How far to skip without shifting the columns.
+    fn step(&self) -> u64 {
+        const WHOLE_BLOCKS: u64 = 1152;
+        match self.form {
+            Form::Picture => self.picture.row_bytes().map_or(1, |bytes| bytes + self.picture.row_padding),
+            Form::Points => self.points.stride.max(1) as u64,
+            Form::Records => self.records.stride.max(1) as u64,
+            Form::Sound => WHOLE_BLOCKS,
+        }
+    }
+
+    fn asset(&self, subject: &Subject) -> Result<Asset> {
+        let span = self.bytes(subject)?;
+        Ok(match (self.form, self.sound_coding) {
+            (Form::Picture, _) => Asset::Image(self.picture.raster(&span)?),
+            (Form::Points, _) => Asset::Scene(self.points.scene(&span)?),
+            (Form::Sound, Some(coding)) => Asset::Sound(coding.sound(&span, self.pcm.rate)?),
+            (Form::Sound, None) => Asset::Sound(self.pcm.sound(&span)?),
+            (Form::Records, _) => Asset::Table(self.records.table(&span)?),
+        })
+    }
+}
+
+type Key = (Subject, Reading);
+
+#[derive(Default)]
+pub struct ViewAs {
+    pub subject: Pinned,
+    /// The subject that the reading was last used on.
+    tried: Option<Subject>,
+    reading: Reading,
+    pub(super) asset: Derived<Key, Asset>,
+    /// What is being decoded. It lags behind a slider, so that every decoding gets to finish.
+    requested: Option<Key>,
+    shown: Option<Key>,
+    viewer: Option<Box<dyn Viewer>>,
+    suggestion: Option<Task<Option<u32>>>,
+}
+
+fn slider_ui<T: egui::emath::Numeric>(ui: &mut Ui, name: &str, value: &mut T, range: RangeInclusive<T>) {
+    if ui.available_size_before_wrap().x < SLIDER_WIDTH + 90.0 {
+        ui.end_row();
+    }
+    let label = ui.weak(name);
+    ui.spacing_mut().slider_width = SLIDER_WIDTH;
+    ui.add(Slider::new(value, range).clamping(SliderClamping::Never).smart_aim(false).drag_value_speed(0.1))
+        .labelled_by(label.id);
+}
+
+fn scalar_ui(ui: &mut Ui, scalar: &mut Scalar) -> bool {
+    choice_ui(ui, "Number type", scalar, Scalar::all().map(|it| (it, it)))
+}
+
+impl ViewAs {
+    pub fn ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        let Some(subject) = self.subject.get(cx) else {
+            return widgets::placeholder(
+                ui,
+                Icon::Eye,
+                "Select some bytes to try them as a picture, points, sound or records.",
+            );
+        };
+        if self.tried.replace(subject.clone()).is_some_and(|before| before != subject) {
+            (self.reading.skip, self.reading.compression) = (0, None);
+        }
+        widgets::toolbar(ui, |ui| self.source_ui(ui, subject.span.len, cx));
+        widgets::toolbar(ui, |ui| match self.reading.form {
+            Form::Picture => self.picture_ui(ui, &subject, cx),
+            Form::Points => points_ui(ui, &mut self.reading.points),
+            Form::Sound => sound_ui(ui, &mut self.reading.sound_coding, &mut self.reading.pcm),
+            Form::Records => records_ui(ui, &mut self.reading.records),
+        });
+        let wanted = (subject, self.reading.clone());
+        if self.asset.progress().is_none() {
+            self.requested = None;
+        }
+        let key = self.requested.get_or_insert_with(|| wanted.clone()).clone();
+        if key != wanted {
+            ui.ctx().request_repaint();
+        }
+        let decode = || {
+            let (subject, reading) = key.clone();
+            move |_: &_| reading.asset(&subject)
+        };
+        match self.asset.get(ui.ctx(), key.clone(), decode) {
+            Some(Err(error)) => return failure_ui(ui, error),
+            Some(Ok(asset)) if self.shown.as_ref() != Some(&key) => {
+                // Other numbers put points somewhere else entirely, so the camera starts anew.
+                let keeps_camera = self.shown.replace(key.clone()).is_some_and(|it| it.0 == key.0)
+                    && key.1.form != Form::Points;
+                if !(keeps_camera && self.viewer.as_mut().is_some_and(|viewer| viewer.replace(asset))) {
+                    self.viewer = viewers::open(asset);
+                }
+            }
+            _ => {}
+        }
+        if let (Some(viewer), Some((subject, _))) = (&mut self.viewer, &self.shown) {
+            borrowed_viewer_ui(ui, &subject.node, cx, |ui, cx| viewer.ui(ui, cx));
+        }
+    }
+
+    fn source_ui(&mut self, ui: &mut Ui, len: u64, cx: &Cx) {
+        let reading = &mut self.reading;
+        let forms = [
+            (Form::Picture, "Picture"),
+            (Form::Points, "Points"),
+            (Form::Sound, "Sound"),
+            (Form::Records, "Records"),
+        ];
+        tabs_ui(ui, &mut reading.form, &forms);
+        ui.separator();
+        self.subject.ui(ui, cx);
+        let schemes = Compression::ALL.map(|it| (Some(it), it.to_string()));
+        choice_ui(
+            ui,
+            "Decompress",
+            &mut reading.compression,
+            [(None, "as stored".to_owned())].into_iter().chain(schemes),
+        );
+        // The number comes after the slider, which would otherwise move as the number grows.
+        let (step, room) = (reading.step(), ui.available_size_before_wrap().x - SKIP_WIDTH);
+        if room < SLIDER_WIDTH / 2.0 {
+            ui.end_row();
+        }
+        let mut steps = reading.skip / step;
+        ui.spacing_mut().slider_width = if room < SLIDER_WIDTH / 2.0 { 2.0 * SLIDER_WIDTH } else { room };
+        let slider =
+            Slider::new(&mut steps, 0..=len.saturating_sub(1) / step).clamping(SliderClamping::Never);
+        if ui
+            .add(slider.show_value(false).smart_aim(false))
+            .accessible_name("Position")
+            .on_hover_text("Move through the bytes")
+            .changed()
+        {
+            reading.skip = steps * step + reading.skip % step;
+        }
+        let skip = ui.add(DragValue::new(&mut reading.skip).prefix("+").speed(0.1));
+        skip.accessible_name("Bytes to skip").on_hover_text("Bytes to skip");
+    }
+
+    fn picture_ui(&mut self, ui: &mut Ui, subject: &Subject, cx: &mut Cx) {
+        match Task::finish(&mut self.suggestion) {
+            Some(Ok(Some(width))) => self.reading.picture.width = width,
+            Some(Ok(None)) => cx.act(Action::Notify(Severity::Note, "No width stands out".to_owned())),
+            Some(Err(error)) => cx.act(Action::Notify(Severity::Warning, error.to_string())),
+            None => {}
+        }
+        let layout = &mut self.reading.picture;
+        choice_ui(ui, "Pixel format", &mut layout.format, PixelFormat::all().map(|it| (it, it)));
+        slider_ui(ui, "Width", &mut layout.width, 1..=512);
+        layout.width = layout.width.clamp(1, catalogue::WIDEST);
+        let suggest = ui.add_enabled(self.suggestion.is_none(), Button::new("Suggest"));
+        let wants_suggestion =
+            suggest.on_hover_text("The width at which neighbouring rows are most alike").clicked();
+        if let Some(row_bytes) = layout.row_bytes() {
+            let mut stride = row_bytes + layout.row_padding;
+            let input = ui.add(
+                DragValue::new(&mut stride)
+                    .range(row_bytes..=row_bytes + (1 << 20))
+                    .prefix("stride ")
+                    .speed(0.1),
+            );
+            input.accessible_name("Stride").on_hover_text("Bytes from one row, or row of tiles, to the next");
+            layout.row_padding = stride - row_bytes;
+        }
+        let rows = DragValue::new(&mut layout.most_rows).range(1..=catalogue::TALLEST).suffix(" rows");
+        ui.add(rows).accessible_name("Most rows").on_hover_text("The most rows to show");
+        if layout.format.colour_count().is_some() {
+            palette_ui(ui, &mut layout.colours, cx);
+        }
+        if wants_suggestion {
+            let (subject, reading) = (subject.clone(), self.reading.clone());
+            let suggest =
+                move |progress: &_| reading.picture.format.suggest_width(&reading.bytes(&subject)?, progress);
+            self.suggestion = Some(Task::spawn(ui.ctx(), suggest));
+        }
+    }
+}
+
+fn palette_ui(ui: &mut Ui, colours: &mut Colours, cx: &Cx) {
+    let label = match colours {
+        Colours::Grey => "Greys".to_owned(),
+        Colours::False => "False colours".to_owned(),
+        Colours::Stored(span, coding) => format!("{coding} at {:#X}", span.start),
+    };
+    let button = ui.button(widgets::with_icon(Icon::Palette, label)).accessible_name("Palette");
+    egui::Popup::menu(&button).show(|ui| {
+        ui.selectable_value(colours, Colours::Grey, "Greys");
+        ui.selectable_value(colours, Colours::False, "False colours");
+        ui.separator();
+        let Some(selected) = Subject::of_selection(cx) else {
+            return drop(ui.weak("Select a palette's first byte to use it."));
+        };
+        ui.weak(format!("From the selection, at {:#X}:", selected.span.start));
+        for coding in PaletteCoding::all() {
+            let onwards = selected.span.layer.all().after(selected.span.start);
+            ui.selectable_value(colours, Colours::Stored(onwards, coding), coding.to_string());
+        }
+    });
+}
+
+fn points_ui(ui: &mut Ui, points: &mut Points) {
+    let was_packed = points.stride == 3 * points.scalar.size();
+    if scalar_ui(ui, &mut points.scalar) && was_packed {
+        points.stride = 3 * points.scalar.size();
+    }
+    slider_ui(ui, "Stride", &mut points.stride, 3..=128);
+    choice_ui(ui, "Up axis", &mut points.up, [(Up::Y, "Y up"), (Up::Z, "Z up")]);
+    ui.checkbox(&mut points.is_path, "Join as a path");
+}
+
+fn sound_ui(ui: &mut Ui, coding: &mut Option<SoundCoding>, pcm: &mut Pcm) {
+    let codings = SoundCoding::all().map(|it| (Some(it), it.to_string()));
+    choice_ui(ui, "Sound coding", coding, [(None, "PCM".to_owned())].into_iter().chain(codings));
+    if coding.is_none() {
+        scalar_ui(ui, &mut pcm.scalar);
+        choice_ui(ui, "Channels", &mut pcm.channels, [(1, "mono"), (2, "stereo")]);
+    }
+    if coding.is_none_or(SoundCoding::takes_rate) {
+        slider_ui(ui, "Rate", &mut pcm.rate, 4000..=48_000);
+        pcm.rate = pcm.rate.clamp(1000, 192_000);
+    }
+}
+
+fn records_ui(ui: &mut Ui, records: &mut Records) {
+    slider_ui(ui, "Stride", &mut records.stride, 1..=128);
+    records.stride = records.stride.max(1);
+    widgets::input(ui, &mut records.layout, "Types of the columns", 250.0).on_hover_text(
+        "For example id:u16be flags:u16be f32be. The last type repeats until the record is full.",
+    );
+    let mut every: Option<Scalar> = records.layout.trim().parse().ok();
+    if choice_ui(ui, "All as", &mut every, Scalar::all().map(|it| (Some(it), it))) {
+        records.layout = every.map(String::from).unwrap_or_default();
+    }
+}
