@@ -219,8 +219,14 @@ impl Scale {
             let decimals = (-step.log10() - 1e-9).ceil() as usize;
             let label = if per_second.is_some() { clock(value, decimals) } else { format!("{value:.0}") };
             painter.vline(x, y.max - 8.0..=y.max, (1.0, colours.weak));
-            painter.text(pos2(x + 4.0, y.center()), Align2::LEFT_CENTER, label, theme::SMALL, colours.weak);
+            let label = painter.layout_no_wrap(label, theme::SMALL, colours.weak);
+            let placed = Align2::LEFT_CENTER.anchor_size(pos2(x + 4.0, y.center()), label.size());
+            if self.x.contains(placed.left()) && self.x.contains(placed.right()) {
+                painter.galley(placed.min, label, colours.weak);
+            }
         }
-        ui.interact(rect, ui.make_persistent_id("ruler"), Sense::CLICK | Sense::DRAG).accessible_name("Ruler")
+        let response = ui.interact(rect, ui.make_persistent_id("ruler"), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "Ruler"));
+        response
     }
 }

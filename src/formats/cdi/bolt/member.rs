@@ -22,7 +22,9 @@ pub fn entry(index: &Arc<Index>, member: &Member) -> Entry {
     };
     let bytes = index.content(member);
     let content = Resource { index: index.clone(), id: member.id, bytes: bytes.clone() };
-    Entry::known(member.id.to_string(), bytes, Identity::new(asset_kind, layouts::type_name(kind), content))
+    let identity = Identity::new(asset_kind, layouts::type_name(kind), content);
+    let caption = Some(identity.type_name.to_string());
+    Entry { caption, ..Entry::known(member.id.to_string(), bytes, identity) }
 }
 
 /// A member that is being decoded, and the library around it.
