@@ -5,6 +5,8 @@ const LINE = 0u;
 const DOT = 1u;
 const ARROWHEAD = 2u;
 
+const ARROW_SPACING_POINTS = 70.0;
+
 // Strokes are drawn a second time, faintly, where something hides them.
 override OPACITY: f32;
 override NUDGE: f32;
@@ -51,7 +53,13 @@ fn place(@builtin(vertex_index) index: u32, stroke: Stroke) -> Fragment {
     let span = (end.xy / end.w - start.xy / start.w) * half_size;
     let along = select(vec2f(1.0, 0.0), normalize(span), length(span) > 1e-4);
     let length_px = select(0.0, length(span), stroke.nib == LINE);
-    let radius = stroke.width_points * frame.px_per_point / 2.0;
+    let room_points = length(span) / frame.px_per_point;
+    if stroke.nib == ARROWHEAD && room_points < ARROW_SPACING_POINTS {
+        return Fragment();
+    }
+    let is_crowded = stroke.nib == DOT && any(stroke.start != stroke.end);
+    let width_points = min(stroke.width_points, select(stroke.width_points, room_points * 0.55, is_crowded));
+    let radius = width_points * frame.px_per_point / 2.0;
 
     let corner = strip_corner(index);
     let outwards = (corner * 2.0 - 1.0) * (radius + 1.0);
@@ -75,6 +83,9 @@ fn shade(in: Fragment) -> @location(0) vec4f {
         let flank = dot(vec2f(in.at_px.x - radius, across), normalize(vec2f(0.42, 1.0)));
         outside = max(flank, -0.55 * radius - in.at_px.x - 0.5 * across);
     }
-    let rim = select(saturate(outside + frame.px_per_point + 0.5), 0.0, in.nib == LINE);
-    return vec4f(in.colour.rgb * (1.0 - 0.7 * rim), in.colour.a * saturate(0.5 - outside) * OPACITY);
+    let rim = select(saturate(outside + frame.px_per_point + 0.5), 0.0, in.nib == LINE || radius < 2.0 * frame.px_per_point);
+    // Round ends overlap at the joints of a line, which would show as beads where it is faint.
+    let is_joint = in.nib == LINE && (in.at_px.x < 0.0 || in.at_px.x > in.length_and_radius_px.x);
+    let opacity = select(OPACITY * saturate(radius), 0.0, is_joint && OPACITY < 1.0);
+    return vec4f(in.colour.rgb * (1.0 - 0.7 * rim), in.colour.a * saturate(0.5 - outside) * opacity);
 }

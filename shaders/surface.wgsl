@@ -53,6 +53,7 @@ struct Material {
 // Pipelines leave out what their materials do not use, which matters on software adapters.
 override IS_LAYERED: bool;
 override IS_LIT: bool;
+override IS_BACKDROP: bool;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -140,7 +141,7 @@ fn shade(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) ve
     let coverage = saturate((alpha - 0.5) / max(fwidth(alpha), 1e-4) + 0.5);
     alpha = select(alpha, coverage, material.is_cut_out != 0);
 
-    let lamp = inspection_light(view_normal * side);
+    let lamp = select(inspection_light(view_normal * side), 1.0, IS_BACKDROP);
     var colour: vec3f;
     switch frame.shading {
         case TEXTURED: {

@@ -75,6 +75,11 @@ impl Camera {
         is_placeable(self.eye) && is_placeable(self.target) && self.distance() > 1e-6
     }
 
+    /// Whether this is a plan or an elevation.
+    pub fn is_along_axis(&self) -> bool {
+        self.is_orthographic && self.eye.cmpeq(self.target).bitmask().count_ones() == 2
+    }
+
     pub fn distance(&self) -> f32 {
         self.eye.distance(self.target)
     }

@@ -81,18 +81,20 @@ impl ViewFlags {
 
     fn camera(&self, stage: &Stage, view: &View, size: Vec2) -> Result<Camera> {
         let viewpoints = &stage.scene.viewpoints;
-        let mut camera = match (&self.viewpoint, self.side) {
+        let with_lens = |camera: Camera| Camera {
+            vertical_fov_degrees: self.fov.unwrap_or(camera.vertical_fov_degrees),
+            is_orthographic: self.ortho || camera.is_orthographic,
+            ..camera
+        };
+        let seen_through = |camera| View { camera: with_lens(camera), ..view.clone() };
+        let mut camera = with_lens(match (&self.viewpoint, self.side) {
             (Some(name), _) => {
                 (&viewpoints[named("viewpoint", name, viewpoints.iter().map(|it| &it.name))?]).into()
             }
-            (None, Some(side)) => view.camera.looking_from(side.towards_eye(stage.scene.up)),
-            (None, None) => view.camera,
-        };
-        camera.vertical_fov_degrees = self.fov.unwrap_or(camera.vertical_fov_degrees);
-        camera.is_orthographic |= self.ortho;
-        if self.viewpoint.is_none() {
-            camera = camera.framing(stage.scene.up, &stage.outline(&view.visibility), size);
-        }
+            (None, Some(side)) => seen_through(view.camera.looking_from(side.towards_eye(stage.scene.up)))
+                .framing_all(stage, size),
+            (None, None) => seen_through(view.camera).opening(stage, size),
+        });
         if let Some(target) = self.target {
             camera = Camera { eye: camera.eye - camera.target + target, target, ..camera };
         }
@@ -116,7 +118,7 @@ impl View {
         let values = [
             ("eye", triple(eye)),
             ("target", triple(target)),
-            ("fov", (fov != Camera::USUAL_FOV).then(|| fov.to_string())),
+            ("fov", Some(fov.to_string())),
             ("shading", (self.shading != Shading::default()).then(|| word(&self.shading))),
             ("draw", joined(self.aids.iter().map(word).collect())),
             ("hide-object", joined(hidden_objects.iter().map(usize::to_string).collect())),

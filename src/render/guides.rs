@@ -33,9 +33,7 @@ impl Guides {
             guides.add_grid(shot);
         }
         for label in labels(shot) {
-            let reach = Vec2::X * (label.half_size.x - label.half_size.y);
-            let ends = [label.centre - reach, label.centre + reach].map(|end| end.extend(NEAREST));
-            guides.flat.line(ends, LABEL_GROUND, label.half_size.y * 2.0 / shot.view.px_per_point);
+            guides.add_pill(shot, label.centre, label.half_size, LABEL_GROUND);
             let colour = label.colour.map(|channel| channel / 2 + 128);
             guides.texts.push(Text { text: label.text, centre: label.centre.extend(NEAREST), colour });
         }
@@ -45,16 +43,24 @@ impl Guides {
         guides
     }
 
-    /// The grid lies on the ground, or faces a camera that looks along an axis.
+    /// A ground for text.
+    fn add_pill(&mut self, shot: &Shot, centre: Vec2, half_size: Vec2, colour: Rgba) {
+        let reach = Vec2::X * (half_size.x - half_size.y);
+        let ends = [centre - reach, centre + reach].map(|end| end.extend(NEAREST));
+        self.flat.line(ends, colour, half_size.y * 2.0 / shot.view.px_per_point);
+    }
+
+    /// The grid lies on the ground, or over everything for a camera that looks along an axis.
     fn add_grid(&mut self, shot: &Shot) {
         let camera = &shot.view.camera;
         let back = shot.world_from_view.z_axis.abs();
-        let faces_camera = camera.is_orthographic && back.max_element() > 0.999;
+        let faces_camera = camera.is_along_axis();
         let normal = if faces_camera { back } else { shot.stage.scene.up.axis() }.max_position();
         let height = if faces_camera { 0.0 } else { camera.eye[normal].abs() };
         let step = round_step(camera.distance().max(height) * camera.slope() / 4.5);
         let mut middle = (camera.target / step).round();
-        middle[normal] = 0.0;
+        let in_front = (camera.eye + shot.world_from_view.z_axis * shot.reach * 0.9) / step;
+        middle[normal] = if faces_camera { in_front[normal] } else { 0.0 };
         let mut taken = Vec::new();
         for (along, across) in [((normal + 1) % 3, (normal + 2) % 3), ((normal + 2) % 3, (normal + 1) % 3)] {
             let node = |forward: i32, sideways: i32| {
@@ -80,10 +86,16 @@ impl Guides {
                 let decimals = (-step.log10()).ceil().max(0.0) as usize;
                 let text = format!("{:.decimals$}", position[along] + 0.0);
                 let Some(centre) = shot.project(position).filter(|_| strength > 0.3) else { continue };
-                // Just in front of its own line, and below it.
-                let centre = centre + Vec3::new(0.0, 8.0 * shot.view.px_per_point, 0.0);
                 let half_size = letters::size(&text, shot.view.px_per_point) * Vec2::new(0.7, 0.5);
+                // Beside a steep line, and below a level one.
+                let slant =
+                    shot.project(node(forward + 1, row)).map_or(Vec3::X, |next| (next - centre).abs());
+                let aside = if slant.y > slant.x { Vec2::X } else { Vec2::Y };
+                let centre = centre + (aside * (half_size + 2.0 * shot.view.px_per_point)).extend(0.0);
                 if claim(&mut taken, centre.truncate(), half_size) {
+                    if faces_camera {
+                        self.add_pill(shot, centre.truncate(), half_size, faded(shot.paper(), 0.85));
+                    }
                     self.texts.push(Text { text, centre, colour: faded(AXES[along].1, strength.sqrt()) });
                 }
             }
@@ -92,7 +104,7 @@ impl Guides {
 
     fn add_gizmo(&mut self, shot: &Shot) {
         let hub = gizmo_hub(shot).extend(NEAREST);
-        self.flat.line([hub; 2], faded(LABEL_GROUND, 0.3), 72.0);
+        self.flat.line([hub; 2], shot.ink(0x18), 72.0);
         let tips = gizmo_tips(shot);
         for (order, (direction, tip)) in tips.into_iter().enumerate() {
             let (name, colour) = AXES[direction.abs().max_position()];

@@ -138,7 +138,7 @@ impl Passes {
                 )),
             }
             if shot.view.shading == Shading::Wireframe {
-                self.tints.push(draw(Technique::Edges, Paint::Tint(shot.ink(0x90))));
+                self.tints.push(draw(Technique::Edges, Paint::Tint(shot.ink(0x74))));
             }
         }
     }

@@ -61,7 +61,8 @@ impl Shot<'_> {
         let ray = self.ray(pixel);
         // Dots come before lines, and each sort nearest first.
         let mut found: Vec<(f32, Hit)> = Vec::new();
-        for (object, item, world_from_object) in self.placed() {
+        let wires = self.placed().filter(|(_, it, _)| matches!(it.form, Form::Curve(_) | Form::Marker(_)));
+        for (object, item, world_from_object) in wires.filter(|(object, _, at)| self.may_see(*object, *at)) {
             let place = |position| world_from_object.transform_point3(position);
             let mut offer = |part, position, reach: f32, handicap: f32| {
                 let distance = points_from(position);

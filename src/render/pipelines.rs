@@ -158,13 +158,13 @@ impl Technique {
     }
 
     fn constants(self) -> Vec<(&'static str, f64)> {
-        let surface = |is_layered: bool, is_lit: bool| {
-            vec![("IS_LAYERED", is_layered.into()), ("IS_LIT", is_lit.into())]
+        let surface = |switches: [bool; 3]| {
+            ["IS_LAYERED", "IS_LIT", "IS_BACKDROP"].into_iter().zip(switches.map(f64::from)).collect()
         };
         let stroke = |opacity, nudge| vec![("OPACITY", opacity), ("NUDGE", nudge)];
         match self {
-            Self::Surface(it) => surface(it.is_layered, it.is_lit),
-            Self::Tint | Self::Edges => surface(false, false),
+            Self::Surface(it) => surface([it.is_layered, it.is_lit, it.is_backdrop]),
+            Self::Tint | Self::Edges => surface([false; 3]),
             Self::Strokes => stroke(1.0, 0.01),
             Self::HiddenStrokes => stroke(0.22, 0.01),
             Self::Grid => stroke(1.0, -0.01),

@@ -124,6 +124,13 @@ impl Stage {
         self.scene.objects.iter().any(|object| self.scene.purpose(object) == Purpose::Backdrop)
     }
 
+    /// False where the scene is about paths or markers, and any terrain only shows where they lie.
+    pub fn has_own_meshes(&self) -> bool {
+        let is_own =
+            |it: &Object| matches!(it.form, Form::Mesh(_)) && self.scene.purpose(it) == Purpose::Content;
+        self.scene.objects.iter().any(is_own)
+    }
+
     /// Whether there would be no surface to see without the hidden materials.
     pub fn is_all_hidden(&self) -> bool {
         let mut batches = self.meshes.iter().flat_map(|mesh| &mesh.batches).peekable();

@@ -231,6 +231,19 @@ fn props_and_islands_are_framed_alike() {
 }
 
 #[test]
+fn a_scene_may_open_at_its_first_viewpoint() {
+    let mut scene = Scene::of_squares([(0.0, plain(RED))]);
+    let away =
+        Viewpoint { name: "Away".into(), eye: Vec3::Z, target: Vec3::Z * 2.0, vertical_fov_radians: 1.0 };
+    scene.viewpoints.push(away);
+    let middle =
+        |scene: &Scene, words| snapshot(scene, &flags(words), false, SIZE).unwrap().picture.pixels[5050];
+    assert_eq!([middle(&scene, ""), middle(&scene, "--viewpoint away")], [RED, View::DARK_PAPER]);
+    scene.opens_at_viewpoint = true;
+    assert_eq!([middle(&scene, ""), middle(&scene, "--view front")], [View::DARK_PAPER, RED]);
+}
+
+#[test]
 fn a_view_survives_the_command_line() {
     let stage =
         Stage::new(Scene::of_squares([(0.0, plain(RED))]).with(Purpose::Collision, Vec3::Z, Form::Empty));

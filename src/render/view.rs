@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::{Camera, Stage};
 use crate::asset::Rgba;
-use crate::asset::scene::Scene;
+use crate::asset::scene::{Bounds, Scene};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Shading {
@@ -79,12 +79,13 @@ pub struct View {
 impl View {
     pub const DARK_PAPER: Rgba = [0x23, 0x26, 0x2D, 0xFF];
 
-    /// All of the stage, in a picture of this size.
+    /// The first sight of a stage, in a picture of this size.
     pub fn of(stage: &Stage, size: Vec2) -> Self {
-        // Low enough to see the horizon, where there is one.
-        let down_degrees = if stage.has_backdrop() { 19.0 } else { 26.0 };
+        // A landscape wants its horizon in the picture, and a model wants little distortion.
+        let (down_degrees, vertical_fov_degrees) =
+            if stage.has_backdrop() { (19.0, Camera::USUAL_FOV) } else { (26.0, 35.0) };
         let mut view = Self {
-            camera: Camera::oblique(stage.scene.up, down_degrees),
+            camera: Camera { vertical_fov_degrees, ..Camera::oblique(stage.scene.up, down_degrees) },
             shading: Shading::default(),
             aids: stage.is_all_hidden().then_some(Aid::Hidden).into_iter().collect(),
             visibility: Visibility::of(&stage.scene),
@@ -92,8 +93,24 @@ impl View {
             paper: Self::DARK_PAPER,
             px_per_point: 1.0,
         };
-        view.camera = view.framing_all(stage, size);
+        view.camera = view.opening(stage, size);
         view
+    }
+
+    /// The camera that a scene opens with.
+    pub fn opening(&self, stage: &Stage, size: Vec2) -> Camera {
+        let given = stage.scene.viewpoints.first().filter(|_| stage.scene.opens_at_viewpoint);
+        given.map(Camera::from).filter(Camera::is_sound).unwrap_or_else(|| {
+            let outline = stage.outline(&self.visibility);
+            let camera = self.camera.framing(stage.scene.up, &outline, size);
+            // The rim of a landscape is its least interesting part, so come closer to its middle.
+            let landscape =
+                Bounds::around(outline).filter(|_| stage.has_backdrop() && stage.has_own_meshes());
+            landscape.map_or(camera, |bounds| {
+                let target = bounds.centre() - bounds.size() * stage.scene.up.axis() / 4.0;
+                Camera { eye: target + (camera.eye - camera.target) * 0.8, target, ..camera }
+            })
+        })
     }
 
     /// The camera, moved to take in what is shown.

@@ -8,17 +8,23 @@ use crate::asset::scene::{Curve, Form, Marker, Purpose, Up, is_placeable};
 
 pub const SELECTED: Rgba = [0xFF, 0xC8, 0x2E, 0xFF];
 const WHITE: Rgba = [0xFF; 4];
+const SHADOW: Rgba = [0x10, 0x12, 0x18, 0xFF];
 const BOUNDS: Rgba = [0x6F, 0xD3, 0xFF, 0xB0];
 
+/// Colours and widths that mark a selected wire, which may well be yellow itself.
+const GLOW: [(Rgba, f32); 3] = [(SHADOW, 8.0), (SELECTED, 5.5), (WHITE, 1.8)];
+
 const PATH_WIDTH: f32 = 3.0;
-const ARROWS_PER_PATH: usize = 12;
+const ARROWS_PER_PATH: usize = 128;
 /// Past so many elements, outlines and dots would only hide what they mark.
 const OUTLINED_ELEMENTS: usize = 600;
 
 #[derive(Clone, Copy)]
 enum Nib {
     Line,
+    /// At the start. If the end is elsewhere, the dot shrinks to keep clear of it.
     Dot,
+    /// At the start, pointing to the end, and drawn only while that is far enough away on screen.
     Arrowhead,
 }
 
@@ -88,24 +94,29 @@ impl Strokes {
     fn path_points(&mut self, curve: &Curve, world_from_object: Mat4) {
         let place = |position| world_from_object.transform_point3(position);
         let lighter = curve.colour.map(|channel| channel / 3 + 170);
-        // Recorded flights have a point every few pixels, and large dots would bury the line.
-        let dot_width = if curve.points.len() > 100 { 4.5 } else { 8.0 };
+        let knots: Vec<_> = curve
+            .points
+            .iter()
+            .filter(|it| it.handle_of.is_none())
+            .map(|it| place(it.pose.position))
+            .collect();
         for point in &curve.points {
-            let position = place(point.pose.position);
-            match point.handle_of.and_then(|knot| curve.points.get(knot)) {
-                Some(knot) => {
-                    self.line([place(knot.pose.position), position], lighter, 1.2);
-                    self.dot(position, curve.colour, 7.0);
-                }
-                None => self.dot(position, lighter, dot_width),
+            if let Some(knot) = point.handle_of.and_then(|knot| curve.points.get(knot)) {
+                let ends = [point, knot].map(|it| place(it.pose.position));
+                self.line(ends, lighter, 1.0);
+                self.push(Nib::Dot, ends, curve.colour, 7.0);
             }
         }
-        let stride = (curve.line.len() / ARROWS_PER_PATH).max(1);
-        for pair in curve.line.windows(2).skip(stride / 2).step_by(stride) {
+        for (index, knot) in knots.iter().enumerate() {
+            let neighbour = knots.get(index + 1).unwrap_or(&knots[index.saturating_sub(1)]);
+            self.push(Nib::Dot, [*knot, *neighbour], lighter, 8.5);
+        }
+        // Every second arrow reaches twice as far, every fourth four times, so they thin out with distance.
+        let stride = curve.line.len().div_ceil(ARROWS_PER_PATH).max(1);
+        for (number, pair) in (1_u32..).zip(curve.line.windows(2).step_by(stride)) {
             let (from, to) = (place(pair[0].position), place(pair[1].position));
-            if from != to {
-                self.push(Nib::Arrowhead, [from.midpoint(to), to], curve.colour, 15.0);
-            }
+            let (middle, reach) = (from.midpoint(to), (stride << number.trailing_zeros()) as f32);
+            self.push(Nib::Arrowhead, [middle, middle + (to - from) * reach], curve.colour, 14.0);
         }
     }
 
@@ -135,8 +146,14 @@ impl Strokes {
             let form = &shot.stage.scene.objects[object].form;
             match (form, shot.stage.measures[object].bounds) {
                 _ if !marked.is_whole => {}
-                (Form::Curve(curve), _) => strokes.path(curve, world_from_object, SELECTED, PATH_WIDTH + 1.0),
-                (Form::Marker(marker), _) => strokes.marker(marker, world_from_object, SELECTED, 4.0),
+                (Form::Curve(curve), _) => {
+                    GLOW.into_iter()
+                        .for_each(|(colour, width)| strokes.path(curve, world_from_object, colour, width));
+                }
+                (Form::Marker(marker), _) => {
+                    GLOW.into_iter()
+                        .for_each(|(colour, width)| strokes.marker(marker, world_from_object, colour, width));
+                }
                 (_, Some(bounds)) if highlight.marked.len() <= OUTLINED_ELEMENTS => {
                     bounds.edges(world_from_object).for_each(|edge| strokes.line(edge, SELECTED, 1.2));
                 }
@@ -165,7 +182,7 @@ impl Strokes {
         };
         let (nose, tail) = (place(0.0, 1.2, 0.0), place(0.0, -0.4, 0.0));
         let tips = [place(-0.9, -0.8, 0.0), place(0.9, -0.8, 0.0), place(0.0, -0.8, 0.55)];
-        for (colour, width) in [([0x10, 0x12, 0x18, 0xC0], 4.5), (WHITE, 2.0)] {
+        for (colour, width) in [(SHADOW, 4.0), (WHITE, 2.0)] {
             let edges = tips.into_iter().flat_map(|tip| [[nose, tip], [tip, tail]]);
             edges.chain([[nose, tail]]).for_each(|edge| self.line(edge, colour, width));
         }

@@ -230,7 +230,7 @@ impl Writer {
     fn texture(&mut self, texture: &Texture) -> Result<usize> {
         let picture = Arc::as_ptr(&texture.picture);
         if !self.images.contains_key(&picture) {
-            let view = self.glb.view(&super::png(&texture.picture)?, None)?;
+            let view = self.glb.view(&crate::export::png(&texture.picture)?, None)?;
             self.images.insert(
                 picture,
                 self.glb.push("images", json!({ "bufferView": view, "mimeType": "image/png" })),

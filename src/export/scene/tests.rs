@@ -124,6 +124,9 @@ fn points_stay_in_the_games_coordinates() {
 #[ignore = "needs `npm ci` in tests/gltf"]
 fn the_khronos_validator_accepts_every_scene() {
     let demo = demo_scenes();
+    for family in ["pilotwings", "chum"] {
+        assert!(demo.iter().any(|(address, _)| address.contains(family)), "no scene of {family}");
+    }
     for (address, scene) in &demo {
         assert_eq!(triangles_in(&document(&glb(scene, false).unwrap())), triangles_of(scene), "{address}");
     }

@@ -116,7 +116,7 @@ impl Writer<'_> {
                 writeln!(self.mtl, "map_d {clamp}{file}")?;
             }
             if number == self.images.len() {
-                self.images.push((file, super::png(&texture.picture)?));
+                self.images.push((file, crate::export::png(&texture.picture)?));
             }
         }
         writeln!(self.mtl)?;

@@ -7,7 +7,9 @@ use glam::UVec2;
 
 use super::screen::Screen;
 use crate::asset::Picture;
-use crate::bytes::{Error, Result, Severity};
+use crate::bytes::{Result, Severity};
+use crate::export::{self, Sources};
+use crate::library::Node;
 use crate::render::{Renderer, Stage, View};
 use crate::ui::task::Task;
 use crate::ui::theme::Icon;
@@ -28,11 +30,11 @@ impl Capture {
             move || Renderer::new(gpu, stage)?.photograph(&view, size)
         };
         if ui.button(widgets::with_icon(Icon::ImageDown, "Save as PNG…")).clicked() {
-            let photograph = photographer();
-            self.saving = Some(Task::spawn(ui.ctx(), |_| {
+            let (photograph, node) = (photographer(), opened.node.clone());
+            self.saving = Some(Task::spawn(ui.ctx(), move |_| {
                 let path =
                     rfd::FileDialog::new().add_filter("PNG", &["png"]).set_file_name("view.png").save_file();
-                path.map(|path| save(&photograph()?, &path).map(|()| path)).transpose()
+                path.map(|path| save(&photograph()?, &path, &node).map(|()| path)).transpose()
             }));
         }
         if ui.button(widgets::with_icon(Icon::Copy, "Copy the picture")).clicked() {
@@ -59,11 +61,12 @@ impl Capture {
     }
 }
 
-fn save(picture: &Picture, path: &Path) -> Result<()> {
-    let failed = |cause: &dyn std::fmt::Display| Error::io(path.display(), cause);
-    let (size, colours) = (picture.size, image::ColorType::Rgba8);
-    image::save_buffer_with_format(path, picture.as_bytes(), size.x, size.y, colours, image::ImageFormat::Png)
-        .map_err(|it| failed(&it))
+fn save(picture: &Picture, path: &Path, node: &Node) -> Result<()> {
+    let mut sources = Sources::default();
+    node.lineage().filter_map(Node::bytes).for_each(|bytes| sources.add(bytes));
+    sources.protect(path)?;
+    // The dialog has already asked about replacing a file.
+    export::write_file(path, export::png(picture)?, true)
 }
 
 fn command(opened: &session::View, stage: &Stage, view: &View, size: UVec2) -> String {

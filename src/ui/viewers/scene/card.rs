@@ -1,19 +1,19 @@
 //! The picked thing's values, and where it leads.
 
-use egui::{Align, Frame, Label, Layout, Pos2, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
+use egui::{Align, Frame, Label, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
 use glam::Vec3;
 
 use super::selected::{Selected, count_vertices, name_of};
 use super::uvs::UvMap;
-use crate::asset::scene::{Blend, Form, Material, Mesh};
+use crate::asset::scene::{Blend, Form, MarkerShape, Material, Mesh};
 use crate::bytes::Address;
 use crate::render::{self, Part, Pick, Stage, View};
 use crate::ui::theme::{self, Icon};
 use crate::ui::{Action, Cx, widgets};
 
-const WIDTH: f32 = 226.0;
+const WIDTH: f32 = 210.0;
 const MARGIN: f32 = 6.0;
-const NAME_WIDTH: f32 = 66.0;
+const NAME_WIDTH: f32 = 56.0;
 const MATERIALS_LISTED: usize = 12;
 
 #[derive(Default)]
@@ -31,9 +31,10 @@ struct Rows<'a, 'b> {
 }
 
 impl Card {
-    /// Moves to the other side rather than cover what was clicked.
-    pub fn keep_clear_of(&mut self, pointer: Pos2, viewport: Rect) {
-        self.is_on_right = pointer.x < (viewport.left() + WIDTH + 40.0).min(viewport.center().x);
+    /// Moves to the other side rather than cover what was picked. Both are in points from the left edge.
+    pub fn keep_clear_of(&mut self, x: f32, width: f32) {
+        let from_own_edge = if self.is_on_right { width - x } else { x };
+        self.is_on_right ^= from_own_edge < (WIDTH + 2.0 * MARGIN).min(width / 2.0);
     }
 
     /// Gives what the user picked instead, if anything.
@@ -54,7 +55,7 @@ impl Card {
             room.with_max_x(room.left() + WIDTH)
         };
         let colours = theme::colours(ui);
-        let frame = Frame::new().fill(colours.panel.gamma_multiply(0.96)).stroke((1.0, colours.line));
+        let frame = Frame::new().fill(colours.panel).stroke((1.0, colours.line));
         let mut rows = Rows { cx, chosen: None };
         // It senses the pointer so that the picture behind it does not.
         let builder = UiBuilder::new().id_salt("card").max_rect(room).sense(Sense::CLICK | Sense::DRAG);
@@ -111,18 +112,16 @@ impl Card {
 
 impl Rows<'_, '_> {
     fn row<R>(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui) -> R) -> R {
-        let row = ui.horizontal(|ui| {
-            let (rect, response) = ui.allocate_exact_size(vec2(NAME_WIDTH, 15.0), Sense::hover());
-            let colour = theme::colours(ui).weak;
-            widgets::paint_text(ui.painter(), rect, egui::Align2::LEFT_CENTER, name, theme::SMALL, colour);
-            response.on_hover_text(name);
+        let row = ui.horizontal_top(|ui| {
+            let label = ui.add(Label::new(RichText::new(name).font(theme::SMALL).weak()).truncate());
+            ui.add_space((NAME_WIDTH - label.rect.width()).max(0.0));
             contents(ui)
         });
         row.inner
     }
 
     fn value(&self, ui: &mut Ui, name: &str, value: &str) {
-        Self::row(ui, name, |ui| ui.add(Label::new(value).truncate()));
+        Self::row(ui, name, |ui| ui.add(Label::new(value).wrap()));
     }
 
     fn link(ui: &mut Ui, text: &str) -> bool {
@@ -191,7 +190,7 @@ impl Rows<'_, '_> {
                 self.value(ui, "in scene", &placed(stored.pose.position));
                 if let Some(knot) = stored.handle_of {
                     Self::row(ui, "handle of", |ui| {
-                        self.pick_link(ui, &format!("point {knot}"), index, Part::Point(knot))
+                        self.pick_link(ui, &format!("point {knot}"), index, Part::Point(knot));
                     });
                 }
             }
@@ -200,9 +199,12 @@ impl Rows<'_, '_> {
                 match form {
                     Form::Mesh(mesh) => self.mesh_ui(ui, index, mesh, stage),
                     Form::Curve(curve) => {
-                        self.value(ui, "holds", &widgets::count(curve.points.len() as u64, "point"))
+                        self.value(ui, "holds", &widgets::count(curve.points.len() as u64, "point"));
                     }
-                    Form::Marker(_) | Form::Empty => {}
+                    Form::Marker(marker) => {
+                        measures(&marker.shape).iter().for_each(|(name, value)| self.value(ui, name, value));
+                    }
+                    Form::Empty => {}
                 }
             }
         }
@@ -220,7 +222,7 @@ impl Rows<'_, '_> {
         for (row, batch) in firsts.take(MATERIALS_LISTED).enumerate() {
             let part = Part::Triangle(batch.triangles.start);
             Self::row(ui, if row == 0 { "materials" } else { "" }, |ui| {
-                self.pick_link(ui, &batch.material.name, object, part)
+                self.pick_link(ui, &batch.material.name, object, part);
             });
         }
     }
@@ -247,6 +249,19 @@ impl Rows<'_, '_> {
                 self.address_row(ui, name, short(link), link);
             }
         }
+    }
+}
+
+fn measures(shape: &MarkerShape) -> Vec<(&'static str, String)> {
+    match *shape {
+        MarkerShape::Sphere { radius } | MarkerShape::Ring { radius, .. } => {
+            vec![("radius", rounded(radius))]
+        }
+        MarkerShape::Cylinder { top, radius } => {
+            vec![("radius", rounded(radius)), ("height", rounded(top.length()))]
+        }
+        MarkerShape::Box { min, max } => vec![("size", triple(max - min))],
+        MarkerShape::Point | MarkerShape::Arrow { .. } | MarkerShape::Lines(_) => Vec::new(),
     }
 }
 

@@ -7,7 +7,7 @@ use crate::render::{Camera, Highlight, Shot, Stage, View};
 
 const ORBIT_RADIANS_PER_POINT: f32 = 0.007;
 const LOOK_RADIANS_PER_POINT: f32 = 0.004;
-const ZOOM_PER_WHEEL_POINT: f32 = 0.004;
+const ZOOM_PER_WHEEL_POINT: f32 = 0.0022;
 /// Distances to the target in a second.
 const FLYING_SPEED: f32 = 0.45;
 
@@ -15,17 +15,17 @@ const FLYING_SPEED: f32 = 0.45;
 pub struct Navigation {
     pub is_flying: bool,
     following: Following,
+    fitted_size: Option<Vec2>,
     /// After flying, the target may lie anywhere, and is a poor thing to orbit.
     has_lost_target: bool,
 }
 
-#[derive(Default, PartialEq)]
+/// Until the user moves the camera, it is fitted anew whenever the picture's size changes.
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Following {
-    /// Everything is to be framed, as soon as the picture's size is known.
     #[default]
-    Unframed,
-    /// Everything is framed for this size, and will be again for another.
-    Framed(Vec2),
+    Opening,
+    Everything,
     User,
 }
 
@@ -41,7 +41,7 @@ impl Navigation {
     }
 
     pub fn frame_all(&mut self) {
-        (self.following, self.has_lost_target) = (Following::Unframed, false);
+        (self.following, self.fitted_size, self.has_lost_target) = (Following::Everything, None, false);
     }
 
     /// Frames the highlight with some of its surroundings.
@@ -70,8 +70,12 @@ impl Navigation {
     }
 
     pub fn fit(&mut self, stage: &Stage, view: &mut View, size: Vec2) {
-        if !self.has_moved() && self.following != Following::Framed(size) {
-            (view.camera, self.following) = (view.framing_all(stage, size), Following::Framed(size));
+        if self.fitted_size.replace(size) != Some(size) {
+            view.camera = match self.following {
+                Following::Opening => view.opening(stage, size),
+                Following::Everything => view.framing_all(stage, size),
+                Following::User => view.camera,
+            };
         }
     }
 
@@ -122,7 +126,7 @@ impl Navigation {
     fn turn(&mut self, stage: &Stage, camera: &mut Camera, drag: Vec2) {
         let up = stage.scene.up;
         // A view along an axis lost its perspective without being asked, and gets it back likewise.
-        camera.is_orthographic &= camera.world_from_view(up).z_axis.abs().max_element() < 0.999_999_9;
+        camera.is_orthographic &= !camera.is_along_axis();
         if self.is_flying {
             camera.look(up, drag * LOOK_RADIANS_PER_POINT);
             self.has_lost_target = true;

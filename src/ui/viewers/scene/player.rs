@@ -8,7 +8,7 @@ use glam::{Mat4, Quat, Vec3};
 
 use super::card::rounded;
 use super::plot::Profile;
-use crate::asset::scene::{Curve, Form, Purpose, is_placeable};
+use crate::asset::scene::{Curve, Form, is_placeable};
 use crate::render::{Camera, Part, Pick, Stage, View};
 use crate::ui::theme::Icon;
 use crate::ui::widgets;
@@ -96,10 +96,7 @@ impl Player {
         let can_travel = |form: &Form| matches!(form, Form::Curve(curve) if curve.times().is_some());
         let paths: Vec<_> =
             stage.objects().filter(|(_, it)| can_travel(&it.form)).map(|(index, _)| index).collect();
-        let is_about_paths = !scene
-            .objects
-            .iter()
-            .any(|it| matches!(it.form, Form::Mesh(_)) && scene.purpose(it) == Purpose::Content);
+        let is_about_paths = !stage.has_own_meshes();
         let first = paths.first().filter(|_| is_about_paths || animation_seconds.is_none());
         Self {
             journey: first.and_then(|path| Journey::along(stage, *path)),
@@ -177,7 +174,7 @@ impl Player {
             let combo =
                 ComboBox::from_id_salt("speed").selected_text(format!("{}×", self.speed)).show_ui(ui, |ui| {
                     SPEEDS.into_iter().for_each(|speed| {
-                        _ = ui.selectable_value(&mut self.speed, speed, format!("{speed}×"))
+                        ui.selectable_value(&mut self.speed, speed, format!("{speed}×"));
                     });
                 });
             combo.response.accessible_name("Speed").on_hover_text("Speed");
@@ -230,7 +227,7 @@ impl Player {
                     Some(journey) => journey.go_to(journey.point_time(is_forward).unwrap_or(journey.time)),
                     None => {
                         view.seconds =
-                            (view.seconds + if is_forward { STEP_SECONDS } else { -STEP_SECONDS }).max(0.0)
+                            (view.seconds + if is_forward { STEP_SECONDS } else { -STEP_SECONDS }).max(0.0);
                     }
                 }
             }

@@ -67,7 +67,8 @@ impl Profile {
             trace(painter, chart, values, floor..=high.max(floor + 1e-6), (share, now), colour);
             let text = format!("{name} {}{unit}", rounded(now));
             widgets::paint_text(painter, label, Align2::LEFT_CENTER, &text, theme::SMALL, colour);
-            let range = format!("{low:.0} to {high:.0}");
+            let decimals = usize::from(low.abs().max(high.abs()) < 100.0);
+            let range = format!("{low:.decimals$} to {high:.decimals$}");
             let room = label.with_min_x(label.center().x).with_max_x(label.right() - 6.0);
             widgets::paint_text(painter, room, Align2::RIGHT_CENTER, &range, theme::SMALL, colours.weak);
         }

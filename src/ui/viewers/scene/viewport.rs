@@ -5,7 +5,7 @@ use glam::{UVec2, Vec2, Vec3};
 
 use super::selected::name_of;
 use super::{Shown, navigation};
-use crate::asset::scene::{Form, Purpose};
+use crate::asset::scene::{Bounds, Form, Purpose};
 use crate::render::{self, Aid, Hit, Part, Pick, Shot};
 use crate::ui::context::Hover;
 use crate::ui::theme::{self, Icon};
@@ -32,6 +32,12 @@ impl Shown {
         if let Some(camera) = self.player.ride(&self.stage) {
             self.navigation.go(&mut self.view, camera);
         }
+        if response.contains_pointer()
+            && !ui.ctx().any_popup_open()
+            && widgets::viewer_key(ui, egui::Key::Escape)
+        {
+            self.choose(None, cx);
+        }
         let hovered = self.point(ui, &response, size, cx);
         self.selected.highlight.traveller = self.player.traveller(&self.stage, &self.view);
 
@@ -56,6 +62,16 @@ impl Shown {
     pub(super) fn choose(&mut self, pick: Option<Pick>, cx: &mut Cx) {
         self.selected.set(&self.stage, pick, cx);
         self.show_pick();
+    }
+
+    pub(super) fn uncover_highlight(&mut self) {
+        let shot = Shot::new(&self.stage, &self.view, self.screen.size());
+        let middle =
+            Bounds::around(self.selected.highlight.outline(&shot)).and_then(|it| shot.project(it.centre()));
+        if let Some(pixel) = middle {
+            self.card
+                .keep_clear_of(pixel.x / self.view.px_per_point, shot.size_px.x / self.view.px_per_point);
+        }
     }
 
     pub(super) fn frame_selection(&mut self) {
@@ -97,7 +113,7 @@ impl Shown {
         if response.double_clicked() {
             self.frame_selection();
         } else if response.clicked() {
-            self.card.keep_clear_of(pointer, response.rect);
+            self.card.keep_clear_of(pointer.x - response.rect.left(), response.rect.width());
             self.choose(hit.map(|hit| hit.pick), cx);
         }
         hit
