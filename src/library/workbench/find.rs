@@ -47,7 +47,9 @@ pub struct Hit {
 
 impl Hit {
     pub fn address(&self) -> Address {
-        self.node.address_of(&self.span.clone().into())
+        let Span { layer, start, len } = &self.span;
+        let name = (self.node.bytes() != Some(layer)).then(|| layer.name().to_owned());
+        self.node.address().with(&Fragment::Bytes { start: *start, len: *len, layer: name })
     }
 }
 
@@ -247,7 +249,12 @@ pub fn find(
     let mut unreadable = Vec::new();
     let search = |node: &Node, document: Document| {
         let search = Search { node, document: &document, needle, progress };
-        for span in document.layers().flat_map(|layer| search.own_spans(layer)) {
+        let mut layers: Vec<&Layer> = document.layers().collect();
+        // A cue sheet has fields in the files beside it, and the search would not otherwise reach those.
+        if roots.contains(node) && !node.is_derived() {
+            layers.extend(document.fields.layers().filter(|it| document.layers().all(|own| own != *it)));
+        }
+        for span in layers.into_iter().flat_map(|layer| search.own_spans(layer)) {
             if let Some(error) = search.scan(&span, sink)? {
                 unreadable.push(Skipped::unless_cancelled(node, error)?);
             }
