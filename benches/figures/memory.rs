@@ -1,0 +1,66 @@
+//! How time and memory grow with use and with the size of the input.
+
+use std::fs;
+use std::path::Path;
+
+use assetscope::internals::Opened;
+
+use crate::measure::{address, assetscope, best, child, megabytes, output, peak_megabytes, time_command};
+use crate::report::{self, Target::Within};
+use crate::{Inputs, Result, SAMPLES, samples};
+
+/// The allocator's own scatter.
+const NO_GROWTH: f64 = 1.05;
+
+pub fn browsing<'a>(archives: impl Iterator<Item = &'a Path>) -> Result {
+    let mut browser = child(&[])?;
+    for path in archives.chain([Path::new(SAMPLES)]) {
+        browser.arg("--browse-twice").arg(path);
+    }
+    let printed = String::from_utf8(output(&mut browser)?.stdout)?;
+    let (first, second) = printed.trim().split_once('\n').ok_or("a pass did not finish")?;
+    let work = "Peak memory after browsing every asset twice";
+    report::megabytes(work, second.parse()?, ("once", first.parse()?), Within(NO_GROWTH));
+    Ok(())
+}
+
+/// Prints the peak megabytes of this process after each pass.
+pub fn browse_twice(addresses: &[String]) -> Result {
+    let roots = Opened::in_one_window(addresses)?;
+    for _ in 0..2 {
+        for root in &roots {
+            root.descendants()?.iter().try_for_each(|node| node.visit().map(drop))?;
+        }
+        let status = fs::read_to_string("/proc/self/status")?;
+        let peak = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1);
+        println!("{}", megabytes(peak.ok_or("the system gives no peak")?.parse()?));
+    }
+    Ok(())
+}
+
+pub fn scaling(inputs: &Inputs) -> Result {
+    tenfold("zip of 200,000 files", |folder, times| samples::zip(folder, 20_000 * times))?;
+    if let Some(rom) = &inputs.rom {
+        tenfold("folder of ten ROMs", |folder, times| samples::copies(folder, &[rom], times))?;
+    }
+    if let Some(level) = &inputs.level {
+        let names = level.with_extension("NGC");
+        tenfold("folder of ten levels", |folder, times| samples::copies(folder, &[level, &names], times))?;
+    }
+    if let Some(disc) = &inputs.disc {
+        tenfold("250 minutes of ADPCM", |folder, times| samples::sound_sectors(folder, disc, 25 * 60 * times))?;
+    }
+    Ok(())
+}
+
+fn tenfold(input: &str, make: impl Fn(&Path, usize) -> Result<std::path::PathBuf>) -> Result {
+    let folders = [tempfile::tempdir()?, tempfile::tempdir()?];
+    let (small, large) = (make(folders[0].path(), 1)?, make(folders[1].path(), 10)?);
+    let (small, large) = (address(&small)?, address(&large)?);
+    let check = |path| assetscope(&["check", path]);
+    let [ours, tenth] = best([&|| time_command(&mut check(large)), &|| time_command(&mut check(small))])?;
+    report::seconds(&format!("`check`, {input}"), ours, ("a tenth of it", tenth), Within(10.0));
+    let (ours, tenth) = (peak_megabytes(&check(large))?, peak_megabytes(&check(small))?);
+    report::megabytes(&format!("`check`, {input}, peak memory"), ours, ("a tenth of it", tenth), Within(10.0));
+    Ok(())
+}
