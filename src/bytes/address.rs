@@ -1,6 +1,6 @@
 //! The text that names a node, and a field or offset in it.
 
-use std::fmt;
+use std::fmt::{self, Write};
 use std::sync::Arc;
 
 /// A path that continues into archives, with an optional `#` part: `game.z64/UVMD/12#lods[0]`.
@@ -17,8 +17,12 @@ impl Address {
 
     /// The address of something below this one. `path` may have several segments.
     pub fn join(&self, path: impl fmt::Display) -> Self {
-        let separator = if self.0.ends_with('/') { "" } else { "/" };
-        format!("{self}{separator}{path}").into()
+        const USUAL_PATH_BYTES: usize = 96;
+        let mut joined = String::with_capacity(self.0.len() + USUAL_PATH_BYTES);
+        joined.extend([self.0.strip_suffix('/').unwrap_or(&self.0), "/"]);
+        // Writing to a string cannot fail.
+        let _ = write!(joined, "{path}");
+        joined.into()
     }
 
     /// Whether this names `outer`, or something in it.

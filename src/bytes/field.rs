@@ -202,6 +202,11 @@ impl Field {
         matches!(self.inside, Inside::Parts(_)) || !self.has_children()
     }
 
+    /// Whether every byte is known to have the field's own role.
+    pub fn has_one_role(&self) -> bool {
+        self.is_leaf() || matches!(self.likeness, Likeness::Dense)
+    }
+
     /// For an array, its length.
     pub fn element_count(&self) -> Option<usize> {
         match &self.inside {

@@ -49,7 +49,7 @@ impl Coverage {
 
     fn add_field(&mut self, bounds: Range<u64>, field: &Field) {
         let len = bounds.end - bounds.start;
-        if field.is_leaf() || matches!(field.likeness, Likeness::Dense) {
+        if field.has_one_role() {
             match field.role {
                 Role::Known | Role::Guess => self.decoded += len,
                 Role::Unknown => self.unknown += len,
@@ -109,5 +109,31 @@ impl AddAssign for Coverage {
         self.unknown += other.unknown;
         self.padding += other.padding;
         self.unread += other.unread;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::asset::Settings;
+    use crate::jobs::Progress;
+    use crate::library::{DEMO, Detail, Library};
+
+    #[test]
+    fn a_tally_counts_what_the_named_fields_do() {
+        let progress = Progress::default();
+        let coverages = |detail| {
+            let nodes = Library::new(detail).node(DEMO).unwrap().descendants(&progress).unwrap();
+            nodes.into_iter().map(|node| {
+                let coverage = Coverage::of(&node, &node.decode(&Settings::new(), &progress).unwrap());
+                (node.address().clone(), coverage)
+            })
+        };
+        let mut total = 0;
+        for (tallied, named) in coverages(Detail::Checks).zip(coverages(Detail::Fields)) {
+            assert_eq!(tallied, named);
+            total += named.1.total();
+        }
+        assert!(total > 1_000_000);
     }
 }

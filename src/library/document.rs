@@ -27,7 +27,10 @@ impl Document {
         progress.check()?;
         let bytes = node.bytes().cloned();
         let layer = bytes.clone().unwrap_or_else(|| Layer::of_bytes(node.name(), Bytes::new()));
-        let mut reader = Reader::new(&layer, detail != Detail::AssetsOnly);
+        let mut reader = match detail {
+            Detail::Checks => Reader::tallying(&layer),
+            Detail::Fields | Detail::AssetsOnly => Reader::new(&layer, detail == Detail::Fields),
+        };
         let mut cx = Context::new(node, settings, progress);
         cx.wants_scenery = detail != Detail::Checks;
         let decoded = contain_panic(|| node.identity().content.decode(&mut reader, &mut cx));

@@ -34,13 +34,14 @@ struct Replay {
     window: Window,
     endian: Endian,
     role: Role,
+    is_tally: bool,
 }
 
 impl Replay {
     /// Problems are dropped: the first pass reported them.
     fn fields<T>(&self, span: &Span, read: impl FnOnce(&mut Reader) -> Result<T>) -> Vec<Field> {
         let mut reader = Reader::with_window(self.window.clone(), true);
-        (reader.endian, reader.role) = (self.endian, self.role);
+        (reader.endian, reader.role, reader.is_tally) = (self.endian, self.role, self.is_tally);
         let _ = reader.open(span, |r| r.limited(r.remaining(), read));
         reader.fields
     }
@@ -134,7 +135,7 @@ impl Reader {
     /// A group of `len` bytes for a decoder that works on a slice; `read` runs only when it is opened.
     pub fn lazy<T>(&mut self, label: impl Into<Label>, len: usize, read: impl Parser<T>) -> Result<Bytes> {
         if len > self.remaining() {
-            return Err(self.missing(label.into(), len as u64));
+            return Err(self.missing(label, len as u64));
         }
         let bytes = self.take(len);
         self.record_deferred(label.into(), read);
@@ -173,7 +174,7 @@ impl Reader {
 
     fn replay(&self, label: &Label) -> Replay {
         let role = if label.role == Role::Known { self.role } else { label.role };
-        Replay { window: self.window.clone(), endian: self.endian, role }
+        Replay { window: self.window.clone(), endian: self.endian, role, is_tally: self.is_tally }
     }
 
     #[inline]

@@ -111,10 +111,10 @@ impl Reader {
     }
 
     #[cold]
-    pub(super) fn missing(&self, label: Label, len: u64) -> Error {
+    pub(super) fn missing(&self, label: impl Into<Label>, len: u64) -> Error {
         self.cut_short(len).in_field(|| {
             let mut place = self.place();
-            label.name.append_to(&mut place);
+            label.into().name.append_to(&mut place);
             place
         })
     }

@@ -10,11 +10,11 @@ use crate::bytes::{Bytes, Field, Label, Result, Role, Value, latin1};
 
 macro_rules! numbers {
     ($($type:ident)*) => {$(
-        #[inline]
+        #[inline(always)]
         pub fn $type(&mut self, label: impl Into<Label>) -> Result<$type> {
             const SIZE: usize = size_of::<$type>();
             let Some(&stored) = self.peek().first_chunk::<SIZE>() else {
-                return Err(self.missing(label.into(), SIZE as u64));
+                return Err(self.missing(label, SIZE as u64));
             };
             self.advance(SIZE);
             let (value, type_name) = match self.endian {
@@ -23,7 +23,7 @@ macro_rules! numbers {
                 Endian::Little => (<$type>::from_le_bytes(stored), concat!(stringify!($type), "le")),
             };
             if self.recording {
-                self.record(label.into(), type_name, value.into());
+                self.record(label, type_name, value);
             }
             Ok(value)
         }
@@ -68,10 +68,12 @@ impl Reader {
         values
     }
 
+    #[inline]
     pub fn vec2(&mut self, label: impl Into<Label>) -> Result<Vec2> {
         self.tuple(label, ["x", "y"], Self::f32).map(Vec2::from_array)
     }
 
+    #[inline]
     pub fn vec3(&mut self, label: impl Into<Label>) -> Result<Vec3> {
         self.tuple(label, ["x", "y", "z"], Self::f32).map(Vec3::from_array)
     }
@@ -90,11 +92,11 @@ impl Reader {
 
     pub fn bytes(&mut self, label: impl Into<Label>, len: usize) -> Result<Bytes> {
         if len > self.remaining() {
-            return Err(self.missing(label.into(), len as u64));
+            return Err(self.missing(label, len as u64));
         }
         let bytes = self.take(len);
         if self.recording {
-            self.record(label.into(), "bytes", Value::Bytes(bytes.clone()));
+            self.record(label, "bytes", Value::Bytes(bytes.clone()));
         }
         Ok(bytes)
     }
@@ -125,22 +127,22 @@ impl Reader {
     /// Latin-1 text in `len` bytes, ending at the first NUL if there is one.
     pub fn text(&mut self, label: impl Into<Label>, len: usize) -> Result<String> {
         if len > self.remaining() {
-            return Err(self.missing(label.into(), len as u64));
+            return Err(self.missing(label, len as u64));
         }
         let stored = self.take(len);
         let text = latin1(&stored[..memchr::memchr(0, &stored).unwrap_or(len)]);
         if self.recording {
-            self.record(label.into(), "text", text.as_str().into());
+            self.record(label, "text", text.as_str());
         }
         Ok(text)
     }
 
     /// A four-letter code.
     pub fn tag(&mut self, label: impl Into<Label>) -> Result<[u8; 4]> {
-        let Some(&tag) = self.peek().first_chunk::<4>() else { return Err(self.missing(label.into(), 4)) };
+        let Some(&tag) = self.peek().first_chunk::<4>() else { return Err(self.missing(label, 4)) };
         self.advance(4);
         if self.recording {
-            self.record(label.into(), "tag", tag.escape_ascii().to_string().into());
+            self.record(label, "tag", tag.escape_ascii().to_string());
         }
         Ok(tag)
     }
@@ -154,11 +156,11 @@ impl Reader {
         value: impl Into<Value>,
     ) -> Result<()> {
         if len > self.remaining() {
-            return Err(self.missing(label.into(), len as u64));
+            return Err(self.missing(label, len as u64));
         }
         self.advance(len);
         if self.recording {
-            self.record(label.into(), type_name, value.into());
+            self.record(label, type_name, value);
         }
         Ok(())
     }
@@ -176,7 +178,7 @@ impl Reader {
     /// Says in words what the last field's value means.
     #[inline]
     pub fn means<T: Display>(&mut self, meaning: impl FnOnce() -> T) {
-        if let Some(field) = self.last_field() {
+        if let Some(field) = self.last_shown_field() {
             field.meaning = Some(meaning().to_string().into());
         }
     }
@@ -190,14 +192,19 @@ impl Reader {
 
     /// Gives the last field a child for some of its bits.
     pub fn part(&mut self, label: impl Into<Label>, value: impl Into<Value>) {
-        let Some(field) = self.last_field() else { return };
+        let Some(field) = self.last_shown_field() else { return };
         let part = Field::new(label, field.span.clone(), "bits", value.into());
         field.inside = Inside::Parts(field.children().iter().chain([part]).collect());
     }
 
     #[inline]
     pub(super) fn last_field(&mut self) -> Option<&mut Field> {
-        if self.recording { self.fields.last_mut() } else { None }
+        if self.recording && self.fields.len() > self.sealed { self.fields.last_mut() } else { None }
+    }
+
+    #[inline]
+    fn last_shown_field(&mut self) -> Option<&mut Field> {
+        if self.is_tally { None } else { self.last_field() }
     }
 
     /// A group of `len` bytes that costs nothing when it is neither recorded nor cut short.
@@ -229,7 +236,7 @@ impl Reader {
     }
 
     #[inline(never)]
-    fn record(&mut self, label: Label, type_name: &'static str, value: Value) {
-        self.add(Field::new(label, self.last_span(), type_name, value));
+    fn record(&mut self, label: impl Into<Label>, type_name: &'static str, value: impl Into<Value>) {
+        self.add(Field::new(label, self.last_span(), type_name, value.into()));
     }
 }
