@@ -71,7 +71,12 @@ pub fn rom(path: &Path, peer: Option<&str>) -> Result {
 }
 
 pub fn level(path: &Path, peer: Option<&str>) -> Result {
-    let decode = |node: &Opened| Ok(if node.is_derived() { 0 } else { node.decode()? });
+    // The peer parses materials too, but it paints no swatches of them.
+    let decode = |node: &Opened| match node.type_name() {
+        _ if node.is_derived() => Ok(0),
+        "MATERIAL" | "MATERIALANIM" => Ok(node.parse().map(|()| 0)?),
+        _ => Ok(node.decode()?),
+    };
     archive("Level: decode every record", path, decode, peer, 3.0)
 }
 

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::{Layer, Span};
 
 /// A set of offsets or element numbers, as sorted ranges that do not touch.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Ranges(Vec<Range<u64>>);
+pub struct Ranges(SmallVec<[Range<u64>; 2]>);
 
 impl Ranges {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Range<u64>> + DoubleEndedIterator {
@@ -51,7 +53,7 @@ impl Ranges {
 
 impl FromIterator<Range<u64>> for Ranges {
     fn from_iter<I: IntoIterator<Item = Range<u64>>>(ranges: I) -> Self {
-        let mut all: Vec<Range<u64>> = Vec::new();
+        let Self(mut all) = Self::default();
         for range in ranges.into_iter().filter(|range| !range.is_empty()) {
             match all.last_mut() {
                 Some(last) if last.end == range.start => last.end = range.end,

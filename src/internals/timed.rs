@@ -61,6 +61,11 @@ impl Opened {
         self.0.unpacked_bytes()?.map_or(Ok(Bytes::new()), |layer| layer.all().read())
     }
 
+    /// Decodes the asset, but not the pixels and samples that it makes on demand.
+    pub fn parse(&self) -> Result<()> {
+        self.0.decode(&Settings::new(), &Progress::default()).map(drop)
+    }
+
     /// Decodes the asset down to its last pixel and sample, and gives how many of those it has.
     pub fn decode(&self) -> Result<usize> {
         finish(&self.0.decode(&Settings::new(), &Progress::default())?.asset)

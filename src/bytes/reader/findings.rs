@@ -98,6 +98,14 @@ impl Reader {
         self.findings.references.push(Reference { span: self.last_span(), target });
     }
 
+    /// [`Reader::link`] for references that are many, and need not be spelt out where nobody follows them.
+    #[inline]
+    pub fn link_with(&mut self, target: impl FnOnce() -> Address) {
+        if !self.is_tally {
+            self.link(target());
+        }
+    }
+
     /// The path of the open groups.
     pub(super) fn place(&self) -> String {
         let mut place = String::new();
