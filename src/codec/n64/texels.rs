@@ -65,8 +65,8 @@ impl TexelFormat {
         let [.., high, low] = texel.to_be_bytes();
         match self {
             Self::Rgba16 => {
-                let [red, green, blue] = [11, 6, 1].map(five_bits).map(|it| it << 3 | it >> 2);
-                [red, green, blue, (low & 1) * 255]
+                let widened = |shift| five_bits(shift) << 3 | five_bits(shift) >> 2;
+                [widened(11), widened(6), widened(1), (low & 1) * 255]
             }
             Self::Rgba32 => texel.to_be_bytes(),
             Self::Ia4 => {

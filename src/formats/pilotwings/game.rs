@@ -134,7 +134,8 @@ impl Game {
 
     /// Makes the field that was read last a link to an asset, and tells whether there is one.
     pub fn link(&self, r: &mut Reader, file_type: Tag, index: impl Into<usize>) -> bool {
-        self.address(file_type, index).map(|address| r.link(address)).is_some()
+        let item = self.shelf.get(file_type, index.into());
+        item.inspect(|item| r.link_with(|| self.address_of(&item.path))).is_some()
     }
 
     /// [`Game::link`] with a warning if the asset is missing. Loose files are expected to lack some.

@@ -62,7 +62,7 @@ impl State {
             game.link(r, *b"UVTX", texture);
             r.part("texture", texture);
         }
-        if r.is_recording() {
+        if r.is_describing() {
             for (name, _) in Self::FLAGS.iter().filter(|(_, flag)| state.has(*flag)) {
                 r.part(*name, true);
             }

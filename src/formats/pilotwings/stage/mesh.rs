@@ -97,6 +97,7 @@ impl<'a> MeshBuilder<'a> {
     ) {
         self.run += 1;
         let draft = &mut self.draft;
+        draft.vertices.reserve(triangles.len());
         let mut copy_of = |index: u16| {
             let copy = &mut self.copies[usize::from(index)];
             if copy.0 != self.run {

@@ -9,7 +9,7 @@ use super::{Lack, Stage};
 use crate::asset::Origin;
 use crate::asset::scene::{Facing, Form, Marker, MarkerShape, Mesh, Motion, Object, Purpose};
 use crate::bytes::cache::Weigh;
-use crate::bytes::{Address, Result, Severity, Span};
+use crate::bytes::{Address, Result, Severity, Span, limits};
 use crate::formats::Context;
 use crate::formats::pilotwings::graphics::animation::Animation;
 use crate::formats::pilotwings::graphics::contour::Placement;
@@ -128,6 +128,11 @@ impl Stage<'_> {
     ) -> Result<()> {
         self.attempt()?;
         let Some(rig) = self.placed_rig(placement.model, &placement.model_field)? else { return Ok(()) };
+        if let Some(triangles) = &mut self.unplaced_triangles {
+            self.attempts += rig.parts().len() as u64;
+            *triangles += rig.meshes.iter().flatten().map(|mesh| mesh.triangles.len() as u64).sum::<u64>();
+            return limits::SCENE_TRIANGLES.check(*triangles);
+        }
         let matrices = &placement.matrices;
         let pose = rig.pose(self.scene.objects[cell].world_from_object, |part, is_root| {
             matrices.get(part).copied().unwrap_or_else(|| rig.model.scaled(rig.model.matrices[part], is_root))
