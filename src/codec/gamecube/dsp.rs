@@ -60,15 +60,19 @@ impl Samples for Adpcm {
         let mut block = Vec::new();
         let mut left = self.len;
         for frames in self.stored.chunks(FRAMES_PER_BLOCK * FRAME_BYTES) {
-            block.clear();
-            for (header, bytes) in frames.chunks(FRAME_BYTES).filter_map(<[u8]>::split_first) {
+            block.resize(samples_in(frames.len() * 2), 0);
+            let frames = frames.chunks(FRAME_BYTES).filter_map(<[u8]>::split_first);
+            for ((header, bytes), samples) in frames.zip(block.chunks_mut(FRAME_SAMPLES)) {
                 // Extreme coefficients overflow 32 bits.
                 let [near, far] = self.coefficients[usize::from(header >> 4 & 7)].map(i64::from);
-                for residual in bytes.iter().copied().flat_map(residuals) {
-                    let scaled = i64::from(residual) << ((header & 15) + 11);
-                    let sample = (scaled + 1024 + near * last + far * before_last) >> 11;
-                    (before_last, last) = (last, sample.clamp(i16::MIN.into(), i16::MAX.into()));
-                    block.push(last as i16);
+                for (byte, pair) in bytes.iter().zip(samples.as_chunks_mut::<2>().0) {
+                    for (residual, slot) in residuals(*byte).into_iter().zip(pair) {
+                        // Everything that does not wait for the last sample is summed first.
+                        let known = (i64::from(residual) << ((header & 15) + 11)) + 1024 + far * before_last;
+                        let sample = (known + near * last) >> 11;
+                        (before_last, last) = (last, sample.clamp(i16::MIN.into(), i16::MAX.into()));
+                        *slot = last as i16;
+                    }
                 }
             }
             block.truncate(left);

@@ -95,7 +95,7 @@ impl<'a> Scope<'a> {
     pub fn hash(&self, r: &mut Reader, label: impl Into<Label>) -> Result<u32> {
         let id = r.u32(label)?;
         r.in_hex();
-        if r.is_recording()
+        if r.is_describing()
             && let Some(name) = self.name(id)
         {
             r.means(|| name);
@@ -106,8 +106,8 @@ impl<'a> Scope<'a> {
     /// Reads the id of another record, or 0 for none.
     pub fn reference(&self, r: &mut Reader, label: impl Into<Label>) -> Result<u32> {
         let id = self.hash(r, label)?;
-        match self.find(id) {
-            Some(target) => r.link(target.address),
+        match self.search(id, |shelf| Some((shelf, shelf.catalog.get(id)?))) {
+            Some((shelf, listed)) => r.link_with(|| shelf.top.join(&listed.path)),
             None if id == 0 => r.means(|| "none"),
             None if self.place.is_some() && self.missed.borrow_mut().insert(id) => {
                 r.note(format_args!("refers to {}, which is in no open archive", self.label(id)));

@@ -5,7 +5,11 @@ use crate::asset::Rgba;
 use crate::bytes::{Array, Label, Reader, Result};
 use crate::codec::rgb565::{from_five_bits, rgb565};
 
-const CLEAR: Rgba = [0; 4];
+pub const CLEAR: Rgba = [0; 4];
+/// More than the longest run.
+pub const BLOCK_PIXELS: usize = 32;
+
+type Block = [Rgba; BLOCK_PIXELS];
 
 pub fn from_hex(colour: u32) -> Rgba {
     (colour << 8 | 0xFF).to_be_bytes()
@@ -38,24 +42,24 @@ pub struct Style {
 }
 
 impl Style {
+    /// Paints a run at the start of `block`, and may spoil the rest of it: runs are short, and a fixed length
+    /// is faster than their own. `operands` go on past the run.
     #[inline(always)]
-    pub fn paint(&self, run: &Run, pixels: &mut [Rgba]) {
+    pub fn paint(&self, run: &Run, operands: &[u8], block: &mut Block) {
         match (self.view, run.run_type, &self.palette) {
-            _ if pixels.is_empty() => {}
-            (View::RunTypes, run_type, _) => pixels.fill(LEGEND[run_type as usize].1),
-            (_, RunType::Skip, _) => {}
-            (_, RunType::Literal, None) => paint_rgb565(run.bytes[1..].as_chunks().0, pixels),
-            (_, RunType::Literal, Some(palette)) => {
-                for (pixel, index) in pixels.iter_mut().zip(&run.bytes[1..]) {
-                    *pixel = palette.get(usize::from(*index)).copied().unwrap_or(CLEAR);
+            (View::RunTypes, run_type, _) => block.fill(LEGEND[run_type as usize].1),
+            (_, RunType::Literal, None) if let Some(stored) = operands.as_chunks().0.first_chunk::<BLOCK_PIXELS>() => {
+                for (pixel, stored) in block.iter_mut().zip(stored) {
+                    *pixel = rgb565(u16::from_le_bytes(*stored));
                 }
             }
-            (_, RunType::PlayerRun, _) => {
-                for (index, pixel) in pixels.iter_mut().enumerate() {
+            (_, RunType::Fill, None) => block.fill(rgb565(u16::from_le_bytes([operands[0], operands[1]]))),
+            (_, RunType::Literal | RunType::PlayerRun, _) => {
+                for (index, pixel) in block[..run.pixels].iter_mut().enumerate() {
                     *pixel = self.rgba(run.ink(index));
                 }
             }
-            _ => pixels.fill(self.rgba(run.ink(0))),
+            _ => block.fill(self.rgba(run.ink(0))),
         }
     }
 
@@ -86,22 +90,6 @@ impl Style {
         let index = r.u8(("colour", "An index into the palette."))?;
         r.means(|| self.colour(index.into()).map_or("past the palette".to_owned(), as_hex));
         Ok(())
-    }
-}
-
-/// Runs are too short for a vector loop with a scalar tail, so the last block overlaps the one before.
-#[inline]
-fn paint_rgb565(stored: &[[u8; 2]], pixels: &mut [Rgba]) {
-    const BLOCK: usize = 8;
-    let convert = |stored: [u8; 2]| rgb565(u16::from_le_bytes(stored));
-    let stored = &stored[..pixels.len()];
-    if let (Some(from), Some(to)) = (stored.last_chunk::<BLOCK>(), pixels.last_chunk_mut()) {
-        *to = from.map(convert);
-        for (to, from) in pixels.as_chunks_mut().0.iter_mut().zip(stored.as_chunks::<BLOCK>().0) {
-            *to = from.map(convert);
-        }
-    } else {
-        pixels.iter_mut().zip(stored).for_each(|(to, from)| *to = convert(*from));
     }
 }
 

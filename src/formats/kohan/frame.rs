@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::colour::Style;
+use super::colour::{BLOCK_PIXELS, CLEAR, Style};
 use super::rows::rows;
 use super::runs::{Ink, OPAQUE, Run};
 use crate::asset::{Origin, Picture, Provenance};
-use crate::bytes::{Bytes, Ranges, Result, Span, Trail};
+use crate::bytes::{Bytes, Ranges, Result, Span, Trail, limits};
 
 pub struct RunFrame {
     /// The rows, and where they lie.
@@ -21,16 +21,23 @@ pub struct RunFrame {
 
 impl RunFrame {
     pub fn picture(self: &Arc<Self>) -> Result<Picture> {
-        let mut picture = Picture { source: self.clone(), ..Picture::blank(self.size)? };
-        for (line, row) in picture.pixels.chunks_exact_mut(self.size.x as usize).zip(rows(&self.bytes)) {
-            let mut rest = line.get_mut(row.lead..).unwrap_or_default();
-            for run in self.style.opcodes.runs(&self.bytes[row.runs]) {
-                let pixels;
-                (pixels, rest) = rest.split_at_mut(run.pixels.min(rest.len()));
-                self.style.paint(&run, pixels);
+        let (width, height) = (self.size.x as usize, self.size.y as usize);
+        limits::PICTURE_PIXELS.check(width as u64 * height as u64)?;
+        let mut pixels = Vec::with_capacity(width * height);
+        let mut line = vec![CLEAR; width + BLOCK_PIXELS];
+        for (y, row) in rows(&self.bytes).take(height).enumerate() {
+            let (stored, mut made) = (&self.bytes[row.runs.start..], 0);
+            for run in self.style.opcodes.runs(&stored[..row.runs.len()]) {
+                let Some(block) = line.get_mut(run.x..).and_then(<[_]>::first_chunk_mut) else { break };
+                self.style.paint(&run, &stored[run.at + 1..], block);
+                made = run.x + run.pixels;
             }
+            let lead = row.lead.min(width);
+            pixels.resize(y * width + lead, CLEAR);
+            pixels.extend_from_slice(&line[..made.min(width - lead)]);
         }
-        Ok(picture)
+        pixels.resize(width * height, CLEAR);
+        Ok(Picture { size: self.size, pixels, source: self.clone() })
     }
 
     /// The file's bytes at `range`, which counts from `base` in the frame.

@@ -33,7 +33,7 @@ impl Content for Level {
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         let scope = Scope::of(cx.place);
         let Some(home) = scope.home() else { return Ok(Asset::None) };
-        let mut stage = Stage::new(&scope);
+        let mut stage = Stage::new(&scope, cx);
         stage.choose_patch_steps(cx)?;
         let nodes = Nodes::read(home, r);
         let mut builder = Builder::new(stage, &nodes);

@@ -27,7 +27,7 @@ impl Stage<'_> {
         if let Some(known) = self.paints.materials.get(&id) {
             return known.clone();
         }
-        let found = self.load(id, &[Type::Material, Type::MaterialAnim]);
+        let found = self.is_drawn.then(|| self.load(id, &[Type::Material, Type::MaterialAnim])).flatten();
         let plain = || Material { name: "plain".to_owned(), ..Material::default() };
         let material = found.map_or_else(plain, |(target, payload)| self.material_of(&target, &payload));
         self.paints.materials.entry(id).or_insert(material.into()).clone()

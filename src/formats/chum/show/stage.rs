@@ -118,6 +118,8 @@ impl Piece {
 pub struct Stage<'a> {
     pub scope: &'a Scope<'a>,
     pub patch_steps: usize,
+    /// If not, the meshes and pictures of other records are left to their own nodes to check.
+    pub is_drawn: bool,
     pub paints: Paints,
     /// `None` while the resource's parts are being gathered.
     pieces: HashMap<u32, Option<Rc<[Piece]>>>,
@@ -130,11 +132,12 @@ pub struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
-    pub fn new(scope: &'a Scope<'a>) -> Self {
+    pub fn new(scope: &'a Scope<'a>, cx: &Context) -> Self {
         let (paints, pieces, troubles) = Default::default();
         Self {
             scope,
             patch_steps: USUAL_PATCH_STEPS,
+            is_drawn: cx.wants_scenery,
             paints,
             pieces,
             depth: 0,
@@ -188,6 +191,9 @@ impl<'a> Stage<'a> {
             None => self.pieces.insert(id, None),
         };
         let pieces = self.scope.find(id).and_then(|target| {
+            if !self.is_drawn && matches!(target.record.kind_of(), Some(Type::Mesh | Type::Surface)) {
+                return Some(vec![Piece::new(&target, Stratum::Geometry, Form::Empty)]);
+            }
             let shaped = target.record.load().and_then(|payload| self.shape(&target, &payload));
             self.keep(&target, shaped)
         });
