@@ -14,7 +14,12 @@ pub fn check(name: &str, path: &Path) -> Result {
         best([&|| time_command(&mut check()), &|| time_command(&mut command("sha256sum", &[path]))])?;
     let work = format!("`check` of the {name}");
     report::seconds(&work, ours, ("`sha256sum`", theirs), Within(1.5));
-    report::megabytes(&format!("{work}, peak memory"), peak_megabytes(&check())?, ("limit", 150.0), Within(1.0));
+    report::megabytes(
+        &format!("{work}, peak memory"),
+        peak_megabytes(&check())?,
+        ("limit", 150.0),
+        Within(1.0),
+    );
     Ok(())
 }
 

@@ -54,10 +54,10 @@ pub fn mio0(rom: &Path) -> Result {
     let each = |expand: &dyn Fn(&Bytes, usize) -> Result<usize>| {
         time(|| streams.iter().map(|(packed, len)| expand(packed, *len)).sum::<Result<usize>>())
     };
-    let [ours, theirs] = best([
-        &|| each(&|packed, len| Ok(expand_mio0(packed.clone(), len)?.len())),
-        &|| each(&|packed, _| Ok(crunch64::mio0::decompress(packed)?.len())),
-    ])?;
+    let [ours, theirs] =
+        best([&|| each(&|packed, len| Ok(expand_mio0(packed.clone(), len)?.len())), &|| {
+            each(&|packed, _| Ok(crunch64::mio0::decompress(packed)?.len()))
+        }])?;
     report::seconds(&format!("MIO0, {} streams", streams.len()), ours, ("crunch64", theirs), Faster(1.0));
     Ok(())
 }

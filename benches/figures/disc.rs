@@ -30,12 +30,11 @@ pub fn adpcm(disc: &Path) -> Result {
 
 pub fn tree_and_census(disc: &Path) -> Result {
     let disc = address(disc)?;
-    let [tree, census, cat] = best([
-        &|| time(|| list_files(&Opened::for_fields(disc)?)),
-        &|| time(|| take_census(disc)),
-        &|| time_command(&mut command("cat", &[disc])),
-    ])?;
-    report::seconds("Disc: tree and table of contents", tree, ("`cat`", cat), Within(1.0));
+    let [tree, census, cat] =
+        best([&|| time(|| list_files(&Opened::for_fields(disc)?)), &|| time(|| take_census(disc)), &|| {
+            time_command(&mut command("cat", &[disc]))
+        }])?;
+    report::seconds("Disc: list the files and the TOC's entries", tree, ("`cat`", cat), Within(1.0));
     report::seconds("Disc: census of every sector", census, ("`cat`", cat), Within(2.0));
     Ok(())
 }
@@ -51,13 +50,13 @@ pub fn chd(chd: &Path) -> Result {
     Ok(())
 }
 
-/// Tells every file's type, and reads the entries of any table of contents.
+/// Tells every file's type, and lists the entries of any table of contents.
 fn list_files(folder: &Opened) -> Result {
     for node in folder.children()? {
         if node.is_folder() {
             list_files(&node)?;
         } else if node.type_name() == "TOC" {
-            node.decode()?;
+            node.children()?;
         }
     }
     Ok(())
@@ -66,7 +65,11 @@ fn list_files(folder: &Opened) -> Result {
 /// The census covers the sectors of files, and the disc's own fields cover those between them.
 fn take_census(disc: &str) -> Result {
     let disc = Opened::for_fields(disc)?;
-    disc.children()?.iter().find(|it| it.type_name() == "census").ok_or("the disc has no census")?.decode()?;
+    disc.children()?
+        .iter()
+        .find(|it| it.type_name() == "census")
+        .ok_or("the disc has no census")?
+        .decode()?;
     disc.decode()?;
     Ok(())
 }

@@ -94,7 +94,8 @@ impl Inputs {
     }
 
     fn measure(&self, group: Group) -> Result {
-        let with = |input: &Option<PathBuf>, run: &dyn Fn(&Path) -> Result| input.as_deref().map_or(Ok(()), run);
+        let with =
+            |input: &Option<PathBuf>, run: &dyn Fn(&Path) -> Result| input.as_deref().map_or(Ok(()), run);
         match group {
             Group::Picture => with(&self.picture, &|it| decoders::picture(it, self.picture_peer.as_deref())),
             Group::Mio0 => with(&self.rom, &decoders::mio0),

@@ -48,7 +48,9 @@ pub fn scaling(inputs: &Inputs) -> Result {
         tenfold("folder of ten levels", |folder, times| samples::copies(folder, &[level, &names], times))?;
     }
     if let Some(disc) = &inputs.disc {
-        tenfold("250 minutes of ADPCM", |folder, times| samples::sound_sectors(folder, disc, 25 * 60 * times))?;
+        tenfold("250 minutes of ADPCM", |folder, times| {
+            samples::sound_sectors(folder, disc, 25 * 60 * times)
+        })?;
     }
     Ok(())
 }
@@ -61,6 +63,11 @@ fn tenfold(input: &str, make: impl Fn(&Path, usize) -> Result<std::path::PathBuf
     let [ours, tenth] = best([&|| time_command(&mut check(large)), &|| time_command(&mut check(small))])?;
     report::seconds(&format!("`check`, {input}"), ours, ("a tenth of it", tenth), Within(10.0));
     let (ours, tenth) = (peak_megabytes(&check(large))?, peak_megabytes(&check(small))?);
-    report::megabytes(&format!("`check`, {input}, peak memory"), ours, ("a tenth of it", tenth), Within(10.0));
+    report::megabytes(
+        &format!("`check`, {input}, peak memory"),
+        ours,
+        ("a tenth of it", tenth),
+        Within(10.0),
+    );
     Ok(())
 }

@@ -31,12 +31,19 @@ pub fn alone(work: &str, ours: f64) {
 
 fn row(work: &str, ours: &str, theirs: &str, ratio: f64, target: Target) {
     let (ratio, target, is_met) = match target {
-        Target::Faster(times) => {
-            (format!("{}× as fast", rounded(ratio.recip())), format!("{times}× or more"), ratio.recip() >= times)
+        Target::Faster(times) => (
+            format!("{}× as fast", rounded(ratio.recip())),
+            format!("{times}× or more"),
+            ratio.recip() >= times,
+        ),
+        Target::Within(times) => {
+            (format!("{}×", rounded(ratio)), format!("{times}× or less"), ratio <= times)
         }
-        Target::Within(times) => (format!("{}×", rounded(ratio)), format!("{times}× or less"), ratio <= times),
     };
-    println!("| {work} | {ours} | {theirs} | {ratio} | {target} | {} |", if is_met { "yes" } else { "**no**" });
+    println!(
+        "| {work} | {ours} | {theirs} | {ratio} | {target} | {} |",
+        if is_met { "yes" } else { "**no**" }
+    );
 }
 
 fn rounded(number: f64) -> String {

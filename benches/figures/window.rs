@@ -61,7 +61,8 @@ impl Unseen {
             ..RawInput::default()
         };
         time(|| {
-            let mut output = self.ctx.run_ui(input, |ui| self.window.ui(ui, &mut eframe::Frame::_new_kittest()));
+            let mut output =
+                self.ctx.run_ui(input, |ui| self.window.ui(ui, &mut eframe::Frame::_new_kittest()));
             output.textures_delta.clear();
             Ok(self.ctx.tessellate(output.shapes, output.pixels_per_point))
         })
@@ -93,13 +94,19 @@ pub fn frames() -> Result {
     })
 }
 
-fn compare(content: &str, pointer: Pos2, sizes: [u64; 2], make: impl Fn(&Path, u64) -> Result<String>) -> Result {
+fn compare(
+    content: &str,
+    pointer: Pos2,
+    sizes: [u64; 2],
+    make: impl Fn(&Path, u64) -> Result<String>,
+) -> Result {
     let open = |size| -> Result<_> {
         let folder = tempfile::tempdir()?;
         Ok((std::cell::RefCell::new(Unseen::at(&make(folder.path(), size)?)?), folder))
     };
     let ((large, _large_file), (small, _small_file)) = (open(sizes[0])?, open(sizes[1])?);
-    let [ours, tiny] = best([&|| large.borrow_mut().scroll(pointer), &|| small.borrow_mut().scroll(pointer)])?;
+    let [ours, tiny] =
+        best([&|| large.borrow_mut().scroll(pointer), &|| small.borrow_mut().scroll(pointer)])?;
     report::seconds(&format!("A frame, scrolling {content}"), ours, ("a tiny file", tiny), Within(1.5));
     Ok(())
 }
@@ -110,7 +117,9 @@ pub fn held_key(rom: &Path) -> Result {
         let mut unseen = Unseen::at(&format!("{}/UVMD/0", address(rom)?))?;
         let (pos, button, modifiers) = (IN_TREE, egui::PointerButton::Primary, Modifiers::NONE);
         unseen.frame(vec![Event::PointerMoved(pos)])?;
-        unseen.frame([true, false].map(|pressed| Event::PointerButton { pos, button, pressed, modifiers }).into())?;
+        unseen.frame(
+            [true, false].map(|pressed| Event::PointerButton { pos, button, pressed, modifiers }).into(),
+        )?;
         unseen.settle()?;
         let (before, mut slowest) = (unseen.window.address(), 0.0_f64);
         for _ in 0..300 {
@@ -129,10 +138,9 @@ pub fn held_key(rom: &Path) -> Result {
 }
 
 pub fn start() -> Result {
-    let [ours, empty] = best([
-        &|| time_command(&mut child(&["--show-in-window", SPRITE])?),
-        &|| time_command(&mut child(&["--show-empty-window"])?),
-    ])?;
+    let [ours, empty] = best([&|| time_command(&mut child(&["--show-in-window", SPRITE])?), &|| {
+        time_command(&mut child(&["--show-empty-window"])?)
+    }])?;
     report::seconds("Start to the first sprite", ours, ("an empty eframe window", empty), Within(1.5));
     Ok(())
 }

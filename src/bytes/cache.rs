@@ -8,7 +8,7 @@ use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 
 use super::{Bytes, LayerId, Result, Span};
 
-const CAPACITY_BYTES: u64 = 64 << 20;
+const CAPACITY_BYTES: u64 = 56 << 20;
 
 /// Roughly how much memory a value keeps alive.
 pub trait Weigh {

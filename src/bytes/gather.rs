@@ -6,6 +6,8 @@ use super::{Layer, Ranges, Region, Result, Source, Span};
 
 /// The most that is read at once to serve several nearby pieces.
 const BATCH_BYTES: u64 = 256 << 10;
+/// Reading through a gap of this size costs about as much as another call to the system.
+const GAP_BYTES: u64 = 32 << 10;
 
 /// Collects the pieces of a joined layer, in order.
 #[derive(Default)]
@@ -126,26 +128,39 @@ impl Pieces {
     }
 }
 
+/// Whether `piece` is best read together with the pieces that fill `hull`.
+fn is_near(hull: &Range<u64>, piece: &Range<u64>) -> bool {
+    piece.start.checked_sub(hull.end).is_some_and(|gap| gap <= GAP_BYTES)
+        && piece.end - hull.start <= BATCH_BYTES
+}
+
 impl Source for Pieces {
     fn read_into(&self, start: u64, mut buffer: &mut [u8]) -> Result<()> {
-        let mut batch = Vec::new();
-        for (run, range) in self.runs_in(start..start + buffer.len() as u64) {
-            let parent = &self.origins[run.parent].layer;
-            let end = run.to_parent(range.end.max(range.start + 1) - 1) + 1;
-            let mut loaded = 0..0;
-            for piece in run.pieces(range) {
+        let runs = self.runs_in(start..start + buffer.len() as u64);
+        let mut pieces =
+            runs.flat_map(|(run, range)| run.pieces(range).map(|it| (run.parent, it))).peekable();
+        let (mut nearby, mut batch) = (Vec::new(), Vec::new());
+        while let Some((parent, mut hull)) = pieces.next() {
+            nearby.push(hull.clone());
+            while let Some((_, piece)) =
+                pieces.next_if(|(other, piece)| *other == parent && is_near(&hull, piece))
+            {
+                hull.end = piece.end;
+                nearby.push(piece);
+            }
+            let (parent, is_alone) = (&self.origins[parent].layer, nearby.len() == 1);
+            if !is_alone {
+                batch.resize((hull.end - hull.start) as usize, 0);
+                parent.read_into(hull.start, &mut batch)?;
+            }
+            for piece in nearby.drain(..) {
                 let (target, rest) = buffer.split_at_mut((piece.end - piece.start) as usize);
                 buffer = rest;
-                if piece.end > loaded.end {
-                    if piece.end == end || run.stride > BATCH_BYTES / 4 {
-                        parent.read_into(piece.start, target)?;
-                        continue;
-                    }
-                    loaded = piece.start..end.min(piece.start + BATCH_BYTES);
-                    batch.resize((loaded.end - loaded.start) as usize, 0);
-                    parent.read_into(loaded.start, &mut batch)?;
+                if is_alone {
+                    parent.read_into(piece.start, target)?;
+                } else {
+                    target.copy_from_slice(&batch[(piece.start - hull.start) as usize..][..target.len()]);
                 }
-                target.copy_from_slice(&batch[(piece.start - loaded.start) as usize..][..target.len()]);
             }
         }
         Ok(())

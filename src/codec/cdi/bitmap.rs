@@ -151,8 +151,7 @@ impl Bitmap {
         let (width, height) = (self.coding.line_bytes(self.size.x), self.height());
         if self.coding.is_run_length() {
             let available = r.remaining().min(self.pixels.len as usize);
-            let last = run_length::runs(&r.peek()[..available], width, height).last();
-            let (len, count) = last.map_or((0, 0), |run| (run.code.bytes.end, run.row + 1));
+            let (len, count) = run_length::extent(&r.peek()[..available], width, height);
             r.lazy("lines", len, move |r| read_run_length_lines(r, width, height))?;
             r.is_dense();
             return Ok(count);
@@ -234,6 +233,12 @@ impl Bitmap {
         let (coding, width) = (self.coding, self.width().max(1));
         if !coding.is_run_length() {
             for (row, line) in output.chunks_mut(width).zip(stored.chunks(self.line_bytes.max(1))) {
+                if coding.unit_pixels() == 1 {
+                    row.iter_mut()
+                        .zip(line)
+                        .for_each(|(pixel, unit)| *pixel = colour(coding.index(*unit, 0)));
+                    continue;
+                }
                 for (pixels, unit) in row.chunks_mut(coding.unit_pixels()).zip(line) {
                     (0..).zip(pixels).for_each(|(x, pixel)| *pixel = colour(coding.index(*unit, x)));
                 }
@@ -241,10 +246,10 @@ impl Bitmap {
             return;
         }
         for (code, pixels) in self.runs(stored) {
-            let pair = [0, 1].map(|x| colour(coding.index(code.value, x)));
             if coding == Coding::Rl7 {
-                output[pixels].fill(pair[0]);
+                output[pixels].fill(colour(code.value));
             } else {
+                let pair = [0, 1].map(|x| colour(coding.index(code.value, x)));
                 output[pixels].iter_mut().zip(pair.iter().cycle()).for_each(|(pixel, it)| *pixel = *it);
             }
         }

@@ -1,5 +1,6 @@
 //! The run-length codings. A unit is one pixel in RL7 and a pair in RL3.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::bytes::{Reader, Result};
@@ -54,13 +55,20 @@ pub fn lines(stored: &[u8]) -> impl Iterator<Item = Line> {
     std::iter::from_fn(move || {
         let start = at;
         let (mut explicit, mut is_closed, mut has_forbidden_code) = (0, false, false);
-        while let Some(&first) = stored.get(at).filter(|_| !is_closed) {
-            let count = if first < 0x80 { 1 } else { stored.get(at + 1).map_or(1, |count| *count) };
-            explicit += usize::from(count);
-            is_closed = count == 0;
-            has_forbidden_code |= first >= 0x80 && count == 1;
-            at = stored.len().min(at + 1 + usize::from(first >> 7));
+        // Byte by byte and without a branch, since nothing predicts how long the next code is.
+        let mut is_count = false;
+        for &byte in &stored[start..] {
+            at += 1;
+            is_closed = is_count & (byte == 0);
+            has_forbidden_code |= is_count & (byte == 1);
+            explicit += usize::from(select_unpredictable(is_count, byte, u8::from(byte < 0x80)));
+            is_count = !is_count & (byte >= 0x80);
+            if is_closed {
+                break;
+            }
         }
+        // A run that is cut off before its count is taken for a run of one.
+        (explicit, has_forbidden_code) = (explicit + usize::from(is_count), has_forbidden_code | is_count);
         (at > start).then_some(Line { bytes: start..at, explicit, is_closed, has_forbidden_code })
     })
 }
@@ -93,6 +101,14 @@ pub fn runs(stored: &[u8], width: usize, height: usize) -> impl Iterator<Item = 
         Some(run)
     });
     placed.take_while(move |run| run.row < height)
+}
+
+/// How many bytes and rows [`runs`] covers.
+pub fn extent(stored: &[u8], width: usize, height: usize) -> (usize, usize) {
+    match height.checked_sub(1).and_then(|last| lines(stored).nth(last)) {
+        Some(last) if last.is_closed => (last.bytes.end, height),
+        _ => runs(stored, width, height).last().map_or((0, 0), |run| (run.code.bytes.end, run.row + 1)),
+    }
 }
 
 /// Records the rest of the scope as codes.

@@ -48,7 +48,9 @@ impl Style {
     pub fn paint(&self, run: &Run, operands: &[u8], block: &mut Block) {
         match (self.view, run.run_type, &self.palette) {
             (View::RunTypes, run_type, _) => block.fill(LEGEND[run_type as usize].1),
-            (_, RunType::Literal, None) if let Some(stored) = operands.as_chunks().0.first_chunk::<BLOCK_PIXELS>() => {
+            (_, RunType::Literal, None)
+                if let Some(stored) = operands.as_chunks().0.first_chunk::<BLOCK_PIXELS>() =>
+            {
                 for (pixel, stored) in block.iter_mut().zip(stored) {
                     *pixel = rgb565(u16::from_le_bytes(*stored));
                 }

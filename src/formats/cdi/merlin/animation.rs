@@ -127,12 +127,17 @@ impl Content for Animation {
             lane.link = child.map(|(_, name)| cx.place.address().join(name));
         }
         timeline.sound = soundtrack(r, cx, &reel)?;
-        let film = reel.film().and_then(|film| Some((r.attempt(|r| film.read(r, cx))?, film)));
+        let film =
+            reel.film().and_then(|film| Some((r.attempt(|r| film.read(r, cx, r.is_describing()))?, film)));
         let frames = film.map(|(probe, film)| film.frames(&probe, cx)).transpose()?.unwrap_or_default();
         if let Some(count) = descriptor.flatten().and_then(|descriptor| descriptor.frame_count()) {
             cx.fact("Frames in the descriptor (inferred)", count);
         }
         timeline.raster = raster(cx, &reel, frames)?;
+        if !cx.wants_scenery {
+            // The probe has followed every code of every frame, and the sound's own stream decodes it.
+            (timeline.raster, timeline.sound) = (None, None);
+        }
         census.record(r, "sectors", |sector| !sector.is_empty());
         Ok(Asset::Timeline(timeline))
     }

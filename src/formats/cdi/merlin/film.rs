@@ -30,8 +30,8 @@ impl Film {
         cache::get(&self.place, self.stream.len, || Ok(Probe::of(&self.stream.read()?)))
     }
 
-    /// Records the chunks, and states what the probe found.
-    pub fn read(&self, r: &mut Reader, cx: &mut Context) -> Result<Arc<Probe>> {
+    /// States what the probe found, and records the chunks if they are wanted.
+    pub fn read(&self, r: &mut Reader, cx: &mut Context, wants_chunks: bool) -> Result<Arc<Probe>> {
         let probe = self.probe()?;
         let figures = probe.figures;
         let (good, lines, longest) = (figures.good_lines, figures.lines, figures.longest_good_line);
@@ -57,7 +57,7 @@ impl Film {
             "Video (inferred)",
             format!("{} RL7 frames, framing \"{}\"", probe.frame_count(), framing.name()),
         );
-        if r.is_recording() {
+        if wants_chunks {
             let label = guess("video", "The framing is inferred, and accounts for the whole stream.");
             r.open(&self.stream, |r| r.group(label, |r| self.read_chunks(r, framing, &probe.chunks)))?;
         }
@@ -163,6 +163,6 @@ fn rl7(pixels: Span, lines: usize) -> Bitmap {
 /// As a record of its stream, a film is only bytes and fields: its animation plays it.
 impl Content for Film {
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
-        self.read(r, cx).map(|_| Asset::None)
+        self.read(r, cx, r.is_recording()).map(|_| Asset::None)
     }
 }

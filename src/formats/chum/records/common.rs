@@ -118,18 +118,21 @@ pub fn rgb(r: &mut Reader, label: impl Into<Label>) -> Result<Vec3> {
     Ok(finite_or(r, colour, Vec3::is_finite, Vec3::ONE))
 }
 
+#[inline]
 pub fn uv(r: &mut Reader, label: impl Into<Label>) -> Result<Vec2> {
     let uv = r.tuple(label, ["u", "v"], Reader::f32).map(Vec2::from_array)?;
     Ok(stand_in(r, Severity::Warning, uv, Vec2::is_finite, Vec2::ZERO))
 }
 
 /// Zero, which stands for none, if it is not a direction.
+#[inline]
 pub fn normal(r: &mut Reader, label: impl Into<Label>) -> Result<Vec3> {
     let normal = r.vec3(label)?;
     Ok(stand_in(r, Severity::Warning, normal, Vec3::is_finite, Vec3::ZERO))
 }
 
 /// `None` if it is not finite.
+#[inline]
 pub fn position(r: &mut Reader, label: impl Into<Label>) -> Result<Option<Vec3>> {
     let position = r.vec3(label)?;
     Ok(finite_or(r, Some(position), |_| position.is_finite(), None))
@@ -147,6 +150,7 @@ pub fn number(r: &mut Reader, label: impl Into<Label>) -> Result<f32> {
 }
 
 /// Checks the value that was read last.
+#[inline]
 pub fn finite_or<T: Copy>(r: &mut Reader, value: T, is_finite: impl Fn(T) -> bool, otherwise: T) -> T {
     stand_in(r, Severity::Error, value, is_finite, otherwise)
 }
@@ -175,11 +179,13 @@ pub fn check_index(r: &mut Reader, index: usize, len: usize, items: &str) -> usi
     index
 }
 
+#[inline]
 pub fn index16(r: &mut Reader, label: impl Into<Label>, len: usize, items: &str) -> Result<usize> {
     let index = r.u16(label)?;
     Ok(check_index(r, index.into(), len, items))
 }
 
+#[inline]
 pub fn bezier([start, start_handle, end_handle, end]: [Vec3; 4], t: f32) -> Vec3 {
     let s = 1.0 - t;
     start * (s * s * s)
