@@ -124,3 +124,29 @@ pub fn read_codes(r: &mut Reader) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+
+        #[test]
+        fn lines_and_extents_agree_with_the_codes(
+            stored in prop::collection::vec(prop::sample::select(vec![0, 1, 5, 0x80, 0x83]), 0..40),
+            height in 0..6usize,
+        ) {
+            for line in lines(&stored).filter(|line| line.is_closed) {
+                let codes: Vec<Code> = codes(&stored[line.bytes]).collect();
+                prop_assert_eq!(codes.iter().position(|code| code.count.is_none()), Some(codes.len() - 1));
+                prop_assert_eq!(line.explicit, codes.iter().filter_map(|it| it.count).map(usize::from).sum::<usize>());
+                prop_assert_eq!(line.has_forbidden_code, codes.iter().any(Code::is_forbidden));
+            }
+            let last = runs(&stored, 8, height).last();
+            prop_assert_eq!(extent(&stored, 8, height), last.map_or((0, 0), |run| (run.code.bytes.end, run.row + 1)));
+        }
+    }
+}
