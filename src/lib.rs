@@ -1,7 +1,6 @@
 //! A viewer for old game archives that links every pixel, triangle and sample to its bytes.
 //!
 //! As a library, start at [`open`].
-#![allow(dead_code, unused_imports)]
 
 mod api;
 mod asset;

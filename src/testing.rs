@@ -7,7 +7,7 @@ use proptest::test_runner::{Config, RngSeed};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
-use crate::asset::Settings;
+use crate::asset::{Settings, Sound};
 use crate::bytes::{Field, Severity};
 use crate::jobs::Progress;
 use crate::library::{Detail, Document, Library, Node};
@@ -95,5 +95,17 @@ impl Document {
             .find(path)
             .and_then(|path| self.fields.get(&path))
             .unwrap_or_else(|| panic!("no field {path}"))
+    }
+}
+
+impl Sound {
+    /// Every sample, channels interleaved.
+    pub fn pcm(&self) -> crate::bytes::Result<Vec<i16>> {
+        let mut all = Vec::new();
+        self.samples.decode(&mut |block| {
+            all.extend_from_slice(block);
+            Ok(())
+        })?;
+        Ok(all)
     }
 }

@@ -43,16 +43,6 @@ impl Sound {
     pub fn seconds(&self) -> f64 {
         self.len as f64 / f64::from(self.rate.max(1))
     }
-
-    /// Every sample, channels interleaved.
-    pub fn pcm(&self) -> Result<Vec<i16>> {
-        let mut all = Vec::new();
-        self.samples.decode(&mut |block| {
-            all.extend_from_slice(block);
-            Ok(())
-        })?;
-        Ok(all)
-    }
 }
 
 impl Weigh for Sound {

@@ -31,6 +31,11 @@ pub struct Lane {
     pub link: Option<Address>,
 }
 
+impl Lane {
+    /// The name of the lane of slots that hold nothing.
+    pub const EMPTY: &str = "empty";
+}
+
 /// A flag on one slot. Marks of one name share a symbol.
 #[derive(Clone, Debug)]
 pub struct Mark {

@@ -216,11 +216,6 @@ impl Field {
         }
     }
 
-    /// Whether this is an array whose elements all have the layout of the first.
-    pub fn is_uniform_array(&self) -> bool {
-        matches!(self.likeness, Likeness::Uniform)
-    }
-
     /// Expands the field. Nothing is remembered, so keep the result while it is in use.
     pub fn children(&self) -> Children {
         Children(match &self.inside {

@@ -112,10 +112,6 @@ impl Pieces {
         }
     }
 
-    pub fn len(&self) -> u64 {
-        self.len
-    }
-
     /// Layers joined from the same stretch of bytes need different names.
     pub fn into_layer(self, name: impl Into<String>) -> Layer {
         Layer::derive(name, self.len, self.origins.clone(), self)

@@ -100,7 +100,7 @@ impl Entry {
 }
 
 /// Bytes of no known layout.
-pub struct Opaque;
+struct Opaque;
 
 impl Content for Opaque {
     fn decode(&self, _: &mut Reader, _: &mut Context) -> Result<Asset> {
@@ -108,7 +108,7 @@ impl Content for Opaque {
     }
 }
 
-pub struct Folder(pub Vec<Entry>);
+struct Folder(Vec<Entry>);
 
 impl Content for Folder {
     fn is_branch(&self) -> bool {

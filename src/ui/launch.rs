@@ -1,10 +1,11 @@
 //! Starting the window, or saying why that is not possible here.
 
+use std::cell::Cell;
 use std::panic;
 
 use super::app::App;
 use crate::bytes::{Error, Result};
-use crate::jobs::contain_panic;
+use crate::jobs::{Interrupted, contain_panic};
 use crate::library;
 
 const WITHOUT_A_WINDOW: &str = "The commands in `assetscope --help` work without a window.";
@@ -24,14 +25,17 @@ pub fn run(addresses: Vec<String>) -> Result<()> {
     // A missing system library is a panic inside the windowing crates, which becomes advice below.
     let usual_hook = panic::take_hook();
     panic::set_hook(Box::new(|_| ()));
+    let has_opened = Cell::new(false);
     let create: eframe::AppCreator = Box::new(|creation| {
+        has_opened.set(true);
         panic::set_hook(usual_hook);
         Ok(Box::new(App::new(&creation.egui_ctx, data_folder, &addresses)))
     });
     let cause = match contain_panic(|| eframe::run_native("assetscope", options, create)) {
         Ok(Ok(())) => return Ok(()),
         Ok(Err(error)) => error.to_string(),
-        Err(crate::jobs::Interrupted::Panicked(message)) => message,
+        Err(fault) if has_opened.get() => return Err(fault.into()),
+        Err(Interrupted::Panicked(message)) => message,
         Err(other) => other.to_string(),
     };
     Err(Error::io("cannot open the window", format!("{cause}\n{}\n{WITHOUT_A_WINDOW}", advice(&cause))))

@@ -7,7 +7,7 @@ use glam::UVec2;
 
 use super::task::Stream;
 use super::widgets;
-use crate::asset::Settings;
+use crate::asset::{Asset, Settings};
 use crate::bytes::{Address, Result, Severity};
 use crate::export;
 use crate::jobs::Progress;
@@ -92,7 +92,11 @@ impl Thumbnails {
 
 fn make(ctx: &egui::Context, library: &Library, address: &Address, progress: &Progress) -> Result<Thumbnail> {
     let document = library.resolve(address.as_str())?.0.decode(&Settings::new(), progress)?;
-    let picture = export::preview(&document.asset, SIZE, &export::Look::default()).ok().flatten();
+    // An animation is told by a picture from its middle, not by its lanes.
+    let is_animation = matches!(document.asset, Asset::Timeline(_));
+    let frame = document.asset.raster().filter(|_| is_animation).map(|raster| raster.frames.len() / 2);
+    let picture =
+        export::preview(&document.asset, SIZE, &export::Look { frame, overlays: false }).ok().flatten();
     let options = TextureOptions { magnification: egui::TextureFilter::Nearest, ..TextureOptions::LINEAR };
     let texture =
         picture.map(|picture| ctx.load_texture("thumbnail", widgets::color_image(&picture), options));

@@ -9,7 +9,6 @@ use super::Up;
 use crate::asset::{Rgba, Traced};
 
 pub struct Curve {
-    pub name: String,
     pub colour: Rgba,
     /// What the data stores: samples, keys, knots and handles. These are picked, traced and listed.
     pub points: Vec<CurvePoint>,

@@ -54,7 +54,6 @@ pub fn path(positions: &[Vec3]) -> Form {
     let pose = |(index, &position)| Pose { time: index as f32, position, rotation: None };
     let line: Vec<_> = positions.iter().enumerate().map(pose).collect();
     Form::Curve(Arc::new(Curve {
-        name: "path".into(),
         colour: GREEN,
         points: line.iter().map(|&pose| CurvePoint { pose, handle_of: None }).collect(),
         source: stored_at(0x300, line.len() as u64),

@@ -7,7 +7,7 @@ use glam::UVec2;
 
 use super::start_of;
 use crate::asset::{Palette, Picture, Raster, Strided};
-use crate::bytes::{Endian, Error, Pieces, Result, Span};
+use crate::bytes::{Error, Pieces, Result, Span};
 use crate::codec::cdi::palette::{Shape, false_colour, grey};
 use crate::codec::cdi::{Bitmap, Coding, run_length};
 use crate::codec::gamecube::gx;

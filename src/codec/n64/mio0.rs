@@ -78,11 +78,6 @@ impl Extent {
             overrun: made - unpacked_len,
         })
     }
-
-    /// The length of the whole stream.
-    pub fn end(&self) -> usize {
-        self.flags.end.max(self.matches.end).max(self.literals.end)
-    }
 }
 
 fn length_and_distance(word: [u8; 2]) -> (usize, usize) {
@@ -267,7 +262,7 @@ mod tests {
             prop_assert_eq!(&expand(&packed, original.len()).unwrap(), &original);
             prop_assert_eq!(&replayed(&packed, original.len()), &original);
             let extent = Extent::of(&packed).unwrap();
-            prop_assert_eq!((extent.end(), extent.overrun), (packed.len(), 0));
+            prop_assert_eq!((extent.flags.end.max(extent.matches.end).max(extent.literals.end), extent.overrun), (packed.len(), 0));
         }
 
         #[test]

@@ -59,7 +59,7 @@ pub fn shelve(bytes: &Layer, members: &[Member], release: Option<Release>) -> Sh
         };
         match (FileType::of(member.tag).numbering, member.ordinal) {
             (Numbering::Chunks, 0) => {
-                assets_in(&member.stored).for_each(|stored| shelf.push(member.tag, item(stored)))
+                assets_in(&member.stored).for_each(|stored| shelf.push(member.tag, item(stored)));
             }
             // The game looks no further than the first file of such a type.
             (Numbering::Chunks, _) => {}

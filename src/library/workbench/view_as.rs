@@ -64,7 +64,6 @@ impl Points {
             rotation: None,
         });
         let curve = Curve {
-            name: "points".to_owned(),
             colour: COLOUR,
             points: poses.clone().map(|pose| CurvePoint { pose, handle_of: None }).collect(),
             line: poses.filter(|_| self.is_path).collect(),

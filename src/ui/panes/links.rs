@@ -31,7 +31,7 @@ impl Links {
             document.references.iter().map(|reference| &reference.target).collect();
         match self.backlinks.progress() {
             Some(progress) => {
-                _ = widgets::toolbar(ui, |ui| widgets::progress_ui(ui, "Looking for references", progress))
+                _ = widgets::toolbar(ui, |ui| widgets::progress_ui(ui, "Looking for references", progress));
             }
             None if used_by.is_empty() && uses.is_empty() => {
                 let text = format!(

@@ -1,6 +1,7 @@
 //! The selected bytes, read as every kind of number.
 
-use egui::{Grid, Label, RichText, ScrollArea, Ui};
+use egui::{Align, Label, Layout, RichText, Ui};
+use egui_extras::{Column, TableBuilder};
 
 use crate::bytes::{Bytes, latin1};
 use crate::codec::rgb565::rgb565;
@@ -47,47 +48,64 @@ impl ValuePane {
         });
         let Some((_, (bytes, len))) = self.bytes.latest() else { return };
         let selected = &bytes[..bytes.len().min(*len as usize)];
-        ScrollArea::both()
-            .auto_shrink(false)
-            .show(ui, |ui| widgets::padded(ui, |ui| readings_ui(ui, bytes, selected)));
+        widgets::padded(ui, |ui| readings_ui(ui, bytes, selected));
     }
 }
 
+/// Readings of just the selected size stand out.
 fn readings_ui(ui: &mut Ui, bytes: &[u8], selected: &[u8]) {
+    const ROW_HEIGHT: f32 = 15.0;
     let colours = theme::colours(ui);
-    let value = |ui: &mut Ui, text: &str, fits: bool| {
-        let colour = if fits { colours.strong } else { colours.weak };
-        ui.add(Label::new(RichText::new(text).monospace().color(colour)).selectable(true));
+    let pair = bytes.first_chunk().map(|it| [u16::from_le_bytes(*it), u16::from_be_bytes(*it)]);
+    let bits = match (selected.len(), pair) {
+        (2.., Some(pair)) => Some(pair.map(|it| format!("{:08b} {:08b}", it >> 8, it & 0xFF))),
+        _ => bytes.first().map(|byte| [*byte; 2].map(|it| format!("{it:08b}"))),
     };
-    let grid = Grid::new("readings").striped(true).min_row_height(14.0).spacing([10.0, 1.0]);
-    grid.num_columns(3).show(ui, |ui| {
-        for title in ["", "Little-endian", "Big-endian"] {
-            ui.label(RichText::new(title).small().weak());
-        }
-        ui.end_row();
-        let pair = bytes.first_chunk().map(|it| [u16::from_le_bytes(*it), u16::from_be_bytes(*it)]);
-        let bits = match (selected.len(), pair) {
-            (2.., Some(pair)) => Some(pair.map(|it| format!("{:08b} {:08b}", it >> 8, it & 0xFF))),
-            _ => bytes.first().map(|byte| [*byte; 2].map(|it| format!("{it:08b}"))),
-        };
-        let numbers = readings!(bytes; u8 i8 u16 i16 u32 i32 f32 u64 i64 f64);
-        let bits = Reading { name: "bits", size: selected.len(), texts: bits };
-        for Reading { name, size, texts } in numbers.into_iter().chain([bits]) {
-            ui.weak(name);
-            texts.iter().flatten().for_each(|text| value(ui, text, size == selected.len()));
-            ui.end_row();
-        }
-        ui.weak("RGB565");
-        for colour in pair.into_iter().flatten().map(rgb565) {
-            ui.horizontal(|ui| {
-                ui.label(RichText::new("■").monospace().color(theme::from_rgba(colour)));
-                value(ui, &format!("{}, {}, {}", colour[0], colour[1], colour[2]), selected.len() == 2);
+    let text = latin1(selected).replace(char::is_control, "·");
+    let swatches = pair.map(|pair| pair.map(rgb565));
+    let others = [
+        Reading {
+            name: "RGB565",
+            size: 2,
+            texts: swatches.map(|both| both.map(|[r, g, b, _]| format!("{r}, {g}, {b}"))),
+        },
+        Reading { name: "bits", size: selected.len(), texts: bits },
+        Reading {
+            name: "text",
+            size: selected.len(),
+            texts: Some([text.clone(), text.chars().rev().collect()]),
+        },
+    ];
+    ui.spacing_mut().item_spacing.y = 1.0;
+    let table = TableBuilder::new(ui).striped(true).cell_layout(Layout::left_to_right(Align::Center));
+    let table = table.column(Column::exact(48.0)).columns(Column::remainder().clip(true), 2).header(
+        ROW_HEIGHT,
+        |mut row| {
+            for title in ["", "Little-endian", "Big-endian"] {
+                row.col(|ui| _ = ui.label(RichText::new(title).small().weak()));
+            }
+        },
+    );
+    table.body(|mut body| {
+        for Reading { name, size, texts } in
+            readings!(bytes; u8 i8 u16 i16 u32 i32 f32 u64 i64 f64).into_iter().chain(others)
+        {
+            body.row(ROW_HEIGHT, |mut row| {
+                row.col(|ui| _ = ui.weak(name));
+                for (order, text) in texts.unwrap_or_default().into_iter().enumerate() {
+                    row.col(|ui| {
+                        if let Some(both) = swatches.filter(|_| name == "RGB565") {
+                            ui.label(RichText::new("■").monospace().color(theme::from_rgba(both[order])));
+                        }
+                        let colour = if size == selected.len() { colours.strong } else { colours.weak };
+                        ui.add(
+                            Label::new(RichText::new(text).monospace().color(colour))
+                                .selectable(true)
+                                .truncate(),
+                        );
+                    });
+                }
             });
         }
-        ui.end_row();
-    });
-    ui.horizontal(|ui| {
-        ui.weak("text");
-        value(ui, &latin1(selected).replace(char::is_control, "·"), true);
     });
 }

@@ -75,7 +75,7 @@ impl Rows {
             Some((row, _)) if (self.top + u64::from(self.hidden > 0.0)..self.top + page).contains(&row) => {}
             Some((row, true)) => self.scroll_to(row.saturating_sub(page / 3)),
             Some((row, false)) => {
-                self.scroll_to(if row <= self.top { row } else { (row + 1).saturating_sub(page) })
+                self.scroll_to(if row <= self.top { row } else { (row + 1).saturating_sub(page) });
             }
             None => {}
         }
@@ -168,7 +168,7 @@ impl VisibleRows {
     pub fn name_item(&self, ui: &Ui, slot: u64, rect: Rect, is_selected: bool, name: impl Fn() -> String) {
         let shown = rect.intersect(self.response.rect);
         if shown.is_positive() {
-            let item = ui.interact(shown, self.response.id.with(slot), Sense::hover());
+            let item = ui.interact(shown, self.response.id.with(("item", slot)), Sense::hover());
             item.widget_info(|| egui::WidgetInfo::selected(egui::Role::ListItem, true, is_selected, name()));
         }
     }

@@ -64,7 +64,7 @@ impl CoverageMap {
         match Task::finish(&mut self.step) {
             Some(Ok(Some(address))) => cx.act(Action::Go(address)),
             Some(Ok(None)) => {
-                cx.act(Action::Notify(Severity::Note, "No more unknown ranges that way".to_owned()))
+                cx.act(Action::Notify(Severity::Note, "No more unknown ranges that way".to_owned()));
             }
             Some(Err(error)) => cx.act(Action::Notify(Severity::Warning, error.to_string())),
             None => {}

@@ -173,7 +173,7 @@ impl Find {
                     "Match letter case",
                     &mut question.matches_case,
                 )
-                .changed()
+                .changed();
             }
             Form::Integer => {
                 let sizes = [

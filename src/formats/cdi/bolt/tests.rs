@@ -8,6 +8,7 @@ use super::index::Id;
 use super::*;
 use crate::asset::{Area, Shape};
 use crate::bytes::{Severity, Trail};
+use crate::jobs::Progress;
 use crate::library::{Coverage, Element, Node};
 use crate::testing::{folder_of, in_repository, in_shared, json, open, seeded, settings, sha256};
 

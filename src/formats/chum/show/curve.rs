@@ -65,7 +65,6 @@ pub fn smooth(of: &Target, spline: &Arc<Spline>) -> Piece {
         },
     );
     let curve = Curve {
-        name: of.name().to_owned(),
         colour: Stratum::Splines.colour(),
         points,
         source,

@@ -42,7 +42,6 @@ impl Path {
         let line = self.line.unwrap_or_else(|| self.keys.iter().map(|key| key.pose).collect());
 
         let curve = Curve {
-            name: subject.own.name().to_owned(),
             colour: PATH_COLOUR,
             points: self.keys.iter().map(|key| CurvePoint { pose: key.pose, handle_of: None }).collect(),
             source: Arc::new(Keys(self.keys)),

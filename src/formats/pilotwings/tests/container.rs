@@ -1,5 +1,7 @@
 //! Finding the files, in a ROM and out of one.
 
+use std::io::Write;
+
 use super::*;
 use crate::asset::Kind;
 use crate::bytes::{Severity, Trail};
@@ -63,6 +65,19 @@ fn a_sound_rom_raises_nothing_and_every_byte_has_a_field() {
             assert_eq!(Coverage::of(&node, &node.decoded()).unread, 0, "{node:?}");
         }
     }
+}
+
+#[test]
+fn a_rom_opens_by_its_content_inside_a_zip() {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    zip.start_file("game.z64", zip::write::SimpleFileOptions::default()).unwrap();
+    zip.write_all(&std::fs::read(sample("moved.n64")).unwrap()).unwrap();
+    let (root, _folder) = open_bytes("roms.zip", &zip.finish().unwrap().into_inner());
+    let document = root.at("game.z64/UVTR/0").decoded();
+    assert_eq!(
+        triangle_count(&meshes(scene(&document), "Terrain")),
+        expected()["UVTR"][0]["terrain_triangles"]
+    );
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn hash_scene(scene: &Scene, hasher: &mut DefaultHasher) {
                 mesh.triangles.hash(hasher);
             }
             Form::Curve(curve) => {
-                curve.points.iter().for_each(|it| hasher.write(bytemuck::bytes_of(&it.pose.position)))
+                curve.points.iter().for_each(|it| hasher.write(bytemuck::bytes_of(&it.pose.position)));
             }
             _ => {}
         }

@@ -165,7 +165,7 @@ impl Walk<'_> {
         match (segment.text(), given_name) {
             (None, _) if is_row => place.column.push_str("[*]"),
             (Some(text), _) if is_row => {
-                Name::Found(format!("{}~*", plain_name(text)).into()).append_to(&mut place.column)
+                Name::Found(format!("{}~*", plain_name(text)).into()).append_to(&mut place.column);
             }
             (_, Some(name)) => Name::Found(name.into()).append_to(&mut place.column),
             _ => segment.append_to(&mut place.column),

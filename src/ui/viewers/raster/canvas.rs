@@ -225,11 +225,11 @@ impl RasterViewer {
             let (first, last) = (placement.pixel(seen.min), placement.pixel(seen.max));
             let stroke = (1.0 / ui.pixels_per_point(), Color32::from_gray(128).gamma_multiply(0.45));
             (first.x..=last.x).for_each(|x| {
-                _ = painter.vline(placement.position(IVec2::splat(x)).x, seen.y_range(), stroke)
+                _ = painter.vline(placement.position(IVec2::splat(x)).x, seen.y_range(), stroke);
             });
             let rows = first.y.min(last.y)..=first.y.max(last.y);
             rows.for_each(|y| {
-                _ = painter.hline(seen.x_range(), placement.position(IVec2::splat(y)).y, stroke)
+                _ = painter.hline(seen.x_range(), placement.position(IVec2::splat(y)).y, stroke);
             });
         }
         self.paint_selection(painter, placement, index, colours, cx);
@@ -246,7 +246,7 @@ impl RasterViewer {
         if let Some(patch) = self.lit.patch(frame, cx) {
             let mut fill = Mesh::default();
             patch.stretches.iter().for_each(|it| {
-                fill.add_colored_rect(placement.rect(*it), colours.highlight.gamma_multiply(0.22))
+                fill.add_colored_rect(placement.rect(*it), colours.highlight.gamma_multiply(0.22));
             });
             painter.add(fill);
             for stroke in [(3.0, colours.on_highlight.gamma_multiply(0.7)), (1.5, colours.highlight)] {

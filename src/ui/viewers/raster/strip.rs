@@ -66,7 +66,7 @@ impl RasterViewer {
                 widgets::paint_texture(&ui.painter_at(room), loaded.texture.id(), rect);
             }
             Some(Err(_)) => {
-                widgets::paint_icon(ui.painter(), room.center(), Icon::CircleX, theme::colours(ui).error)
+                widgets::paint_icon(ui.painter(), room.center(), Icon::CircleX, theme::colours(ui).error);
             }
             Some(Ok(None)) | None => {}
         }

@@ -74,7 +74,7 @@ impl Window {
         rect.min + vec2(pixel.x, pixel.y)
     }
 
-    fn selected_bytes(&self) -> (u64, u64) {
+    fn selected_focus(&self) -> (u64, u64) {
         let focus = &self.selection().origin.as_ref().unwrap().focus;
         (focus.start, focus.len)
     }
@@ -85,13 +85,13 @@ fn a_triangle_leads_to_its_bytes_its_corners_and_its_texture() {
     let mut window = crate_window();
     let upper_left_of_front = window.position_of(Vec3::new(-0.25, 0.75, 0.5));
     window.click_at(upper_left_of_front);
-    assert_eq!(window.selected_bytes(), (0x140, 6));
+    assert_eq!(window.selected_focus(), (0x140, 6));
     window.key(Modifiers::NONE, Key::Escape);
     assert!(window.app().session.selection.is_none());
 
     let corner = window.position_of(Vec3::new(0.497, 0.99, 0.5));
     window.click_at(corner);
-    assert_eq!(window.selected_bytes(), (0x80, 12));
+    assert_eq!(window.selected_focus(), (0x80, 12));
     window.click("Texture with UVs");
     assert!(window.address().contains("/TEXTURES/"), "{}", window.address());
 }
@@ -101,7 +101,7 @@ fn a_path_point_leads_to_its_floats_and_they_lead_back() {
     let mut window = spline_window();
     let knot = window.position_of(Vec3::new(-23.43563, 8.92721, 0.0));
     window.click_at(knot);
-    assert_eq!(window.selected_bytes(), (0x98, 12));
+    assert_eq!(window.selected_focus(), (0x98, 12));
 
     let layer = window.selection().trail.start().layer.clone();
     window.act(Action::SelectBytes(layer.span(0xC9, 1).into()));

@@ -126,7 +126,13 @@ impl TableView {
             self.columns.paint_cells(&painter, left, y, totals, colours.strong, colours);
         }
         body.max.y = body.max.y.max(body.min.y);
-        self.body_ui(&mut ui.new_child(UiBuilder::new().max_rect(body)), table, cells, thumbnails)
+        let event =
+            self.body_ui(&mut ui.new_child(UiBuilder::new().max_rect(body)), table, cells, thumbnails);
+        if is_wide {
+            // Without an edge, a number that is cut off would read as a whole one.
+            ui.painter().vline(cells.max, rest.y_range(), (1.0, colours.weak));
+        }
+        event
     }
 
     fn arrange(&mut self, ui: &Ui, table: &Table) {

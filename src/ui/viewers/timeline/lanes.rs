@@ -183,7 +183,7 @@ impl Lanes {
             let y = self.lane_y(bands, index);
             let y = y.shrink(if y.span() > 5.0 { 1.0 } else { 0.0 });
             let colour =
-                if lane.link.is_some() { colours.nth(index) } else { colours.weak.gamma_multiply(0.6) };
+                if lane.name == Lane::EMPTY { colours.weak.gamma_multiply(0.6) } else { colours.nth(index) };
             mesh.add_colored_rect(Rect::from_x_y_ranges(scale.x, y), colours.well);
             for (x, units) in scale.columns() {
                 let share = slots.within(&units).len() as f32 / units.len().max(1) as f32;

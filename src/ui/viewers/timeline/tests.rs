@@ -107,3 +107,13 @@ fn selected_bytes_take_the_player_to_their_frame_and_it_plays_on_from_there() {
         window.wait_until(|window| window.shows("frame  9 of 10") && window.shows("Play (Space)"));
     });
 }
+
+#[test]
+fn a_pixel_of_the_frame_that_was_scrubbed_and_stepped_to_selects_its_bytes() {
+    with_window(animation, |mut window, _| {
+        window.click_at(within(&window, "Ruler", 0.45, 0.5));
+        window.key(Modifiers::NONE, Key::Period);
+        window.click("Picture");
+        assert_eq!(selected(&window), 500..510);
+    });
+}
