@@ -67,7 +67,6 @@ impl Format {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PaletteFormat {
-    Ia8,
     Rgb565,
     Rgb5a3,
     Rgba8,
@@ -77,7 +76,6 @@ impl PaletteFormat {
     /// The texel format that stores a colour in the same way.
     pub fn texel(self) -> Format {
         match self {
-            Self::Ia8 => Format::Ia8,
             Self::Rgb565 => Format::Rgb565,
             Self::Rgb5a3 => Format::Rgb5a3,
             Self::Rgba8 => Format::Rgba8,
