@@ -15,6 +15,8 @@ pub struct OptionSpec {
     pub label: &'static str,
     /// Whether the option chooses between guesses.
     pub is_guess: bool,
+    /// Whether a choice is a matter of taste, which the window keeps for every node of this type.
+    pub is_lasting: bool,
     pub control: Control,
     pub value: String,
 }

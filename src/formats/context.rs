@@ -160,9 +160,23 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Marks the option that was declared last as a matter of taste.
+    pub fn as_lasting(&mut self) {
+        if let Some(option) = self.remarks.options.last_mut() {
+            option.is_lasting = true;
+        }
+    }
+
     fn declare(&mut self, key: &'static str, label: &'static str, control: Control, value: String) {
         self.remarks.options.retain(|option| option.key != key);
-        self.remarks.options.push(OptionSpec { key, label, is_guess: false, control, value });
+        self.remarks.options.push(OptionSpec {
+            key,
+            label,
+            is_guess: false,
+            is_lasting: false,
+            control,
+            value,
+        });
     }
 
     fn refuse(&self, key: &str, expected: &str) -> Error {

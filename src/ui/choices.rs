@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 
 use super::session::View;
-use crate::asset::{Control, Settings};
+use crate::asset::Settings;
 use crate::bytes::Address;
 use crate::library::Node;
 
 #[derive(Clone, Default)]
 pub struct Choices {
     by_address: HashMap<Address, Settings>,
-    /// A choice of colour is a matter of taste, and holds for every node of a type.
     by_type: HashMap<String, Settings>,
 }
 
@@ -21,11 +20,9 @@ impl Choices {
     }
 
     pub fn set(&mut self, view: &View, key: &str, value: String) {
-        let is_colour = view.document.remarks.options.iter().any(|option| {
-            option.key == key
-                && matches!(&option.control, Control::Choice(all) if all.iter().all(|it| it.swatch.is_some()))
-        });
-        let settings = match is_colour {
+        let is_lasting =
+            view.document.remarks.options.iter().any(|option| option.key == key && option.is_lasting);
+        let settings = match is_lasting {
             true => self.by_type.entry(view.node.type_name().to_owned()).or_default(),
             false => self.by_address.entry(view.node.address().clone()).or_default(),
         };

@@ -11,6 +11,7 @@ use crate::bytes::{Error, Pieces, Result, Span};
 use crate::codec::cdi::palette::{Shape, false_colour, grey};
 use crate::codec::cdi::{Bitmap, Coding, run_length};
 use crate::codec::gamecube::gx;
+use crate::codec::kohan;
 use crate::codec::n64::{TexelFormat, Texels};
 use crate::codec::rgb565::rgb565;
 use crate::jobs::Progress;
@@ -31,6 +32,9 @@ pub enum PixelFormat {
         is_tiled: bool,
     },
     Cdi(Coding),
+    KohanRuns {
+        is_indexed: bool,
+    },
 }
 
 impl PixelFormat {
@@ -47,6 +51,7 @@ impl PixelFormat {
             .chain(n64.concat())
             .chain(gamecube.concat().into_iter().filter(exists))
             .chain(cdi)
+            .chain([false, true].map(|is_indexed| Self::KohanRuns { is_indexed }))
     }
 
     /// How many palette entries it can name; none if it stores colours.
@@ -54,6 +59,7 @@ impl PixelFormat {
         match self {
             Self::GameCube { format, .. } => Some(format.palette_len()).filter(|count| *count > 0),
             Self::Cdi(coding) => coding.colour_count(),
+            Self::KohanRuns { is_indexed } => is_indexed.then_some(256),
             Self::Rgb565 | Self::N64 { .. } => None,
         }
     }
@@ -73,6 +79,7 @@ impl PixelFormat {
             Self::N64 { format, .. } => Some(of_bits(format.bits())),
             Self::GameCube { format, .. } => Some(of_bits(format.bits() as u32)),
             Self::Cdi(coding) => (!coding.is_run_length()).then(|| coding.line_bytes(width) as u64),
+            Self::KohanRuns { .. } => None,
         }
     }
 
@@ -81,6 +88,9 @@ impl PixelFormat {
         Ok(match (self, self.row_bytes(width)) {
             (Self::Cdi(Coding::Rgb555), Some(row_bytes)) => (span.len / 2).div_ceil(row_bytes),
             (_, Some(row_bytes)) => span.len.div_ceil(row_bytes) * u64::from(self.tile().y),
+            (Self::KohanRuns { .. }, _) => {
+                kohan::rows::rows(&span.read()?).take(TALLEST as usize).count() as u64
+            }
             (_, None) => {
                 let units = width.div_ceil(if self == Self::Cdi(Coding::Rl3) { 2 } else { 1 });
                 let stored = span.read()?;
@@ -109,6 +119,7 @@ impl PixelFormat {
             Self::GameCube { format, is_tiled } => {
                 gx::Layout { is_tiled, ..gx::Layout::new(format, size) }.decode(span, palette)
             }
+            Self::KohanRuns { .. } => kohan::picture(span, size, palette),
             Self::Cdi(coding) => {
                 let lower_plane = Some(span.len as usize / 2);
                 Bitmap { palette: palette.cloned(), lower_plane, ..Bitmap::new(coding, span.clone(), size) }
@@ -133,12 +144,16 @@ impl PixelFormat {
         let step = if self.row_bytes(1) == self.row_bytes(2) { tile.x.max(2) } else { 1 };
         let widths: Vec<u32> = (NARROWEST..=TRIED_WIDEST).step_by(step as usize).collect();
         progress.expect(widths.len() as u64);
-        let mut scores = Vec::new();
+        let (mut scores, palette) = (Vec::new(), self.colour_count().map(grey));
         for width in widths {
             progress.check()?;
             progress.advance(1);
-            let picture =
-                self.picture(&sample(width), width, (SAMPLE_PIXELS / width).max(2 * tile.y), None)?;
+            let picture = self.picture(
+                &sample(width),
+                width,
+                (SAMPLE_PIXELS / width).max(2 * tile.y),
+                palette.as_ref(),
+            )?;
             if picture.size.y < 4.max(2 * tile.y) {
                 break;
             }
@@ -181,6 +196,9 @@ impl fmt::Display for PixelFormat {
                 write!(f, "GameCube {}, in {}", format.name(), if is_tiled { "tiles" } else { "rows" })
             }
             Self::Cdi(coding) => write!(f, "CD-i {coding}"),
+            Self::KohanRuns { is_indexed } => {
+                write!(f, "Kohan runs, {}-bit", if is_indexed { 8 } else { 16 })
+            }
         }
     }
 }

@@ -5,20 +5,18 @@ use std::sync::Arc;
 use glam::IVec2;
 
 use super::chunks::{CHUNK_HEADER_BYTES, Chunks, FORM_BYTES, read_form};
-use super::colour::{Style, View, from_hex, read_rgb565};
-use super::frame::RunFrame;
 use super::header::Header;
-use super::players::PLAYERS;
-use super::rows::read_rows;
-use super::runs::{LEGEND, Opcodes, RunType};
 use super::tile::{Layout, Tile, read_tile};
 use crate::asset::{Area, Asset, Choice, Frame, Overlay, Palette, Raster, Rgba, Shape, Strided};
 use crate::bytes::limits::{self, Limit};
 use crate::bytes::{Array, Bytes, Endian, Error, Layer, Reader, Result, Severity};
+use crate::codec::kohan::colour::{Style, View, from_hex, read_rgb565};
+use crate::codec::kohan::frame::RunFrame;
+use crate::codec::kohan::players::{DEFAULT_PLAYER, PLAYERS};
+use crate::codec::kohan::rows::read_rows;
+use crate::codec::kohan::runs::{LEGEND, Opcodes, RunType};
 use crate::formats::{Content, Context};
 
-/// Player 2, blue, as in the public tools.
-const DEFAULT_PLAYER: usize = 1;
 const SWATCH_SHADE: usize = 20;
 /// Frames may point at the same rows, which would otherwise let a small file take any time to check.
 const ROW_BYTES: Limit = Limit { name: "bytes of rows in one sprite", max: limits::READ_BYTES.max };
@@ -103,6 +101,7 @@ fn choose_style(cx: &mut Context, palette: Option<Array<Rgba>>) -> Result<Style>
         ..Choice::new(number, *name)
     });
     let player = cx.choice("player", "Player colour", players.collect(), DEFAULT_PLAYER)?;
+    cx.as_lasting();
     let views = [("colours", "Colours", View::Colours), ("runs", "Run types", View::RunTypes)];
     let view = cx.pick("view", "Show", views)?;
     let readings =

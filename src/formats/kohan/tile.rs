@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::colour::read_rgb565;
 use crate::asset::{Area, Frame, Origin, PerElement, Picture};
 use crate::bytes::{Reader, Result, guess};
+use crate::codec::kohan::colour::read_rgb565;
 use crate::codec::rgb565::rgb565;
 
 const CELLS: usize = 1024;

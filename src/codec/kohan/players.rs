@@ -1,5 +1,8 @@
 //! The game's player colours, as tim-de's tgrlib lists them from `COLORS.INI`.
 
+/// Player 2, blue, as in the public tools.
+pub const DEFAULT_PLAYER: usize = 1;
+
 /// Each player's name and 32 shades as `0xRRGGBB`, darkest first. Players are numbered from 1.
 #[rustfmt::skip]
 pub const PLAYERS: [(&str, [u32; 32]); 11] = [

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::colour::Style;
 use super::runs::{Ink, Opcodes, Run, RunType};
 use crate::bytes::{Error, Reader, Result, Role, Severity};
+use crate::codec::kohan::colour::Style;
 
 /// A number of one byte, or of two if the first has its top bit set. Gives the value and the length.
 #[inline]
@@ -28,7 +28,7 @@ pub struct Row {
     pub lead: usize,
 }
 
-/// The rows of a frame that [`read_rows`] has accepted.
+/// The rows at the start of `bytes`, up to the first that does not fit.
 pub fn rows(bytes: &[u8]) -> impl Iterator<Item = Row> {
     let mut next = 0;
     std::iter::from_fn(move || {

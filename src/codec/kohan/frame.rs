@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::colour::{BLOCK_PIXELS, CLEAR, Style};
 use super::rows::rows;
 use super::runs::{Ink, OPAQUE, Run};
 use crate::asset::{Origin, Picture, Provenance};
 use crate::bytes::{Bytes, Ranges, Result, Span, Trail, limits};
+use crate::codec::kohan::colour::{BLOCK_PIXELS, CLEAR, Style};
 
 pub struct RunFrame {
     /// The rows, and where they lie.
