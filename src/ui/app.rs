@@ -86,7 +86,7 @@ impl App {
 
     /// Goes to an address, adding its file to the workspace if it lies outside.
     fn open(&mut self, ctx: &egui::Context, address: &str) {
-        let absolute = std::path::absolute(address).ok().filter(|_| !address.starts_with(DEMO));
+        let absolute = absolute(Path::new(address)).filter(|_| !address.starts_with(DEMO));
         let address = absolute.map_or(address.into(), |path| Address::from(path.to_string_lossy()));
         if let Ok(top) = self.session.library.top_of(address.as_str()) {
             self.add_root(top);
@@ -280,4 +280,18 @@ impl eframe::App for App {
     fn persist_egui_memory(&self) -> bool {
         false
     }
+}
+
+/// Without `..`, so that one file has one address. What follows may lie inside an archive.
+fn absolute(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    let Some(roundabout) = path.ancestors().find(|start| start.ends_with("..")) else { return Some(path) };
+    Some(
+        roundabout
+            .canonicalize()
+            .ok()?
+            .components()
+            .chain(path.strip_prefix(roundabout).ok()?.components())
+            .collect(),
+    )
 }

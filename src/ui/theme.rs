@@ -16,6 +16,9 @@ pub const MONO: FontId = FontId::monospace(11.5);
 /// A background like the ground that sprites were drawn for.
 pub const GRASS: Color32 = rgb(0x587A3C);
 
+/// Both black and white art shows against it.
+pub const BEHIND_THUMBNAILS: Color32 = rgb(0x596070);
+
 /// The colours of one theme.
 pub struct Colours {
     /// Behind tabs and bars.

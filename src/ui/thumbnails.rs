@@ -6,8 +6,8 @@ use egui::{Painter, Rect, TextureHandle, TextureOptions};
 use glam::UVec2;
 
 use super::task::Stream;
-use super::widgets;
-use crate::asset::{Asset, Settings};
+use super::{theme, widgets};
+use crate::asset::{Raster, Settings};
 use crate::bytes::{Address, Result, Severity};
 use crate::export;
 use crate::jobs::Progress;
@@ -49,6 +49,7 @@ impl Thumbnails {
         let Some(texture) = self.get(address).and_then(|it| it.texture.as_ref()) else { return false };
         let scale = (rect.size() / texture.size_vec2()).min_elem();
         let fitted = Rect::from_center_size(rect.center(), texture.size_vec2() * scale);
+        painter.rect_filled(fitted, 0.0, theme::BEHIND_THUMBNAILS);
         widgets::paint_texture(painter, texture.id(), fitted);
         true
     }
@@ -92,13 +93,23 @@ impl Thumbnails {
 
 fn make(ctx: &egui::Context, library: &Library, address: &Address, progress: &Progress) -> Result<Thumbnail> {
     let document = library.resolve(address.as_str())?.0.decode(&Settings::new(), progress)?;
-    // An animation is told by a picture from its middle, not by its lanes.
-    let is_animation = matches!(document.asset, Asset::Timeline(_));
-    let frame = document.asset.raster().filter(|_| is_animation).map(|raster| raster.frames.len() / 2);
-    let picture =
-        export::preview(&document.asset, SIZE, &export::Look { frame, overlays: false }).ok().flatten();
+    let raster = document.asset.raster();
+    let size = raster.map_or(SIZE, |raster| {
+        let canvas = raster.canvas.max(UVec2::ONE).as_vec2();
+        (canvas * (SIZE.as_vec2() / canvas).min_element().min(1.0)).round().as_uvec2()
+    });
+    let look = export::Look { frame: raster.and_then(telling_frame), overlays: false };
+    let picture = export::preview(&document.asset, size, &look).ok().flatten();
     let options = TextureOptions { magnification: egui::TextureFilter::Nearest, ..TextureOptions::LINEAR };
     let texture =
         picture.map(|picture| ctx.load_texture("thumbnail", widgets::color_image(&picture), options));
     Ok(Thumbnail { texture, worst_problem: document.worst_problem(), last_used: 0 })
+}
+
+/// An effect's first frame is often a speck, so take the middle one of the first animation.
+fn telling_frame(raster: &Raster) -> Option<usize> {
+    let first = raster.animations.iter().find_map(|animation| animation.directions.first());
+    let frames = first.map_or(0..raster.frames.len(), |(_, frames)| frames.clone());
+    Some(frames.start.midpoint(frames.end))
+        .filter(|middle| raster.frames.get(*middle).is_some_and(|it| !it.is_empty()))
 }

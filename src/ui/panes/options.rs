@@ -5,18 +5,41 @@ use egui::{ComboBox, DragValue, RichText, Ui};
 use crate::asset::{Choice, Control, OptionSpec};
 use crate::ui::theme;
 
+type Change = (&'static str, String);
+
+/// As many options as fit in the row, and a button that unfolds the rest.
+pub fn option_row_ui(ui: &mut Ui, options: &[OptionSpec]) -> Option<Change> {
+    const BUTTON_WIDTH: f32 = 70.0;
+    let ends: Vec<f32> = options
+        .iter()
+        .scan(0.0, |end, option| {
+            *end += width_of(ui, option);
+            Some(*end)
+        })
+        .collect();
+    let room = ui.available_size_before_wrap().x;
+    let room = if ends.last().is_some_and(|end| *end > room) { room - BUTTON_WIDTH } else { room };
+    let (shown, hidden) = options.split_at(ends.partition_point(|end| *end <= room));
+    let changed = options_ui(ui, shown);
+    if hidden.is_empty() {
+        return changed;
+    }
+    let id = ui.make_persistent_id("more options");
+    let mut is_open = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    ui.toggle_value(&mut is_open, format!("{} more", hidden.len())).on_hover_text("Show the other options");
+    ui.data_mut(|data| data.insert_temp(id, is_open));
+    if is_open { options_ui(ui, hidden).or(changed) } else { changed }
+}
+
 /// Gives the option that the user changed, and its new value.
-pub fn options_ui(ui: &mut Ui, options: &[OptionSpec]) -> Option<(&'static str, String)> {
+fn options_ui(ui: &mut Ui, options: &[OptionSpec]) -> Option<Change> {
     let mut changed = None;
     for option in options {
-        let label =
-            if option.is_guess { format!("{} (guess)", option.label) } else { option.label.to_owned() };
         // A label and its control stay on one line.
-        let label_width =
-            ui.painter().layout_no_wrap(label.clone(), theme::BODY, ui.visuals().text_color()).size().x;
-        if ui.available_size_before_wrap().x < label_width + control_width(ui, option) {
+        if ui.available_size_before_wrap().x < width_of(ui, option) {
             ui.end_row();
         }
+        let label = label_of(option);
         let value = ui.push_id(option.key, |ui| ui.horizontal(|ui| control_ui(ui, option, &label)).inner);
         value.response.on_hover_text(format!("On the command line: --set {}={}", option.key, option.value));
         changed = value.inner.map(|value| (option.key, value)).or(changed);
@@ -25,12 +48,18 @@ pub fn options_ui(ui: &mut Ui, options: &[OptionSpec]) -> Option<(&'static str, 
     changed
 }
 
-fn control_width(ui: &Ui, option: &OptionSpec) -> f32 {
-    let text = match &option.control {
-        Control::Choice(choices) => chosen(choices, option).map_or(String::new(), short_label),
-        Control::Switch | Control::Number(_) => option.value.clone(),
+fn label_of(option: &OptionSpec) -> String {
+    if option.is_guess { format!("{} (guess)", option.label) } else { option.label.to_owned() }
+}
+
+fn width_of(ui: &Ui, option: &OptionSpec) -> f32 {
+    let (value, frame) = match &option.control {
+        Control::Choice(choices) => (chosen(choices, option).map_or(String::new(), short_label), 54.0),
+        Control::Number(_) => (option.value.clone(), 46.0),
+        Control::Switch => (String::new(), 30.0),
     };
-    ui.painter().layout_no_wrap(text, theme::BODY, ui.visuals().text_color()).size().x + 56.0
+    ui.painter().layout_no_wrap(label_of(option) + &value, theme::BODY, ui.visuals().text_color()).size().x
+        + frame
 }
 
 fn chosen<'a>(choices: &'a [Choice], option: &OptionSpec) -> Option<&'a Choice> {

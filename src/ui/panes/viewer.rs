@@ -3,7 +3,8 @@
 use egui::{RichText, Ui};
 
 use super::gallery::Gallery;
-use super::{node_icon, options_ui};
+use super::node_icon;
+use super::options::option_row_ui;
 use crate::asset::Asset;
 use crate::bytes::{Address, Severity};
 use crate::ui::command::Command;
@@ -90,7 +91,7 @@ impl ViewerPane {
             );
         }
         ui.add_space(8.0);
-        if let Some((key, value)) = options_ui(ui, &view.document.remarks.options) {
+        if let Some((key, value)) = option_row_ui(ui, &view.document.remarks.options) {
             cx.act(Action::SetOption(key, value));
         }
     }
