@@ -2,6 +2,9 @@
 //!
 //! As a library, start at [`open`].
 
+// Much of the model exists for the window alone.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
+
 mod api;
 mod asset;
 mod bytes;

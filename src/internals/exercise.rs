@@ -2,9 +2,9 @@
 
 use crate::asset::scene::Form;
 use crate::asset::{Asset, Control, Provenance, Settings};
-use crate::bytes::{Bytes, Children, FieldPath, FieldTree, Trail};
+use crate::bytes::{Bytes, Children, ErrorKind, FieldPath, FieldTree, Trail};
 use crate::export::{self, Format};
-use crate::jobs::Progress;
+use crate::jobs::{Interrupted, Progress};
 use crate::library::{Coverage, Document, Library, Node};
 
 /// Opens `files` as one folder, then lists, decodes, traces and exports some of what they hold.
@@ -47,11 +47,11 @@ impl Dice {
 
 /// The program turns its own panics into messages, which must not hide them here.
 fn assert_not_internal(message: &str) {
-    assert!(!message.contains("internal error"), "{message}");
+    assert!(!message.starts_with(&Interrupted::Panicked(String::new()).to_string()), "{message}");
 }
 
 fn sound<T>(result: crate::bytes::Result<T>) -> Option<T> {
-    result.inspect_err(|error| assert_not_internal(&error.to_string())).ok()
+    result.inspect_err(|error| assert_ne!(error.kind(), ErrorKind::Internal, "{error}")).ok()
 }
 
 fn visit(node: &Node, dice: &mut Dice) {

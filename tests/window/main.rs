@@ -1,5 +1,6 @@
 //! The real program in a real window, on a display of the test's own.
-#![cfg(all(test, feature = "window", target_os = "linux"))]
+#![cfg(test)]
+#![cfg(all(feature = "window", target_os = "linux"))]
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
