@@ -61,7 +61,7 @@ struct Inputs {
 #[derive(clap::Args)]
 struct Child {
     #[arg(long, hide = true)]
-    browse_twice: Vec<String>,
+    browse: Vec<String>,
     #[arg(long, hide = true)]
     show_empty_window: bool,
     #[arg(long, hide = true)]
@@ -118,7 +118,7 @@ impl Inputs {
 fn main() -> Result<ExitCode> {
     let inputs = Inputs::parse();
     match &inputs.child {
-        Child { browse_twice, .. } if !browse_twice.is_empty() => memory::browse_twice(browse_twice)?,
+        Child { browse, .. } if !browse.is_empty() => memory::browse(browse)?,
         Child { show_empty_window: true, .. } => window::show(None)?,
         Child { show_in_window: Some(address), .. } => window::show(Some(address))?,
         Child { .. } => return Ok(measure_all(&inputs)),

@@ -11,23 +11,26 @@ use crate::{Inputs, Result, SAMPLES, samples};
 
 /// The allocator's own scatter.
 const NO_GROWTH: f64 = 1.05;
+const PASSES: usize = 3;
 
 pub fn browsing<'a>(archives: impl Iterator<Item = &'a Path>) -> Result {
     let mut browser = child(&[])?;
     for path in archives.chain([Path::new(SAMPLES)]) {
-        browser.arg("--browse-twice").arg(path);
+        browser.arg("--browse").arg(path);
     }
     let printed = String::from_utf8(output(&mut browser)?.stdout)?;
-    let (first, second) = printed.trim().split_once('\n').ok_or("a pass did not finish")?;
-    let work = "Peak memory after browsing every asset twice";
-    report::megabytes(work, second.parse()?, ("once", first.parse()?), Within(NO_GROWTH));
+    let peaks: Vec<f64> = printed.lines().map(str::parse).collect::<Result<_, _>>()?;
+    for (passes, pair) in (2..).zip(peaks.windows(2)) {
+        let work = format!("Peak memory after browsing every asset {passes} times");
+        report::megabytes(&work, pair[1], ("one time fewer", pair[0]), Within(NO_GROWTH));
+    }
     Ok(())
 }
 
 /// Prints the peak megabytes of this process after each pass.
-pub fn browse_twice(addresses: &[String]) -> Result {
+pub fn browse(addresses: &[String]) -> Result {
     let roots = Opened::in_one_window(addresses)?;
-    for _ in 0..2 {
+    for _ in 0..PASSES {
         for root in &roots {
             root.descendants()?.iter().try_for_each(|node| node.visit().map(drop))?;
         }

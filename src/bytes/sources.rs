@@ -4,12 +4,20 @@ use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::SystemTime;
 
+use super::cache::Store;
 use super::{Bytes, Error, Layer, LayerId, Ranges, Region, Result, Source, Span, cache};
 
 /// Files up to this size are read whole and shared; larger ones are read by position.
 const SMALL_FILE_BYTES: u64 = 16 << 20;
+/// Short reads of a large file come from pages of this size, so that neighbours share one call to the system.
+const PAGE_BYTES: u64 = 16 << 10;
+const SHORT_READ_BYTES: u64 = 1 << 10;
+
+/// Apart from the general cache, which the pages of a long scan would empty.
+static PAGES: LazyLock<Store<(LayerId, u64)>> = LazyLock::new(|| Store::new(1 << 20));
 
 impl Layer {
     /// The file at `path`, as `metadata` describes it. Nothing is read yet.
@@ -53,6 +61,14 @@ impl OnDisk {
         })
     }
 
+    /// Gives a copy, since a slice would keep its whole page alive.
+    fn read_paged(&self, range: Range<u64>) -> Result<Bytes> {
+        let start = range.start - range.start % PAGE_BYTES;
+        let end = self.len.min(start + PAGE_BYTES + SHORT_READ_BYTES);
+        let page = PAGES.get((self.id, start), || self.read_uncached(start..end))?;
+        Ok(Bytes::copy_from_slice(&page[(range.start - start) as usize..(range.end - start) as usize]))
+    }
+
     fn read_uncached(&self, range: Range<u64>) -> Result<Bytes> {
         let len = range.end - range.start;
         self.read_with(range.start, |file| {
@@ -65,7 +81,7 @@ impl OnDisk {
 
 impl Source for OnDisk {
     fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
-        if self.len > SMALL_FILE_BYTES {
+        if self.len > SMALL_FILE_BYTES && buffer.len() as u64 > SHORT_READ_BYTES {
             return self.read_with(start, |mut file| file.read_exact(buffer));
         }
         buffer.copy_from_slice(&self.read(start..start + buffer.len() as u64)?);
@@ -74,7 +90,8 @@ impl Source for OnDisk {
 
     fn read(&self, range: Range<u64>) -> Result<Bytes> {
         if self.len > SMALL_FILE_BYTES {
-            return self.read_uncached(range);
+            let is_short = range.end - range.start <= SHORT_READ_BYTES;
+            return if is_short { self.read_paged(range) } else { self.read_uncached(range) };
         }
         let whole = cache::get_by_id(self.id, 0, || self.read_uncached(0..self.len))?;
         Ok(whole.slice(range.start as usize..range.end as usize))
@@ -125,5 +142,25 @@ impl Source for Slice {
     fn down(&self, region: &Region) -> Ranges {
         let inside = region.ranges.within(self.0.range());
         inside.map(|range| range.start - self.0.start..range.end - self.0.start).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::folder_of;
+
+    #[test]
+    fn short_reads_of_a_large_file_cross_pages_and_reach_its_end() {
+        let len = SMALL_FILE_BYTES + 5;
+        let bytes = (0..=250).collect::<Vec<u8>>().repeat(len as usize / 250)[..len as usize].to_vec();
+        let folder = folder_of(&[("large", &bytes)]);
+        let path = folder.path().join("large");
+        let file = Layer::of_file(&path, &path.metadata().unwrap());
+        for (start, count) in
+            [(0, 0), (PAGE_BYTES - 1, SHORT_READ_BYTES), (PAGE_BYTES, 3), (len - 9, 9), (len, 0)]
+        {
+            assert_eq!(file.span(start, count).read().unwrap(), &bytes[start as usize..][..count as usize]);
+        }
     }
 }
