@@ -89,7 +89,7 @@ impl PixelFormat {
             (Self::Cdi(Coding::Rgb555), Some(row_bytes)) => (span.len / 2).div_ceil(row_bytes),
             (_, Some(row_bytes)) => span.len.div_ceil(row_bytes) * u64::from(self.tile().y),
             (Self::KohanRuns { .. }, _) => {
-                kohan::rows::rows(&span.read()?).take(TALLEST as usize).count() as u64
+                kohan::rows::rows(&span.read()?).take(TALLEST as usize).count().max(1) as u64
             }
             (_, None) => {
                 let units = width.div_ceil(if self == Self::Cdi(Coding::Rl3) { 2 } else { 1 });

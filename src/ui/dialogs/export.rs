@@ -59,7 +59,7 @@ impl ExportDialog {
         if let Some(outcome) = Task::finish(&mut self.running) {
             self.outcome = Some(outcome);
         }
-        ui.set_width(520.0);
+        ui.set_width(620.0);
         ui.add_enabled_ui(!self.is_running(), |ui| {
             title_ui(ui, &self.title);
             Grid::new("export").num_columns(2).spacing([14.0, 10.0]).show(ui, |ui| self.choices_ui(ui));
@@ -84,7 +84,7 @@ impl ExportDialog {
     fn choices_ui(&mut self, ui: &mut Ui) {
         ui.weak("Into");
         ui.horizontal(|ui| {
-            widgets::input(ui, &mut self.folder, "Folder", 370.0);
+            widgets::input(ui, &mut self.folder, "Folder", 480.0);
             if ui.button("Browse…").clicked() {
                 self.browsing = Some(Task::spawn(ui.ctx(), |_| Ok(rfd::FileDialog::new().pick_folder())));
             }
@@ -92,7 +92,8 @@ impl ExportDialog {
         ui.end_row();
 
         ui.weak("As");
-        ui.horizontal_wrapped(|ui| {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 4.0;
             let (formats, kinds) = (&mut self.request.formats, self.kinds.as_ref());
             let usual = kinds.and_then(|kinds| {
                 Format::default_for(*kinds.first()?).filter(|_| kinds.iter().all(|it| *it == kinds[0]))
