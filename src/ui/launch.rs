@@ -38,7 +38,10 @@ pub fn run(addresses: Vec<String>) -> Result<()> {
         Err(Interrupted::Panicked(message)) => message,
         Err(other) => other.to_string(),
     };
-    Err(Error::io("cannot open the window", format!("{cause}\n{}\n{WITHOUT_A_WINDOW}", advice(&cause))))
+    Err(Error::io(
+        "cannot open the window",
+        format!("{}. {} {WITHOUT_A_WINDOW}", cause.trim_end_matches('.'), advice(&cause)),
+    ))
 }
 
 fn advice(cause: &str) -> &'static str {

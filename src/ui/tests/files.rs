@@ -32,6 +32,32 @@ fn a_patched_file_reloads_in_place_with_its_changes_marked() {
 }
 
 #[test]
+fn a_dropped_file_opens() {
+    #[derive(Debug)]
+    struct Dropped(std::path::PathBuf);
+
+    impl egui::DroppedFile for Dropped {
+        fn path(&self) -> &std::path::Path {
+            &self.0
+        }
+
+        fn bytes(&self) -> Result<Vec<u8>, String> {
+            Err("files are opened by path".to_owned())
+        }
+    }
+
+    let folder = folder_of(&[("renamed.dat", &unit())]);
+    let mut window = Window::at("demo:/kohan/base.tgw/ReadMe.txt");
+    window
+        .harness
+        .input_mut()
+        .dropped_files
+        .push(std::sync::Arc::new(Dropped(folder.path().join("renamed.dat"))));
+    window.settle();
+    assert!(window.address().ends_with("renamed.dat") && window.shows("frame 0 of 88"));
+}
+
+#[test]
 fn a_file_that_shrinks_or_vanishes_gives_a_message() {
     let folder = folder_of(&[("unit.tgr", &unit())]);
     let path = folder.path().join("unit.tgr");

@@ -9,8 +9,6 @@ use crate::ui::context::Hover;
 use crate::ui::task::Derived;
 use crate::ui::{Action, Cx, theme};
 
-const COLUMNS: usize = 16;
-
 pub fn open(asset: &Asset) -> Option<Box<dyn Viewer>> {
     let Asset::Palette(palette) = asset else { return None };
     Some(Box::new(PaletteViewer::new(palette.clone())))
@@ -53,11 +51,13 @@ impl Viewer for PaletteViewer {
         let (selected, colours) = (self.selected(ui.ctx(), cx), theme::colours(ui));
         let (room, response) = ui.allocate_exact_size(ui.available_size(), Sense::click());
         let response = response.accessible_name("Palette");
-        let cells = vec2(COLUMNS as f32, self.palette.colours.len().div_ceil(COLUMNS).max(1) as f32);
+        let columns = (self.palette.colours.len() as f32).sqrt().ceil() as usize;
+        let columns = columns.next_power_of_two();
+        let cells = vec2(columns as f32, self.palette.colours.len().div_ceil(columns).max(1) as f32);
         let side = (room.shrink(6.0).size() / cells).min_elem().floor().clamp(1.0, 44.0);
         let corner = (room.center() - cells * side / 2.0).round();
         for (index, colour) in self.palette.colours.iter().enumerate() {
-            let at = corner + vec2((index % COLUMNS) as f32, (index / COLUMNS) as f32) * side;
+            let at = corner + vec2((index % columns) as f32, (index / columns) as f32) * side;
             let rect = Rect::from_min_size(at, vec2(side, side));
             ui.painter().rect_filled(rect.shrink(0.5), 1.0, theme::from_rgba(*colour));
             if selected.contains(index as u64) {
