@@ -78,3 +78,31 @@ fn loose_pictures_and_palettes_match() {
     let triples: Vec<u8> = palette.colours.iter().flat_map(|it| it[..3].to_vec()).collect();
     assert_eq!(sha256(triples), expected["nobelia.pal"]["palette_sha256"]);
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn traces_give_the_stored_indices_and_yuv_of_every_pixel() {
+    let (expected, disc) = (expected(), real("sampler.img"));
+    let loose = ["cdi_cl7.iff", "cdi_dyuv_each.iff"].map(|name| (real(name), &expected[name]));
+    let on_disc = each(&expected["sampler"]["files"]).filter(|file| file["picture"].is_object());
+    let mut compared = 0;
+    for (node, expected) in on_disc.map(|file| (disc.at(text(&file["path"])), &file["picture"])).chain(loose)
+    {
+        let picture = node.decoded().asset.raster().unwrap().frames[0].picture().unwrap().unwrap();
+        for (key, name) in [("pixels_sha256", "index"), ("yuv_sha256", "YUV")] {
+            let Some(hash) = expected[key].as_str() else { continue };
+            let stored = |pixel: usize| {
+                let values = picture.source.origin(pixel).unwrap().values;
+                let (_, text) = values.iter().find(|(found, _)| *found == name).unwrap();
+                text.split(", ").map(|number| number.parse::<u8>().unwrap()).collect::<Vec<_>>()
+            };
+            assert_eq!(
+                sha256((0..picture.pixels.len()).flat_map(stored).collect::<Vec<_>>()),
+                hash,
+                "{node:?}"
+            );
+            compared += 1;
+        }
+    }
+    assert!(compared >= 8, "only {compared} pictures were compared");
+}
