@@ -52,6 +52,14 @@ pub fn folder_of(files: &[(&str, &[u8])]) -> TempDir {
     folder
 }
 
+/// Decodes every node of the first file, then exercises some. Any fault is a panic.
+pub fn assert_survives(files: &[(&str, &[u8])], seed: u64) {
+    let folder = folder_of(files);
+    let problems = open(folder.path().join(files[0].0)).problems_below(Severity::Note);
+    assert!(!problems.iter().any(|problem| problem.contains("internal error")), "{problems:?}");
+    crate::internals::exercise(files, seed);
+}
+
 pub fn settings(pairs: &[(&str, &str)]) -> Settings {
     pairs.iter().map(|(key, value)| ((*key).to_owned(), (*value).to_owned())).collect()
 }

@@ -19,7 +19,7 @@ impl Address {
     pub fn join(&self, path: impl fmt::Display) -> Self {
         const USUAL_PATH_BYTES: usize = 96;
         let mut joined = String::with_capacity(self.0.len() + USUAL_PATH_BYTES);
-        joined.extend([self.0.strip_suffix('/').unwrap_or(&self.0), "/"]);
+        joined.extend([self.0.strip_suffix(std::path::is_separator).unwrap_or(&self.0), "/"]);
         // Writing to a string cannot fail.
         let _ = write!(joined, "{path}");
         joined.into()

@@ -236,6 +236,11 @@ impl Span {
         self.layer.span(start, self.end().min(self.layer.len()) - start)
     }
 
+    /// Consecutive pieces of `len` bytes; the last may be shorter.
+    pub fn blocks(&self, len: u64) -> impl Iterator<Item = Self> {
+        (0..self.len).step_by(len as usize).map(move |start| self.sub(start, len.min(self.len - start)))
+    }
+
     pub fn contains(&self, other: &Self) -> bool {
         self.layer == other.layer && self.start <= other.start && other.end() <= self.end()
     }
@@ -248,7 +253,12 @@ impl Span {
 
     /// Charges the file's shared budget for decompressing this span to `len` bytes.
     pub fn charge_expansion(&self, len: u64) -> Result<()> {
-        self.layer.0.budget.charge(self.id(), len).map_err(|error| error.at(self.clone()))
+        self.layer.0.budget.expansion.charge(self.id(), len).map_err(|error| error.at(self.clone()))
+    }
+
+    /// Charges the file's shared budget for the members that the directory in this span lists.
+    pub fn charge_members(&self, count: usize) -> Result<()> {
+        self.layer.0.budget.members.charge(self.id(), count as u64).map_err(|error| error.at(self.clone()))
     }
 
     pub(super) fn id(&self) -> LayerId {

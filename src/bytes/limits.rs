@@ -41,20 +41,34 @@ pub const PROBLEMS_KEPT: usize = 500;
 
 const EXPANSION_FLOOR: u64 = 256 * MIB;
 const EXPANSION_PER_BYTE: u64 = 256;
+const MEMBERS_FLOOR: u64 = 25_000;
+const BYTES_PER_MEMBER: u64 = 64;
 
-/// How much may be decompressed out of one file on disk, through every level of nesting.
+/// What one file on disk may give, through every level of nesting.
 #[derive(Debug)]
 pub(super) struct Budget {
-    limit: Limit,
-    spent: Mutex<(u64, HashSet<LayerId>)>,
+    pub expansion: Allowance,
+    pub members: Allowance,
 }
 
 impl Budget {
     pub fn for_file(len: u64) -> Self {
-        let max = EXPANSION_FLOOR.saturating_add(len.saturating_mul(EXPANSION_PER_BYTE));
-        Self { limit: Limit { name: "bytes decompressed from this file", max }, spent: Mutex::default() }
+        let allow = |name, max| Allowance { limit: Limit { name, max }, spent: Mutex::default() };
+        let expansion = EXPANSION_FLOOR.saturating_add(len.saturating_mul(EXPANSION_PER_BYTE));
+        Self {
+            expansion: allow("bytes decompressed from this file", expansion),
+            members: allow("members listed from this file", MEMBERS_FLOOR + len / BYTES_PER_MEMBER),
+        }
     }
+}
 
+#[derive(Debug)]
+pub(super) struct Allowance {
+    limit: Limit,
+    spent: Mutex<(u64, HashSet<LayerId>)>,
+}
+
+impl Allowance {
     /// Charges a layer once, however often it is evicted and made again.
     pub fn charge(&self, layer: LayerId, len: u64) -> Result<()> {
         let (spent, charged) = &mut *self.spent.lock();

@@ -60,6 +60,11 @@ impl Identity {
         Self::new(Kind::Data, "unreadable", Failed(error))
     }
 
+    /// What is wrong with a node that [failed](Identity::failed).
+    pub fn failure(&self) -> Option<&Error> {
+        (&*self.content as &dyn Any).downcast_ref().map(|Failed(error)| error)
+    }
+
     pub fn folder(children: Vec<Entry>) -> Self {
         Self::new(Kind::Container, "folder", Folder(children))
     }

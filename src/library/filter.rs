@@ -30,7 +30,7 @@ impl Filter {
     /// A glob may match the node's caption, or its address from any segment on.
     pub fn admits(&self, node: &Node) -> bool {
         let address = node.address().as_str();
-        let tails = address.match_indices('/').map(|(at, _)| &address[at + 1..]);
+        let tails = address.match_indices(std::path::is_separator).map(|(at, _)| &address[at + 1..]);
         let mut texts = tails.chain([address]).chain(node.caption());
         (self.globs.is_empty() || texts.any(|text| self.globs.iter().any(|glob| glob.is_match(text))))
             && (self.kinds.is_empty() || self.kinds.contains(&node.kind()))

@@ -10,7 +10,7 @@ impl Library {
     /// The node at `address` and the address's `#` part. A name that holds `#` wins over a `#` part.
     pub fn resolve(&self, address: &str) -> Result<(Node, Option<Fragment>)> {
         match (self.node(address), address.rsplit_once('#')) {
-            (Err(_), Some((path, fragment))) if !fragment.contains('/') => {
+            (Err(_), Some((path, fragment))) if !fragment.contains(is_separator) => {
                 Ok((self.node(path)?, (!fragment.is_empty()).then(|| Fragment::parse(fragment))))
             }
             (node, _) => Ok((node?, None)),
