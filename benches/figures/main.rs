@@ -16,6 +16,10 @@ use clap::{Parser, ValueEnum};
 
 type Result<T = (), E = Box<dyn std::error::Error + Send + Sync>> = std::result::Result<T, E>;
 
+/// As in the program. The peers that are linked in get it too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/demo");
 
 /// Measures assetscope against its peers, and prints a Markdown table.

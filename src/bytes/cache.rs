@@ -1,6 +1,7 @@
 //! One bounded store for whatever is made from bytes and can be made again.
 
 use std::any::{Any, TypeId};
+use std::convert::Infallible;
 use std::sync::{Arc, LazyLock};
 
 use quick_cache::sync::{Cache, DefaultLifecycle};
@@ -59,7 +60,7 @@ impl<K> Weighter<K, Weighed> for ByWeight {
 }
 
 /// A cache that holds at most so many bytes.
-pub struct Store<K>(Option<Cache<K, Weighed, ByWeight>>);
+pub struct Store<K>(Cache<K, Weighed, ByWeight>);
 
 impl<K: Clone + Eq + std::hash::Hash> Store<K> {
     pub fn new(capacity_bytes: u64) -> Self {
@@ -69,24 +70,30 @@ impl<K: Clone + Eq + std::hash::Hash> Store<K> {
             .estimated_items_capacity(4096)
             .weight_capacity(capacity_bytes)
             .build();
-        Self(options.ok().map(|options| {
-            Cache::with_options(options, ByWeight, DefaultHashBuilder::default(), DefaultLifecycle::default())
-        }))
+        #[expect(clippy::expect_used, reason = "building fails only without the two capacities")]
+        let options = options.expect("both capacities are given");
+        Self(Cache::with_options(
+            options,
+            ByWeight,
+            DefaultHashBuilder::default(),
+            DefaultLifecycle::default(),
+        ))
     }
 
-    /// No lock is held while `make` runs: it may use the store, and two threads may both run it.
+    /// No lock is held while `make` runs, since it may use the store. Of two threads that both run it, the
+    /// later gets the earlier's value.
     pub fn get<T: Weigh + Any + Send + Sync>(
         &self,
         key: K,
         make: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<T>> {
         const ENTRY_OVERHEAD: u64 = 256;
-        let Some(cache) = &self.0 else { return make().map(Arc::new) };
-        if let Some(found) = cache.get(&key).and_then(|(value, _)| value.downcast().ok()) {
+        if let Some(found) = self.0.get(&key).and_then(|(value, _)| value.downcast().ok()) {
             return Ok(found);
         }
-        let value = Arc::new(make()?);
-        cache.insert(key, (value.clone(), value.weight() as u64 + ENTRY_OVERHEAD));
-        Ok(value)
+        let made = Arc::new(make()?);
+        let weighed: Weighed = (made.clone(), made.weight() as u64 + ENTRY_OVERHEAD);
+        let Ok((kept, _)) = self.0.get_or_insert_with(&key, || Ok::<_, Infallible>(weighed));
+        Ok(kept.downcast().unwrap_or(made))
     }
 }

@@ -8,11 +8,21 @@ pub fn from_five_bits(value: u16) -> u16 {
     (value * 527 + 23) >> 6
 }
 
-/// Stays in 16 bits until the end, which lets the compiler convert eight pixels at a time.
 #[inline]
 pub fn rgb565(stored: u16) -> Rgba {
     let green = ((stored >> 5 & 63) * 259 + 33) >> 6;
-    let red_green = from_five_bits(stored >> 11) | green << 8;
-    let blue_alpha = from_five_bits(stored & 31) | 0xFF00;
-    (u32::from(red_green) | u32::from(blue_alpha) << 16).to_le_bytes()
+    packed([from_five_bits(stored >> 11), green, from_five_bits(stored & 31), 255])
+}
+
+/// The `bits` bits above bit `shift`, repeated to fill a byte.
+#[inline]
+pub fn widen(word: u16, shift: u32, bits: u32) -> u16 {
+    let top = (word >> shift << (8 - bits)) & 0xFF;
+    top | top >> bits | top >> (2 * bits)
+}
+
+/// Channels that stay in 16 bits until this last step let the compiler convert eight pixels at a time.
+#[inline]
+pub fn packed([red, green, blue, alpha]: [u16; 4]) -> Rgba {
+    (u32::from(red | green << 8) | u32::from(blue | alpha << 8) << 16).to_le_bytes()
 }

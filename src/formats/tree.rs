@@ -1,6 +1,9 @@
 //! Folders from the paths in an archive, with a distinct address for every member.
 
-use std::collections::{HashMap, HashSet};
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use foldhash::{HashMap, HashSet};
 
 use super::Entry;
 use crate::bytes::limits;
@@ -9,7 +12,7 @@ use crate::bytes::limits;
 #[derive(Default)]
 pub struct Tree {
     folders: Vec<(String, Tree)>,
-    /// By lower-case name.
+    /// By lower-case name, and by each spelling that has been met.
     folder_index: HashMap<String, usize>,
     files: Vec<Entry>,
     names: Names,
@@ -23,10 +26,7 @@ impl Tree {
         for name in
             folders.into_iter().filter(|name| !name.is_empty()).take(limits::PATH_DEPTH.max as usize / 2)
         {
-            let index = *tree.folder_index.entry(name.to_lowercase()).or_insert_with(|| {
-                tree.folders.push((tree.names.claim(name), Self::default()));
-                tree.folders.len() - 1
-            });
+            let index = tree.folder(name);
             let (name, folder) = &mut tree.folders[index];
             path.extend([name, "/"]);
             tree = folder;
@@ -35,6 +35,19 @@ impl Tree {
         path.push_str(&entry.name);
         tree.files.push(entry);
         path
+    }
+
+    /// The position of a folder, which is made if need be.
+    fn folder(&mut self, name: &str) -> usize {
+        if let Some(known) = self.folder_index.get(name) {
+            return *known;
+        }
+        let index = *self.folder_index.entry(name.to_lowercase()).or_insert_with(|| {
+            self.folders.push((self.names.claim(name), Self::default()));
+            self.folders.len() - 1
+        });
+        self.folder_index.insert(name.to_owned(), index);
+        index
     }
 
     /// [`Tree::insert`] for an entry whose name is a path with `/` or `\` between its segments.
@@ -47,18 +60,38 @@ impl Tree {
 
     /// Folders first, then files, each sorted by name.
     pub fn into_entries(mut self) -> Vec<Entry> {
-        self.folders.sort_by(|left, right| natord::compare_ignore_case(&left.0, &right.0));
-        self.files.sort_by(|left, right| natord::compare_ignore_case(&left.name, &right.name));
+        self.folders.sort_by(|left, right| natural_order(&left.0, &right.0));
+        self.files.sort_by(|left, right| natural_order(&left.name, &right.name));
         let folders = self.folders.into_iter().map(|(name, tree)| Entry::folder(name, tree.into_entries()));
         folders.chain(self.files).collect()
     }
 }
 
+/// Names in an archive share long beginnings, which are passed over before the slow comparison.
+fn natural_order(left: &str, right: &str) -> Ordering {
+    let shared = left.bytes().zip(right.bytes()).take_while(|(left, right)| left == right).count();
+    let letters = left.as_bytes()[..shared].iter().rposition(u8::is_ascii_alphabetic).map_or(0, |at| at + 1);
+    natord::compare_ignore_case(&left[letters..], &right[letters..])
+}
+
 /// Makes each name one segment of an address, unlike its siblings'. Names that are so already stay.
 pub fn make_names_distinct(entries: &mut [Entry]) {
+    let mut seen = HashSet::with_capacity_and_hasher(entries.len(), Default::default());
+    if entries.iter().all(|entry| as_segment(&entry.name) == entry.name && seen.insert(&entry.name)) {
+        return;
+    }
     let mut names = Names::default();
     for entry in entries {
         entry.name = names.claim(&entry.name);
+    }
+}
+
+fn as_segment(name: &str) -> Cow<'_, str> {
+    let is_forbidden = |letter: char| letter.is_control() || matches!(letter, '/' | '\\');
+    match name {
+        "" | "." | ".." => "_".repeat(name.len().max(1)).into(),
+        _ if name.contains(is_forbidden) => name.replace(is_forbidden, "_").into(),
+        _ => name.into(),
     }
 }
 
@@ -70,13 +103,10 @@ struct Names {
 
 impl Names {
     fn claim(&mut self, wanted: &str) -> String {
-        let clean = match wanted {
-            "" | "." | ".." => "_".repeat(wanted.len().max(1)),
-            _ => wanted.replace(|letter: char| letter.is_control() || matches!(letter, '/' | '\\'), "_"),
-        };
-        let mut name = clean.clone();
+        let clean = as_segment(wanted);
+        let mut name = clean.to_string();
         while !self.taken.insert(name.clone()) {
-            let repeats = self.repeats.entry(clean.clone()).or_insert(1);
+            let repeats = self.repeats.entry(clean.to_string()).or_insert(1);
             *repeats += 1;
             name = format!("{clean}~{repeats}");
         }
@@ -94,5 +124,15 @@ mod tests {
         let paths = ["Art\\a", "ART/a", "art/a~2", "/../up", "Art", "tab\there"];
         let addresses = paths.map(|path| tree.insert_path(Entry::folder(path, Vec::new())));
         assert_eq!(addresses, ["Art/a", "Art/a~2", "Art/a~2~2", "__/up", "Art~2", "tab_here"]);
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded(256))]
+
+        #[test]
+        fn a_shared_beginning_does_not_change_the_order(start in "[aB0 é_19]{0,4}", left in "[abA0 é19]{0,3}", right in "[abA0 é19]{0,3}") {
+            let (left, right) = (format!("{start}{left}"), format!("{start}{right}"));
+            proptest::prop_assert_eq!(natural_order(&left, &right), natord::compare_ignore_case(&left, &right));
+        }
     }
 }

@@ -1,10 +1,10 @@
 //! Everything that a user can do with a file, for fuzzing and for mutation tests.
 
-use crate::asset::scene::Form;
-use crate::asset::{Asset, Control, Provenance, Settings};
+use super::promises::{Elements, assert_not_internal, assert_usable};
+use crate::asset::{Control, Settings};
 use crate::bytes::{Bytes, Children, ErrorKind, FieldPath, FieldTree, Trail};
 use crate::export::{self, Format};
-use crate::jobs::{Interrupted, Progress};
+use crate::jobs::Progress;
 use crate::library::{Coverage, Document, Library, Node};
 
 /// Opens `files` as one folder, then lists, decodes, traces and exports some of what they hold.
@@ -15,7 +15,9 @@ pub fn exercise(files: &[(&str, &[u8])], seed: u64) {
     let (top, mut dice) = (Library::in_memory(files), Dice(seed));
     for _ in 0..NODES_VISITED {
         let mut node = top.clone();
-        while let Some(child) = dice.choose(&sound(node.children(&Progress::default())).unwrap_or_default()) {
+        while let Some(child) =
+            dice.choose(&unless_bad(node.children(&Progress::default())).unwrap_or_default())
+        {
             node = child.clone();
             if !node.is_folder() && dice.below(4) == 0 {
                 break;
@@ -45,18 +47,13 @@ impl Dice {
     }
 }
 
-/// The program turns its own panics into messages, which must not hide them here.
-fn assert_not_internal(message: &str) {
-    assert!(!message.starts_with(&Interrupted::Panicked(String::new()).to_string()), "{message}");
-}
-
-fn sound<T>(result: crate::bytes::Result<T>) -> Option<T> {
+fn unless_bad<T>(result: crate::bytes::Result<T>) -> Option<T> {
     result.inspect_err(|error| assert_ne!(error.kind(), ErrorKind::Internal, "{error}")).ok()
 }
 
 fn visit(node: &Node, dice: &mut Dice) {
     let (progress, mut settings) = (Progress::default(), Settings::new());
-    let Some(mut document) = sound(node.document(&settings, &progress)) else { return };
+    let Some(mut document) = unless_bad(node.document(&settings, &progress)) else { return };
     let chosen = dice.choose(&document.remarks.options).filter(|_| dice.below(2) == 0);
     if let Some(option) = chosen {
         let value = match &option.control {
@@ -65,14 +62,14 @@ fn visit(node: &Node, dice: &mut Dice) {
             Control::Choice(choices) => dice.choose(choices).map(|it| it.value.clone()).unwrap_or_default(),
         };
         settings.insert(option.key.to_owned(), value);
-        document = sound(node.document(&settings, &progress)).unwrap_or(document);
+        document = unless_bad(node.document(&settings, &progress)).unwrap_or(document);
     }
-    document.problems.iter().for_each(|problem| assert_not_internal(&problem.message));
+    assert_usable(&document);
     Coverage::of(node, &document);
     visit_field(&document.fields, document.fields.roots(), &mut FieldPath::new(), dice);
     if let Some(bytes) = node.bytes().filter(|bytes| !bytes.is_empty()) {
         let trail = Trail::new(bytes.span(dice.below(bytes.len() as usize) as u64, 4));
-        sound(node.locate(&trail, &settings, &progress)).map(|spot| spot.address());
+        unless_bad(node.locate(&trail, &settings, &progress)).map(|spot| spot.address());
     }
     if trace_asset(&document, dice) + node.size().unwrap_or(0) <= LARGEST_EXPORT && !node.is_branch() {
         export_one(node, settings, dice);
@@ -90,36 +87,15 @@ fn visit_field(fields: &FieldTree, siblings: Children, path: &mut FieldPath, dic
     visit_field(fields, field.children(), path, dice);
 }
 
-/// Traces an element of each sort to its bytes and back, and gives roughly how many there are.
+/// Traces a pixel and some other element to their bytes and back, and gives roughly how many there are.
 fn trace_asset(document: &Document, dice: &mut Dice) -> u64 {
-    let (asset, mut elements) = (&document.asset, 0);
-    let mut trace = |source: &dyn Provenance, count: usize, dice: &mut Dice| {
-        elements += count as u64;
-        if let Some(origin) = source.origin(dice.below(count)) {
-            source.elements(&Trail::new(origin.bytes));
-        }
-    };
-    let raster = asset.raster();
-    if let Some(picture) = raster.and_then(|it| sound(dice.choose(&it.frames)?.picture())?) {
-        trace(&*picture.source, picture.pixels.len(), dice);
+    let raster = document.asset.raster();
+    let picture = raster.and_then(|it| unless_bad(dice.choose(&it.frames)?.picture())?);
+    let (pixels, others) = (picture.as_deref().map(Elements::of_picture), Elements::of(&document.asset));
+    for elements in pixels.iter().chain(dice.choose(&others)) {
+        elements.assert_round_trip(dice.below(elements.1));
     }
-    if let Some(sound) = asset.sound() {
-        trace(&*sound.source, sound.len, dice);
-    }
-    match asset {
-        Asset::Scene(scene) => match dice.choose(&scene.objects).map(|object| &object.form) {
-            Some(Form::Mesh(mesh)) => {
-                trace(&*mesh.triangle_source, mesh.triangles.len(), dice);
-                trace(&*mesh.vertex_source, mesh.vertices.len(), dice);
-            }
-            Some(Form::Curve(curve)) => trace(&*curve.source, curve.points.len(), dice),
-            _ => {}
-        },
-        Asset::Palette(palette) => trace(&*palette.source, palette.colours.len(), dice),
-        Asset::Timeline(timeline) => trace(&*timeline.source, timeline.slots.len(), dice),
-        Asset::Text(text) => trace(&*text.source, text.text.len(), dice),
-        _ => {}
-    }
+    let elements: u64 = others.iter().map(|elements| elements.1 as u64).sum();
     let canvases = raster.map_or(0.0, |it| it.canvas.as_dvec2().element_product() * it.frames.len() as f64);
     elements.saturating_add(canvases as u64)
 }
@@ -137,7 +113,7 @@ fn export_one(node: &Node, settings: Settings, dice: &mut Dice) {
         settings,
         ..Default::default()
     };
-    let failures = sound(export::run(&request, &Progress::default())).map(|summary| summary.failures);
+    let failures = unless_bad(export::run(&request, &Progress::default())).map(|summary| summary.failures);
     failures.iter().flatten().for_each(|failure| assert_not_internal(&failure.message));
 }
 

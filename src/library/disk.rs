@@ -7,8 +7,12 @@ use std::sync::Arc;
 use super::Library;
 use super::node::State;
 use crate::asset::{Asset, Kind};
+use crate::bytes::limits::Limit;
 use crate::bytes::{Error, Layer, Reader, Result};
 use crate::formats::{Content, Context, Entry, Identity};
+
+/// Folders that each link twice to the next would double the tree at every step.
+const LINKS: Limit = Limit { name: "links to folders inside such links", max: 3 };
 
 /// A folder on disk. The library lists it itself, so that its files are shared nodes.
 pub struct Directory(pub PathBuf);
@@ -73,6 +77,7 @@ fn entry(path: &Path) -> Entry {
         Ok(metadata) if metadata.is_file() => return Entry::file(name, Layer::of_file(path, &metadata)),
         Ok(metadata) if !metadata.is_dir() => Error::unsupported("this is a device or a pipe, not a file"),
         Ok(_) if leads_back(path) => Error::unsupported("this link leads back to a folder that holds it"),
+        Ok(_) if let Err(error) = LINKS.check(links_on_the_way(path)) => error,
         Ok(_) => {
             return Entry::derived(
                 name,
@@ -82,6 +87,11 @@ fn entry(path: &Path) -> Entry {
         Err(error) => Error::io(path.display(), error),
     };
     Entry::derived(name, Identity::failed(failure))
+}
+
+/// For a link, how many links the way to it follows.
+fn links_on_the_way(path: &Path) -> u64 {
+    if path.is_symlink() { path.ancestors().filter(|it| it.is_symlink()).count() as u64 } else { 0 }
 }
 
 /// Whether `path` is a link to a folder that the way to it has passed through.

@@ -34,14 +34,14 @@ struct Replay {
     window: Window,
     endian: Endian,
     role: Role,
-    is_tally: bool,
+    is_terse: bool,
 }
 
 impl Replay {
     /// Problems are dropped: the first pass reported them.
     fn fields<T>(&self, span: &Span, read: impl FnOnce(&mut Reader) -> Result<T>) -> Vec<Field> {
         let mut reader = Reader::with_window(self.window.clone(), true);
-        (reader.endian, reader.role, reader.is_tally) = (self.endian, self.role, self.is_tally);
+        (reader.endian, reader.role, reader.is_terse) = (self.endian, self.role, self.is_terse);
         let _ = reader.open(span, |r| r.limited(r.remaining(), read));
         reader.fields
     }
@@ -76,7 +76,8 @@ impl Reader {
         read: impl Parser<T>,
     ) -> Result<Array<T>> {
         let label = label.into();
-        let span = self.elements_ahead(&label, count, stride)?;
+        let len = self.elements_ahead(&label, count, stride)?;
+        let span = self.layer().span(self.offset(), len as u64);
         let (start, outer_end) = (self.position, self.end);
         let items = self.unrecorded(&label, |r| {
             let mut items = Vec::with_capacity(count);
@@ -92,7 +93,7 @@ impl Reader {
             r.path.pop();
             result.map(|()| items)
         });
-        (self.last, self.position, self.end) = (start, start + span.len as usize, outer_end);
+        (self.last, self.position, self.end) = (start, start + len, outer_end);
         self.record_elements(label, &span, stride as u64, Likeness::Uniform, move |r, _| read(r));
         Ok(Array { items: items?, span, stride: stride as u64 })
     }
@@ -106,9 +107,12 @@ impl Reader {
         read: impl Parser<T>,
     ) -> Result<Bytes> {
         let label = label.into();
-        let span = self.elements_ahead(&label, count, stride)?;
-        self.record_elements(label, &span, stride as u64, Likeness::Uniform, move |r, _| read(r));
-        Ok(self.take(span.len as usize))
+        let len = self.elements_ahead(&label, count, stride)?;
+        if self.recording {
+            let span = self.ahead().sub(0, len as u64);
+            self.record_elements(label, &span, stride as u64, Likeness::Uniform, move |r, _| read(r));
+        }
+        Ok(self.take(len))
     }
 
     /// Records `span`, which need not be loaded, as elements whose layouts may differ, such as sectors.
@@ -149,19 +153,14 @@ impl Reader {
         }
     }
 
-    /// Says that every byte below the last field has that field's own role.
-    pub fn is_dense(&mut self) {
-        if let Some(field) = self.last_field() {
-            field.likeness = Likeness::Dense;
-        }
-    }
-
-    fn elements_ahead(&self, label: &Label, count: usize, stride: usize) -> Result<Span> {
+    /// Gives their length.
+    #[inline]
+    fn elements_ahead(&self, label: &Label, count: usize, stride: usize) -> Result<usize> {
         let len = (count as u64).saturating_mul(stride as u64);
         if len.max(count as u64) > self.remaining() as u64 {
             return Err(self.missing(label.clone(), len));
         }
-        Ok(self.layer().span(self.offset(), len))
+        Ok(len as usize)
     }
 
     #[inline]
@@ -174,7 +173,7 @@ impl Reader {
 
     fn replay(&self, label: &Label) -> Replay {
         let role = if label.role == Role::Known { self.role } else { label.role };
-        Replay { window: self.window.clone(), endian: self.endian, role, is_tally: self.is_tally }
+        Replay { window: self.window.clone(), endian: self.endian, role, is_terse: self.is_terse }
     }
 
     #[inline]

@@ -92,18 +92,20 @@ impl Reader {
 
     /// Says that the last field refers to another node.
     pub fn link(&mut self, target: Address) {
-        if let Some(field) = self.last_field() {
-            field.link = Some(target.clone());
-        }
-        self.findings.references.push(Reference { span: self.last_span(), target });
+        self.link_with(|| target);
     }
 
     /// [`Reader::link`] for references that are many, and need not be spelt out where nobody follows them.
     #[inline]
     pub fn link_with(&mut self, target: impl FnOnce() -> Address) {
-        if !self.is_tally {
-            self.link(target());
+        if self.is_terse {
+            return;
         }
+        let target = target();
+        if let Some(field) = self.last_field() {
+            field.link = Some(target.clone());
+        }
+        self.findings.references.push(Reference { span: self.last_span(), target });
     }
 
     /// The path of the open groups.

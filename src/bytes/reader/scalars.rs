@@ -57,15 +57,14 @@ impl Reader {
         label: impl Into<Label>,
         read: impl Fn(&mut Self, usize) -> Result<T> + Copy + Send + Sync + 'static,
     ) -> Result<[T; N]> {
-        let values = self.deferred(label, move |r| {
+        let read_all = move |r: &mut Self| {
             let mut values = [T::default(); N];
             for (index, value) in values.iter_mut().enumerate() {
                 *value = read(r, index)?;
             }
             Ok(values)
-        });
-        self.is_dense();
-        values
+        };
+        self.dense(label, |r, label| r.deferred(label, read_all))
     }
 
     #[inline]
@@ -104,10 +103,13 @@ impl Reader {
     /// Passes over padding, junk or unknown bytes. No field is made of none.
     #[inline]
     pub fn skip(&mut self, label: impl Into<Label>, len: usize) -> Result<()> {
-        if len > self.remaining() || (self.recording && len > 0) {
+        if len > self.remaining() || (self.is_describing() && len > 0) {
             return self.bytes(label, len).map(drop);
         }
         self.advance(len);
+        if self.recording && len > 0 {
+            self.tally(label.into().role);
+        }
         Ok(())
     }
 
@@ -168,7 +170,7 @@ impl Reader {
     /// Shows the last field's number in hexadecimal.
     #[inline]
     pub fn in_hex(&mut self) {
-        if let Some(Field { value, .. }) = self.last_field()
+        if let Some(Field { value, .. }) = self.last_shown_field()
             && let Value::Int(number @ 0..) = *value
         {
             *value = Value::Hex(number as u64);
@@ -185,6 +187,7 @@ impl Reader {
 
     /// Changes the last field's role, where that depends on its value.
     pub fn mark(&mut self, role: Role) {
+        self.split_tally();
         if let Some(field) = self.last_field() {
             field.role = role;
         }
@@ -204,7 +207,7 @@ impl Reader {
 
     #[inline]
     fn last_shown_field(&mut self) -> Option<&mut Field> {
-        if self.is_tally { None } else { self.last_field() }
+        if self.is_terse { None } else { self.last_field() }
     }
 
     /// A group of `len` bytes that costs nothing when it is neither recorded nor cut short.
@@ -235,8 +238,13 @@ impl Reader {
         self.window.bytes.slice(self.last..self.position)
     }
 
-    #[inline(never)]
+    #[inline]
     fn record(&mut self, label: impl Into<Label>, type_name: &'static str, value: impl Into<Value>) {
+        if self.is_terse { self.tally(label.into().role) } else { self.describe(label, type_name, value) }
+    }
+
+    #[inline(never)]
+    fn describe(&mut self, label: impl Into<Label>, type_name: &'static str, value: impl Into<Value>) {
         self.add(Field::new(label, self.last_span(), type_name, value.into()));
     }
 }

@@ -7,6 +7,7 @@ use glam::UVec2;
 
 use crate::asset::{Origin, Palette, Picture, Provenance, Rgba, Strided, Traced};
 use crate::bytes::{Bytes, Endian, Ranges, Result, Span, Trail};
+use crate::codec::rgb565::{packed, widen};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {
@@ -132,12 +133,11 @@ impl Layout {
         let span = span.sub(0, span.len.min(self.stored_len())).clipped();
         let entries = palette.filter(|_| self.format.palette_len() > 0).map(|it| it.source.clone());
         let texels = Texels { layout: *self, stored: span.read()?, span, entries };
-        let colours: Vec<Rgba> = (0..self.format.palette_len())
-            .map(|index| match palette {
-                Some(palette) => palette.colours.get(index).copied().unwrap_or_default(),
-                None => grey((index * 255 / (self.format.palette_len() - 1)) as u8, 255),
-            })
-            .collect();
+        let colours = std::array::from_fn(|index| match (palette, self.format.palette_len()) {
+            (_, 0) => Rgba::default(),
+            (Some(palette), _) => palette.colours.get(index).copied().unwrap_or_default(),
+            (None, len) => grey((index * 255 / (len - 1)) as u8, 255),
+        });
         texels.paint(&mut picture.pixels, &colours);
         picture.source = Arc::new(texels);
         Ok(picture)
@@ -180,50 +180,74 @@ struct Texels {
 }
 
 impl Texels {
-    /// Each format gets a loop of its own.
-    fn paint(&self, pixels: &mut [Rgba], palette: &[Rgba]) {
-        let byte = |texel: usize| self.stored.get(texel).copied();
-        let entry = |index: u8| palette.get(usize::from(index)).copied();
-        let word = |texel: usize| self.word(texel * 2);
-        match self.layout.format {
-            Format::I4 => self.fill(pixels, |n| self.nibble(n).map(|it| [it * 17; 4])),
-            Format::I8 => self.fill(pixels, |n| byte(n).map(|it| [it; 4])),
-            Format::Ia4 => self.fill(pixels, |n| byte(n).map(|it| grey((it & 15) * 17, (it >> 4) * 17))),
-            Format::Ia8 => self.fill(pixels, |n| word(n).map(|it| grey(it as u8, (it >> 8) as u8))),
-            Format::Rgb565 => self.fill(pixels, |n| word(n).map(rgb565)),
-            Format::Rgb5a3 => self.fill(pixels, |n| word(n).map(rgb5a3)),
-            Format::C4 => self.fill(pixels, |n| entry(self.nibble(n)?)),
-            Format::C8 => self.fill(pixels, |n| entry(byte(n)?)),
-            Format::Cmpr => self.fill(pixels, |n| self.compressed(n)),
-            Format::Bgr8 => self.fill(pixels, |n| self.at(n * 3).map(|[b, g, r]| [r, g, b, 255])),
-            Format::Rgb8 => self.fill(pixels, |n| self.at(n * 3).map(|[r, g, b]| [r, g, b, 255])),
-            Format::Rgba8 if !self.layout.is_tiled => self.fill(pixels, |n| self.at(n * 4)),
-            Format::Rgba8 => self.fill(pixels, |n| {
-                let [first, second] = self.layout.bytes_of(n);
-                let ([a, r], [g, b]) = (self.at(first.start)?, self.at(second.start)?);
-                Some([r, g, b, a])
-            }),
+    fn paint(&self, pixels: &mut [Rgba], palette: &[Rgba; 256]) {
+        match self.layout.tile().x {
+            4 => self.paint_tiles::<4>(pixels, palette),
+            8 => self.paint_tiles::<8>(pixels, palette),
+            _ => self.convert(&self.stored, palette, pixels),
         }
     }
 
-    fn fill(&self, pixels: &mut [Rgba], colour_of: impl Fn(usize) -> Option<Rgba>) {
-        let texel_at = self.layout.numbering();
-        for (y, row) in pixels.chunks_mut(self.layout.size.x.max(1) as usize).enumerate() {
-            for (x, pixel) in row.iter_mut().enumerate() {
-                *pixel = colour_of(texel_at(x, y)).unwrap_or_default();
+    fn paint_tiles<const TILE_WIDTH: usize>(&self, pixels: &mut [Rgba], palette: &[Rgba; 256]) {
+        let (width, tile_height) = (self.layout.size.x.max(1) as usize, self.layout.tile().y as usize);
+        let mut tiles = self.stored.chunks(TILE_WIDTH * tile_height * self.layout.format.bits() / 8);
+        for band in pixels.chunks_mut(width * tile_height) {
+            for (left, stored) in (0..width).step_by(TILE_WIDTH).zip(&mut tiles) {
+                let mut tile = [[Rgba::default(); TILE_WIDTH]; 8];
+                self.convert(stored, palette, tile.as_flattened_mut());
+                for (row, colours) in band.chunks_mut(width).zip(&tile) {
+                    match row[left..].first_chunk_mut() {
+                        Some(whole) => *whole = *colours,
+                        None => row[left..].copy_from_slice(&colours[..width - left]),
+                    }
+                }
             }
         }
     }
 
-    fn at<const N: usize>(&self, offset: usize) -> Option<[u8; N]> {
-        self.stored.get(offset..)?.first_chunk().copied()
+    /// The colours of one tile or of all plain rows, in their stored order. Each format has its own loop.
+    #[inline(always)]
+    fn convert(&self, stored: &[u8], palette: &[Rgba; 256], colours: &mut [Rgba]) {
+        let Layout { format, is_tiled, endian, low_nibble_first, .. } = self.layout;
+        let nibbles = |colours: &mut [Rgba], colour_of: [Rgba; 16]| {
+            for (pair, byte) in colours.chunks_mut(2).zip(stored) {
+                let byte = if low_nibble_first { byte.rotate_left(4) } else { *byte };
+                for (colour, nibble) in pair.iter_mut().zip([byte >> 4, byte & 15]) {
+                    *colour = colour_of[usize::from(nibble)];
+                }
+            }
+        };
+        let word = |stored| word(stored, endian);
+        match format {
+            Format::I4 => nibbles(colours, std::array::from_fn(|level| [level as u8 * 17; 4])),
+            Format::C4 => nibbles(colours, std::array::from_fn(|index| palette[index])),
+            Format::I8 => each(stored, colours, |[level]| [level; 4]),
+            Format::C8 => each(stored, colours, |[index]| palette[usize::from(index)]),
+            Format::Ia4 => each(stored, colours, |[both]| grey((both & 15) * 17, (both >> 4) * 17)),
+            Format::Ia8 => each(stored, colours, |it| grey(word(it) as u8, (word(it) >> 8) as u8)),
+            Format::Rgb565 => each(stored, colours, |it| rgb565(word(it))),
+            Format::Rgb5a3 => each(stored, colours, |it| rgb5a3(word(it))),
+            Format::Bgr8 => each(stored, colours, |[b, g, r]| [r, g, b, 255]),
+            Format::Rgb8 => each(stored, colours, |[r, g, b]| [r, g, b, 255]),
+            Format::Rgba8 if !is_tiled => each(stored, colours, |colour| colour),
+            Format::Rgba8 => {
+                let pairs = stored.as_chunks::<2>().0;
+                for (colour, (&[a, r], &[g, b])) in
+                    colours.iter_mut().zip(pairs.iter().zip(pairs.iter().skip(16)))
+                {
+                    *colour = [r, g, b, a];
+                }
+            }
+            Format::Cmpr => {
+                for (texel, colour) in colours.iter_mut().enumerate() {
+                    *colour = self.compressed(stored, texel).unwrap_or_default();
+                }
+            }
+        }
     }
 
-    fn word(&self, offset: usize) -> Option<u16> {
-        self.at(offset).map(|stored| match self.layout.endian {
-            Endian::Big => u16::from_be_bytes(stored),
-            Endian::Little => u16::from_le_bytes(stored),
-        })
+    fn word_at(&self, stored: &[u8], offset: usize) -> Option<u16> {
+        Some(word(*stored.get(offset..)?.first_chunk()?, self.layout.endian))
     }
 
     fn nibble(&self, texel: usize) -> Option<u8> {
@@ -231,13 +255,13 @@ impl Texels {
         Some(if (texel % 2 == 1) == self.layout.low_nibble_first { byte >> 4 } else { byte & 15 })
     }
 
-    fn compressed(&self, texel: usize) -> Option<Rgba> {
-        let ends = self.layout.bytes_of(texel)[1].start;
-        let (first, second) = (self.word(ends)?, self.word(ends + 2)?);
+    fn compressed(&self, tile: &[u8], texel: usize) -> Option<Rgba> {
+        let [row, ends] = self.layout.bytes_of(texel).map(|bytes| bytes.start);
+        let (first, second) = (self.word_at(tile, ends)?, self.word_at(tile, ends + 2)?);
         let (from, to) = (rgb565(first).map(u16::from), rgb565(second).map(u16::from));
         // The hardware blends in eighths, not in thirds.
         let mix = |eighths| [0, 1, 2, 3].map(|it| ((from[it] * (8 - eighths) + to[it] * eighths) / 8) as u8);
-        Some(match (self.value(texel)?, first > second) {
+        Some(match (selector(*tile.get(row)?, texel), first > second) {
             (0, _) => mix(0),
             (1, _) => mix(8),
             (2, true) => mix(3),
@@ -252,8 +276,10 @@ impl Texels {
         let [first, second] = self.layout.bytes_of(texel);
         match self.layout.format {
             Format::I4 | Format::C4 => self.nibble(texel).map(u32::from),
-            Format::Cmpr => self.stored.get(first.start).map(|row| (row >> (6 - texel % 4 * 2) & 3).into()),
-            Format::Ia8 | Format::Rgb565 | Format::Rgb5a3 => self.word(first.start).map(u32::from),
+            Format::Cmpr => self.stored.get(first.start).map(|row| selector(*row, texel).into()),
+            Format::Ia8 | Format::Rgb565 | Format::Rgb5a3 => {
+                self.word_at(&self.stored, first.start).map(u32::from)
+            }
             _ => {
                 let bytes = self.stored.get(first)?.iter().chain(self.stored.get(second)?);
                 Some(bytes.fold(0, |value, byte| value << 8 | u32::from(*byte)))
@@ -304,26 +330,42 @@ impl Provenance for Texels {
     }
 }
 
+#[inline(always)]
+fn each<const BYTES: usize>(stored: &[u8], colours: &mut [Rgba], colour_of: impl Fn([u8; BYTES]) -> Rgba) {
+    for (colour, texel) in colours.iter_mut().zip(stored.as_chunks().0) {
+        *colour = colour_of(*texel);
+    }
+}
+
+#[inline]
+fn word(stored: [u8; 2], endian: Endian) -> u16 {
+    match endian {
+        Endian::Big => u16::from_be_bytes(stored),
+        Endian::Little => u16::from_le_bytes(stored),
+    }
+}
+
+/// The two bits in a row of a compressed block that choose a texel's colour.
+fn selector(row: u8, texel: usize) -> u8 {
+    row >> (6 - texel % 4 * 2) & 3
+}
+
 fn grey(level: u8, alpha: u8) -> Rgba {
     [level, level, level, alpha]
 }
 
-/// The `bits` bits above bit `shift`, repeated to fill a byte.
-fn widen(word: u16, shift: u32, bits: u32) -> u8 {
-    let top = (u32::from(word) >> shift << (8 - bits)) & 0xFF;
-    (top | top >> bits | top >> (2 * bits)) as u8
-}
-
+#[inline]
 fn rgb565(word: u16) -> Rgba {
-    [widen(word, 11, 5), widen(word, 5, 6), widen(word, 0, 5), 255]
+    packed([widen(word, 11, 5), widen(word, 5, 6), widen(word, 0, 5), 255])
 }
 
+#[inline]
 fn rgb5a3(word: u16) -> Rgba {
-    if word & 0x8000 != 0 {
+    packed(if word & 0x8000 != 0 {
         [widen(word, 10, 5), widen(word, 5, 5), widen(word, 0, 5), 255]
     } else {
         [widen(word, 8, 4), widen(word, 4, 4), widen(word, 0, 4), widen(word, 12, 3)]
-    }
+    })
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use glam::UVec2;
 
 use crate::asset::{Origin, PerElement, Picture, Rgba};
 use crate::bytes::{Address, Result, Span};
+use crate::codec::rgb565::{packed, widen};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TexelFormat {
@@ -61,12 +62,11 @@ impl TexelFormat {
     #[inline(always)]
     pub fn colour(self, texel: u32) -> Rgba {
         let grey = |level: u8, alpha: u8| [level, level, level, alpha];
-        let five_bits = |shift: u32| (texel >> shift) as u8 & 31;
         let [.., high, low] = texel.to_be_bytes();
         match self {
             Self::Rgba16 => {
-                let widened = |shift| five_bits(shift) << 3 | five_bits(shift) >> 2;
-                [widened(11), widened(6), widened(1), (low & 1) * 255]
+                let widened = |shift: u32| widen(texel as u16, shift, 5);
+                packed([widened(11), widened(6), widened(1), (texel as u16 & 1) * 255])
             }
             Self::Rgba32 => texel.to_be_bytes(),
             Self::Ia4 => {
@@ -96,14 +96,28 @@ impl TexelFormat {
     fn decode_row(self, row: &[u8], first: usize, swizzle: usize, pixels: &mut [Rgba]) {
         macro_rules! for_formats {
             ($($format:ident)*) => {match self {$(
-                Self::$format => for (x, pixel) in (first..).zip(pixels) {
-                    if let Some(texel) = Self::$format.fetch(row, x, swizzle) {
-                        *pixel = Self::$format.colour(texel);
-                    }
-                }
+                Self::$format => Self::$format.decode_texels(row, first, swizzle, pixels),
             )*}};
         }
         for_formats!(Rgba16 Rgba32 Ia4 Ia8 Ia16 I4 I8);
+    }
+
+    /// Whole words of texture memory where it can, since those need no check for each texel.
+    #[inline(always)]
+    fn decode_texels(self, row: &[u8], first: usize, swizzle: usize, pixels: &mut [Rgba]) {
+        let (mut x, words) = (first, if first == 0 { row.as_chunks::<8>().0 } else { &[] });
+        for (word, pixels) in words.iter().zip(pixels.chunks_exact_mut(64 / self.bits() as usize)) {
+            let word = u64::from_le_bytes(*word).rotate_left(8 * swizzle as u32).to_le_bytes();
+            for (at, pixel) in pixels.iter_mut().enumerate() {
+                *pixel = self.colour(self.fetch(&word, at, 0).unwrap_or(0));
+            }
+            x += pixels.len();
+        }
+        for (x, pixel) in (x..).zip(&mut pixels[x - first..]) {
+            if let Some(texel) = self.fetch(row, x, swizzle) {
+                *pixel = self.colour(texel);
+            }
+        }
     }
 }
 

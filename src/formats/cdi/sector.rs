@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crc::{CRC_32_CD_ROM_EDC, Crc, Table};
+use crc_fast::CrcAlgorithm;
 
 use crate::bytes::{Endian, Label, Reader, Result, Role};
 use crate::codec::cdi::{Adpcm, Coding};
@@ -15,8 +15,6 @@ pub const FORM_2_BYTES: usize = 2324;
 pub const SECTORS_PER_SECOND: usize = 75;
 /// Logical block 0 lies at 00:02:00.
 pub const LEAD_IN: i64 = 150;
-
-static EDC: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_CD_ROM_EDC);
 
 /// How much of each sector an image keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +83,8 @@ impl Layout {
         let subheader = self.subheader(sector);
         let checked = self.checked_bytes(subheader);
         let stored = u32::from_le_bytes(*sector[checked.end..].first_chunk()?);
-        (stored != 0 || !subheader.is_form_2()).then(|| stored == EDC.checksum(&sector[checked]))
+        let sum = || crc_fast::checksum(CrcAlgorithm::Crc32CdRomEdc, &sector[checked]);
+        (stored != 0 || !subheader.is_form_2()).then(|| u64::from(stored) == sum())
     }
 
     /// Records one whole sector. `user_data` labels its payload.

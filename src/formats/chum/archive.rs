@@ -1,7 +1,9 @@
 //! The data file: a banner, then equal chunks of records. Either file of a pair opens it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
+
+use foldhash::HashSet;
 
 use super::catalog::{Catalog, Listed};
 use super::names::{self, Names};
@@ -109,7 +111,7 @@ pub struct Archive {
 
 struct Index {
     catalog: Arc<Catalog>,
-    entries: Vec<Entry>,
+    entries: Result<Vec<Entry>>,
     problems: Vec<Problem>,
 }
 
@@ -131,11 +133,16 @@ impl Archive {
 
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
-            let (records, mut problems) = walk_quietly(&self.data, self.dialect);
-            let names = self.names.as_ref().map_or_else(|| Ok(Names::new()), names::read);
+            let (mut records, mut problems) = walk_quietly(&self.data, self.dialect);
+            let charged = self.data.all().charge_members(records.len()).inspect_err(|_| records = Vec::new());
+            let names = self.names.as_ref().map_or_else(|| Ok(Names::default()), names::read);
             let names = names.map_err(|error| problems.push(error.into_problem())).unwrap_or_default();
             let (records, entries) = arrange(records, &names);
-            Index { catalog: Arc::new(Catalog::new(records, names)), entries, problems }
+            Index {
+                catalog: Arc::new(Catalog::new(records, names)),
+                entries: charged.map(|()| entries),
+                problems,
+            }
         })
     }
 
@@ -183,7 +190,7 @@ impl Content for Archive {
     }
 
     fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
-        Ok(self.index().entries.clone())
+        self.index().entries.clone()
     }
 
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
@@ -239,7 +246,7 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn new(dialect: Dialect, scope: &'a Scope<'a>) -> Self {
-        Self { dialect, scope, records: Vec::new(), ids: HashSet::new() }
+        Self { dialect, scope, records: Vec::new(), ids: HashSet::default() }
     }
 
     fn file(&mut self, r: &mut Reader, data: &Layer) -> Result<()> {

@@ -1,7 +1,8 @@
 //! The records of one archive or extracted folder, by id.
 
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::names::Names;
 use super::records::Record;

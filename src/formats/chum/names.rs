@@ -1,8 +1,9 @@
 //! The name file: lines of `-853289997 "WORLD"` that turn ids back into text.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::scope::Scope;
 use crate::asset::{Asset, Row, Table};
@@ -44,8 +45,10 @@ impl Listing {
             [0xFE, 0xFF, ..] => (2, 2, 1),
             _ => (0, 1, 0),
         };
-        let units = stored[mark_len..].chunks_exact(unit_len).map(|unit| unit[low_byte]);
-        Self { units: units.take_while(|unit| *unit != 0).collect(), mark_len, unit_len }
+        let mut units: Vec<u8> =
+            stored[mark_len..].chunks_exact(unit_len).map(|unit| unit[low_byte]).collect();
+        units.truncate(memchr::memchr(0, &units).unwrap_or(units.len()));
+        Self { units, mark_len, unit_len }
     }
 
     /// Each line includes the line ends and blank lines after it.

@@ -95,13 +95,15 @@ pub fn optional<T>(
 }
 
 /// Floats that nothing is computed from.
+#[inline]
 pub fn floats(r: &mut Reader, label: impl Into<Label>, count: usize) -> Result<()> {
-    r.lazy_array(label, count, 4, |r| r.f32("value")).map(|_| r.is_dense())
+    r.dense(label, |r, label| r.lazy_array(label, count, 4, |r| r.f32("value"))).map(drop)
 }
 
 /// Words that nothing is computed from.
+#[inline]
 pub fn words(r: &mut Reader, label: impl Into<Label>, count: usize) -> Result<()> {
-    r.lazy_array(label, count, 4, |r| hex(r, "value")).map(|_| r.is_dense())
+    r.dense(label, |r, label| r.lazy_array(label, count, 4, |r| hex(r, "value"))).map(drop)
 }
 
 /// A matrix that nothing is computed from.

@@ -7,7 +7,7 @@ use super::common::{array, count, floats, hex, index16, normal, position, probab
 use crate::bytes::{Array, Reader, Result, Severity, Span};
 use crate::formats::chum::scope::Scope;
 
-const PATCH_BYTES: usize = 140;
+pub const PATCH_BYTES: usize = 140;
 /// Where a patch holds its indices of normals and of edges.
 const NORMALS_AT: u64 = 80;
 const EDGES_AT: u64 = 88;
@@ -95,12 +95,9 @@ pub fn read(r: &mut Reader, dialect: Dialect, scope: &Scope) -> Result<Surface> 
 fn read_patch(r: &mut Reader, scope: &Scope) -> Result<Patch> {
     let span = r.ahead().sub(0, PATCH_BYTES as u64);
     let uvs = r.several(("uvs", "At the four corners, which go clockwise."), uv)?;
-    r.is_dense();
     floats(r, "unknown_0x20", 12)?;
     let normals = r.several("normals", Reader::u16)?;
-    r.is_dense();
     let edges = r.several(("edges", "Side i runs from corner i to the next."), Reader::u16)?;
-    r.is_dense();
     let flags = hex(r, ("flags", "Bits 1 to 4 say which sides run against their edges."))?;
     r.skip("unknown_0x64", 32)?;
     r.u32("unknown_index")?;

@@ -1,8 +1,8 @@
 //! Every node of an archive in its place, lit and under its sky.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use glam::{Mat4, Vec3};
 use smallvec::SmallVec;
 
@@ -199,7 +199,7 @@ impl<'a> Builder<'a> {
         let mut anchor = None;
         for (index, piece) in pieces.iter().enumerate() {
             let stratum = if STAND_INS.contains(&node.resource) { Stratum::StandIns } else { piece.stratum };
-            let mut object = piece.object(stratum.group_in(&mut self.scene), world);
+            let mut object = self.stage.place(piece, stratum.group_in(&mut self.scene), world);
             if !object.world_from_object.is_finite() {
                 continue;
             }
@@ -278,7 +278,7 @@ impl<'a> Builder<'a> {
     fn add_sky(&mut self, target: &Target) -> Result<()> {
         let Some(Payload::Sky(sky)) = self.stage.keep(target, target.record.load()) else { return Ok(()) };
         let piece = Piece::new(target, Stratum::Sky, shapes::sky(&mut self.stage, target, &sky));
-        let mut object = piece.object(Stratum::Sky.group_in(&mut self.scene), Mat4::IDENTITY);
+        let mut object = self.stage.place(&piece, Stratum::Sky.group_in(&mut self.scene), Mat4::IDENTITY);
         object.facing = Facing::Follows(Vec3::ONE);
         object.links.push(("resource", target.address.clone()));
         self.scene.add(object).map(drop)

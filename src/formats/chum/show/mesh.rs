@@ -1,8 +1,8 @@
 //! A MESH as triangles.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashMapExt};
 use glam::{Mat4, Vec3};
 
 use super::stage::{Piece, Stage, Stratum};

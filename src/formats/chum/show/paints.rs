@@ -1,8 +1,8 @@
 //! Following MATERIALANIM to MATERIAL to BITMAP.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use glam::{Affine2, FloatExt, Vec2, Vec3};
 
 use super::picture;

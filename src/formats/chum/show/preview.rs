@@ -104,6 +104,9 @@ impl Swatch {
 
 impl Provenance for Swatch {
     fn origin(&self, pixel: usize) -> Option<Origin> {
+        if pixel >= self.size.element_product() as usize {
+            return None;
+        }
         let Some((texture, texel)) = self.texel(pixel) else { return self.colours.clone() };
         let mut origin = texture.picture.source.origin(texel)?;
         origin.also.extend(self.colours.iter().map(|colours| ("material colour", colours.bytes.clone())));

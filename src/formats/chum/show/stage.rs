@@ -1,6 +1,6 @@
 //! Turns resources into pieces of a scene, reading and shaping each only once.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ use crate::bytes::{Address, Error, ErrorKind, Reader, Result, Severity};
 use crate::formats::Context;
 use crate::formats::chum::records::Payload;
 use crate::formats::chum::records::model::Model;
+use crate::formats::chum::records::surface::PATCH_BYTES;
 use crate::formats::chum::scope::{Scope, Target};
 use crate::formats::chum::types::Type;
 
@@ -86,6 +87,8 @@ pub struct Piece {
     pub record: Address,
     /// Its own bytes, for a form that does not trace itself.
     pub origin: Option<Origin>,
+    /// The id of the mesh or surface that it stands for, where nothing is drawn.
+    pub unbuilt: Option<u32>,
 }
 
 impl Piece {
@@ -99,19 +102,13 @@ impl Piece {
             facing: Facing::Fixed,
             record: of.address.clone(),
             origin: None,
+            unbuilt: None,
         }
     }
 
     pub fn marker(of: &Target, stratum: Stratum, shape: MarkerShape) -> Self {
         let is_labelled = matches!(stratum, Stratum::Lights | Stratum::Cameras | Stratum::Markers);
         Self::new(of, stratum, Form::Marker(Marker { shape, colour: stratum.colour(), is_labelled }))
-    }
-
-    pub fn object(&self, group: usize, world_from_node: Mat4) -> Object {
-        let mut object =
-            Object::new(&self.name, group, shapes::placed(self, world_from_node), self.form.clone());
-        (object.facing, object.origin) = (self.facing, self.origin.clone());
-        object
     }
 }
 
@@ -128,12 +125,14 @@ pub struct Stage<'a> {
     copied_pieces: u64,
     /// Over all resources: a model can name more of them than a scene would take.
     triangles: u64,
+    /// How often each [`Piece::unbuilt`] is placed.
+    unbuilt_placements: BTreeMap<u32, u64>,
     troubles: Vec<(Severity, String)>,
 }
 
 impl<'a> Stage<'a> {
     pub fn new(scope: &'a Scope<'a>, cx: &Context) -> Self {
-        let (paints, pieces, troubles) = Default::default();
+        let (paints, pieces, unbuilt_placements, troubles) = Default::default();
         Self {
             scope,
             patch_steps: USUAL_PATCH_STEPS,
@@ -143,13 +142,48 @@ impl<'a> Stage<'a> {
             depth: 0,
             copied_pieces: 0,
             triangles: 0,
+            unbuilt_placements,
             troubles,
         }
     }
 
     /// Reports what was wrong with the other records.
-    pub fn report_to(self, r: &mut Reader) {
+    pub fn report_to(mut self, r: &mut Reader) {
+        r.recover(self.count_unbuilt_triangles());
         self.troubles.into_iter().for_each(|(severity, message)| r.report(severity, None, message));
+    }
+
+    /// A piece as it lies when its node has this transform.
+    pub fn place(&mut self, piece: &Piece, group: usize, world_from_node: Mat4) -> Object {
+        if let Some(id) = piece.unbuilt {
+            *self.unbuilt_placements.entry(id).or_default() += 1;
+        }
+        let object =
+            Object::new(&piece.name, group, shapes::placed(piece, world_from_node), piece.form.clone());
+        Object { facing: piece.facing, origin: piece.origin.clone(), ..object }
+    }
+
+    /// Builds the meshes after all, if their sizes alone do not show that they are within the limit.
+    fn count_unbuilt_triangles(&mut self) -> Result<()> {
+        let placements = std::mem::take(&mut self.unbuilt_placements);
+        let most_triangles = |id: u32| {
+            let len = self.scope.find(id).map_or(0, |target| target.record.bytes.len());
+            (len / 2).max(len / PATCH_BYTES as u64 * 2 * (self.patch_steps as u64).pow(2))
+        };
+        let most: u64 = placements.iter().map(|(id, count)| most_triangles(*id) * count).sum();
+        if most <= limits::SCENE_TRIANGLES.max {
+            return Ok(());
+        }
+        self.is_drawn = true;
+        self.pieces.clear();
+        let mut triangles = 0;
+        for (id, count) in placements {
+            if let Some(Piece { form: Form::Mesh(mesh), .. }) = self.pieces(id).first() {
+                triangles += mesh.triangles.len() as u64 * count;
+            }
+            limits::SCENE_TRIANGLES.check(triangles)?;
+        }
+        Ok(())
     }
 
     pub fn choose_patch_steps(&mut self, cx: &mut Context) -> Result<()> {
@@ -192,7 +226,10 @@ impl<'a> Stage<'a> {
         };
         let pieces = self.scope.find(id).and_then(|target| {
             if !self.is_drawn && matches!(target.record.kind_of(), Some(Type::Mesh | Type::Surface)) {
-                return Some(vec![Piece::new(&target, Stratum::Geometry, Form::Empty)]);
+                return Some(vec![Piece {
+                    unbuilt: Some(id),
+                    ..Piece::new(&target, Stratum::Geometry, Form::Empty)
+                }]);
             }
             let shaped = target.record.load().and_then(|payload| self.shape(&target, &payload));
             self.keep(&target, shaped)
@@ -262,7 +299,7 @@ impl<'a> Stage<'a> {
         }
         let lighting = (!matches!(payload, Payload::Sky(_))).then(studio_lighting);
         for piece in instead.map_or_else(|| self.shape(own, &payload), Ok)?.iter().chain(&aids) {
-            let mut object = piece.object(piece.stratum.group_in(&mut scene), Mat4::IDENTITY);
+            let mut object = self.place(piece, piece.stratum.group_in(&mut scene), Mat4::IDENTITY);
             object.lighting = lighting.clone();
             if piece.record != own.address {
                 object.links.push(("part", piece.record.clone()));

@@ -5,11 +5,11 @@ use proptest::sample::Index;
 
 use super::build::*;
 use super::*;
-use crate::asset::Traced;
-use crate::bytes::{Field, Trail};
+use crate::bytes::Trail;
 use crate::formats::chum::types::Type;
+use crate::internals::promises::inspect;
 use crate::jobs::Progress;
-use crate::library::Coverage;
+use crate::library::{Detail, Library};
 use crate::testing::seeded;
 
 const NAN: [u8; 4] = f32::NAN.to_be_bytes();
@@ -125,6 +125,23 @@ fn scenes_that_multiply_through_references_are_refused() {
 }
 
 #[test]
+fn a_check_counts_the_triangles_that_it_does_not_build() {
+    let errors_with = |placed: usize| {
+        let (kind, name, mut payload) = square("M");
+        let at = payload.len() - 12 * 4;
+        payload.splice(at..at + 4, [words(&[10_004]), [0, 1, 0, 2].repeat(5000)].concat());
+        let crowd = (0..placed).map(|index| node(&format!("N{index}"), "", "L"));
+        let archive =
+            archive_of(&crowd.chain([(kind, name, payload), lod("L", &["M"; 1000])]).collect::<Vec<_>>());
+        let level = Library::new(Detail::Checks).node(&archive.path_of("A.DGC/level")).unwrap();
+        level.problems_below(Severity::Warning)
+    };
+    assert_eq!(errors_with(1), Vec::<String>::new());
+    let errors = errors_with(2);
+    assert!(errors.len() == 1 && errors[0].ends_with("triangles in one scene"), "{errors:?}");
+}
+
+#[test]
 fn node_data_cannot_nest_for_ever() {
     let (kind, name, mut payload) = node("N", "", "");
     let level = words(&[crate::formats::chum::types::id_of("LODDATA"), 0, 0, 0, 0, 0, 0, 0, 1]);
@@ -142,60 +159,11 @@ fn a_bitmap_cannot_claim_more_than_its_bytes_hold() {
     }
 }
 
-fn expand(field: &Field) {
-    let children = field.children();
-    let ends = [0, children.len().saturating_sub(1)];
-    let shown = if field.type_name == "array" { ends.to_vec() } else { (0..children.len()).collect() };
-    shown.into_iter().filter_map(|index| children.get(index)).for_each(|child| expand(&child));
-}
-
-/// Does everything with a node that a viewer would, and checks what viewers rely on.
+/// Here even a damaged record that gives frames can paint them.
 pub fn drive(node: &Node) {
-    let document = node.decoded();
-    assert!(
-        !document.problems.iter().any(|it| it.message.contains("internal error")),
-        "{:?}",
-        document.problems
-    );
-    document.fields.roots().iter().for_each(|field| expand(&field));
-    Coverage::of(node, &document);
-    let follow = |source: &Traced, count: usize| {
-        for element in [0, count.saturating_sub(1)] {
-            if let Some(origin) = source.origin(element).filter(|_| count > 0) {
-                assert!(source.elements(&Trail::new(origin.focus)).contains(element as u64));
-            }
-        }
-    };
-    if let Some(frame) = document.asset.raster().and_then(|raster| raster.frames.last()) {
-        let picture = frame.picture().unwrap().unwrap();
-        follow(&picture.source, picture.pixels.len());
-    }
-    if let Some(sound) = document.asset.sound() {
-        assert_eq!(sound.pcm().unwrap().len(), sound.len);
-        follow(&sound.source, sound.len);
-    }
-    let Asset::Scene(scene) = &document.asset else { return };
-    for object in &scene.objects {
-        assert!(object.world_from_object.is_finite());
-        match &object.form {
-            Form::Mesh(mesh) => {
-                assert!(mesh.vertices.iter().all(|vertex| vertex.position.is_finite()));
-                assert!(mesh.triangles.as_flattened().iter().all(|it| (*it as usize) < mesh.vertices.len()));
-                assert_eq!(
-                    mesh.batches.iter().map(|it| it.triangles.len()).sum::<usize>(),
-                    mesh.triangles.len()
-                );
-                if node.bytes().is_some() {
-                    follow(&mesh.triangle_source, mesh.triangles.len());
-                    follow(&mesh.vertex_source, mesh.vertices.len());
-                }
-            }
-            Form::Curve(curve) => {
-                assert!(curve.line.is_sorted_by(|left, right| left.time <= right.time));
-                follow(&curve.source, curve.points.len());
-            }
-            _ => {}
-        }
+    inspect(node);
+    if let Some(frame) = node.decoded().asset.raster().and_then(|raster| raster.frames.last()) {
+        assert!(frame.picture().unwrap().is_some());
     }
 }
 

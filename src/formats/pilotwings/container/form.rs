@@ -263,8 +263,7 @@ fn read_chunks(
 
 /// Gives the size.
 pub fn read_chunk_header(r: &mut Reader, name: &'static str) -> Result<usize> {
-    let size = r.deferred(name, |r| r.tag("tag").and_then(|_| r.u32("size")))?;
-    r.is_dense();
+    let size = r.dense(name, |r, label| r.deferred(label, |r| r.tag("tag").and_then(|_| r.u32("size"))))?;
     Ok(size as usize)
 }
 
@@ -282,7 +281,9 @@ fn read_chunk(
     }
     read_chunk_header(r, "header")?;
     limits::UNPACKED_BYTES.check(chunk.payload.len).map_err(|error| error.at(r.last_span().after(4)))?;
-    r.group("mio0", read_mio0)?;
+    if r.is_recording() {
+        r.group("mio0", read_mio0)?;
+    }
     r.open(&chunk.payload, |r| r.limited(r.remaining(), |r| read_payload(r, &chunk.tag, visit)))
 }
 

@@ -79,8 +79,8 @@ fn read_sphere(r: &mut Reader) -> Result<[f32; 4]> {
 fn read_placement(r: &mut Reader, game: &Game) -> Result<Placement> {
     let matrix_count = r.u8("matrix_count")?;
     let label = ("matrices", "One for each part, replacing the model's own.");
-    let matrices = r.array(label, matrix_count.into(), size_of::<Mat4>(), read_fixed_matrix)?;
-    r.is_dense();
+    let matrices =
+        r.dense(label, |r, label| r.array(label, matrix_count.into(), size_of::<Mat4>(), read_fixed_matrix))?;
     let model = r.u16("model")?;
     let model_field = r.last_span();
     if model == EMPTY_SLOT {

@@ -64,8 +64,9 @@ pub struct DisplayList {
 
 impl DisplayList {
     pub fn read(r: &mut Reader, count: u16) -> Result<Self> {
-        let stored = r.lazy_array("display_list", count.into(), COMMAND_BYTES, read_command)?;
-        r.is_dense();
+        let stored = r.dense("display_list", |r, label| {
+            r.lazy_array(label, count.into(), COMMAND_BYTES, read_command)
+        })?;
         let (span, mut list) = (r.last_span(), Self::default());
         let (mut sizes, mut images, mut image_offset) = ([None; 8], 0, 0);
         for (index, command) in (0..).zip(stored.as_chunks::<COMMAND_BYTES>().0) {

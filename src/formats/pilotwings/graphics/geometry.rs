@@ -111,12 +111,14 @@ pub struct Geometry {
 
 impl Geometry {
     pub fn read_vertices(r: &mut Reader, count: u16, owner: &Handle) -> Result<Self> {
-        let vertex_bytes = r.lazy_array("vertices", count.into(), VERTEX_BYTES, |r| {
+        let read_vertex = |r: &mut Reader| {
             r.tuple("position", ["x", "y", "z"], Reader::i16)?;
             r.u16(("flag", "The hardware does not use it."))?;
             r.tuple(("texel", "In 1/32 of a texel."), ["s", "t"], Reader::i16)?;
             super::read_colour(r, ("colour", "In a reflecting batch, the first three are a signed normal."))
-        })?;
+        };
+        let vertex_bytes =
+            r.dense("vertices", |r, label| r.lazy_array(label, count.into(), VERTEX_BYTES, read_vertex))?;
         let (vertex_span, slots) = (r.last_span(), [None; CACHE_SLOTS]);
         Ok(Self { owner: owner.clone(), vertex_span, vertex_bytes, triangles: Vec::new(), slots })
     }
@@ -126,6 +128,7 @@ impl Geometry {
     }
 
     /// Triangles hold only indices that are in range.
+    #[inline]
     pub fn vertex(&self, index: u16) -> StoredVertex {
         let stored = &self.vertex_bytes.as_chunks::<VERTEX_BYTES>().0[usize::from(index)];
         let number = |at: usize| f32::from(i16::from_be_bytes([stored[at], stored[at + 1]]));
@@ -150,6 +153,7 @@ impl Geometry {
         let command_count = usize::from(r.u16("command_count")?);
 
         let first = self.triangles.len();
+        self.triangles.reserve(command_count.min(r.remaining()));
         let (mut len, mut outcome) = (0, Ok(()));
         for index in 0..command_count {
             let command = Command::at(&r.peek()[len..]);
@@ -164,8 +168,7 @@ impl Geometry {
                 break;
             }
         }
-        r.lazy("commands", len, read_commands)?;
-        r.is_dense();
+        r.dense("commands", |r, label| r.lazy(label, len, read_commands))?;
         outcome?;
         let drawn = self.triangles.len() - first;
         if drawn != promised {

@@ -47,6 +47,19 @@ struct Draft {
     stored_triangles: Vec<Triangle>,
 }
 
+impl Draft {
+    /// With room for about as many vertices.
+    fn for_triangles(count: usize) -> Self {
+        Self {
+            vertices: Vec::with_capacity(count),
+            triangles: Vec::with_capacity(count),
+            batches: Vec::new(),
+            stored_vertices: Vec::with_capacity(count),
+            stored_triangles: Vec::with_capacity(count),
+        }
+    }
+}
+
 impl<'a> MeshBuilder<'a> {
     pub fn new(geometry: &'a Arc<Geometry>, scale: f32) -> Self {
         let copies = vec![(0, 0); geometry.vertex_count()];
@@ -61,6 +74,7 @@ impl<'a> MeshBuilder<'a> {
         game: &Game,
         swaps: Option<usize>,
     ) -> Result<Option<Arc<Mesh>>> {
+        self.draft = Draft::for_triangles(batches.iter().map(|batch| batch.triangles.len()).sum());
         for batch in batches.iter().filter(|batch| !batch.triangles.is_empty()) {
             let surface = Surface::of(game, batch.state, swaps)?;
             self.lacks.extend(surface.lack.clone().map(|message| (message, batch.state_field.clone())));
@@ -83,6 +97,7 @@ impl<'a> MeshBuilder<'a> {
                 ..Material::default()
             })
         });
+        self.draft = Draft::for_triangles(triangles.len());
         self.add_run(triangles, MATERIAL.clone(), Affine2::IDENTITY, Shading::Plain);
         self.finish(name, COLLISION_RECORD_BYTES)
     }
@@ -97,7 +112,6 @@ impl<'a> MeshBuilder<'a> {
     ) {
         self.run += 1;
         let draft = &mut self.draft;
-        draft.vertices.reserve(triangles.len());
         let mut copy_of = |index: u16| {
             let copy = &mut self.copies[usize::from(index)];
             if copy.0 != self.run {

@@ -5,9 +5,8 @@ use proptest::sample::Index;
 
 use super::container::file_system;
 use super::*;
-use crate::asset::Traced;
 use crate::bytes::{Severity, Trail};
-use crate::library::Coverage;
+use crate::internals::promises::inspect;
 
 /// The sample's files with their chunks unwrapped, so that a change reaches the parsers.
 fn unwrapped_files() -> &'static [(String, Vec<u8>)] {
@@ -43,69 +42,8 @@ fn problems(root: &Node, least: Severity) -> Vec<String> {
     root.problems_below(least).iter().map(|it| it[root.address().as_str().len()..].to_owned()).collect()
 }
 
-fn expand(field: &Field) {
-    let children = field.children();
-    let (first, last) = (0..children.len().min(12), children.len().saturating_sub(2)..children.len());
-    first.chain(last).filter_map(|index| children.get(index)).for_each(|child| expand(&child));
-    assert!(field.span.end() <= field.span.layer.len(), "{field:?}");
-}
-
-/// Does with a node and those below it all that the viewers and exporters might.
 fn exercise(root: &Node) {
-    for node in root.descendants(&Default::default()).unwrap() {
-        let document = node.decoded();
-        assert!(
-            document.problems.iter().all(|it| !it.message.contains("internal error")),
-            "{node:?}: {:?}",
-            document.problems
-        );
-        document.fields.roots().iter().for_each(|field| expand(&field));
-        Coverage::of(&node, &document);
-        let _ = node.unpacked_bytes().map(|bytes| bytes.map(|it| it.all().read()));
-
-        let mut sources: Vec<(Traced, usize)> = Vec::new();
-        for picture in
-            document.asset.raster().iter().flat_map(|it| &it.frames).filter_map(|it| it.picture().ok()?)
-        {
-            sources.push((picture.source.clone(), picture.pixels.len()));
-        }
-        if let Some(sound) = document.asset.sound() {
-            assert_eq!(sound.pcm().unwrap().len(), sound.len);
-            sources.push((sound.source.clone(), sound.len));
-        }
-        if let Asset::Scene(scene) = &document.asset {
-            assert!(scene.objects.iter().all(|it| it.world_from_object.is_finite()));
-            for object in scene.objects.iter().take(8) {
-                match &object.form {
-                    Form::Mesh(mesh) => {
-                        assert!(mesh.vertices.iter().all(|it| it.position.is_finite() && it.uv.is_finite()));
-                        assert!(
-                            mesh.triangles
-                                .as_flattened()
-                                .iter()
-                                .all(|it| (*it as usize) < mesh.vertices.len())
-                        );
-                        sources.push((mesh.triangle_source.clone(), mesh.triangles.len()));
-                        sources.push((mesh.vertex_source.clone(), mesh.vertices.len()));
-                    }
-                    Form::Curve(curve) => {
-                        assert!(
-                            curve.line.is_sorted_by_key(|it| it.time)
-                                && curve.line.iter().all(|it| it.position.is_finite())
-                        );
-                        sources.push((curve.source.clone(), curve.points.len()));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        for (source, count) in sources.into_iter().take(4).filter(|(_, count)| *count > 0) {
-            assert!(source.origin(count).is_none());
-            if let Some(origin) = source.origin(count - 1) {
-                assert!(source.elements(&Trail::new(origin.focus)).contains(count as u64 - 1), "{node:?}");
-            }
-        }
-    }
+    root.descendants(&Default::default()).unwrap().iter().for_each(inspect);
 }
 
 #[test]

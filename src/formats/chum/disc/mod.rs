@@ -1,27 +1,23 @@
-//! GameCube disc images. `nod` undoes the container, and the disc's file table is read here.
+//! GameCube disc images: the header and the file table.
 
-use std::io::{Read, Seek, SeekFrom};
+mod packed;
+
 use std::rc::Rc;
 use std::sync::OnceLock;
 
 use nod::common::Format;
-use nod::read::{DiscOptions, DiscReader};
-use parking_lot::Mutex;
+use nod::read::DiscReader;
 
 use crate::asset::{Asset, Kind};
 use crate::bytes::limits::Limit;
-use crate::bytes::{
-    Endian, Error, Field, Layer, Ranges, Reader, Result, Severity, Source, Span, Value, latin1, limits,
-};
+use crate::bytes::{Error, Field, Layer, Ranges, Reader, Result, Severity, Span, Value, latin1, limits};
 use crate::formats::{Candidate, Content, Context, Entry, Identity, Tree};
-use crate::jobs::contain_panic;
 
 const GAMECUBE_MAGIC: u32 = 0xC233_9F3D;
 const BOOT_BYTES: u64 = 0x440;
 const SETTINGS_BYTES: u64 = 0x2000;
 const ENTRY_BYTES: usize = 12;
 const LONGEST_NAME: usize = 255;
-const BLOCK_BYTES: Limit = Limit { name: "bytes in one block of a disc image", max: 64 << 20 };
 const FOLDER_PATH: Limit = Limit { name: "the length of a folder's path on a disc", max: 512 };
 
 pub fn probe(candidate: &Candidate) -> Option<Identity> {
@@ -42,55 +38,7 @@ impl Image {
         if self.format == Format::Iso {
             return Ok(self.file.clone());
         }
-        self.disc.get_or_init(|| self.unpack()).clone()
-    }
-
-    fn unpack(&self) -> Result<Layer> {
-        BLOCK_BYTES.check(self.block_len()?)?;
-        let reader =
-            guarded(|| DiscReader::new_from_cloneable_read(self.file.stream(), &DiscOptions::default()))
-                .map_err(|cause| {
-                    Error::damaged(format!("this {} image cannot be opened: {cause}", self.format))
-                })?;
-        Ok(Layer::derive("disc", reader.disc_size(), vec![self.file.all()], Unpacked(Mutex::new(reader))))
-    }
-
-    /// `nod` allocates several buffers of whatever size the container states.
-    fn block_len(&self) -> Result<u64> {
-        let word = |at, endian| {
-            Reader::quietly(&self.file.span(at, 4), |r| {
-                r.set_endian(endian);
-                r.u32("block_size").map(u64::from)
-            })
-        };
-        match self.format {
-            Format::Ciso => word(4, Endian::Little),
-            Format::Gcz => word(24, Endian::Little),
-            Format::Wia | Format::Rvz => word(0x54, Endian::Big),
-            Format::Wbfs => {
-                word(8, Endian::Big).map(|shifts| 1 << (shifts >> 24).max(shifts >> 16 & 0xFF).min(63))
-            }
-            _ => Ok(0),
-        }
-    }
-}
-
-/// Some damaged containers make `nod` panic, by a block size of 0 for one.
-fn guarded<T, E: ToString>(call: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
-    let result = contain_panic(call).map_err(|_| "its tables contradict each other".to_owned())?;
-    result.map_err(|error| error.to_string())
-}
-
-/// The containers do not say which of their bytes make which, so trails end in this layer.
-struct Unpacked(Mutex<DiscReader>);
-
-impl Source for Unpacked {
-    fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
-        let mut reader = self.0.lock();
-        let read = guarded(|| reader.seek(SeekFrom::Start(start)).and_then(|_| reader.read_exact(buffer)));
-        read.map_err(|error| {
-            Error::damaged(format!("the image is damaged at disc offset {start:#X}: {error}"))
-        })
+        self.disc.get_or_init(|| packed::unpack(&self.file, self.format)).clone()
     }
 }
 
@@ -194,6 +142,7 @@ impl Contents {
     fn read_table(&mut self, r: &mut Reader) -> Result<()> {
         let count = Reader::quietly(&r.ahead().sub(8, 4), |r| r.u32("count"))?;
         limits::MEMBERS.check(count.into())?;
+        r.ahead().charge_members((count as usize).min(r.remaining() / ENTRY_BYTES))?;
         let entries = r.array("entries", count as usize, ENTRY_BYTES, read_entry)?;
         let names = r.lazy("names", r.remaining(), read_names)?;
         let mut open_folders: Vec<(Rc<str>, usize)> = Vec::new();

@@ -1,0 +1,110 @@
+//! What viewers and exporters rely on in any document, however damaged its bytes. A broken promise panics.
+
+use crate::asset::scene::{Form, Scene};
+use crate::asset::{Asset, Picture, Provenance};
+use crate::bytes::Trail;
+use crate::jobs::Interrupted;
+use crate::library::Document;
+
+/// The program turns its own panics into messages, which must not hide them here.
+pub fn assert_not_internal(message: &str) {
+    assert!(!message.contains(&Interrupted::Panicked(String::new()).to_string()), "{message}");
+}
+
+pub fn assert_usable(document: &Document) {
+    document.problems.iter().for_each(|problem| assert_not_internal(&problem.message));
+    if let Asset::Scene(scene) = &document.asset {
+        assert_drawable(scene);
+    }
+}
+
+fn assert_drawable(scene: &Scene) {
+    let mut seen = std::collections::HashSet::new();
+    for (index, object) in scene.objects.iter().enumerate() {
+        assert!(object.world_from_object.is_finite() && object.parent.is_none_or(|parent| parent < index));
+        match &object.form {
+            Form::Mesh(mesh) if seen.insert(std::sync::Arc::as_ptr(mesh)) => {
+                assert!(mesh.vertices.iter().all(|it| it.position.is_finite() && it.uv.is_finite()));
+                assert!(mesh.triangles.as_flattened().iter().all(|it| (*it as usize) < mesh.vertices.len()));
+                let batched: usize = mesh.batches.iter().map(|batch| batch.triangles.len()).sum();
+                assert_eq!(batched, mesh.triangles.len());
+            }
+            Form::Curve(curve) => {
+                assert!(curve.line.is_sorted_by_key(|pose| pose.time));
+                assert!(curve.line.iter().all(|pose| pose.position.is_finite()));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Pixels, triangles, samples or the like, and how many there are.
+pub struct Elements<'a>(&'a dyn Provenance, pub usize);
+
+impl<'a> Elements<'a> {
+    pub fn of_picture(picture: &'a Picture) -> Self {
+        Self(&*picture.source, picture.pixels.len())
+    }
+
+    /// Every sort that an asset has, apart from the pixels of its frames.
+    pub fn of(asset: &'a Asset) -> Vec<Self> {
+        let mut all = match asset {
+            Asset::Scene(scene) => scene.objects.iter().flat_map(|it| Self::of_form(&it.form)).collect(),
+            Asset::Palette(palette) => vec![Self(&*palette.source, palette.colours.len())],
+            Asset::Timeline(timeline) => vec![Self(&*timeline.source, timeline.slots.len())],
+            Asset::Text(text) => vec![Self(&*text.source, text.text.len())],
+            _ => Vec::new(),
+        };
+        all.extend(asset.sound().map(|sound| Self(&*sound.source, sound.len)));
+        all
+    }
+
+    fn of_form(form: &'a Form) -> Vec<Self> {
+        match form {
+            Form::Mesh(mesh) => vec![
+                Self(&*mesh.triangle_source, mesh.triangles.len()),
+                Self(&*mesh.vertex_source, mesh.vertices.len()),
+            ],
+            Form::Curve(curve) => vec![Self(&*curve.source, curve.points.len())],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The bytes behind an element lead back to it.
+    pub fn assert_round_trip(&self, element: usize) {
+        if let Some(origin) = (element < self.1).then(|| self.0.origin(element)).flatten() {
+            let back = self.0.elements(&Trail::new(origin.focus.clone()));
+            assert!(back.contains(element as u64), "{element} at {} leads to {back:?}", origin.focus);
+        }
+    }
+}
+
+/// Holds a node to every promise, at both ends of each of its lists.
+#[cfg(test)]
+pub fn inspect(node: &crate::library::Node) {
+    fn expand(field: &crate::bytes::Field) {
+        assert!(field.span.end() <= field.span.layer.len(), "{field:?}");
+        let children = field.children();
+        let is_shown =
+            |index: &usize| field.type_name != "array" || *index < 12 || index + 2 >= children.len();
+        (0..children.len()).filter(is_shown).filter_map(|it| children.get(it)).for_each(|it| expand(&it));
+    }
+
+    let document = node.decoded();
+    assert_usable(&document);
+    document.fields.roots().iter().for_each(|field| expand(&field));
+    crate::library::Coverage::of(node, &document);
+    let _ = node.unpacked_bytes().map(|bytes| bytes.map(|it| it.all().read()));
+    if let Some(sound) = document.asset.sound() {
+        assert_eq!(sound.pcm().unwrap().len(), sound.len);
+    }
+    let frames = document.asset.raster().map_or(&[][..], |raster| &raster.frames);
+    let pictures: Vec<_> =
+        frames.iter().take(4).chain(frames.last()).filter_map(|frame| frame.picture().ok()?).collect();
+    let others = Elements::of(&document.asset);
+    for elements in pictures.iter().map(|it| Elements::of_picture(it)).chain(others.into_iter().take(16)) {
+        assert!(elements.0.origin(elements.1).is_none(), "{node:?} has an element past its last");
+        elements.assert_round_trip(0);
+        elements.assert_round_trip(elements.1.saturating_sub(1));
+    }
+}
