@@ -16,12 +16,21 @@ pub struct Gpu {
     pub(super) device: wgpu::Device,
     pub(super) queue: wgpu::Queue,
     pub(super) pipelines: Pipelines,
+    /// The size in bytes of every buffer and texture that was filled.
+    #[cfg(test)]
+    pub uploads: parking_lot::Mutex<Vec<usize>>,
 }
 
 impl Gpu {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Result<Arc<Self>> {
         let pipelines = guarded(&device, || Pipelines::new(&device))?;
-        Ok(Arc::new(Self { device, queue, pipelines }))
+        Ok(Arc::new(Self {
+            device,
+            queue,
+            pipelines,
+            #[cfg(test)]
+            uploads: Default::default(),
+        }))
     }
 
     /// The one device for pictures made without a window.
@@ -60,6 +69,8 @@ impl Gpu {
                 "the scene needs {wanted} bytes at once; this adapter allows {most}"
             )));
         }
+        #[cfg(test)]
+        self.uploads.lock().push(contents.len());
         Ok(self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage }))
     }
 
@@ -69,6 +80,8 @@ impl Gpu {
             mip_level_count: levels,
             ..texture_descriptor(size, COLOUR_FORMAT, wgpu::TextureUsages::TEXTURE_BINDING)
         };
+        #[cfg(test)]
+        self.uploads.lock().push(size_of_val(pixels));
         let order = wgpu::util::TextureDataOrder::LayerMajor;
         let texture =
             self.device.create_texture_with_data(&self.queue, &descriptor, order, pixels.as_flattened());

@@ -37,14 +37,12 @@ struct Target {
     resolved: wgpu::TextureView,
 }
 
-/// What the strokes of paths, markers and bounds depend on.
+/// What the strokes of paths and markers depend on.
 #[derive(PartialEq)]
 struct WiresKey {
     visibility: Visibility,
-    points_and_bounds: [bool; 2],
+    has_points: bool,
     seconds: Option<f32>,
-    /// Billboards turn their boxes towards it.
-    eye: Option<Vec3>,
 }
 
 /// Strokes or glyphs on the device.
@@ -76,7 +74,7 @@ struct Frame {
     instances: wgpu::Buffer,
     edges: Option<wgpu::Buffer>,
     grid: Quads,
-    wires: [Quads; 2],
+    wires: [Quads; 3],
     flat: Quads,
     glyphs: Quads,
 }
@@ -144,7 +142,11 @@ impl Renderer {
             instances: gpu.buffer(BufferUsages::VERTEX, &passes.instances)?,
             edges: has_edges.then(|| self.upload.edges(&gpu, shot.stage)).transpose()?,
             grid: Quads::new(&gpu, &guides.grid.0)?,
-            wires: [self.scene_wires(shot)?, Quads::new(&gpu, &Strokes::of_highlight(shot, highlight).0)?],
+            wires: [
+                self.scene_wires(shot)?,
+                Quads::new(&gpu, &Strokes::of_bounds(shot).0)?,
+                Quads::new(&gpu, &Strokes::of_highlight(shot, highlight).0)?,
+            ],
             flat: Quads::new(&gpu, &guides.flat.0)?,
             glyphs: Quads::new(&gpu, &glyphs)?,
             passes,
@@ -155,9 +157,8 @@ impl Renderer {
         let view = shot.view;
         let key = WiresKey {
             visibility: view.visibility.clone(),
-            points_and_bounds: [Aid::Points, Aid::Bounds].map(|aid| view.draws(aid)),
+            has_points: view.draws(Aid::Points),
             seconds: shot.stage.scene.motion.as_ref().map(|_| view.seconds),
-            eye: view.draws(Aid::Bounds).then_some(view.camera.eye),
         };
         let wires = match self.wires.take().filter(|(made_for, _)| *made_for == key) {
             Some((_, wires)) => wires,

@@ -16,6 +16,8 @@ pub struct Stage {
     pub measures: Vec<Measure>,
     /// Around everything but the backdrop.
     pub bounds: Option<Bounds>,
+    /// How many of the meshes have only white vertices, as those do that store no colours.
+    pub uncoloured_meshes: usize,
     pub warnings: Vec<String>,
 }
 
@@ -38,7 +40,10 @@ impl Stage {
             form => Measure { mesh: None, bounds: Bounds::around(positions(form)) },
         };
         let measures: Vec<_> = scene.objects.iter().map(&mut measure).collect();
-        let mut stage = Self { scene, meshes, measures, bounds: None, warnings: Vec::new() };
+        let is_uncoloured = |mesh: &&Arc<Mesh>| mesh.vertices.iter().all(|it| it.colour[..3] == [0xFF; 3]);
+        let uncoloured_meshes = meshes.iter().filter(is_uncoloured).count();
+        let mut stage =
+            Self { scene, meshes, measures, uncoloured_meshes, bounds: None, warnings: Vec::new() };
         let solid = stage.objects().filter(|(_, object)| stage.scene.purpose(object) != Purpose::Backdrop);
         stage.bounds =
             Bounds::around(solid.flat_map(|(index, it)| stage.corners(index, it.world_from_object)));
@@ -68,6 +73,11 @@ impl Stage {
 
     pub fn objects(&self) -> impl Iterator<Item = (usize, &Object)> {
         self.scene.objects.iter().enumerate()
+    }
+
+    /// An object, then its parent, and so on outwards.
+    pub fn lineage(&self, object: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(object), |child| self.scene.objects[*child].parent.filter(|it| it < child))
     }
 
     /// The corners of the box around an object that is placed so.

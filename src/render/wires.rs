@@ -57,25 +57,33 @@ impl Strokes {
         self.push(Nib::Dot, [at; 2], colour, width_points);
     }
 
-    /// What the scene holds. Unless its objects move, this does not depend on the camera or the time.
+    /// The scene's paths and markers. Unless its objects move, this does not depend on the camera or the time.
     pub fn of_scene(shot: &Shot) -> Self {
         let mut strokes = Self::default();
-        for (index, object, world_from_object) in shot.placed() {
-            match (&object.form, shot.stage.measures[index].bounds) {
-                (Form::Curve(curve), _) => {
+        for (_, object, world_from_object) in shot.placed() {
+            match &object.form {
+                Form::Curve(curve) => {
                     strokes.path(curve, world_from_object, curve.colour, PATH_WIDTH);
                     if shot.view.draws(Aid::Points) {
                         strokes.path_points(curve, world_from_object);
                     }
                 }
-                (Form::Marker(marker), _) => strokes.marker(marker, world_from_object, marker.colour, 2.0),
-                (Form::Mesh(_), Some(bounds))
-                    if shot.view.draws(Aid::Bounds)
-                        && shot.stage.scene.purpose(object) != Purpose::Backdrop =>
-                {
-                    bounds.edges(world_from_object).for_each(|edge| strokes.line(edge, BOUNDS, 1.0));
-                }
-                _ => {}
+                Form::Marker(marker) => strokes.marker(marker, world_from_object, marker.colour, 2.0),
+                Form::Mesh(_) | Form::Empty => {}
+            }
+        }
+        strokes
+    }
+
+    /// The box around each mesh in sight. A billboard's turns with the camera.
+    pub fn of_bounds(shot: &Shot) -> Self {
+        let mut strokes = Self::default();
+        for (index, object, world_from_object) in shot.placed().take_while(|_| shot.view.draws(Aid::Bounds)) {
+            if let (Form::Mesh(_), Some(bounds)) = (&object.form, shot.stage.measures[index].bounds)
+                && shot.stage.scene.purpose(object) != Purpose::Backdrop
+                && shot.may_see(index, world_from_object)
+            {
+                bounds.edges(world_from_object).for_each(|edge| strokes.line(edge, BOUNDS, 1.0));
             }
         }
         strokes

@@ -1,8 +1,8 @@
-//! A recording on its way to the sound device.
+//! A sound on its way to the sound device.
 
 use std::ops::Range;
-use std::sync::mpsc::{Sender, channel};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::time::Duration;
 
 use maudio::MaResult;
 use maudio::audio::sample_rate::SampleRate;
@@ -12,7 +12,13 @@ use maudio::device::Device;
 use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
 use parking_lot::Mutex;
 
-use super::Recording;
+use super::Excerpt;
+use crate::asset::Sound;
+use crate::bytes::{Error, Result};
+use crate::jobs::{Job, Progress};
+
+/// How soon a jump, or the end of playing, is noticed.
+const FEEDING_INTERVAL: Duration = Duration::from_millis(10);
 
 /// All but the null backend, which would swallow the sound without a word.
 const BACKENDS: [Backend; 9] = {
@@ -20,65 +26,88 @@ const BACKENDS: [Backend; 9] = {
     [Wasapi, DSound, CoreAudio, Sndio, Audio4, Oss, PulseAudio, Alsa, Jack]
 };
 
-/// Where the sound has got to, in samples. Past the recording's end it counts on in silence.
+/// Where the sound has got to, in samples. Past its end it counts on in silence.
 #[derive(Default)]
 pub struct Cursor {
     pub position: usize,
     pub repeat: Option<Range<usize>>,
+    excerpts: Vec<Excerpt>,
 }
 
 impl Cursor {
-    fn fill(&mut self, recording: &Recording, output: &mut [i16]) {
-        for slot in output.chunks_exact_mut(recording.channels) {
+    /// Waits in silence where nothing has been decoded yet.
+    fn fill(&mut self, channels: usize, output: &mut [i16]) {
+        output.fill(0);
+        for slot in output.chunks_exact_mut(channels) {
             if let Some(repeat) = self.repeat.as_ref().filter(|repeat| self.position >= repeat.end) {
                 self.position = repeat.start;
             }
-            match recording.at(self.position) {
-                Some(samples) => slot.copy_from_slice(samples),
-                None => slot.fill(0),
-            }
+            let Some(excerpt) = self.excerpts.iter().find(|it| it.range().contains(&self.position)) else {
+                return;
+            };
+            excerpt.at(self.position).inspect(|samples| slot.copy_from_slice(samples));
             self.position += 1;
         }
     }
+
+    /// The pages to hold, the more urgent first.
+    fn wanted(&self) -> [usize; 2] {
+        [self.position, self.repeat.as_ref().map_or(self.position, |it| it.start)].map(Excerpt::page_of)
+    }
 }
 
-/// Plays until it is dropped. Opening a device can take a while, so a thread of its own holds it.
+/// Decodes what the cursor lacks, and drops what it has passed. The device is not kept waiting meanwhile.
+fn feed(cursor: &Mutex<Cursor>, sound: &Sound, progress: &Progress) -> Result<()> {
+    let wanted = cursor.lock().wanted();
+    for page in wanted {
+        if !cursor.lock().excerpts.iter().any(|it| it.page() == page) {
+            let excerpt = Excerpt::decode(sound, page, progress)?;
+            cursor.lock().excerpts.push(excerpt);
+        }
+    }
+    cursor.lock().excerpts.retain(|it| wanted.contains(&it.page()));
+    Ok(())
+}
+
+/// Plays until it is dropped. Opening a device can take a while, so a thread of its own holds and feeds it.
 pub struct Voice {
     pub cursor: Arc<Mutex<Cursor>>,
     pub rate: f64,
-    opened: Arc<OnceLock<Result<(), String>>>,
-    _hang_up: Sender<()>,
+    playing: Job<Result<()>>,
 }
 
 impl Voice {
-    pub fn start(recording: Arc<Recording>, seconds: f64) -> Self {
-        let (_hang_up, held) = channel();
-        let rate = f64::from(recording.rate);
-        let cursor = Arc::new(Mutex::new(Cursor { position: (seconds * rate) as usize, repeat: None }));
-        let voice = Self { cursor: cursor.clone(), rate, opened: Arc::default(), _hang_up };
-        let opened = voice.opened.clone();
-        std::thread::spawn(move || {
-            let device = open(recording, cursor);
-            opened.get_or_init(|| device.as_ref().map(drop).map_err(ToString::to_string));
-            let _ = held.recv();
-        });
-        voice
+    pub fn start(sound: Sound, seconds: f64) -> Self {
+        let rate = f64::from(sound.rate.max(1));
+        let cursor =
+            Arc::new(Mutex::new(Cursor { position: (seconds * rate) as usize, ..Cursor::default() }));
+        let shared = cursor.clone();
+        let play = move |progress: &Progress| {
+            let _device = open(&sound, shared.clone()).map_err(|it| Error::io("cannot open a device", it))?;
+            while progress.check().is_ok() {
+                feed(&shared, &sound, progress)?;
+                std::thread::sleep(FEEDING_INTERVAL);
+            }
+            Ok(())
+        };
+        Self { cursor, rate, playing: Job::spawn(play, || ()) }
     }
 
-    /// Whether the device plays, or why not. `None` while it is being opened.
-    pub fn state(&self) -> Option<&Result<(), String>> {
-        self.opened.get()
+    /// Why it has fallen silent. That is given once.
+    pub fn failure(&self) -> Option<Error> {
+        self.playing.poll()?.unwrap_or_else(|interrupted| Err(interrupted.into())).err()
     }
 }
 
-fn open(recording: Arc<Recording>, cursor: Arc<Mutex<Cursor>>) -> MaResult<Device<i16>> {
+fn open(sound: &Sound, cursor: Arc<Mutex<Cursor>>) -> MaResult<Device<i16>> {
+    let channels = sound.channels.max(1);
     let context = ContextBuilder::new().preferred_backends(BACKENDS).build()?;
     let mut device = DeviceBuilder::playback()
         .i16()
         .context(&context)
-        .playback_channels(recording.channels as u32)
-        .sample_rate(SampleRate::Custom(recording.rate))
-        .with_callback(move |_, output| cursor.lock().fill(&recording, output))?;
+        .playback_channels(channels.into())
+        .sample_rate(SampleRate::Custom(sound.rate.max(1)))
+        .with_callback(move |_, output| cursor.lock().fill(channels.into(), output))?;
     device.device_start()?;
     Ok(device)
 }
@@ -86,15 +115,42 @@ fn open(recording: Arc<Recording>, cursor: Arc<Mutex<Cursor>>) -> MaResult<Devic
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ui::playback::recording::tests::recording;
+    use crate::ui::playback::excerpt::tests::{Steps, sound};
+
+    fn fed(sound: &Sound, cursor: Cursor) -> Cursor {
+        let cursor = Mutex::new(cursor);
+        feed(&cursor, sound, &Progress::default()).unwrap();
+        cursor.into_inner()
+    }
+
+    fn played<const N: usize>(cursor: &mut Cursor) -> [i16; N] {
+        let mut output = [9; N];
+        cursor.fill(2, &mut output);
+        output
+    }
 
     #[test]
     fn the_device_gets_the_loop_without_a_gap_and_silence_past_the_end() {
-        let recording = recording(2, vec![1, -1, 2, -2, 3, -3]);
-        let mut output = [9; 10];
-        Cursor { position: 0, repeat: Some(1..3) }.fill(&recording, &mut output);
-        assert_eq!(output, [1, -1, 2, -2, 3, -3, 2, -2, 3, -3]);
-        Cursor { position: 2, repeat: None }.fill(&recording, &mut output);
-        assert_eq!(output, [3, -3, 0, 0, 0, 0, 0, 0, 0, 0]);
+        let sound = sound(2, 3, vec![1, -1, 2, -2, 3, -3]);
+        let mut cursor = fed(&sound, Cursor { repeat: Some(1..3), ..Cursor::default() });
+        assert_eq!(played(&mut cursor), [1, -1, 2, -2, 3, -3, 2, -2, 3, -3]);
+        (cursor.position, cursor.repeat) = (2, None);
+        assert_eq!(played(&mut cursor), [3, -3, 0, 0, 0, 0, 0, 0, 0, 0]);
+        assert_eq!(cursor.position, 7);
+    }
+
+    #[test]
+    fn a_long_sound_is_fed_ahead_of_the_cursor_and_dropped_behind_it() {
+        let sound = sound(2, 1 << 29, Steps);
+        let mut cursor = fed(&sound, Cursor::default());
+        cursor.position = Excerpt::LEN - 1;
+        let mut cursor = fed(&sound, cursor);
+        assert_eq!(played(&mut cursor), [2097, -2097, 2097, -2097]);
+
+        (cursor.position, cursor.repeat) = (9_000_000, Some(1000..9_000_001));
+        assert_eq!((played(&mut cursor), cursor.position), ([0, 0], 9_000_000), "it waits after a jump");
+        let mut cursor = fed(&sound, cursor);
+        assert_eq!(played(&mut cursor), [9000, -9000, 1, -1]);
+        assert_eq!(cursor.excerpts.len(), 2);
     }
 }

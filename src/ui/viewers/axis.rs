@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use egui::{Align2, Key, Painter, Rangef, Rect, Response, Sense, Shape, Stroke, Ui, pos2};
+use egui::{Align2, CursorIcon, Painter, Rangef, Rect, Sense, Shape, Stroke, Ui, pos2};
 
 use crate::bytes::Ranges;
 use crate::ui::playback::clock;
@@ -71,15 +71,13 @@ impl Axis {
         }
     }
 
+    pub fn show_all(&mut self) {
+        self.show(0.0, self.total);
+    }
+
     /// The zoom buttons, which keep `focus` in place if it is in view.
-    pub fn tools_ui(&mut self, ui: &mut Ui, focus: Option<f64>, has_keys: bool) {
+    pub fn zoom_ui(&mut self, ui: &mut Ui, focus: Option<f64>) {
         let around = focus.filter(|unit| self.shows(*unit)).unwrap_or(self.start + self.len / 2.0);
-        let label = if has_keys { "Show it all (F)" } else { "Show it all" };
-        if widgets::icon_button(ui, Icon::UnfoldHorizontal, label).clicked()
-            || has_keys && widgets::viewer_key(ui, Key::F)
-        {
-            self.show(0.0, self.total);
-        }
         for (icon, label, factor) in [(Icon::ZoomOut, "Zoom out", 0.25), (Icon::ZoomIn, "Zoom in", 4.0)] {
             if widgets::icon_button(ui, icon, label).clicked() {
                 self.zoom(factor, around);
@@ -199,7 +197,7 @@ impl Scale {
     }
 
     /// A ruler in time if the rate is given, until the units themselves can be told apart.
-    pub fn ruler_ui(&self, ui: &Ui, y: Rangef, per_second: Option<f64>) -> Response {
+    pub fn paint_ruler(&self, ui: &Ui, y: Rangef, per_second: Option<f64>) {
         const LABEL_POINTS: f64 = 70.0;
         let (rect, colours) = (Rect::from_x_y_ranges(self.x, y), theme::colours(ui));
         let painter = ui.painter_at(rect);
@@ -225,8 +223,17 @@ impl Scale {
                 painter.galley(placed.min, label, colours.weak);
             }
         }
+    }
+
+    /// A ruler in time. Gives the unit that the user is holding it at.
+    pub fn scrubber_ui(&self, ui: &Ui, y: Rangef, per_second: f64) -> Option<f64> {
+        self.paint_ruler(ui, y, Some(per_second));
+        let rect = Rect::from_x_y_ranges(self.x, y);
         let response = ui.interact(rect, ui.make_persistent_id("ruler"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Slider, true, "Ruler"));
-        response
+        let response = response.on_hover_cursor(CursorIcon::ResizeHorizontal);
+        let pointer =
+            response.on_hover_text_at_pointer("Drag to move the playhead").interact_pointer_pos()?;
+        Some(self.unit_at(pointer.x))
     }
 }

@@ -3,11 +3,13 @@
 use egui::{Rect, Sense, StrokeKind, Ui, vec2};
 
 use super::Viewer;
+use super::tools::surface;
+use super::tracer::Lit;
 use crate::asset::{Asset, Palette};
-use crate::bytes::Ranges;
+use crate::bytes::Trail;
 use crate::ui::context::Hover;
-use crate::ui::task::Derived;
-use crate::ui::{Action, Cx, theme};
+use crate::ui::theme::{self, Icon};
+use crate::ui::{Action, Cx, widgets};
 
 pub fn open(asset: &Asset) -> Option<Box<dyn Viewer>> {
     let Asset::Palette(palette) = asset else { return None };
@@ -16,50 +18,52 @@ pub fn open(asset: &Asset) -> Option<Box<dyn Viewer>> {
 
 pub struct PaletteViewer {
     palette: Palette,
-    selected: Derived<u64, Ranges>,
+    lit: Lit,
 }
 
 impl PaletteViewer {
     pub fn new(palette: Palette) -> Self {
-        Self { palette, selected: Derived::default() }
+        Self { palette, lit: Lit::default() }
     }
 
-    /// The entries that the selection is, or draws on.
-    fn selected(&mut self, ctx: &egui::Context, cx: &Cx) -> Ranges {
-        let Some(selection) = cx.selection() else { return Ranges::default() };
-        let found = self.selected.get(ctx, selection.serial, || {
-            let (source, trail) = (self.palette.source.clone(), selection.trail.clone());
-            let also = selection.origin.iter().flat_map(|origin| origin.also.clone()).collect::<Vec<_>>();
-            move |_| {
-                let trails = also
-                    .into_iter()
-                    .map(|(_, region)| crate::bytes::Trail::new(region))
-                    .chain([(*trail).clone()]);
-                Ok(trails.flat_map(|trail| source.elements(&trail).iter().collect::<Vec<_>>()).collect())
+    /// Lights the entries that the selection is, or draws on.
+    fn follow(&mut self, ctx: &egui::Context, cx: &Cx) {
+        self.lit.follow(ctx, cx, || {
+            let origin = cx.selection().and_then(|selection| selection.origin.as_ref());
+            let (source, also) = (self.palette.source.clone(), origin.map(|it| it.also.clone()));
+            move |trail| {
+                let drawn_on = also.into_iter().flatten().map(|(_, it)| source.elements(&Trail::new(it)));
+                let found: Vec<_> = drawn_on.chain([source.elements(trail)]).collect();
+                found.iter().flat_map(|entries| entries.iter()).collect()
             }
         });
-        found.and_then(|it| it.as_ref().ok()).cloned().unwrap_or_default()
     }
 }
 
 impl Viewer for PaletteViewer {
-    fn replace(&mut self, _: &Asset) -> bool {
-        false
-    }
-
-    fn ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let (selected, colours) = (self.selected(ui.ctx(), cx), theme::colours(ui));
+    fn contents_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        if self.palette.colours.is_empty() {
+            return widgets::placeholder(ui, Icon::Palette, "This palette has no colours.");
+        }
+        self.follow(ui.ctx(), cx);
+        let (selected, colours) = (&self.lit.elements, theme::colours(ui));
         let (room, response) = ui.allocate_exact_size(ui.available_size(), Sense::click());
-        let response = response.accessible_name("Palette");
+        let response = surface(response, "Palette");
         let columns = (self.palette.colours.len() as f32).sqrt().ceil() as usize;
         let columns = columns.next_power_of_two();
-        let cells = vec2(columns as f32, self.palette.colours.len().div_ceil(columns).max(1) as f32);
+        let cells = vec2(columns as f32, self.palette.colours.len().div_ceil(columns) as f32);
         let side = (room.shrink(6.0).size() / cells).min_elem().floor().clamp(1.0, 44.0);
         let corner = (room.center() - cells * side / 2.0).round();
         for (index, colour) in self.palette.colours.iter().enumerate() {
             let at = corner + vec2((index % columns) as f32, (index / columns) as f32) * side;
             let rect = Rect::from_min_size(at, vec2(side, side));
-            ui.painter().rect_filled(rect.shrink(0.5), 1.0, theme::from_rgba(*colour));
+            // The outline shows a swatch of the panel's own colour, and the slash one that is transparent.
+            let (swatch, is_opaque) = (rect.shrink(0.5), colour[3] == u8::MAX);
+            ui.painter().rect_filled(rect, 1.0, colours.line);
+            if !is_opaque {
+                ui.painter().line_segment([swatch.left_bottom(), swatch.right_top()], (1.0, colours.strong));
+            }
+            ui.painter().rect_filled(swatch, 1.0, theme::from_rgba(*colour));
             if selected.contains(index as u64) {
                 ui.painter().rect_stroke(rect, 1.0, (3.0, colours.on_highlight), StrokeKind::Inside);
                 ui.painter().rect_stroke(rect, 1.0, (2.0, colours.highlight), StrokeKind::Inside);
@@ -68,7 +72,10 @@ impl Viewer for PaletteViewer {
                 ui.painter().rect_stroke(rect, 1.0, (1.0, colours.strong), StrokeKind::Inside);
                 let origin = self.palette.source.origin(index);
                 cx.hover = Some(Hover::new(
-                    format!("colour {index} · #{}", hex::encode_upper(&colour[..3])),
+                    format!(
+                        "colour {index} · #{}",
+                        hex::encode_upper(&colour[..if is_opaque { 3 } else { 4 }])
+                    ),
                     origin.as_ref(),
                 ));
                 cx.actions.extend(origin.filter(|_| response.clicked()).map(Action::Pick));

@@ -1,14 +1,19 @@
 //! A growing list of results, in the table that assets use.
 
+use std::sync::Arc;
+
 use egui::Ui;
 
 use crate::asset::{Row, Table};
 use crate::bytes::{Ranges, Value};
+use crate::ui::task::PROGRESS_INTERVAL;
 use crate::ui::viewers::table::{TableEvent, TableView};
+
+const ROWS_PER_FRAME: usize = 10_000;
 
 #[derive(Default)]
 pub struct Listing {
-    table: Table,
+    table: Arc<Table>,
     view: TableView,
 }
 
@@ -22,12 +27,21 @@ impl Listing {
         cells: impl Fn(&T) -> Vec<Value>,
     ) -> Option<&'a T> {
         if self.table.columns != headings || self.table.rows.len() > items.len() {
-            self.table = Table::new(headings, []);
+            self.table = Arc::new(Table::new(headings, []));
             self.view.refresh();
         }
-        let added = items[self.table.rows.len()..].iter();
-        self.table.rows.extend(added.map(|item| Row { cells: cells(item), ..Row::default() }));
-        match ui.push_id(headings, |ui| self.view.show(ui, &self.table, &Ranges::default())).inner? {
+        let added = &items[self.table.rows.len()..];
+        match Arc::get_mut(&mut self.table) {
+            _ if added.is_empty() => {}
+            Some(table) => {
+                let rows = added.iter().map(|item| Row { cells: cells(item), ..Row::default() });
+                table.rows.extend(rows.take(ROWS_PER_FRAME));
+                ui.ctx().request_repaint();
+            }
+            // The rows are being sorted.
+            None => ui.ctx().request_repaint_after(PROGRESS_INTERVAL),
+        }
+        match ui.push_id(headings, |ui| self.view.show(ui, &self.table, &Ranges::default(), None)).inner? {
             TableEvent::Select(row) => items.get(row),
             TableEvent::Open(_) => None,
         }
@@ -35,8 +49,7 @@ impl Listing {
 
     /// Makes the rows anew, keeping the order and the filter.
     pub fn refresh(&mut self) {
-        self.table.rows.clear();
-        self.view.refresh();
+        self.table = Arc::default();
         self.view.set_cursor(None);
     }
 

@@ -2,14 +2,18 @@
 
 use egui::emath::GuiRounding;
 use egui::{
-    Align2, Color32, Mesh, Painter, Pos2, Rect, Response, Sense, StrokeKind, TextureOptions, Ui, pos2,
+    Align2, Color32, Mesh, Painter, Pos2, Rect, Response, Sense, StrokeKind, TextureOptions, Ui, UiBuilder,
+    pos2,
 };
 use glam::{IVec2, UVec2, Vec2};
 
 use super::overlays::Drawn;
 use super::{Background, Look, Pixel, RasterViewer};
 use crate::asset::Area;
+use crate::bytes::Severity;
 use crate::ui::context::Hover;
+use crate::ui::viewers::remark::remark_ui;
+use crate::ui::viewers::tools::surface;
 use crate::ui::{Action, Cx, theme};
 
 /// Screen pixels for each pixel of the picture. From 1 up they are whole, so that pixels stay crisp.
@@ -27,9 +31,21 @@ pub struct Camera {
     /// The zoom and centre of the last frame drawn.
     shown: (f32, Vec2),
     scrolled: f32,
+    /// What the next frame drawn closes in on.
+    framing: Option<Area>,
+    /// The part of the window that it last drew to.
+    pub area: Option<Rect>,
 }
 
 impl Camera {
+    pub fn fit(&mut self) {
+        self.chosen = None;
+    }
+
+    pub fn frame(&mut self, area: Option<Area>) {
+        self.framing = area;
+    }
+
     pub fn zoom_ui(&mut self, ui: &mut Ui) {
         let (zoom, centre) = self.shown;
         let button = egui::Button::new(format!("{:.0}%", zoom * 100.0))
@@ -48,10 +64,13 @@ impl Camera {
     fn place(&mut self, ui: &Ui, response: &Response, content: Area, is_flipped: bool) -> Placement {
         let (view, density) = (response.rect, ui.pixels_per_point());
         let room = Vec2::new(view.width() - 20.0, view.height() - 20.0).max(Vec2::ONE) * density;
-        let fit = (room / content.size.as_vec2().max(Vec2::ONE)).min_element().min(32.0 * density);
-        let fitted =
-            (if fit >= 1.0 { fit.floor() } else { fit }, content.at.as_vec2() + content.size.as_vec2() / 2.0);
-        let (mut zoom, mut centre) = self.chosen.unwrap_or(fitted);
+        let fitted = |area: Area, share: f32| {
+            let fit = (room * share / area.size.as_vec2().max(Vec2::ONE)).min_element().min(32.0 * density);
+            (if fit >= 1.0 { fit.floor() } else { fit }, area.at.as_vec2() + area.size.as_vec2() / 2.0)
+        };
+        self.chosen = self.framing.take().map(|area| fitted(area, 0.7)).or(self.chosen);
+        self.area = Some(view);
+        let (mut zoom, mut centre) = self.chosen.unwrap_or_else(|| fitted(content, 1.0));
         let direction = Vec2::new(1.0, if is_flipped { -1.0 } else { 1.0 });
         let in_pixels =
             |points: egui::Vec2, zoom: f32| Vec2::new(points.x, points.y) * direction * density / zoom;
@@ -119,7 +138,7 @@ impl Placement {
 impl RasterViewer {
     pub(super) fn canvas_ui(&mut self, ui: &mut Ui, look: &Look, cx: &mut Cx) {
         let (view, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
-        let response = response.accessible_name("Picture area");
+        let response = surface(response, "Picture area");
         let (painter, colours) = (ui.painter_at(view), theme::colours(ui));
         painter.rect_filled(view, 0.0, colours.well);
         let (canvas, current) = (Area::of_size(self.raster.canvas), self.player.frame);
@@ -186,7 +205,7 @@ impl RasterViewer {
 
     fn paint_frame(
         &mut self,
-        ui: &Ui,
+        ui: &mut Ui,
         painter: &Painter,
         placement: &Placement,
         index: usize,
@@ -198,8 +217,10 @@ impl RasterViewer {
         paint_background(ui, painter, rect, look.background);
         let ghosts =
             [(-2, 0.12), (1, 0.2), (-1, 0.3)].into_iter().filter(|_| look.has_onion_skin && !self.is_sheet);
-        let layers: Vec<(usize, f32)> =
-            ghosts.map(|(by, opacity)| (self.player.stepped(&self.raster, by), opacity)).collect();
+        let layers: Vec<(usize, f32)> = ghosts
+            .map(|(by, opacity)| (self.player.stepped(&self.raster, by), opacity))
+            .filter(|it| it.0 != index)
+            .collect();
         for (frame, opacity) in layers.into_iter().chain([(index, 1.0)]) {
             let at = self.raster.frames.get(frame).map_or(IVec2::ZERO, |frame| frame.area.at);
             let remark = match self.frames.get(frame) {
@@ -207,17 +228,15 @@ impl RasterViewer {
                     placement.paint_texture(painter, &loaded.texture, at, opacity);
                     continue;
                 }
-                Some(Ok(None)) => ("empty frame".to_owned(), colours.weak),
-                Some(Err(error)) if !self.is_sheet => (error.to_string(), colours.error),
-                Some(Err(_)) => ("damaged".to_owned(), colours.error),
+                Some(Ok(None)) => (None, "Empty frame".to_owned()),
+                Some(Err(error)) => (Some(Severity::Error), error.to_string()),
                 None => continue,
             };
             if frame == index {
                 let room = if self.is_sheet { rect } else { painter.clip_rect().shrink(16.0) };
-                let galley = painter.layout(remark.0, theme::BODY, remark.1, room.width());
-                let placed = Align2::CENTER_CENTER.align_size_within_rect(galley.size(), room);
-                painter.rect_filled(placed.expand(5.0), 4.0, colours.panel);
-                painter.galley(placed.min, galley, remark.1);
+                let mut ui = ui.new_child(UiBuilder::new().id_salt(frame));
+                ui.set_clip_rect(painter.clip_rect());
+                remark_ui(&ui, room, Align2::CENTER_CENTER, remark.0, &remark.1);
             }
         }
         if look.has_grid && placement.scale.x >= 4.0 {

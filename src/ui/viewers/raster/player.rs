@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use egui::{ComboBox, DragValue, Key, Ui};
+use egui::{ComboBox, DragValue, Ui};
 
 use super::frames::Frames;
-use crate::asset::Raster;
-use crate::ui::theme::Icon;
-use crate::ui::widgets;
+use crate::asset::{Frame, Raster};
+use crate::ui::playback;
 
 const FRAMES_AHEAD: usize = 6;
 
@@ -18,6 +17,7 @@ pub struct Player {
     sequence: Option<(usize, usize)>,
     /// While playing, when the frame came on.
     shown_at: Option<f64>,
+    is_looping: bool,
     /// For frames that have no time of their own.
     frames_per_second: f32,
 }
@@ -28,6 +28,7 @@ impl Player {
             frame: 0,
             sequence: None,
             shown_at: None,
+            is_looping: true,
             frames_per_second: Raster::FRAME_SECONDS.recip(),
         };
         player.sequence = sequences(raster).next().map(|(sequence, _)| sequence);
@@ -60,26 +61,22 @@ impl Player {
         frames.start + step.rem_euclid(frames.len().max(1) as isize) as usize
     }
 
+    fn is_over(&self, raster: &Raster) -> bool {
+        !self.is_looping && self.frame + 1 >= self.frames(raster).end
+    }
+
     pub fn ui(&mut self, ui: &mut Ui, raster: &Raster, frames: &mut Frames) {
         let now = ui.input(|input| input.time);
-        let (icon, label) = if self.shown_at.is_some() {
-            (Icon::Pause, "Pause (Space)")
-        } else {
-            (Icon::Play, "Play (Space)")
-        };
-        // The key is taken first, or it would also press whichever button has the focus.
-        if widgets::viewer_key(ui, Key::Space) | widgets::icon_button(ui, icon, label).clicked() {
+        if playback::play_ui(ui, self.shown_at.is_some()) {
             self.shown_at = self.shown_at.xor(Some(now));
-        }
-        let steps = [
-            (Icon::StepBack, "Previous frame (,)", Key::Comma, -1),
-            (Icon::StepForward, "Next frame (.)", Key::Period, 1),
-        ];
-        for (icon, label, key, by) in steps {
-            if widgets::icon_button(ui, icon, label).clicked() || widgets::viewer_key(ui, key) {
-                (self.frame, self.shown_at) = (self.stepped(raster, by), None);
+            if self.shown_at.is_some() && self.is_over(raster) {
+                self.frame = self.stepped(raster, 1);
             }
         }
+        if let Some(by) = playback::step_ui(ui, "frame") {
+            (self.frame, self.shown_at) = (self.stepped(raster, by), None);
+        }
+        playback::loop_ui(ui, &mut self.is_looping);
         if sequences(raster).any(|(_, frames)| frames.len() < raster.frames.len()) {
             self.sequence_ui(ui, raster);
         }
@@ -89,7 +86,9 @@ impl Player {
                 .speed(0.1)
                 .max_decimals(0)
                 .suffix(" fps");
-            ui.add(speed).accessible_name("Frames a second").on_hover_text("The file stores no timing");
+            ui.add(speed)
+                .accessible_name("Frames a second")
+                .on_hover_text("Frames a second. The file stores no timing.");
         }
         let label = raster.frames.get(self.frame).map_or("", |frame| &frame.label);
         ui.weak(format!("frame {} of {}  {label}", self.frame, raster.frames.len()));
@@ -137,11 +136,11 @@ impl Player {
 
     fn advance(&mut self, ctx: &egui::Context, now: f64, raster: &Raster, frames: &mut Frames) {
         let Some(shown_at) = self.shown_at else { return };
-        let own = raster
-            .frames
-            .get(self.frame)
-            .and_then(|frame| frame.seconds)
-            .filter(|it| (0.001..3600.0).contains(it));
+        if self.is_over(raster) {
+            self.stop();
+            return ctx.request_repaint();
+        }
+        let own = raster.frames.get(self.frame).and_then(seconds_of);
         let seconds = f64::from(own.unwrap_or(self.frames_per_second.recip()));
         let is_next_ready = frames.get(self.stepped(raster, 1)).is_some();
         (2..=FRAMES_AHEAD).for_each(|ahead| _ = frames.get(self.stepped(raster, ahead as isize)));
@@ -151,6 +150,11 @@ impl Player {
         }
         ctx.request_repaint_after(Duration::from_secs_f64((shown_at + seconds - now).max(0.0)));
     }
+}
+
+/// How long a frame shows, if the data says so and can be believed.
+pub fn seconds_of(frame: &Frame) -> Option<f32> {
+    frame.seconds.filter(|it| (0.001..3600.0).contains(it))
 }
 
 /// Every direction of every animation that has frames, cut to the frames that exist.

@@ -1,24 +1,26 @@
 //! Taking the view out of the window: as a file, on the clipboard, or as a command that draws it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use egui::Ui;
 use glam::UVec2;
 
 use super::screen::Screen;
 use crate::asset::Picture;
-use crate::bytes::{Result, Severity};
+use crate::bytes::{Error, Result, Severity};
 use crate::export::{self, Sources};
 use crate::library::Node;
 use crate::render::{Renderer, Stage, View};
 use crate::ui::task::Task;
 use crate::ui::theme::Icon;
+use crate::ui::viewers::tools::PictureCopier;
 use crate::ui::{Action, Cx, session, widgets};
 
 #[derive(Default)]
 pub struct Capture {
     saving: Option<Task<Option<PathBuf>>>,
-    copying: Option<Task<Picture>>,
+    copier: PictureCopier,
 }
 
 impl Capture {
@@ -39,23 +41,22 @@ impl Capture {
         }
         if ui.button(widgets::with_icon(Icon::Copy, "Copy the picture")).clicked() {
             let photograph = photographer();
-            self.copying = Some(Task::spawn(ui.ctx(), |_| photograph()));
+            self.copier.start(ui.ctx(), || photograph().map(Arc::new));
         }
         if ui.button(widgets::with_icon(Icon::Terminal, "Copy as a render command")).clicked() {
-            cx.copy(ui, "the command", command(opened, &screen.stage, view, size));
+            match command(opened, &screen.stage, view, size) {
+                Ok(command) => cx.copy(ui, "the command", command),
+                Err(error) => cx.act(Action::Notify(Severity::Warning, error.to_string())),
+            }
         }
     }
 
     /// Tells the user when a picture has been saved or copied.
     pub fn report(&mut self, ctx: &egui::Context, cx: &mut Cx) {
+        self.copier.report(ctx, cx);
         let saved = Task::finish(&mut self.saving).and_then(Result::transpose);
-        let saved = saved.map(|result| result.map(|path| format!("Saved {}", path.display())));
-        let copied = Task::finish(&mut self.copying).map(|picture| {
-            ctx.copy_image(widgets::color_image(&picture?));
-            Ok("Copied the picture".to_owned())
-        });
-        cx.actions.extend(saved.into_iter().chain(copied).map(|result| match result {
-            Ok(note) => Action::Notify(Severity::Note, note),
+        cx.actions.extend(saved.map(|result| match result {
+            Ok(path) => Action::Notify(Severity::Note, format!("Saved {}", path.display())),
             Err(error) => Action::Notify(Severity::Error, error.to_string()),
         }));
     }
@@ -69,7 +70,7 @@ fn save(picture: &Picture, path: &Path, node: &Node) -> Result<()> {
     export::write_file(path, export::png(picture)?, true)
 }
 
-fn command(opened: &session::View, stage: &Stage, view: &View, size: UVec2) -> String {
+fn command(opened: &session::View, stage: &Stage, view: &View, size: UVec2) -> Result<String> {
     let start = ["assetscope", "render", opened.node.address().as_str(), "-o", "view.png"].map(str::to_owned);
     let settings = opened.settings.iter().map(|(key, value)| format!("--set={key}={value}"));
     let words = start
@@ -77,20 +78,48 @@ fn command(opened: &session::View, stage: &Stage, view: &View, size: UVec2) -> S
         .chain([format!("--size={}x{}", size.x, size.y)])
         .chain(settings)
         .chain(view.flags(stage));
-    words.map(quoted).collect::<Vec<_>>().join(" ")
+    // Names come from archives, and must stay text in a shell.
+    let quoted = |word: String| if cfg!(windows) { windows_quoted(word) } else { Ok(posix_quoted(word)) };
+    Ok(words.map(quoted).collect::<Result<Vec<_>>>()?.join(" "))
 }
 
-/// Names come from archives, and must stay text in a shell.
-fn quoted(word: String) -> String {
-    let is_plain = word.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_=.,:/+".contains(letter));
-    if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
+fn has_only(word: &str, signs: &str) -> bool {
+    word.chars().all(|letter| letter.is_ascii_alphanumeric() || signs.contains(letter))
+}
+
+fn posix_quoted(word: String) -> String {
+    if has_only(&word, "-_=.,:/+") { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
+/// For cmd and PowerShell alike. They share double quotes, but no way to escape what is special inside them.
+fn windows_quoted(word: String) -> Result<String> {
+    let special = word.chars().find(|letter| letter.is_control() || "\"“”„%$`".contains(*letter));
+    match special.or(word.ends_with('\\').then_some('\\')) {
+        Some(letter) => Err(Error::usage(format!(
+            "The command was not copied: the {letter:?} in {word:?} cannot be quoted safely for Windows."
+        ))),
+        None if has_only(&word, "-_=") => Ok(word),
+        None => Ok(format!("\"{word}\"")),
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
     #[test]
     fn a_name_cannot_leave_its_quotes() {
-        let words = ["--eye=1,-2.5,3", "DB:>A B", "it's $(x)"].map(|word| super::quoted(word.to_owned()));
+        let words = ["--eye=1,-2.5,3", "DB:>A B", "it's $(x)"].map(|word| posix_quoted(word.to_owned()));
         assert_eq!(words, ["--eye=1,-2.5,3", "'DB:>A B'", r"'it'\''s $(x)'"]);
+    }
+
+    #[test]
+    fn on_windows_a_name_is_quoted_for_both_shells_or_refused() {
+        let words = ["--fov=50", "--eye=1,-2.5,3", r"C:\it's [!].z64/A&B>C"];
+        let quoted = words.map(|word| windows_quoted(word.to_owned()).unwrap());
+        assert_eq!(quoted, ["--fov=50", r#""--eye=1,-2.5,3""#, r#""C:\it's [!].z64/A&B>C""#]);
+        for word in ["a\"b", "a”b", "%PATH%", "$(x)", "a`b", "a\nb", "a\\"] {
+            assert!(windows_quoted(word.to_owned()).is_err(), "{word}");
+        }
     }
 }

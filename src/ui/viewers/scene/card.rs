@@ -58,7 +58,12 @@ impl Card {
         let frame = Frame::new().fill(colours.panel).stroke((1.0, colours.line));
         let mut rows = Rows { cx, chosen: None };
         // It senses the pointer so that the picture behind it does not.
-        let builder = UiBuilder::new().id_salt("card").max_rect(room).sense(Sense::CLICK | Sense::DRAG);
+        let builder = UiBuilder::new()
+            .id_salt("card")
+            .accessibility_role(egui::Role::Group)
+            .accessibility_label("What is picked")
+            .max_rect(room)
+            .sense(Sense::CLICK | Sense::DRAG);
         let mut ui = ui.new_child(builder);
         ui.shrink_clip_rect(viewport);
         frame.corner_radius(6).inner_margin(egui::Margin::symmetric(8, 5)).show(&mut ui, |ui| {
@@ -90,7 +95,7 @@ impl Card {
         ui.horizontal(|ui| {
             widgets::right_to_left(ui, |ui| {
                 ui.spacing_mut().item_spacing.x = 0.0;
-                if widgets::icon_button(ui, Icon::X, "Deselect").clicked() {
+                if widgets::icon_button(ui, Icon::X, "Deselect (Escape)").clicked() {
                     rows.chosen = Some(None);
                 }
                 let (icon, label) = if self.is_folded {
@@ -124,37 +129,42 @@ impl Rows<'_, '_> {
         Self::row(ui, name, |ui| ui.add(Label::new(value).wrap()));
     }
 
-    fn link(ui: &mut Ui, text: &str) -> bool {
-        let label =
-            Label::new(RichText::new(text).color(theme::colours(ui).accent)).truncate().sense(Sense::click());
-        ui.add(label).on_hover_cursor(egui::CursorIcon::PointingHand).clicked()
+    /// `hint` is its tooltip, and holds the whole text in case that is cut short.
+    fn link(ui: &mut Ui, text: &str, hint: &str) -> bool {
+        let label = Label::new(RichText::new(text).color(theme::colours(ui).accent)).truncate();
+        let response = ui.add(label.show_tooltip_when_elided(false).sense(Sense::click()));
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Link, true, text));
+        if response.hovered() || response.has_focus() {
+            ui.painter().hline(
+                response.rect.x_range(),
+                response.rect.bottom(),
+                (1.0, theme::colours(ui).accent),
+            );
+        }
+        response.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_text(hint).clicked()
     }
 
     fn pick_link(&mut self, ui: &mut Ui, text: &str, object: usize, part: Part) {
-        if Self::link(ui, text) {
+        if Self::link(ui, text, &format!("Pick {text}")) {
             self.chosen = Some(Some(Pick { object, part }));
         }
     }
 
     fn address_row(&mut self, ui: &mut Ui, name: &str, text: &str, address: &Address) {
-        if Self::row(ui, name, |ui| Self::link(ui, &format!("{} {text}", Icon::ArrowUpRight.unicode()))) {
+        let text = format!("{} {text}", Icon::ArrowUpRight.unicode());
+        if Self::row(ui, name, |ui| Self::link(ui, &text, &format!("Open {address}"))) {
             self.cx.act(Action::Go(address.clone()));
         }
     }
 
     fn object_ui(&mut self, ui: &mut Ui, stage: &Stage, pick: Pick) {
         let objects = &stage.scene.objects;
-        let parent = |child: &usize| objects[*child].parent.filter(|parent| parent < child);
-        let (name, above) = if pick.part == Part::Whole {
-            ("part of", parent(&pick.object))
-        } else {
-            ("object", Some(pick.object))
-        };
-        if let Some(above) = above {
+        let (name, steps) = if pick.part == Part::Whole { ("part of", 1) } else { ("object", 0) };
+        if let Some(above) = stage.lineage(pick.object).nth(steps) {
             Self::row(ui, name, |ui| self.pick_link(ui, &objects[above].name, above, Part::Whole));
         }
         // A part leads to wherever the nearest object around it does.
-        let mut lineage = std::iter::successors(Some(pick.object), parent).map(|it| &objects[it].links);
+        let mut lineage = stage.lineage(pick.object).map(|it| &objects[it].links);
         for (name, address) in lineage.find(|links| !links.is_empty()).into_iter().flatten() {
             self.address_row(ui, name, short(address), address);
         }

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use egui::{Align2, Key, Rect, Ui, pos2, vec2};
 
-use super::{Shown, toggle};
+use super::{Shown, set_member, toggle};
 use crate::asset::scene::{Form, Purpose};
 use crate::render::{Part, Pick, Stage, Visibility};
 use crate::ui::Cx;
 use crate::ui::theme::{self, Icon};
+use crate::ui::viewers::remark::remark_ui;
 use crate::ui::widgets::{self, Rows, VisibleRows};
 
 const INDENT: f32 = 11.0;
@@ -190,6 +191,14 @@ impl Outliner {
             eye_ink,
         );
         rows.name_item(ui, u64::MAX - item as u64, eye, !is_off, || format!("Show {name}"));
+        if let Some(pointer) = rows.response.hover_pos().filter(|it| rect.contains(*it)) {
+            let hint = match (eye.contains(pointer), self.items[item].triangles) {
+                (true, _) => format!("{} {name}", if is_off { "Show" } else { "Hide" }),
+                (false, 0) => name.to_owned(),
+                (false, triangles) => format!("{name} · {}", widgets::count(triangles, "triangle")),
+            };
+            rows.response.clone().on_hover_text_at_pointer(hint);
+        }
 
         let click =
             rows.response.interact_pointer_pos().filter(|it| rows.response.clicked() && rect.contains(*it));
@@ -214,6 +223,7 @@ impl Shown {
         let outliner = &mut self.outliner;
         let filter = widgets::toolbar(ui, |ui| {
             widgets::input(ui, &mut outliner.filter, "Find an object", ui.available_width())
+                .on_hover_text("Lists the objects whose names hold these letters")
         });
         let listed = outliner
             .listed
@@ -228,16 +238,27 @@ impl Shown {
         let rows = outliner.rows.show(ui, "Objects", listed.len() as u64, theme::ROW_HEIGHT);
         let picked = self.selected.pick().map(|pick| pick.object);
         let on_screen: Vec<_> = rows.range.clone().map(|row| (row, listed[row as usize])).collect();
-        // The arrow keys step over layers, which cannot be picked.
-        let stepped = [(Key::ArrowDown, 1), (Key::ArrowUp, -1)].into_iter().find(|(key, _)| rows.key(*key));
-        let mut chosen = stepped.and_then(|(_, by)| {
-            let from = picked.and_then(row_of).unwrap_or(0) as usize;
-            let rows = std::iter::successors(from.checked_add_signed(by), |row| row.checked_add_signed(by));
-            rows.map_while(|row| listed.get(row))
-                .map(|(item, _)| *item)
-                .find(|item| *item < outliner.object_count)
+        let current = || picked.and_then(row_of);
+        let moved = rows.moved(None).and_then(|_| rows.moved(current()));
+        let mut chosen = moved.and_then(|row| {
+            // The keys step over layers, which cannot be picked.
+            let (above, below) = listed.split_at(row as usize);
+            let object = |(item, _): &(usize, usize)| Some(*item).filter(|it| *it < outliner.object_count);
+            let over = above.iter().chain(below.first()).rev().find_map(object);
+            over.filter(|_| Some(row) < current()).or_else(|| below.iter().find_map(object))
         });
+        if listed.is_empty() {
+            let text =
+                if outliner.filter.is_empty() { "There are no objects." } else { "No object matches." };
+            remark_ui(ui, rows.response.rect, Align2::CENTER_CENTER, None, text);
+        }
         outliner.listed = Some(listed);
+        for (key, is_unfolded) in [(Key::ArrowRight, true), (Key::ArrowLeft, false)] {
+            if let Some(object) = picked.filter(|_| rows.key(key)) {
+                set_member(&mut outliner.unfolded, object, is_unfolded);
+                outliner.listed = None;
+            }
+        }
         for (row, entry @ (item, _)) in on_screen {
             let is_selected =
                 self.selected.highlight.get(item).is_some() && picked.is_none_or(|it| it == item);

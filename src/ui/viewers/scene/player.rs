@@ -9,9 +9,9 @@ use glam::{Mat4, Quat, Vec3};
 use super::card::rounded;
 use super::plot::Profile;
 use crate::asset::scene::{Curve, Form, is_placeable};
-use crate::render::{Camera, Part, Pick, Stage, View};
+use crate::render::{Camera, Part, Pick, Stage, View, looped};
 use crate::ui::theme::Icon;
-use crate::ui::widgets;
+use crate::ui::{playback, widgets};
 
 const SPEEDS: [f32; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 /// How long the scrubber is for textures that scroll for ever.
@@ -26,6 +26,7 @@ pub struct Player {
     paths: Vec<usize>,
     journey: Option<Journey>,
     is_playing: bool,
+    is_looping: bool,
     speed: f32,
     has_plot: bool,
     /// While riding along, the camera to return to.
@@ -103,6 +104,7 @@ impl Player {
             animation_seconds,
             paths,
             is_playing: false,
+            is_looping: true,
             speed: 1.0,
             has_plot: is_about_paths,
             before_ride: None,
@@ -183,7 +185,7 @@ impl Player {
                 if ride.clicked() || widgets::viewer_key(ui, Key::R) {
                     self.returning_to = self.before_ride.take();
                     self.before_ride = self.returning_to.is_none().then_some(view.camera);
-                    self.is_playing = self.is_riding();
+                    if self.is_riding() { self.play(view) } else { self.is_playing = false }
                 }
                 widgets::icon_toggle(ui, Icon::ChartLine, "Height and speed", &mut self.has_plot);
             }
@@ -201,37 +203,43 @@ impl Player {
             return;
         }
         let seconds = ui.input(|input| input.stable_dt).min(0.25) * self.speed;
-        if self.animation_seconds.is_some() {
-            view.seconds += seconds;
+        if let Some(length) = self.animation_seconds {
+            let left = length - looped(view.seconds, length);
+            let stops = self.journey.is_none() && !self.is_looping && seconds >= left;
+            view.seconds = if stops { length } else { view.seconds + seconds };
+            self.is_playing = !stops;
         }
         if let Some(journey) = &mut self.journey {
             let time = journey.time + seconds * journey.curve.time_per_second;
-            journey.go_to(if time > *journey.times.end() { f32::MIN } else { time });
+            let is_over = time > *journey.times.end();
+            journey.go_to(if is_over && self.is_looping { f32::MIN } else { time });
+            self.is_playing = self.is_looping || !is_over;
         }
         ui.ctx().request_repaint();
     }
 
+    /// Starts over if it has played to the end.
+    fn play(&mut self, view: &mut View) {
+        self.is_playing = true;
+        match &mut self.journey {
+            Some(journey) if journey.time == *journey.times.end() => journey.go_to(f32::MIN),
+            None if Some(view.seconds) == self.animation_seconds => view.seconds = 0.0,
+            _ => {}
+        }
+    }
+
     fn transport_ui(&mut self, ui: &mut Ui, view: &mut View) {
-        let (icon, label) =
-            if self.is_playing { (Icon::Pause, "Pause (Space)") } else { (Icon::Play, "Play (Space)") };
-        // The key is taken first, or it would also press whichever button has the focus.
-        self.is_playing ^=
-            widgets::viewer_key(ui, Key::Space) | widgets::icon_button(ui, icon, label).clicked();
-        for (icon, label, key, is_forward) in [
-            (Icon::StepBack, "Step back (,)", Key::Comma, false),
-            (Icon::StepForward, "Step on (.)", Key::Period, true),
-        ] {
-            if widgets::icon_button(ui, icon, label).clicked() || widgets::viewer_key(ui, key) {
-                self.is_playing = false;
-                match &mut self.journey {
-                    Some(journey) => journey.go_to(journey.point_time(is_forward).unwrap_or(journey.time)),
-                    None => {
-                        view.seconds =
-                            (view.seconds + if is_forward { STEP_SECONDS } else { -STEP_SECONDS }).max(0.0);
-                    }
-                }
+        if playback::play_ui(ui, self.is_playing) {
+            if self.is_playing { self.is_playing = false } else { self.play(view) }
+        }
+        if let Some(by) = playback::step_ui(ui, if self.journey.is_some() { "point" } else { "frame" }) {
+            self.is_playing = false;
+            match &mut self.journey {
+                Some(journey) => journey.go_to(journey.point_time(by > 0).unwrap_or(journey.time)),
+                None => view.seconds = (view.seconds + by as f32 * STEP_SECONDS).max(0.0),
             }
         }
+        playback::loop_ui(ui, &mut self.is_looping);
     }
 
     /// The choice between the scene's animation and each path.
@@ -259,12 +267,12 @@ impl Player {
         let length = self.animation_seconds.unwrap_or_default();
         let (mut time, times, unit) = match &self.journey {
             Some(journey) => (journey.time, journey.times.clone(), &*journey.curve.time_unit),
-            None => (crate::render::looped(view.seconds, length), 0.0..=length, "s"),
+            None => (looped(view.seconds, length), 0.0..=length, "s"),
         };
         let text = format!("{time:.1} / {} {unit}", rounded(*times.end()));
         ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - 122.0).max(60.0);
         let slider = Slider::new(&mut time, times).show_value(false).smart_aim(false);
-        let has_changed = ui.add(slider).accessible_name("Time").changed();
+        let has_changed = ui.add(slider).accessible_name("Time").on_hover_text("Time").changed();
         ui.add(egui::Label::new(egui::RichText::new(text).weak()).truncate());
         match &mut self.journey {
             Some(journey) if has_changed => journey.go_to(time),

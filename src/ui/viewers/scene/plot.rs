@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Align2, Color32, Painter, Rect, Sense, Shape, Ui, lerp, pos2, remap_clamp, vec2};
+use egui::{Align2, Pos2, Sense, Shape, Ui, lerp, pos2, remap_clamp, vec2};
 use glam::Mat4;
 
 use super::card::rounded;
@@ -11,7 +11,9 @@ use crate::ui::{theme, widgets};
 
 const SAMPLES: usize = 400;
 const HEIGHT: f32 = 50.0;
-const LEGEND_WIDTH: f32 = 150.0;
+const LEGEND_WIDTH: f32 = 175.0;
+/// Of the bit of line beside a name.
+const SAMPLE_WIDTH: f32 = 10.0;
 
 /// Sampled at even times.
 pub struct Profile {
@@ -44,7 +46,9 @@ impl Profile {
     pub fn ui(&self, ui: &mut Ui, times: &RangeInclusive<f32>, time: f32) -> Option<f32> {
         let (room, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());
-        let response = response.accessible_name("Height and speed over time");
+        let response = response
+            .accessible_name("Height and speed over time")
+            .on_hover_text("Height is solid, and speed dashed. Drag to scrub.");
         let room = room.shrink2(vec2(8.0, 0.0)).with_max_y(room.bottom() - 5.0);
         let (legend, chart) = room.split_left_right_at_x(room.left() + LEGEND_WIDTH);
         let (colours, painter) = (theme::colours(ui), ui.painter());
@@ -64,7 +68,20 @@ impl Profile {
             let now = values[((values.len() - 1) as f32 * share).round() as usize];
             // Speed counts from zero, so that a steady one is not blown up into noise.
             let floor = if unit.is_empty() { low } else { 0.0 };
-            trace(painter, chart, values, floor..=high.max(floor + 1e-6), (share, now), colour);
+            let line = |points: &[Pos2]| match unit {
+                "" => painter.extend([Shape::line(points.to_vec(), (1.4, colour))]),
+                _ => painter.extend(Shape::dashed_line(points, (1.4, colour), 4.0, 2.0)),
+            };
+            let place = |share: f32, value: f32| {
+                let height = (value - floor) / (high - floor).max(1e-6);
+                let height = if height.is_finite() { height } else { 0.0 };
+                pos2(lerp(chart.x_range(), share), lerp(chart.bottom()..=chart.top(), height))
+            };
+            let shares = (0..values.len()).map(|step| step as f32 / (values.len() - 1) as f32);
+            line(&shares.zip(values).map(|(share, value)| place(share, *value)).collect::<Vec<_>>());
+            painter.circle_filled(place(share, now), 3.0, colour);
+            line(&[label.left_center(), label.left_center() + vec2(SAMPLE_WIDTH, 0.0)]);
+            let label = label.with_min_x(label.left() + SAMPLE_WIDTH + 4.0);
             let text = format!("{name} {}{unit}", rounded(now));
             widgets::paint_text(painter, label, Align2::LEFT_CENTER, &text, theme::SMALL, colour);
             let decimals = usize::from(low.abs().max(high.abs()) < 100.0);
@@ -74,25 +91,4 @@ impl Profile {
         }
         response.interact_pointer_pos().map(|pointer| remap_clamp(pointer.x, chart.x_range(), times.clone()))
     }
-}
-
-fn trace(
-    painter: &Painter,
-    chart: Rect,
-    values: &[f32],
-    range: RangeInclusive<f32>,
-    (share, now): (f32, f32),
-    colour: Color32,
-) {
-    let place = |share: f32, value: f32| {
-        let height = (value - range.start()) / (range.end() - range.start());
-        pos2(
-            lerp(chart.x_range(), share),
-            lerp(chart.bottom()..=chart.top(), if height.is_finite() { height } else { 0.0 }),
-        )
-    };
-    let points =
-        values.iter().enumerate().map(|(step, value)| place(step as f32 / (values.len() - 1) as f32, *value));
-    painter.add(Shape::line(points.collect(), (1.4, colour)));
-    painter.circle_filled(place(share, now), 3.0, colour);
 }

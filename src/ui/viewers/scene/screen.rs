@@ -6,10 +6,22 @@ use eframe::egui_wgpu::RenderState;
 use egui::TextureId;
 use glam::{UVec2, Vec2};
 
-use crate::asset::Scene;
 use crate::bytes::Result;
 use crate::render::{Gpu, Highlight, Renderer, Stage, View};
-use crate::ui::task::Task;
+
+/// Shaders and pipelines are made once for each window.
+#[derive(Clone, Default)]
+pub struct SharedGpu(pub Arc<OnceLock<Result<Arc<Gpu>>>>);
+
+impl SharedGpu {
+    pub fn of(ctx: &egui::Context) -> Self {
+        ctx.data_mut(|data| data.get_temp_mut_or_default::<Self>(egui::Id::NULL).clone())
+    }
+
+    pub fn get(&self, window: &RenderState) -> Result<Arc<Gpu>> {
+        self.0.get_or_init(|| Gpu::new(window.device.clone(), window.queue.clone())).clone()
+    }
+}
 
 pub struct Screen {
     pub stage: Arc<Stage>,
@@ -27,17 +39,11 @@ struct Drawn {
 }
 
 impl Screen {
-    /// Measures and uploads the scene in the background.
-    pub fn load(ctx: &egui::Context, window: &RenderState, scene: Scene) -> Task<Self> {
-        type Shared = Arc<OnceLock<Result<Arc<Gpu>>>>;
-        let shared = ctx.data_mut(|data| data.get_temp_mut_or_default::<Shared>(egui::Id::NULL).clone());
-        let window = window.clone();
-        Task::spawn(ctx, move |progress| {
-            let gpu = shared.get_or_init(|| Gpu::new(window.device.clone(), window.queue.clone())).clone()?;
-            let stage = Arc::new(Stage::new(scene));
-            progress.check()?;
-            Ok(Self { renderer: Renderer::new(gpu.clone(), stage.clone())?, stage, gpu, window, drawn: None })
-        })
+    /// Uploads the stage, and draws one pixel of `view` so that its pipelines are ready.
+    pub fn new(gpu: Arc<Gpu>, window: RenderState, stage: Arc<Stage>, view: &View) -> Result<Self> {
+        let mut renderer = Renderer::new(gpu.clone(), stage.clone())?;
+        renderer.draw(view, UVec2::ONE, &Highlight::default())?;
+        Ok(Self { renderer, stage, gpu, window, drawn: None })
     }
 
     /// Draws only if something has changed.

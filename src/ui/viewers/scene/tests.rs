@@ -4,11 +4,14 @@ use clap::Parser;
 use egui::{Event, Key, Modifiers, OutputCommand, PointerButton, Pos2, vec2};
 use glam::{UVec2, Vec2, Vec3};
 
-use crate::asset::scene::Form;
+use super::screen::SharedGpu;
+use crate::asset::scene::samples::*;
+use crate::asset::scene::{Form, Purpose};
 use crate::asset::{Asset, Scene};
 use crate::render::{self, Shot, Stage, View, ViewFlags};
 use crate::ui::Action;
 use crate::ui::testing::Window;
+use crate::ui::viewers::tests::on_a_blank_file;
 
 const GEOMETRY: &str = "demo:/chum/COVE.DGC/LEVELS/LVL_COVE/3DNODEGEOMETRY";
 
@@ -57,7 +60,7 @@ impl Window {
         self.harness.step();
         let commands = &self.harness.output().platform_output.commands;
         let Some(OutputCommand::CopyText(command)) = commands.first() else { panic!("nothing was copied") };
-        let Copied { flags, size, .. } = Copied::parse_from(command.split(' '));
+        let Copied { flags, size, .. } = Copied::parse_from(command.replace('"', "").split(' '));
         let (width, height) = size.split_once('x').unwrap();
         self.settle();
         (flags, UVec2::new(width.parse().unwrap(), height.parse().unwrap()))
@@ -157,6 +160,74 @@ fn riding_moves_the_camera_and_stopping_leaves_the_window_idle() {
     let mut window = spline_window();
     window.harness.run_steps(60);
     assert!(!window.harness.ctx.has_requested_repaint());
+}
+
+#[test]
+fn geometry_is_uploaded_once_whatever_the_user_does() {
+    // Each part has a size that nothing else has.
+    let mut mesh = square(textured(1, &[RED; 1024]));
+    mesh.vertices.resize(1001, mesh.vertices[0]);
+    mesh.triangles.resize(1003, [0; 3]);
+    let (vertices, indices, texels) = (size_of_val(&*mesh.vertices), size_of_val(&*mesh.triangles), 2047 * 4);
+    let (mut window, _, _folder) = on_a_blank_file(Window::rendered_at);
+    window.show(Asset::Scene(Scene::default().with(Purpose::Content, Vec3::ZERO, mesh)));
+    let gpu = SharedGpu::of(&window.harness.ctx).0.get().unwrap().clone().unwrap();
+
+    let (middle, at_rest) = (window.rect_of("Scene").center(), gpu.uploads.lock().len());
+    window.harness.hover_at(middle);
+    window.harness.run_steps(20);
+    assert_eq!(gpu.uploads.lock().len(), at_rest, "pointing draws nothing anew");
+
+    window.click("Scene");
+    assert!(window.shows("Texture with UVs"));
+    window.harness.drag_at(middle + vec2(90.0, 0.0));
+    window.harness.hover_at(middle + vec2(130.0, 20.0));
+    window.harness.drop_at(middle + vec2(130.0, 20.0));
+    window.settle();
+    let keys = [Key::C, Key::Num7, Key::Num5, Key::F, Key::B, Key::G, Key::O, Key::H, Key::H];
+    for key in keys.into_iter().chain([Key::M; 12]) {
+        let before = gpu.uploads.lock().len();
+        window.key(Modifiers::NONE, key);
+        assert!(gpu.uploads.lock().len() > before, "{key:?} draws anew");
+    }
+    let times = |size| gpu.uploads.lock().iter().filter(|it| **it == size).count();
+    let edges = 2 * indices;
+    assert_eq!([vertices, indices, edges, texels].map(times), [1; 4]);
+}
+
+#[test]
+fn what_cannot_be_drawn_gives_a_message_and_the_viewer_works_on() {
+    let (mut window, _, _folder) = on_a_blank_file(Window::rendered_at);
+    let mut torn = square(plain(GREEN));
+    torn.vertices[0].position.x = f32::NAN;
+    // Wider than any adapter allows.
+    let scene = Scene::of_squares([(0.0, textured(1 << 17, &vec![RED; 1 << 17]))])
+        .with(Purpose::Content, Vec3::Z * 0.1, torn)
+        .with(Purpose::Content, Vec3::NAN, square(plain(BLUE)))
+        .with(Purpose::Content, Vec3::ZERO, path(&[Vec3::Y, Vec3::NAN, Vec3::X, Vec3::INFINITY]));
+    window.show(Asset::Scene(scene));
+    assert!(window.shows("not numbers") && window.shows("larger than this adapter allows"));
+    let middle = window.rect_of("Scene").center() + vec2(-20.0, 20.0);
+    let screen = window.harness.render().unwrap();
+    assert_eq!(screen.get_pixel(middle.x as u32, middle.y as u32).0, RED);
+
+    window.click("Outliner (O)");
+    for object in ["object 1", "object 2", "object 3"] {
+        window.click(object);
+        for key in [Key::C, Key::Period, Key::B, Key::R, Key::R, Key::F] {
+            window.key(Modifiers::NONE, key);
+        }
+        assert!(window.scene_view().camera.is_sound());
+    }
+    window.harness.render().unwrap();
+}
+
+#[test]
+fn a_scene_without_vertex_colours_says_why_it_is_blank() {
+    let mut window = crate_window();
+    assert!(!window.shows("no vertex colours"));
+    window.key(Modifiers::NONE, Key::M);
+    assert!(window.shows("no vertex colours"));
 }
 
 #[test]

@@ -6,6 +6,7 @@ use egui::{ComboBox, Key, Popup, PopupCloseBehavior, Slider, Ui};
 use super::{Shown, set_member, toggle};
 use crate::render::{Aid, Camera, Shading, Side};
 use crate::ui::theme::Icon;
+use crate::ui::viewers::tools::{fit_ui, zoom_to_selection_ui};
 use crate::ui::{Cx, widgets};
 
 const SIDES: [(Side, &str, Option<Key>); 6] = [
@@ -27,15 +28,11 @@ const AIDS: [(Aid, &str); 4] = [
 impl Shown {
     pub(super) fn tools_ui(&mut self, ui: &mut Ui, has_outliner: &mut bool, cx: &mut Cx) {
         let key = |ui: &Ui, key| widgets::viewer_key(ui, key);
-        if widgets::icon_button(ui, Icon::Maximize, "Frame everything (F)").clicked() || key(ui, Key::F) {
+        if fit_ui(ui) {
             self.player.dismount();
             self.navigation.frame_all();
         }
-        let has_selection = !self.selected.highlight.marked.is_empty();
-        let frame = ui.add_enabled_ui(has_selection, |ui| {
-            widgets::icon_button(ui, Icon::Focus, "Frame the selection (C)")
-        });
-        if frame.inner.clicked() || key(ui, Key::C) {
+        if zoom_to_selection_ui(ui, self.selected.highlight.marked.first()).is_some() {
             self.frame_selection();
         }
         self.navigation.is_flying ^= key(ui, Key::V);
@@ -85,7 +82,8 @@ impl Shown {
             ui.checkbox(&mut camera.is_orthographic, "Orthographic (5)");
             let fov = Slider::new(&mut camera.vertical_fov_degrees, 10.0..=120.0)
                 .clamping(egui::SliderClamping::Edits);
-            ui.add(fov.suffix("°").text("Field of view"));
+            ui.add(fov.suffix("°").text("Field of view"))
+                .on_hover_text("From the top of the picture to its bottom");
             if !self.stage.scene.viewpoints.is_empty() {
                 ui.separator();
             }

@@ -6,12 +6,16 @@ use glam::{UVec2, Vec2, Vec3};
 use super::selected::name_of;
 use super::{Shown, navigation};
 use crate::asset::scene::{Bounds, Form, Purpose};
-use crate::render::{self, Aid, Hit, Part, Pick, Shot};
+use crate::bytes::Severity;
+use crate::render::{self, Aid, Hit, Part, Pick, Shading, Shot};
 use crate::ui::context::Hover;
 use crate::ui::theme::{self, Icon};
+use crate::ui::viewers::remark::remark_ui;
+use crate::ui::viewers::tools::surface;
 use crate::ui::{Cx, widgets};
 
 const GIZMO_REACH: f32 = 9.0;
+const FLYING: &str = "Flying: drag to look, W A S D to move, wheel for speed";
 
 impl Shown {
     pub(super) fn viewport_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
@@ -20,7 +24,8 @@ impl Shown {
         let size = (Vec2::new(room.width(), room.height()) * scale).floor().max(Vec2::ONE);
         // On whole pixels, so that the picture is not resampled.
         let rect = Rect::from_min_size((room.min * scale).round() / scale, vec2(size.x, size.y) / scale);
-        let response = ui.allocate_rect(rect, Sense::click_and_drag()).accessible_name("Scene");
+        let response = surface(ui.allocate_rect(rect, Sense::click_and_drag()), "Scene");
+        self.area = Some(rect);
         (self.view.px_per_point, self.view.paper) = (scale, theme::colours(ui).well.to_array());
 
         self.navigation.fit(&self.stage, &mut self.view, size);
@@ -31,12 +36,6 @@ impl Shown {
         }
         if let Some(camera) = self.player.ride(&self.stage) {
             self.navigation.go(&mut self.view, camera);
-        }
-        if response.contains_pointer()
-            && !ui.ctx().any_popup_open()
-            && widgets::viewer_key(ui, egui::Key::Escape)
-        {
-            self.choose(None, cx);
         }
         let hovered = self.point(ui, &response, size, cx);
         self.selected.highlight.traveller = self.player.traveller(&self.stage, &self.view);
@@ -122,35 +121,31 @@ impl Shown {
     /// The object that the data places, of which this may be only a part.
     fn placed_ancestor(&self, object: usize) -> usize {
         let objects = &self.stage.scene.objects;
-        let parent = |child: &usize| objects[*child].parent.filter(|parent| parent < child);
-        std::iter::successors(Some(object), parent).find(|it| objects[*it].origin.is_some()).unwrap_or(object)
+        self.stage.lineage(object).find(|it| objects[*it].origin.is_some()).unwrap_or(object)
     }
 
     /// Warnings and hints, along the bottom.
-    fn remarks_ui(&self, ui: &mut Ui, rect: Rect) {
-        let colours = theme::colours(ui);
+    fn remarks_ui(&self, ui: &Ui, rect: Rect) {
+        let is_empty = self.stage.measures.iter().all(|it| it.bounds.is_none());
         let hints = [
             self.selected.summary(&self.stage),
-            self.navigation
-                .is_flying
-                .then(|| "Flying: drag to look, W A S D to move, wheel for speed".to_owned()),
-            self.stage
-                .measures
-                .iter()
-                .all(|it| it.bounds.is_none())
-                .then(|| "There is nothing to draw".to_owned()),
+            self.navigation.is_flying.then(|| FLYING.to_owned()),
+            self.colours_hint().filter(|_| self.view.shading == Shading::Colours),
+            is_empty.then(|| "There is nothing to draw".to_owned()),
         ];
-        let warnings = self.screen.renderer.warnings().take(3).map(|text| (text.to_owned(), colours.warning));
-        let mut corner = rect.left_bottom() + vec2(12.0, -9.0);
-        for (text, colour) in warnings.chain(hints.into_iter().flatten().map(|text| (text, colours.text))) {
-            let galley = ui.painter().layout(text.clone(), theme::SMALL, colour, rect.width() - 24.0);
-            let place = Align2::LEFT_BOTTOM.anchor_size(corner, galley.size());
-            ui.painter().rect_filled(place.expand2(vec2(6.0, 3.0)), 4.0, colours.panel.gamma_multiply(0.9));
-            ui.painter().galley(place.min, galley, colour);
-            ui.interact(place, ui.make_persistent_id(&text), Sense::hover())
-                .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, &text));
-            corner.y = place.top() - 9.0;
+        let warnings = self.screen.renderer.warnings().take(3).map(|text| (Some(Severity::Warning), text));
+        let mut room = rect.shrink(6.0);
+        for (severity, text) in warnings.chain(hints.iter().flatten().map(|text| (None, text.as_str()))) {
+            room.max.y = remark_ui(ui, room, Align2::LEFT_BOTTOM, severity, text).top() - 3.0;
         }
+    }
+
+    /// Why a scene looks blank without its textures.
+    fn colours_hint(&self) -> Option<String> {
+        let (plain, all) = (self.stage.uncoloured_meshes, self.stage.meshes.len());
+        let which =
+            if plain == all { "This has".to_owned() } else { format!("{plain} of {all} meshes have") };
+        (plain * 2 > all).then(|| format!("{which} no vertex colours, so only the materials' colours show"))
     }
 }
 

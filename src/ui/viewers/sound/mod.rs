@@ -1,5 +1,6 @@
 //! A sound as a waveform that plays, with every sample tied to its bytes.
 
+mod peaks;
 #[cfg(test)]
 mod tests;
 mod waveform;
@@ -11,9 +12,10 @@ pub use waveform::Waveform;
 
 use super::Viewer;
 use super::axis::{Axis, RULER_HEIGHT, SCROLLBAR_HEIGHT, Scale};
+use super::tools::{fit_ui, surface, zoom_to_selection_ui};
 use super::tracer::Tracer;
 use crate::asset::{Asset, Sound};
-use crate::ui::playback::{self, Transport, clock};
+use crate::ui::playback::{Transport, clock};
 use crate::ui::theme::{self, Icon};
 use crate::ui::{Cx, widgets};
 
@@ -59,7 +61,7 @@ impl SoundViewer {
             sound.loop_range.clone().filter(|range| self.transport.is_looping() && !range.is_empty());
         let section = self.marked.clone().or(own_loop).unwrap_or(0..sound.len);
         let [start, end] = [section.start, section.end].map(|sample| sample as f64 / self.waveform.rate());
-        self.transport.tick(ctx, start..end, self.waveform.recording());
+        self.transport.tick(ctx, start..end, Some(sound));
         self.axis.follow(before, self.playhead());
     }
 
@@ -71,22 +73,20 @@ impl SoundViewer {
 
     fn tools_ui(&mut self, ui: &mut Ui) {
         let (before, last) = (self.playhead(), self.waveform.sound.len.saturating_sub(1));
-        self.transport.buttons_ui(ui);
-        if let Some(by) = playback::step_ui(ui, "sample") {
-            self.transport.pause();
+        if let Some(by) = self.transport.buttons_ui(ui, "sample") {
             self.pick(ui.ctx(), (before as usize).saturating_add_signed(by).min(last));
         }
         self.axis.follow(before, self.playhead());
         ui.separator();
-        self.axis.tools_ui(ui, Some(self.playhead()), true);
+        if fit_ui(ui) {
+            self.axis.show_all();
+        }
         let hull = self.tracer.lit().hull().map(|hull| hull.start as usize..hull.end as usize);
         let selected = self.marked.clone().or(hull);
-        let button = ui.add_enabled_ui(selected.is_some(), |ui| {
-            widgets::icon_button(ui, Icon::Focus, "Zoom to the selection")
-        });
-        if let Some(samples) = selected.filter(|_| button.inner.clicked()) {
+        if let Some(samples) = zoom_to_selection_ui(ui, selected) {
             self.axis.frame(samples.start as f64..samples.end as f64, 0.8);
         }
+        self.axis.zoom_ui(ui, Some(self.playhead()));
         ui.separator();
         let sound = &self.waveform.sound;
         self.transport.status_ui(ui, sound.seconds());
@@ -106,15 +106,11 @@ impl SoundViewer {
         let Some(sample) = response.interact_pointer_pos().or(response.hover_pos()).map(sample_at) else {
             return;
         };
-        let levels = self.waveform.recording().and_then(|recording| recording.at(sample)).unwrap_or_default();
-        let levels: Vec<String> = levels.iter().map(i16::to_string).collect();
-        let time = clock(sample as f64 / self.waveform.rate(), 3);
-        self.tracer.hover(
-            ui.ctx(),
-            cx,
-            sample,
-            format!("sample {sample} · {time} · level {}", levels.join(", ")),
-        );
+        let mut what = format!("sample {sample} · {}", clock(sample as f64 / self.waveform.rate(), 3));
+        if let Some(levels) = self.waveform.levels(sample) {
+            what += &format!(" · level {}", levels.iter().map(i16::to_string).collect::<Vec<_>>().join(", "));
+        }
+        self.tracer.hover(ui.ctx(), cx, sample, what);
         let anchor = ui.input(|input| input.pointer.press_origin()).map(sample_at);
         if response.clicked() {
             self.pick(ui.ctx(), sample);
@@ -128,7 +124,7 @@ impl SoundViewer {
         }
     }
 
-    fn paint(&self, ui: &Ui, area: Rect, wave: Rect, scale: &Scale) {
+    fn paint(&mut self, ui: &Ui, area: Rect, wave: Rect, scale: &Scale) {
         let (painter, colours) = (ui.painter_at(area), theme::colours(ui));
         painter.rect_filled(wave, 0.0, colours.well);
         if let Some(samples) = &self.waveform.sound.loop_range {
@@ -147,7 +143,7 @@ impl SoundViewer {
         }
         let marked = self.marked.as_ref().map(|marked| (marked.start as u64..marked.end as u64).into());
         scale.paint_lit(&painter, wave.y_range(), marked.as_ref().unwrap_or(self.tracer.lit()), colours);
-        self.waveform.paint(ui, wave.shrink2(vec2(0.0, 4.0)), scale);
+        self.waveform.ui(ui, wave.shrink2(vec2(0.0, 4.0)), scale);
         scale.paint_playhead(&painter, Rangef::new(area.top(), wave.bottom()), self.playhead(), colours);
     }
 }
@@ -162,13 +158,11 @@ impl Viewer for SoundViewer {
         true
     }
 
-    fn ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
+    fn contents_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
         if self.waveform.sound.len == 0 {
             return widgets::placeholder(ui, Icon::AudioWaveform, "This sound has no samples.");
         }
-        if self.waveform.load(ui.ctx()) {
-            self.play_on(ui.ctx());
-        }
+        self.play_on(ui.ctx());
         if self.tracer.follow(ui.ctx(), cx) {
             self.marked = None;
             self.axis.reveal(self.tracer.lit());
@@ -178,16 +172,15 @@ impl Viewer for SoundViewer {
         let inner = area.shrink2(vec2(6.0, 0.0));
         let wave =
             Rect::from_min_max(inner.min + vec2(0.0, RULER_HEIGHT), inner.max - vec2(0.0, SCROLLBAR_HEIGHT));
-        let response = ui
-            .interact(wave, ui.make_persistent_id("wave"), Sense::click_and_drag())
-            .accessible_name("Waveform");
+        let response =
+            surface(ui.interact(wave, ui.make_persistent_id("wave"), Sense::click_and_drag()), "Waveform");
         let dragged = if response.dragged_by(PointerButton::Primary) { 0.0 } else { response.drag_delta().x };
         self.axis.steer(ui, inner, dragged);
         self.axis.scrollbar_ui(ui, Rect::from_min_max(pos2(wave.left(), wave.bottom()), inner.max));
         let scale = self.axis.scale(wave.x_range());
-        let ruler = scale.ruler_ui(ui, Rangef::new(inner.top(), wave.top()), Some(self.waveform.rate()));
-        if let Some(pointer) = ruler.interact_pointer_pos() {
-            self.seek((scale.unit_at(pointer.x) as usize).min(self.waveform.sound.len - 1));
+        if let Some(unit) = scale.scrubber_ui(ui, Rangef::new(inner.top(), wave.top()), self.waveform.rate())
+        {
+            self.seek((unit as usize).min(self.waveform.sound.len - 1));
         }
         self.follow_pointer(ui, &response, &scale, cx);
         self.paint(ui, area, wave, &scale);

@@ -31,7 +31,7 @@ fn selected_bytes_lead_to_their_samples() {
     let mut window = window();
     let bytes = window.app().session.view.as_ref().unwrap().node.bytes().unwrap().span(7 * 128, 128);
     window.act(Action::SelectBytes(bytes.into()));
-    window.click("Zoom to the selection");
+    window.click("Zoom to the selection (C)");
     click_along(&mut window, 0.85);
     assert_eq!(selected_group(&window), 7);
 }

@@ -17,7 +17,8 @@ use super::tracer::Lit;
 use crate::asset::{Asset, Table};
 use crate::bytes::{Ranges, Trail};
 use crate::ui::context::Hover;
-use crate::ui::{Action, Cx};
+use crate::ui::theme::Icon;
+use crate::ui::{Action, Cx, widgets};
 
 pub fn open(asset: &Asset) -> Option<Box<dyn Viewer>> {
     let Asset::Table(table) = asset else { return None };
@@ -33,12 +34,6 @@ pub struct TableViewer {
 impl TableViewer {
     pub fn new(table: Table) -> Self {
         Self { table: Arc::new(table), view: TableView::default(), lit: Lit::default() }
-    }
-
-    /// Shows other rows with the same filter and order.
-    pub fn set_table(&mut self, table: Table) {
-        (self.table, self.lit) = (Arc::new(table), Lit::default());
-        self.view.refresh();
     }
 
     /// Selects a row's bytes, and says whether it has any.
@@ -63,16 +58,20 @@ fn rows_of(table: &Table, selected: &Trail) -> Ranges {
 impl Viewer for TableViewer {
     fn replace(&mut self, asset: &Asset) -> bool {
         let Asset::Table(table) = asset else { return false };
-        self.set_table(table.clone());
+        (self.table, self.lit) = (Arc::new(table.clone()), Lit::default());
+        self.view.refresh();
         true
     }
 
-    fn ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
+    fn contents_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        if self.table.rows.is_empty() {
+            return widgets::placeholder(ui, Icon::Table, "This table has no rows.");
+        }
         self.lit.follow(ui.ctx(), cx, || {
             let table = self.table.clone();
             move |trail| rows_of(&table, trail)
         });
-        match self.view.show_with(ui, &self.table, &self.lit.elements, Some(cx.thumbnails)) {
+        match self.view.show(ui, &self.table, &self.lit.elements, Some(cx.thumbnails)) {
             Some(TableEvent::Select(row)) => _ = self.select_bytes(row, cx),
             Some(TableEvent::Open(address)) => cx.act(Action::Go(address)),
             None => {}

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use std::fmt::Write;
 
 use crate::asset::{Row, Table};
-use crate::bytes::{Fragment, Value};
+use crate::bytes::{Fragment, Result, Value};
+use crate::jobs::Progress;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Order {
@@ -49,7 +50,7 @@ impl Term {
 }
 
 impl Order {
-    pub fn rows(&self, table: &Table) -> Vec<usize> {
+    pub fn rows(&self, table: &Table, progress: &Progress) -> Result<Vec<usize>> {
         let terms: Vec<Term> =
             self.filter.split_whitespace().map(|word| Term::parse(word, &table.columns)).collect();
         let has_words = terms.iter().any(|term| matches!(term, Term::Word(_)));
@@ -62,30 +63,20 @@ impl Order {
             }
             (row.is_flagged || !self.is_flagged_only) && terms.iter().all(|term| term.admits(row, &text))
         };
+        let still_wanted = table.rows.iter().take_while(|_| progress.check().is_ok());
         let mut rows: Vec<usize> =
-            table.rows.iter().enumerate().filter(is_shown).map(|(index, _)| index).collect();
+            still_wanted.enumerate().filter(is_shown).map(|(index, _)| index).collect();
+        progress.check()?;
         if let Some((column, is_descending)) = self.sort {
-            rows.sort_by(|left, right| {
-                let cell =
-                    |row: &usize| table.rows[*row].cells.get(column).filter(|cell| **cell != Value::None);
-                let (left, right) = match (cell(left), cell(right)) {
-                    (Some(left), Some(right)) => {
-                        if is_descending {
-                            (right, left)
-                        } else {
-                            (left, right)
-                        }
-                    }
-                    // Empty cells come last either way.
-                    (left, right) => return left.is_none().cmp(&right.is_none()),
-                };
-                match (left, right) {
-                    (Value::Text(left), Value::Text(right)) => natord::compare_ignore_case(left, right),
-                    _ => left.compare(right),
-                }
+            let cell = |row: &usize| table.rows[*row].cells.get(column).filter(|cell| **cell != Value::None);
+            rows.sort_by(|left, right| match (cell(left), cell(right)) {
+                (Some(left), Some(right)) if is_descending => compare(right, left),
+                (Some(left), Some(right)) => compare(left, right),
+                // Empty cells come last either way.
+                (left, right) => left.is_none().cmp(&right.is_none()),
             });
         }
-        rows
+        Ok(rows)
     }
 
     /// Ascending, then descending, then as stored.
@@ -95,6 +86,13 @@ impl Order {
             Some(sort) if sort == (column, true) => None,
             _ => Some((column, false)),
         };
+    }
+}
+
+fn compare(left: &Value, right: &Value) -> Ordering {
+    match (left, right) {
+        (Value::Text(left), Value::Text(right)) => natord::compare_ignore_case(left, right),
+        _ => left.compare(right),
     }
 }
 
@@ -110,7 +108,7 @@ mod tests {
             is_flagged: name == "lab",
             ..Row::default()
         });
-        order.rows(&Table::new(&["name", "True size"], rows))
+        order.rows(&Table::new(&["name", "True size"], rows), &Progress::default()).unwrap()
     }
 
     #[test]

@@ -1,8 +1,10 @@
 use egui::{Key, Modifiers, vec2};
 
+use crate::asset::{Asset, Row, Table};
 use crate::testing::in_repository;
 use crate::ui::Action;
 use crate::ui::testing::Window;
+use crate::ui::viewers::tests::on_a_blank_file;
 
 fn window() -> Window {
     Window::at(in_repository("tests/samples/cdi/boltlib0.blt/members"))
@@ -40,6 +42,18 @@ fn filtered_and_sorted_rows_keep_their_bytes_and_links() {
     assert_eq!(selected_bytes(&window), 23_686..23_702);
     window.click("Open member");
     assert!(window.address().ends_with("/03/0301"));
+}
+
+#[test]
+fn the_keys_bring_the_last_column_of_a_wide_table_into_view() {
+    let (mut window, _, _folder) = on_a_blank_file(Window::at);
+    let names: Vec<_> = (0..20).map(|column| format!("column {column}")).collect();
+    let row = Row { cells: vec![1234.into(); 20], ..Row::default() };
+    window.show(Asset::Table(Table { columns: names, rows: vec![row], ..Table::default() }));
+    assert!(!window.shows("Sort by column 19"));
+    window.click("Table");
+    (0..20).for_each(|_| window.key(Modifiers::NONE, Key::ArrowRight));
+    assert!(window.shows("Sort by column 19") && !window.shows("Sort by column 0"));
 }
 
 #[test]

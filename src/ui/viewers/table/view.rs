@@ -1,19 +1,26 @@
 //! A sortable, filterable table of any length, for viewers and tools alike.
 
+use std::sync::Arc;
+
 use egui::{Align2, CursorIcon, Key, Rangef, Rect, Sense, Ui, UiBuilder, pos2, vec2};
 
 use super::columns::{Columns, PADDING, text_width};
 use super::order::Order;
 use crate::asset::{Row, Table};
-use crate::bytes::{Address, Ranges, Value};
+use crate::bytes::{Address, Error, Ranges, Severity, Value};
+use crate::ui::task::Task;
 use crate::ui::theme::{self, Icon, ROW_HEIGHT};
 use crate::ui::thumbnails::Thumbnails;
 use crate::ui::viewers::axis::{SCROLLBAR_HEIGHT, scrollbar_ui};
+use crate::ui::viewers::remark::remark_ui;
 use crate::ui::widgets::{self, Rows, VisibleRows};
 
 const THUMBNAIL: egui::Vec2 = vec2(46.0, 28.0);
 /// Kept free at the right for the list's own scrollbar.
 const SCROLLBAR_WIDTH: f32 = 10.0;
+const FLAG_WIDTH: f32 = 16.0;
+/// With no more than these, a message would only flash.
+const ROWS_ARRANGED_AT_ONCE: usize = 20_000;
 const FILTER_HELP: &str = "Words that a row must hold, and conditions on a column: size>100, name=intro";
 
 pub enum TableEvent {
@@ -25,9 +32,14 @@ pub enum TableEvent {
 #[derive(Default)]
 pub struct TableView {
     order: Order,
-    /// The order and the table's length that `shown` was made for.
-    arranged: Option<(Order, usize)>,
-    shown: Vec<usize>,
+    /// The table's length when its columns were measured.
+    measured: Option<usize>,
+    /// The order that `shown` is in, or is being put in.
+    asked: Option<Order>,
+    arranging: Option<Task<Vec<usize>>>,
+    shown: Arc<[usize]>,
+    copying: Option<Task<String>>,
+    failure: Option<Error>,
     flagged: usize,
     columns: Columns,
     rows: Rows,
@@ -42,7 +54,7 @@ pub struct TableView {
 impl TableView {
     /// Says that the rows have changed. A change in their number is noticed without this.
     pub fn refresh(&mut self) {
-        self.arranged = None;
+        (self.measured, self.arranging) = (None, None);
     }
 
     /// The row that was chosen last.
@@ -71,14 +83,10 @@ impl TableView {
     }
 
     /// Fills what is left of `ui`, with the rows in `lit` highlighted.
-    pub fn show(&mut self, ui: &mut Ui, table: &Table, lit: &Ranges) -> Option<TableEvent> {
-        self.show_with(ui, table, lit, None)
-    }
-
-    pub fn show_with(
+    pub fn show(
         &mut self,
         ui: &mut Ui,
-        table: &Table,
+        table: &Arc<Table>,
         lit: &Ranges,
         thumbnails: Option<&mut Thumbnails>,
     ) -> Option<TableEvent> {
@@ -94,9 +102,10 @@ impl TableView {
         }
         let (area, _) = ui.allocate_exact_size(ui.available_size().max(vec2(0.0, 0.0)), Sense::hover());
         let (thumbnails, colours) = (thumbnails.filter(|_| table.has_thumbnails), theme::colours(ui));
-        let lead = if thumbnails.is_some() { THUMBNAIL.x + PADDING } else { 0.0 };
-        let right = area.right() - SCROLLBAR_WIDTH - self.columns.links_width;
-        let cells = Rangef::new(area.left() + lead, right.min(area.left() + lead + self.columns.width()));
+        let lead = self.flag_width() + if thumbnails.is_some() { THUMBNAIL.x + PADDING } else { 0.0 };
+        let room = area.width() - lead - SCROLLBAR_WIDTH - self.columns.links_width;
+        self.columns.fit(room);
+        let cells = Rangef::new(area.left() + lead, area.left() + lead + room.min(self.columns.width()));
 
         let is_wide = self.columns.width() > cells.span() + 0.5;
         let (rest, track) =
@@ -109,7 +118,7 @@ impl TableView {
             scrollbar_ui(ui, Rect::from_x_y_ranges(cells, track.y_range()), start, len, total) as f32;
         let left = cells.min - self.sideways.round();
 
-        let (head, mut body) = rest.split_top_bottom_at_y(rest.top() + ROW_HEIGHT);
+        let (head, mut body) = rest.split_top_bottom_at_y(rest.top() + self.columns.heading_height());
         ui.painter().hline(area.x_range(), head.bottom(), (1.0, colours.line));
         let head = Rect::from_x_y_ranges(cells.min..=cells.max + 3.0, head.y_range());
         if let Some(column) = self.columns.headings_ui(ui, head, left, &table.columns, self.order.sort) {
@@ -129,31 +138,52 @@ impl TableView {
         let event =
             self.body_ui(&mut ui.new_child(UiBuilder::new().max_rect(body)), table, cells, thumbnails);
         if is_wide {
-            // Without an edge, a number that is cut off would read as a whole one.
-            ui.painter().vline(cells.max, rest.y_range(), (1.0, colours.weak));
+            ui.painter().vline(cells.max, rest.y_range(), (1.0, colours.line));
         }
         event
     }
 
-    fn arrange(&mut self, ui: &Ui, table: &Table) {
-        let wanted = (self.order.clone(), table.rows.len());
-        let before = self.arranged.replace(wanted.clone());
-        if before.as_ref() == Some(&wanted) {
-            return;
+    fn flag_width(&self) -> f32 {
+        if self.flagged > 0 { FLAG_WIDTH } else { 0.0 }
+    }
+
+    /// Filters and sorts in the background. Until that is done, the rows stay as they were.
+    fn arrange(&mut self, ui: &Ui, table: &Arc<Table>) {
+        match Task::finish(&mut self.arranging) {
+            Some(Ok(rows)) => (self.shown, self.failure) = (rows.into(), None),
+            Some(Err(error)) => self.failure = Some(error),
+            None => {}
         }
-        self.shown = self.order.rows(table);
-        if before.is_some_and(|(_, len)| len == table.rows.len()) {
-            self.rows.scroll_to(0);
-        } else {
+        let len = table.rows.len();
+        if self.measured.replace(len) != Some(len) {
             self.columns.measure(ui, table);
             self.flagged = table.rows.iter().filter(|row| row.is_flagged).count();
+            (self.shown, self.asked) = (self.shown.iter().copied().filter(|row| *row < len).collect(), None);
+        }
+        if self.asked.as_ref() == Some(&self.order) {
+            return;
+        }
+        if self.asked.replace(self.order.clone()).is_some() {
+            self.rows.scroll_to(0);
+        }
+        if self.order == Order::default() {
+            (self.shown, self.arranging, self.failure) = ((0..len).collect(), None, None);
+        } else {
+            let (order, table) = (self.order.clone(), table.clone());
+            self.arranging = Some(Task::spawn(ui.ctx(), move |progress| order.rows(&table, progress)));
         }
     }
 
-    fn tools_ui(&mut self, ui: &mut Ui, table: &Table) {
+    fn tools_ui(&mut self, ui: &mut Ui, table: &Arc<Table>) {
         widgets::input(ui, &mut self.order.filter, "Filter rows", 170.0).on_hover_text(FILTER_HELP);
         if widgets::icon_button(ui, Icon::Copy, "Copy the rows shown").clicked() {
-            ui.ctx().copy_text(as_text(table, &self.shown));
+            let (table, rows) = (table.clone(), self.shown.clone());
+            self.copying = Some(Task::spawn(ui.ctx(), move |_| Ok(as_text(&table, &rows))));
+        }
+        match Task::finish(&mut self.copying) {
+            Some(Ok(text)) => ui.ctx().copy_text(text),
+            Some(Err(error)) => self.failure = Some(error),
+            None => {}
         }
         if self.flagged > 0 || self.order.is_flagged_only {
             let text = widgets::marked(
@@ -168,6 +198,9 @@ impl TableView {
         let all = widgets::count(table.rows.len() as u64, "row");
         let shown = indicatif::HumanCount(self.shown.len() as u64);
         ui.weak(if self.shown.len() == table.rows.len() { all } else { format!("{shown} of {all}") });
+        if self.arranging.is_some() && table.rows.len() > ROWS_ARRANGED_AT_ONCE {
+            ui.weak("· arranging…");
+        }
     }
 
     fn body_ui(
@@ -179,17 +212,6 @@ impl TableView {
     ) -> Option<TableEvent> {
         let (colours, left) = (theme::colours(ui), cells.min - self.sideways.round());
         let visible = self.rows.show(ui, "Table", self.shown.len() as u64, row_height(thumbnails.is_some()));
-        if self.shown.is_empty() && !table.rows.is_empty() {
-            let rect = visible.response.rect;
-            widgets::paint_text(
-                &visible.painter,
-                rect,
-                Align2::CENTER_CENTER,
-                "No row matches.",
-                theme::BODY,
-                colours.weak,
-            );
-        }
         let mut event = self.follow_input(&visible, table);
         for position in visible.range.clone() {
             let index = self.shown[position as usize];
@@ -201,10 +223,11 @@ impl TableView {
             let rect = visible.begin_row(ui, position, is_selected, || line(&row.cells, ", "));
             if row.is_flagged {
                 visible.painter.rect_filled(rect, 0.0, colours.error.gamma_multiply(0.1));
-                visible.painter.vline(rect.left() + 1.0, rect.y_range(), (2.0, colours.error));
+                let centre = rect.left_center() + vec2(FLAG_WIDTH / 2.0 + 3.0, 0.0);
+                widgets::paint_icon(&visible.painter, centre, Icon::Flag, colours.error);
             }
             if let (Some(thumbnails), Some((_, address))) = (thumbnails.as_mut(), row.links.first()) {
-                let frame = Rect::from_min_size(rect.min + vec2(PADDING, 1.0), THUMBNAIL);
+                let frame = Rect::from_min_size(rect.min + vec2(self.flag_width() + PADDING, 1.0), THUMBNAIL);
                 thumbnails.paint(&visible.painter, address, frame);
             }
             let painter = visible.painter.with_clip_rect(Rect::from_x_y_ranges(cells, rect.y_range()));
@@ -212,12 +235,20 @@ impl TableView {
             self.columns.paint_cells(&painter, left, rect.y_range(), &row.cells, colour, colours);
             event = links_ui(ui, &visible, position, row, cells.max).map(TableEvent::Open).or(event);
         }
-        let column = visible.response.hover_pos().and_then(|pointer| self.columns.at(left, pointer.x));
-        let cell = self.hovered.zip(column).and_then(|(row, column)| table.rows[row].cells.get(column));
-        if let Some(Value::Text(text)) =
-            cell.filter(|cell| matches!(cell, Value::Text(text) if text.len() > 40))
-        {
-            visible.response.on_hover_text_at_pointer(text.chars().take(2000).collect::<String>());
+        let pointed = visible.response.hover_pos().zip(self.hovered);
+        let cut = pointed
+            .and_then(|(at, row)| self.columns.cut_cell(ui, left, cells, at.x, &table.rows[row].cells));
+        if let Some(cell) = cut {
+            visible
+                .response
+                .clone()
+                .on_hover_text_at_pointer(cell.to_string().chars().take(2000).collect::<String>());
+        }
+        let room = visible.response.rect;
+        if let Some(failure) = &self.failure {
+            remark_ui(ui, room, Align2::CENTER_CENTER, Some(Severity::Error), &failure.to_string());
+        } else if self.shown.is_empty() && self.arranging.is_none() && !table.rows.is_empty() {
+            remark_ui(ui, room, Align2::CENTER_CENTER, None, "No row matches.");
         }
         event
     }
@@ -234,6 +265,12 @@ impl TableView {
         }
         if response.double_clicked() && self.hovered == self.cursor || visible.key(Key::Enter) {
             return Some(TableEvent::Open(current?.links.first()?.1.clone()));
+        }
+        for (key, is_onward) in [(Key::ArrowLeft, false), (Key::ArrowRight, true)] {
+            if visible.key(key) {
+                self.sideways = self.columns.edge_from(self.sideways, is_onward);
+                response.ctx.request_repaint();
+            }
         }
         // Finding the cursor takes a pass over the rows, so it waits for a key.
         let moved = visible.moved(None).and_then(|_| visible.moved(self.cursor_position()));

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use egui::text::CCursor;
-use egui::{Align2, CursorIcon, Galley, Key, Modifiers, Pos2, Rect, Ui, pos2};
+use egui::{Align2, CursorIcon, Galley, Key, Modifiers, Pos2, Rect, StrokeKind, Ui, pos2};
 use lines::Row;
 
 use super::Viewer;
@@ -72,7 +72,8 @@ impl TextViewer {
     }
 
     fn tools_ui(&mut self, ui: &mut Ui, cx: &mut Cx) -> Arc<[Range<usize>]> {
-        let input = widgets::input(ui, &mut self.needle, "Find in the text", 190.0);
+        let input = widgets::input(ui, &mut self.needle, "Find in the text", 190.0)
+            .on_hover_text("Finds these letters in either case");
         let found = self.matches.get(ui.ctx(), self.needle.clone(), || {
             let (text, needle) = (self.text.clone(), self.needle.clone());
             move |_| Ok(if needle.is_empty() { Arc::default() } else { lines::find(&text, &needle).into() })
@@ -226,21 +227,19 @@ impl TextViewer {
         let x_of = |character: usize| {
             left + galley.pos_from_cursor(CCursor::new(character.clamp(first, end) - first)).left()
         };
-        let tint = |characters: &Range<usize>, colour| {
-            if characters.start < end && first < characters.end {
-                visible.painter.rect_filled(
-                    Rect::from_x_y_ranges(x_of(characters.start)..=x_of(characters.end), rect.y_range()),
-                    0.0,
-                    colour,
-                );
-            }
+        let area_of = |characters: &Range<usize>| {
+            Rect::from_x_y_ranges(x_of(characters.start)..=x_of(characters.end), rect.y_range())
         };
         let from_here = &matches[matches.partition_point(|it| it.end <= first)..];
-        from_here.iter().take_while(|it| it.start < end).for_each(|it| tint(it, colours.selected));
+        for area in from_here.iter().take_while(|it| it.start < end).map(area_of) {
+            visible.painter.rect(area, 2.0, colours.selected, (1.0, colours.accent), StrokeKind::Inside);
+        }
         let lit =
             self.tracer.lit().within(first as u64..end as u64).map(|it| it.start as usize..it.end as usize);
         let chosen: Vec<_> = self.selected.clone().map_or_else(|| lit.collect(), |selected| vec![selected]);
-        chosen.iter().for_each(|it| tint(it, colours.highlight.gamma_multiply(0.4)));
+        for area in chosen.iter().filter(|it| it.start < end && first < it.end).map(area_of) {
+            visible.painter.rect_filled(area, 0.0, colours.highlight.gamma_multiply(0.4));
+        }
         visible.painter.galley(
             pos2(left, rect.center().y - galley.size().y / 2.0),
             galley.clone(),
@@ -254,11 +253,7 @@ fn row_of(rows: &[Row], character: usize) -> usize {
 }
 
 impl Viewer for TextViewer {
-    fn replace(&mut self, _: &Asset) -> bool {
-        false
-    }
-
-    fn ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
+    fn contents_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
         if self.len == 0 {
             return widgets::placeholder(ui, Icon::FileText, "This text is empty.");
         }

@@ -3,8 +3,8 @@
 use egui::Ui;
 
 use crate::asset::Raster;
-use crate::ui::playback::{self, Transport};
-use crate::ui::viewers::raster::RasterViewer;
+use crate::ui::playback::Transport;
+use crate::ui::viewers::raster::{RasterViewer, seconds_of};
 use crate::ui::{Action, Cx};
 
 const FRAMES_AHEAD: usize = 8;
@@ -16,7 +16,7 @@ pub struct Film {
 }
 
 fn ends(raster: &Raster) -> Vec<f64> {
-    let seconds = raster.frames.iter().map(|frame| frame.seconds.filter(|it| (0.001..3600.0).contains(it)));
+    let seconds = raster.frames.iter().map(seconds_of);
     let ends = seconds.scan(0.0, |time, seconds| {
         *time += f64::from(seconds.unwrap_or(Raster::FRAME_SECONDS));
         Some(*time)
@@ -48,11 +48,9 @@ impl Film {
         transport.seek(frame.checked_sub(1).and_then(|before| self.ends.get(before)).copied().unwrap_or(0.0));
     }
 
-    pub fn steps_ui(&self, ui: &mut Ui, transport: &mut Transport) {
-        if let Some(by) = playback::step_ui(ui, "frame") {
-            let frame = self.frame_at(transport.seconds()).saturating_add_signed(by);
-            self.stop_at(frame.min(self.ends.len().saturating_sub(1)), transport);
-        }
+    pub fn step(&self, by: isize, transport: &mut Transport) {
+        let frame = self.frame_at(transport.seconds()).saturating_add_signed(by);
+        self.stop_at(frame.min(self.ends.len().saturating_sub(1)), transport);
     }
 
     pub fn status_ui(&self, ui: &mut Ui) {

@@ -6,10 +6,9 @@ use glam::UVec2;
 
 use crate::asset::{Asset, Frame, Lane, Mark, Picture, Raster, Row, Stretch, Strided, Table, Timeline};
 use crate::bytes::Layer;
-use crate::library::Document;
-use crate::testing::folder_of;
 use crate::ui::Action;
 use crate::ui::testing::Window;
+use crate::ui::viewers::tests::on_a_blank_file;
 
 /// 100 slots of 10 bytes, in two stretches whose rows stand for the file's last two bytes.
 fn timeline(file: &Layer) -> Timeline {
@@ -44,14 +43,8 @@ fn animation(file: &Layer) -> Timeline {
 }
 
 fn with_window(make: fn(&Layer) -> Timeline, test: impl FnOnce(Window, Layer)) {
-    let folder = folder_of(&[("stream", &[b'.'; 1002])]);
-    let mut window = Window::at(folder.path().join("stream"));
-    let view = window.harness.state_mut().session.view.as_mut().unwrap();
-    let document = view.node.decode(&view.settings, &Default::default()).unwrap();
-    let file = document.bytes.clone().unwrap();
-    (view.document, view.serial) =
-        (Arc::new(Document { asset: Asset::Timeline(make(&file)), ..document }), u64::MAX);
-    window.settle();
+    let (mut window, file, _folder) = on_a_blank_file(Window::at);
+    window.show(Asset::Timeline(make(&file)));
     test(window, file);
 }
 
