@@ -148,31 +148,41 @@ pub fn start() -> Result {
 /// Opens a real window, and ends the process once it has painted all that `address` shows.
 pub fn show(address: Option<&str>) -> Result {
     let data_folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("never-saved");
+    if let Some(address) = address {
+        let wrap = |window| UntilPainted { window: Some(window), finished_frame: None };
+        return Ok(Window::run(data_folder, address, wrap)?);
+    }
     let viewport = egui::ViewportBuilder::default().with_inner_size(SIZE);
     let persistence_path = Some(data_folder.join("window.ron"));
     let options = eframe::NativeOptions { viewport, persistence_path, ..Default::default() };
-    let create: eframe::AppCreator = Box::new(|creation| {
-        let window = address.map(|it| Window::new(&creation.egui_ctx, data_folder, it));
-        Ok(Box::new(UntilPainted { window, is_painted: false }))
-    });
+    let create: eframe::AppCreator =
+        Box::new(|_| Ok(Box::new(UntilPainted { window: None, finished_frame: None })));
     Ok(eframe::run_native("benchmark", options, create).map_err(|error| error.to_string())?)
 }
 
 struct UntilPainted {
     window: Option<Window>,
-    is_painted: bool,
+    /// The frame that left nothing to wait for. It has been painted once the next begins.
+    finished_frame: Option<u64>,
 }
 
 impl App for UntilPainted {
     fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
-        if self.is_painted {
+        let ctx = ui.ctx().clone();
+        if self.finished_frame.is_some_and(|finished| finished < ctx.cumulative_frame_nr()) {
             std::process::exit(0);
         }
-        self.is_painted = self.window.as_mut().is_none_or(|window| {
-            let had_every_result = !window.is_working(ui.ctx());
+        let is_finished = self.window.as_mut().is_none_or(|window| {
             window.ui(ui, frame);
-            had_every_result && !window.is_working(ui.ctx())
+            !window.is_working(&ctx) && !ctx.has_requested_repaint()
         });
-        ui.ctx().request_repaint();
+        if is_finished {
+            self.finished_frame = Some(ctx.cumulative_frame_nr());
+            ctx.request_repaint();
+        }
+    }
+
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        self.window.as_ref().map_or([0.0, 0.0, 0.0, 1.0], |window| window.clear_color(visuals))
     }
 }

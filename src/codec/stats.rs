@@ -175,10 +175,9 @@ fn for_each_chunk(
     mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
 ) -> Result<()> {
     progress.expect(span.len);
-    for start in (0..span.len).step_by(CHUNK_BYTES as usize) {
+    for chunk in span.blocks(CHUNK_BYTES) {
         progress.check()?;
-        let chunk = span.sub(start, CHUNK_BYTES.min(span.len - start));
-        visit(start, &chunk.read()?)?;
+        visit(chunk.start - span.start, &chunk.read()?)?;
         progress.advance(chunk.len);
     }
     Ok(())

@@ -4,17 +4,108 @@ use std::collections::HashMap;
 use std::ops::{AddAssign, Range};
 
 use super::{Document, Node};
-use crate::bytes::{Field, Likeness, Role};
+use crate::bytes::{Children, Field, Layer, Likeness, Role};
 
-/// Bytes by how well they are understood. Compressed data counts at its decompressed size.
+/// How well some bytes are understood.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// Guesses included.
+    Decoded,
+    Unknown,
+    /// Junk included.
+    Padding,
+    /// No field owns them.
+    Unread,
+}
+
+impl Class {
+    pub const ALL: [Self; 4] = [Self::Decoded, Self::Unknown, Self::Padding, Self::Unread];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Decoded => "decoded",
+            Self::Unknown => "unknown",
+            Self::Padding => "padding or junk",
+            Self::Unread => "never read",
+        }
+    }
+
+    pub fn is_gap(self) -> bool {
+        matches!(self, Self::Unknown | Self::Unread)
+    }
+
+    /// A member's bytes are classed where they are decoded.
+    fn of(role: Role) -> Option<Self> {
+        match role {
+            Role::Known | Role::Guess => Some(Self::Decoded),
+            Role::Unknown => Some(Self::Unknown),
+            Role::Padding | Role::Junk => Some(Self::Padding),
+            Role::Member => None,
+        }
+    }
+}
+
+/// Goes through bytes by offset, and is told the class of each.
+pub(super) trait Walk {
+    fn stretch(&mut self, range: Range<u64>, class: Class);
+
+    /// A whole array whose elements share a few layouts, so that one of each can stand for the others.
+    fn alike(&mut self, array: &Field, elements: &Children);
+
+    fn layer(&mut self, document: &Document, layer: &Layer) {
+        let all = layer.all();
+        self.fields(all.range(), document.fields.tips(&all).map(|(_, field)| field));
+    }
+
+    /// Where fields overlap, the one that starts first counts.
+    fn fields<'a>(&mut self, bounds: Range<u64>, by_offset: impl Iterator<Item = &'a Field>) {
+        let mut reached = bounds.start;
+        for field in by_offset {
+            let fresh = field.span.start.max(reached)..field.span.end().min(bounds.end);
+            if fresh.is_empty() {
+                continue;
+            }
+            if reached < fresh.start {
+                self.stretch(reached..fresh.start, Class::Unread);
+            }
+            reached = fresh.end;
+            self.field(fresh, field);
+        }
+        if reached < bounds.end {
+            self.stretch(reached..bounds.end, Class::Unread);
+        }
+    }
+
+    fn field(&mut self, bounds: Range<u64>, field: &Field) {
+        if field.has_one_role() {
+            if let Some(class) = Class::of(field.role) {
+                self.stretch(bounds, class);
+            }
+            return;
+        }
+        let children = field.children();
+        if !matches!(field.likeness, Likeness::Varied) && bounds == field.span.range() {
+            self.alike(field, &children);
+        } else if field.type_name == "array" {
+            for (_, element) in children.overlapping(bounds.clone()) {
+                let inside = element.span.start.max(bounds.start)..element.span.end().min(bounds.end);
+                self.field(inside, &element);
+            }
+        } else {
+            let mut children: Vec<Field> =
+                children.iter().filter(|it| it.span.layer == field.span.layer).collect();
+            children.sort_by_key(|child| child.span.start);
+            self.fields(bounds, children.iter());
+        }
+    }
+}
+
+/// Bytes by [`Class`]. Compressed data counts at its decompressed size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Coverage {
-    /// Guesses included.
     pub decoded: u64,
     pub unknown: u64,
-    /// Junk included.
     pub padding: u64,
-    /// Bytes that no field owns.
     pub unread: u64,
 }
 
@@ -22,10 +113,7 @@ impl Coverage {
     /// The bytes of `node` that it does not hand on to its children.
     pub fn of(node: &Node, document: &Document) -> Self {
         let mut coverage = Self::default();
-        for layer in document.layers().filter(|_| !node.is_derived()) {
-            coverage
-                .add_fields(layer.all().range(), document.fields.tips(&layer.all()).map(|(_, field)| field));
-        }
+        document.layers().filter(|_| !node.is_derived()).for_each(|layer| coverage.layer(document, layer));
         coverage
     }
 
@@ -33,73 +121,35 @@ impl Coverage {
         self.decoded + self.unknown + self.padding + self.unread
     }
 
-    /// Where fields overlap, the one that starts first counts.
-    fn add_fields<'a>(&mut self, bounds: Range<u64>, by_offset: impl Iterator<Item = &'a Field>) {
-        let mut reached = bounds.start;
-        for field in by_offset {
-            let fresh = field.span.start.max(reached)..field.span.end().min(bounds.end);
-            if !fresh.is_empty() {
-                self.unread += fresh.start - reached;
-                reached = fresh.end;
-                self.add_field(fresh, field);
-            }
-        }
-        self.unread += bounds.end - reached;
+    pub fn in_class(mut self, class: Class) -> u64 {
+        *self.class_mut(class)
     }
 
-    fn add_field(&mut self, bounds: Range<u64>, field: &Field) {
-        let len = bounds.end - bounds.start;
-        if field.has_one_role() {
-            match field.role {
-                Role::Known | Role::Guess => self.decoded += len,
-                Role::Unknown => self.unknown += len,
-                Role::Padding | Role::Junk => self.padding += len,
-                Role::Member => {}
-            }
-            return;
+    fn class_mut(&mut self, class: Class) -> &mut u64 {
+        match class {
+            Class::Decoded => &mut self.decoded,
+            Class::Unknown => &mut self.unknown,
+            Class::Padding => &mut self.padding,
+            Class::Unread => &mut self.unread,
         }
-        let children = field.children();
-        let layouts = match &field.likeness {
-            Likeness::Uniform => vec![(0, children.len() as u64)],
-            Likeness::ByKey(key_of) => {
-                let mut layouts = HashMap::new();
-                (0..children.len())
-                    .for_each(|index| layouts.entry(key_of(index)).or_insert((index, 0)).1 += 1);
-                layouts.into_values().collect()
-            }
-            Likeness::Varied | Likeness::Dense => Vec::new(),
+    }
+}
+
+impl Walk for Coverage {
+    fn stretch(&mut self, range: Range<u64>, class: Class) {
+        *self.class_mut(class) += range.end - range.start;
+    }
+
+    fn alike(&mut self, array: &Field, elements: &Children) {
+        let mut add = |example: usize, count: u64| {
+            let mut each = Self::default();
+            elements.get(example).inspect(|it| each.field(it.span.range(), it));
+            Class::ALL.into_iter().for_each(|class| *self.class_mut(class) += each.in_class(class) * count);
         };
-        if !layouts.is_empty() && len == field.span.len {
-            for (example, count) in
-                layouts.into_iter().filter_map(|(index, count)| Some((children.get(index)?, count)))
-            {
-                let mut each = Self::default();
-                each.add_field(example.span.range(), &example);
-                *self += each.times(count);
-            }
-        } else if field.type_name == "array" {
-            for (_, element) in children.overlapping(bounds.clone()) {
-                self.add_field(
-                    element.span.start.max(bounds.start)..element.span.end().min(bounds.end),
-                    &element,
-                );
-            }
-        } else {
-            let mut children: Vec<Field> =
-                children.iter().filter(|it| it.span.layer == field.span.layer).collect();
-            children.sort_by_key(|child| child.span.start);
-            self.add_fields(bounds, children.iter());
-        }
-    }
-
-    fn times(self, count: u64) -> Self {
-        let Self { decoded, unknown, padding, unread } = self;
-        Self {
-            decoded: decoded * count,
-            unknown: unknown * count,
-            padding: padding * count,
-            unread: unread * count,
-        }
+        let Likeness::ByKey(key_of) = &array.likeness else { return add(0, elements.len() as u64) };
+        let mut layouts = HashMap::new();
+        (0..elements.len()).for_each(|index| layouts.entry(key_of(index)).or_insert((index, 0)).1 += 1);
+        layouts.into_values().for_each(|(example, count)| add(example, count));
     }
 }
 

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use egui::{CentralPanel, Frame, Ui};
+use egui::{CentralPanel, Ui};
 
 use super::bars::{MenuBar, Notices, StatusBar};
 use super::command::Command;
 use super::dialogs::Dialogs;
+use super::first_frame::FirstFrame;
 use super::layout::{Layout, Pane};
 use super::panes::Panes;
 use super::preferences::{Preferences, PreferencesFile};
@@ -28,6 +29,7 @@ pub struct App {
     pub(super) workbench: Workbench,
     pub(super) notices: Notices,
     pub(super) preferences: Preferences,
+    pub(super) first_frame: FirstFrame,
     preferences_file: Option<PreferencesFile>,
     dialogs: Dialogs,
     menu_bar: MenuBar,
@@ -42,6 +44,7 @@ impl App {
     /// Without a data folder, nothing is remembered between runs.
     pub fn new(ctx: &egui::Context, data_folder: Option<PathBuf>, addresses: &[String]) -> Self {
         theme::install(ctx);
+        FirstFrame::allow_passes(ctx);
         let mut notices = Notices::default();
         let opened = data_folder.as_deref().map(PreferencesFile::open).transpose();
         let preferences_file = opened.unwrap_or_else(|error| {
@@ -50,6 +53,7 @@ impl App {
         });
         let preferences =
             preferences_file.as_ref().map(|file| file.preferences().clone()).unwrap_or_default();
+        ctx.set_theme(preferences.theme);
         let mut app = Self {
             session: Session::new(),
             panes: Panes::default(),
@@ -57,6 +61,7 @@ impl App {
             notices,
             preferences,
             preferences_file,
+            first_frame: FirstFrame::default(),
             dialogs: Dialogs::default(),
             menu_bar: MenuBar::default(),
             status_bar: StatusBar::default(),
@@ -110,7 +115,7 @@ impl App {
                 paths.iter().for_each(|path| self.open(ctx, &path.to_string_lossy()));
                 self.preferences.layout.reveal(Pane::Viewer);
             }
-            (Action::Close(address), _) => self.close(&address),
+            (Action::Close(address), _) => self.close(ctx, &address),
             (Action::Go(address), _) => self.open(ctx, address.as_str()),
             (Action::Show(node), _) => self.session.go(ctx, Request::Node(node, Select::Nothing)),
             (Action::Pick(origin), _) => {
@@ -172,13 +177,14 @@ impl App {
         }
     }
 
-    fn close(&mut self, address: &Address) {
+    fn close(&mut self, ctx: &egui::Context, address: &Address) {
         let (closed, kept): (Vec<Node>, _) =
             self.session.roots.iter().cloned().partition(|it| it.address() == address);
         self.session.set_roots(kept);
         closed.iter().filter_map(Node::path).for_each(|path| self.session.library.forget(path));
         if self.session.view.as_ref().is_some_and(|view| view.node.address().starts_with(address)) {
             self.session.clear();
+            ctx.send_viewport_cmd(egui::ViewportCommand::Title("assetscope".to_owned()));
         }
     }
 
@@ -254,7 +260,7 @@ impl eframe::App for App {
         self.workbench.update(&ctx, &mut cx);
         self.menu_bar.ui(ui, &self.preferences, &mut cx);
         let is_cancelled = self.status_bar.ui(ui, &cx);
-        CentralPanel::no_frame().frame(Frame::new().fill(theme::colours(ui).chrome)).show(ui, |ui| {
+        CentralPanel::no_frame().show(ui, |ui| {
             self.preferences.layout.ui(ui, &mut self.panes, &mut self.workbench, &mut cx);
         });
         self.dialogs.ui(&ctx, &mut self.preferences, &mut cx);
@@ -267,6 +273,12 @@ impl eframe::App for App {
             self.session.cancel();
         }
         actions.into_iter().for_each(|action| self.apply(&ctx, action));
+        self.first_frame.end_pass(&ctx);
+    }
+
+    /// The background of every pane. Clearing costs far less than painting, without a GPU.
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
     }
 
     fn save(&mut self, _: &mut dyn eframe::Storage) {

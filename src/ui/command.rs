@@ -77,7 +77,12 @@ impl Command {
         }
     }
 
-    pub fn shortcut(self) -> Option<KeyboardShortcut> {
+    /// Its shortcut as this system writes it, or nothing.
+    pub fn keys(self, ctx: &egui::Context) -> String {
+        self.shortcut().map(|keys| ctx.format_shortcut(&keys)).unwrap_or_default()
+    }
+
+    fn shortcut(self) -> Option<KeyboardShortcut> {
         let (command, shifted) = (Modifiers::COMMAND, Modifiers::COMMAND | Modifiers::SHIFT);
         let (modifiers, key) = match self {
             Self::OpenFiles => (command, Key::O),

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::panic;
+use std::path::PathBuf;
 
 use super::app::App;
 use crate::bytes::{Error, Result};
@@ -12,7 +13,15 @@ const WITHOUT_A_WINDOW: &str = "The commands in `assetscope --help` work without
 
 /// Opens the window at `addresses`, and returns when it is closed.
 pub fn run(addresses: Vec<String>) -> Result<()> {
-    let data_folder = library::data_folder();
+    run_wrapped(library::data_folder(), &addresses, |app| app)
+}
+
+/// `wrap` lets a benchmark watch the very window that users get.
+pub(super) fn run_wrapped<A: eframe::App>(
+    data_folder: Option<PathBuf>,
+    addresses: &[String],
+    wrap: impl FnOnce(App) -> A,
+) -> Result<()> {
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).unwrap_or_default();
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("assetscope")
@@ -20,18 +29,23 @@ pub fn run(addresses: Vec<String>) -> Result<()> {
         .with_inner_size([1440.0, 860.0])
         .with_min_inner_size([800.0, 500.0]);
     let persistence_path = data_folder.as_ref().map(|folder| folder.join("window.ron"));
-    let options = eframe::NativeOptions { viewport, persistence_path, ..Default::default() };
+    // Dithering is for gradients. Here it would only add noise to a game's exact colours.
+    let options =
+        eframe::NativeOptions { viewport, persistence_path, dithering: false, ..Default::default() };
+    // The addresses are read while the window and its graphics adapter are made.
+    let ctx = egui::Context::default();
+    let app = wrap(App::new(&ctx, data_folder, addresses));
 
     // A missing system library is a panic inside the windowing crates, which becomes advice below.
     let usual_hook = panic::take_hook();
     panic::set_hook(Box::new(|_| ()));
     let has_opened = Cell::new(false);
-    let create: eframe::AppCreator = Box::new(|creation| {
+    let create: eframe::AppCreator = Box::new(|_| {
         has_opened.set(true);
         panic::set_hook(usual_hook);
-        Ok(Box::new(App::new(&creation.egui_ctx, data_folder, &addresses)))
+        Ok(Box::new(app))
     });
-    let cause = match contain_panic(|| eframe::run_native("assetscope", options, create)) {
+    let cause = match contain_panic(|| eframe::run_native_ext("assetscope", options, Some(ctx), create)) {
         Ok(Ok(())) => return Ok(()),
         Ok(Err(error)) => error.to_string(),
         Err(fault) if has_opened.get() => return Err(fault.into()),

@@ -1,6 +1,6 @@
 //! Which panes there are, and how they are docked.
 
-use egui::{Color32, Stroke, Ui, Visuals, WidgetText};
+use egui::{Color32, Response, Stroke, Ui, Visuals, WidgetText};
 use egui_tiles::{
     Behavior, Container, Linear, LinearDir, SimplificationOptions, TabState, Tile, TileId, Tiles, Tree,
 };
@@ -34,6 +34,20 @@ impl Pane {
         Self::Hex,
         Self::Value,
     ];
+
+    fn purpose(self) -> &'static str {
+        match self {
+            Self::Files => "Everything that is open",
+            Self::Viewer => "The asset itself",
+            Self::Fields => "The fields that were read, with their values and offsets",
+            Self::Problems => "Checks that passed, and what was found wrong",
+            Self::Summary => "The asset's figures",
+            Self::Links => "What it uses, and what uses it",
+            Self::Hex => "The bytes, tinted by their fields",
+            Self::Value => "The selected bytes as every kind of number",
+            Self::Tool(tool) => tool.purpose(),
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -94,7 +108,6 @@ struct Docked<'a, 'cx> {
 
 impl Behavior<Pane> for Docked<'_, '_> {
     fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> egui_tiles::UiResponse {
-        ui.painter().rect_filled(ui.max_rect(), 0.0, self.colours.panel);
         let Self { panes, workbench, cx, .. } = self;
         match *pane {
             Pane::Files => panes.files.ui(ui, workbench, cx),
@@ -116,6 +129,13 @@ impl Behavior<Pane> for Docked<'_, '_> {
             Pane::Tool(tool) => tool.title().into(),
             Pane::Problems if problems > 0 => format!("Problems ({problems})").into(),
             _ => format!("{pane:?}").into(),
+        }
+    }
+
+    fn on_tab_button(&mut self, tiles: &mut Tiles<Pane>, tile: TileId, tab: Response) -> Response {
+        match tiles.get_pane(&tile) {
+            Some(pane) => tab.on_hover_text(pane.purpose()),
+            None => tab,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Background work that wakes the window when it is done.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -16,7 +17,8 @@ pub struct Task<T>(Job<Result<T>>);
 
 impl<T: Send + 'static> Task<T> {
     pub fn spawn(ctx: &egui::Context, work: impl FnOnce(&Progress) -> Result<T> + Send + 'static) -> Self {
-        let (ctx, running) = (ctx.clone(), running(ctx));
+        let (ctx, running) = (ctx.clone(), tally(ctx));
+        running.fetch_add(1, Ordering::Relaxed);
         Self(Job::spawn(work, move || {
             ctx.request_repaint();
             drop(running);
@@ -35,14 +37,18 @@ impl<T: Send + 'static> Task<T> {
     }
 }
 
-/// Every running task of a window holds a clone of this.
-fn running(ctx: &egui::Context) -> Arc<()> {
-    ctx.data_mut(|data| data.get_temp_mut_or_default::<Arc<()>>(egui::Id::NULL).clone())
+/// How many tasks a window has started. Each holds a clone of it while it runs.
+fn tally(ctx: &egui::Context) -> Arc<AtomicU64> {
+    ctx.data_mut(|data| data.get_temp_mut_or_default::<Arc<AtomicU64>>(egui::Id::unique("tasks")).clone())
 }
 
-#[cfg(any(test, feature = "internals"))]
 pub fn any_running(ctx: &egui::Context) -> bool {
-    Arc::strong_count(&running(ctx)) > 2
+    Arc::strong_count(&tally(ctx)) > 2
+}
+
+#[cfg(test)]
+pub fn started(ctx: &egui::Context) -> u64 {
+    tally(ctx).load(Ordering::Relaxed)
 }
 
 /// A value that is worked out in the background, again whenever its key changes.

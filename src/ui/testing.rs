@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use egui::{Event, Modifiers, PointerButton, Pos2};
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use tempfile::TempDir;
 
 use super::app::App;
@@ -51,9 +51,12 @@ impl Window {
 
     /// Draws frames until no background work is left.
     pub fn settle(&mut self) {
-        let mut quiet_frames = 0;
+        let (mut quiet_frames, mut started) = (0, 0);
         self.wait_until(|window| {
-            quiet_frames = if task::any_running(&window.harness.ctx) { 0 } else { quiet_frames + 1 };
+            let ctx = &window.harness.ctx;
+            // A task may start and end within one frame.
+            let has_started_any = std::mem::replace(&mut started, task::started(ctx)) != started;
+            quiet_frames = if has_started_any || task::any_running(ctx) { 0 } else { quiet_frames + 1 };
             quiet_frames > 3
         });
     }
@@ -103,6 +106,19 @@ impl Window {
         self.settle();
     }
 
+    pub fn choose_from_menu_of(&mut self, label: &str, entry: &str) {
+        self.press_at(self.rect_of(label).center(), PointerButton::Secondary, Modifiers::NONE);
+        self.click(entry);
+    }
+
+    /// Replaces the text of an input, and presses Enter.
+    pub fn submit_to(&mut self, input: &str, text: &str) {
+        self.click(input);
+        self.key(Modifiers::COMMAND, egui::Key::A);
+        self.type_text(text);
+        self.key(Modifiers::NONE, egui::Key::Enter);
+    }
+
     pub fn rect_of(&self, label: &str) -> egui::Rect {
         self.harness
             .query_all_by_label(label)
@@ -114,6 +130,22 @@ impl Window {
     /// Whether some widget's name holds this text.
     pub fn shows(&self, text: &str) -> bool {
         self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    /// The controls on screen that lack a name or a tooltip.
+    pub fn unexplained_controls(&self) -> Vec<String> {
+        // Menus say what they hold by opening, and the docking library draws the rest without a way in.
+        const NEED_NO_TOOLTIP: [&str; 6] = ["File", "View", "Go", "Tools", "Help", "Close"];
+        let nodes = self.harness.root().children_recursive().map(|node| node.accesskit_node());
+        let controls = nodes.filter(|node| {
+            egui::accessibility::is_input(node.role()) && !node.is_hidden() && !node.data().is_read_only()
+        });
+        // The pointer changes over an edge that can be dragged, which says enough.
+        let controls = controls.filter(|node| node.role() != egui::Role::Splitter);
+        let bare = controls.filter(|node| node.description().is_none_or(|tooltip| tooltip.is_empty()));
+        let bare =
+            bare.filter_map(|node| node.label()).filter(|name| !NEED_NO_TOOLTIP.contains(&name.as_str()));
+        bare.map(|name| format!("{name} has no tooltip")).chain(self.harness.unnamed_widgets()).collect()
     }
 
     pub fn selection(&self) -> &Selection {

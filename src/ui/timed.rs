@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::app::App;
-use super::task;
+use super::{launch, task};
 
 /// The whole application, and whether it has come to rest.
 pub struct Window(App);
@@ -12,6 +12,16 @@ impl Window {
     /// Opens at `address`, keeping settings in `data_folder`.
     pub fn new(ctx: &egui::Context, data_folder: PathBuf, address: &str) -> Self {
         Self(App::new(ctx, Some(data_folder), &[address.to_owned()]))
+    }
+
+    /// Runs the real window at `address`, inside whatever `wrap` puts around it.
+    pub fn run<A: eframe::App>(
+        data_folder: PathBuf,
+        address: &str,
+        wrap: impl FnOnce(Self) -> A,
+    ) -> Result<(), String> {
+        launch::run_wrapped(Some(data_folder), &[address.to_owned()], |app| wrap(Self(app)))
+            .map_err(|error| error.to_string())
     }
 
     /// What the address bar holds, once something is shown.
@@ -28,5 +38,9 @@ impl Window {
 impl eframe::App for Window {
     fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
         self.0.ui(ui, frame);
+    }
+
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        self.0.clear_color(visuals)
     }
 }

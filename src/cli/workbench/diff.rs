@@ -12,6 +12,10 @@ use crate::library::{Detail, Node};
 
 /// Compare two assets or archives by member and field; exit with 0 if they are equal and 1 if not
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  assetscope diff demo:/kohan/alpha_mask.tgr demo:/kohan/base.tgw/Art/Test/mask.TGR
+  assetscope diff original.z64 patched.z64 --json")]
 pub struct Diff {
     /// The earlier one
     #[arg(value_name = "A")]

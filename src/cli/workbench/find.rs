@@ -13,6 +13,11 @@ use crate::library::workbench::find::{self, DEFAULT_TOLERANCE, Hit, Needle};
 /// Prints each hit's address, field, encoding and value, with tabs between them.
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("needle").required(true).args(["hex", "text", "int", "float"])))]
+#[command(after_help = "\
+Examples:
+  assetscope find demo:/pilotwings --hex '4D 49 ?? 3?'
+  assetscope find demo:/chum --text lighthouse --ignore-case
+  assetscope find demo:/kohan --int 1136")]
 pub struct Find {
     /// A folder, archive or asset
     address: String,

@@ -14,6 +14,11 @@ use crate::library::workbench::notes::{self, Note, Placed, Store, Target};
 
 /// List, add, export and import notes
 #[derive(clap::Subcommand)]
+#[command(after_help = "\
+Examples:
+  assetscope notes add 'demo:/kohan/terrain.tgr#frames[1].unknown_tail' --name counter --every-asset
+  assetscope notes list demo:/kohan
+  assetscope notes export shared-notes.json")]
 pub enum Notes {
     /// List every note, or find those on some files and print their addresses there
     List {

@@ -22,8 +22,9 @@ Field globs:
   @type @kind @name @size @archive    facts about the asset
   @index             the number of the row's element
 
-Example:
-  assetscope query demo: --type TGR hotspot --where 'frame_count>1'")]
+Examples:
+  assetscope query demo: --type TGR hotspot --where 'frame_count>1'
+  assetscope query demo:/kohan --count-by bit_depth")]
 pub struct Query {
     /// A folder, archive or asset
     address: String,

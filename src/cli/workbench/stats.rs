@@ -18,6 +18,10 @@ const STRINGS_IN_JSON: usize = 1000;
 
 /// Describe bytes: histogram, entropy, the share of each bit, autocorrelation and strings
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  assetscope stats demo:/kohan/terrain.tgr
+  assetscope stats demo:/chum/COVE.NGC --strings bitmap")]
 pub struct Stats {
     /// An asset, a field (#header) or a range (#0x100+64)
     address: String,

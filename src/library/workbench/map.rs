@@ -9,6 +9,7 @@ use super::survey::{Sink, Skipped, Survey};
 use crate::bytes::{Layer, LayerId, Result, Span};
 use crate::codec::stats::Histogram;
 use crate::jobs::Progress;
+use crate::library::coverage::Walk;
 use crate::library::{Coverage, Document, Filter, Node};
 
 /// Roughly how many patches a map has, however large its subject.
@@ -63,22 +64,6 @@ pub struct Cell {
     pub patch: usize,
 }
 
-impl Coverage {
-    pub fn in_class(self, class: Class) -> u64 {
-        let mut copy = self;
-        *copy.class_mut(class)
-    }
-
-    fn class_mut(&mut self, class: Class) -> &mut u64 {
-        match class {
-            Class::Decoded => &mut self.decoded,
-            Class::Unknown => &mut self.unknown,
-            Class::Padding => &mut self.padding,
-            Class::Unread => &mut self.unread,
-        }
-    }
-}
-
 /// Maps `roots` and all below them, a node at a time.
 pub fn survey(roots: &[Node], progress: &Progress, sink: Sink<Piece>) -> Result<Vec<Skipped>> {
     let mut survey = Survey::of(roots, &Filter::default(), progress)?;
@@ -127,7 +112,7 @@ impl Piece {
                 }
                 let Some(patch) = self.patches.last_mut() else { return };
                 let end = range.end.min(cell_start + grain);
-                *patch.coverage.class_mut(class) += end - range.start;
+                patch.coverage.stretch(range.start..end, class);
                 patch.span.len = end - patch.span.start;
                 if class.is_gap() {
                     patch.first_gap.get_or_insert(range.start..run.end.min(end.max(range.start + 16)));

@@ -1,6 +1,6 @@
 //! The menus, back and forward, and the address.
 
-use egui::{Button, Frame, Key, Margin, Panel, TextEdit, Ui};
+use egui::{Button, Frame, Margin, Panel, TextEdit, Ui};
 
 use crate::ui::command::Command;
 use crate::ui::preferences::Preferences;
@@ -52,10 +52,14 @@ impl MenuBar {
             TextEdit::singleline(&mut self.draft).id(id).font(theme::MONO).margin(Margin::symmetric(8, 3));
         let edit = edit.hint_text("Address of a file, asset, field or offset").desired_width(f32::INFINITY);
         let response = ui.add(edit).accessible_name("Address");
+        let response = response.on_hover_text(format!(
+            "The address of what is selected. Type another to go there ({})",
+            Command::EditAddress.keys(ui.ctx())
+        ));
         if std::mem::take(&mut self.wants_focus) {
             widgets::focus_and_select_all(&response, &self.draft);
         }
-        if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+        if widgets::submitted(ui, &response) {
             cx.act(Action::Go(self.draft.trim().into()));
         }
     }
@@ -95,9 +99,8 @@ fn menus_ui(ui: &mut Ui, preferences: &Preferences, cx: &mut Cx) {
 
 fn commands_ui(ui: &mut Ui, commands: &[Command], preferences: &Preferences, cx: &mut Cx) {
     for &command in commands {
-        let keys = command.shortcut().map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default();
         let is_current = command == Command::Theme(preferences.theme);
-        let keys = if is_current { Icon::Check.unicode().to_string() } else { keys };
+        let keys = if is_current { Icon::Check.unicode().to_string() } else { command.keys(ui.ctx()) };
         if ui.add(Button::new(command.label()).shortcut_text(keys)).accessible_name(command.label()).clicked()
         {
             cx.act(Action::Run(command));
@@ -106,10 +109,8 @@ fn commands_ui(ui: &mut Ui, commands: &[Command], preferences: &Preferences, cx:
 }
 
 fn command_icon_ui(ui: &mut Ui, icon: Icon, command: Command, cx: &mut Cx) {
-    let keys = command.shortcut().map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default();
-    if widgets::icon_button(ui, icon, &format!("{} ({keys})", command.label().trim_end_matches('…')))
-        .clicked()
-    {
+    let label = format!("{} ({})", command.label().trim_end_matches('…'), command.keys(ui.ctx()));
+    if widgets::icon_button(ui, icon, &label).clicked() {
         cx.act(Action::Run(command));
     }
 }

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use egui::{Frame, Label, Margin, Panel, RichText, Ui};
 
-use crate::bytes::Trail;
+use crate::bytes::{Region, Trail};
 use crate::ui::context::Hover;
 use crate::ui::session::Selection;
+use crate::ui::task::Derived;
 use crate::ui::theme;
 use crate::ui::{Cx, widgets};
 
@@ -17,24 +18,30 @@ const PATIENCE: Duration = Duration::from_millis(200);
 #[derive(Default)]
 pub struct StatusBar {
     hover: Option<Hover>,
-    hovered: Option<Arc<Trail>>,
+    /// Following bytes out to their file may replay a decoder.
+    trail: Derived<Region, Arc<Trail>>,
 }
 
 impl StatusBar {
+    /// The bytes under the pointer, or those that it has just left.
     pub fn hovered(&self) -> Option<Arc<Trail>> {
-        self.hovered.clone()
+        self.hover.as_ref()?.bytes.as_ref()?;
+        self.trail.latest().map(|(_, trail)| trail.clone())
     }
 
     pub fn set_hover(&mut self, ctx: &egui::Context, hover: Option<Hover>) {
-        let bytes = hover.as_ref().and_then(|hover| hover.bytes.as_ref());
-        if bytes != self.hovered.as_deref().map(Trail::start) {
-            self.hovered = bytes.map(|bytes| Arc::new(Trail::new(bytes.clone())));
-            ctx.request_repaint();
-        }
+        let before = self.hovered();
         if hover.as_ref().map(|it| &it.text) != self.hover.as_ref().map(|it| &it.text) {
             ctx.request_repaint();
         }
+        match hover.as_ref().and_then(|hover| hover.bytes.clone()) {
+            Some(bytes) => _ = self.trail.get(ctx, bytes.clone(), || |_: &_| Ok(Arc::new(Trail::new(bytes)))),
+            None => self.trail = Derived::default(),
+        }
         self.hover = hover;
+        if before.as_deref().map(Trail::start) != self.hovered().as_deref().map(Trail::start) {
+            ctx.request_repaint();
+        }
     }
 
     /// Gives whether the user cancelled the request that is being waited for.
@@ -43,7 +50,7 @@ impl StatusBar {
         let frame = Frame::new().fill(colours.chrome).inner_margin(Margin::symmetric(10, 2));
         let panel = Panel::bottom("status").frame(frame).show_separator_line(false).exact_size(24.0);
         let line = match (&self.hover, cx.selection()) {
-            (Some(hover), _) => RichText::new(with_place(hover.text.clone(), self.hovered.as_deref())),
+            (Some(hover), _) => RichText::new(with_place(hover.text.clone(), self.hovered().as_deref())),
             (None, Some(selection)) => RichText::new(describe(selection)),
             (None, None) => RichText::default(),
         };
@@ -59,9 +66,7 @@ impl StatusBar {
                     }
                     None => false,
                 };
-                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                    ui.add(Label::new(line).truncate())
-                });
+                widgets::left_to_right(ui, |ui| ui.add(Label::new(line).truncate()));
                 is_cancelled
             })
         });

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use egui::{Button, Grid, Label, ScrollArea, Ui};
 
-use super::help::title_ui;
 use crate::asset::Kind;
 use crate::bytes::{ErrorKind, Result};
 use crate::export::{self, Format, Request, Summary};
@@ -61,7 +60,7 @@ impl ExportDialog {
         }
         ui.set_width(620.0);
         ui.add_enabled_ui(!self.is_running(), |ui| {
-            title_ui(ui, &self.title);
+            widgets::title_ui(ui, &self.title);
             Grid::new("export").num_columns(2).spacing([14.0, 10.0]).show(ui, |ui| self.choices_ui(ui));
         });
         ui.add_space(6.0);
@@ -84,15 +83,16 @@ impl ExportDialog {
     fn choices_ui(&mut self, ui: &mut Ui) {
         ui.weak("Into");
         ui.horizontal(|ui| {
-            widgets::input(ui, &mut self.folder, "Folder", 480.0);
-            if ui.button("Browse…").clicked() {
+            widgets::input(ui, &mut self.folder, "Folder", 480.0)
+                .on_hover_text("It is made if it does not exist");
+            if ui.button("Browse…").on_hover_text("Choose the folder").clicked() {
                 self.browsing = Some(Task::spawn(ui.ctx(), |_| Ok(rfd::FileDialog::new().pick_folder())));
             }
         });
         ui.end_row();
 
         ui.weak("As");
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
             let (formats, kinds) = (&mut self.request.formats, self.kinds.as_ref());
             let usual = kinds.and_then(|kinds| {
@@ -100,7 +100,7 @@ impl ExportDialog {
             });
             let default = usual.map_or("default".to_owned(), |format| format!("default ({format})"));
             if ui
-                .selectable_label(formats.is_empty(), default)
+                .add(Button::new(default).selected(formats.is_empty()))
                 .on_hover_text("Each kind's usual format")
                 .clicked()
             {
@@ -124,19 +124,22 @@ impl ExportDialog {
         ui.label("");
         ui.vertical(|ui| {
             if self.may_hold(Kind::Sprite) {
-                ui.checkbox(&mut self.request.trim, "Trim each frame to its own rectangle");
+                ui.checkbox(&mut self.request.trim, "Trim each frame to its own rectangle")
+                    .on_hover_text("Otherwise every frame has the size of the sprite's canvas");
             }
             if self.may_hold(Kind::Scene) {
-                ui.checkbox(&mut self.request.extras, "Include sky, sea, collision and markers");
+                ui.checkbox(&mut self.request.extras, "Include sky, sea, collision and markers")
+                    .on_hover_text("Otherwise only a scene's own geometry is written");
             }
-            ui.checkbox(&mut self.request.force, "Overwrite files that exist");
+            ui.checkbox(&mut self.request.force, "Overwrite files that exist")
+                .on_hover_text("Otherwise they are kept, and listed as failures");
         });
         ui.end_row();
     }
 
     fn start_ui(&mut self, ui: &mut Ui, preferences: &mut Preferences) {
-        let button = Button::new("Export").selected(true).min_size(egui::vec2(90.0, 24.0));
-        if ui.add_enabled(!self.folder.trim().is_empty(), button).clicked() {
+        let (button, has_folder) = (widgets::main_button(ui, "Export"), !self.folder.trim().is_empty());
+        if widgets::button(ui, has_folder, button, "Write the files and a manifest into the folder") {
             let request = Request { folder: self.folder.trim().into(), ..self.request.clone() };
             (preferences.export_folder, self.outcome) = (Some(request.folder.clone()), None);
             self.running = Some(Task::spawn(ui.ctx(), move |progress| export::run(&request, progress)));
@@ -151,10 +154,10 @@ fn outcome_ui(ui: &mut Ui, outcome: &Result<Summary>, cx: &mut Cx) {
             (Icon::Info, colours.accent, "Nothing here has the chosen format.".to_owned())
         }
         Ok(Summary { written, failures, .. }) => {
-            let wrote = format!("Wrote {} and the manifest.", widgets::count(*written as u64, "file"));
+            let wrote = format!("Wrote {}", widgets::count(*written as u64, "file"));
             match failures.len() {
-                0 => (Icon::CircleCheck, colours.good, wrote),
-                failed => (Icon::TriangleAlert, colours.warning, format!("{wrote} {failed} failed:")),
+                0 => (Icon::CircleCheck, colours.good, format!("{wrote} and the manifest.")),
+                failed => (Icon::TriangleAlert, colours.warning, format!("{wrote}. {failed} failed:")),
             }
         }
         Err(error) if error.kind() == ErrorKind::Cancelled => {
@@ -170,14 +173,16 @@ fn outcome_ui(ui: &mut Ui, outcome: &Result<Summary>, cx: &mut Cx) {
     ScrollArea::vertical().max_height(220.0).min_scrolled_height(220.0).auto_shrink([false, true]).show(
         ui,
         |ui| {
-            for failure in failures.iter().take(FAILURES_LISTED) {
-                if ui.link(failure.address.as_str()).clicked() {
-                    cx.act(Action::Go(failure.address.clone()));
+            let listed = &failures[..failures.len().min(FAILURES_LISTED)];
+            for of_one_asset in listed.chunk_by(|one, next| one.address == next.address) {
+                let address = &of_one_asset[0].address;
+                if ui.link(address.as_str()).on_hover_text("Go there").clicked() {
+                    cx.act(Action::Go(address.clone()));
                 }
-                ui.weak(&failure.message);
+                of_one_asset.iter().for_each(|failure| _ = ui.weak(&failure.message));
             }
             if failures.len() > FAILURES_LISTED {
-                ui.label("The manifest lists the rest.");
+                ui.label(format!("And {} more.", failures.len() - FAILURES_LISTED));
             }
         },
     );

@@ -5,50 +5,54 @@ use egui::{Grid, RichText, ScrollArea, Ui};
 use crate::ui::command::Command;
 use crate::ui::{theme, viewers, widgets, workbench};
 
-const LISTS: &[(&str, &str)] = &[
-    ("Arrows, Page Up, Page Down, Home, End", "Move; left and right close and open"),
-    ("Enter", "Open, or follow a reference"),
+/// Keys, and what they do.
+type Keys<'a> = &'a [(&'a str, &'a str)];
+
+/// Besides the commands' own.
+const WINDOW: Keys = &[
+    ("Ctrl+Plus, Ctrl+Minus, Ctrl+0", "Larger, smaller and usual text"),
+    ("Escape", "Close a dialog or a menu"),
+];
+
+const LISTS: Keys = &[
+    ("Arrows, Page Up/Down, Home, End", "Move; left and right close and open"),
+    ("Enter, double-click", "Open, or follow a reference"),
     ("Ctrl+click, Shift+click", "Choose several"),
+    ("Ctrl+A", "Choose all of a gallery"),
     ("Right-click", "Export, copy and the tools"),
 ];
 
-const HEX: &[(&str, &str)] = &[
-    ("Drag, Shift+arrows", "Select bytes"),
+const HEX: Keys = &[
+    ("Drag, Shift+arrows, Ctrl+A", "Select bytes"),
     ("Ctrl+Home, Ctrl+End", "First and last byte"),
-    ("Double-click, Enter", "Select the field, or open the asset, at a byte"),
+    ("Enter, double-click", "The field or asset at a byte"),
+    ("Enter, Shift+Enter, when finding", "Next and previous match"),
     ("Ctrl+C", "Copy as hex"),
 ];
 
-const VIEWERS: &[(&str, &str)] = &[
-    ("Click", "Select the bytes behind it"),
-    ("Drag, wheel", "Move and zoom"),
-    ("F", "Fit"),
-    ("Space", "Play or pause"),
-    ("Comma, full stop", "Step back and forward"),
-    ("G", "Grid"),
-    ("L", "Loop a sound or an animation"),
-];
-
 pub fn keys_ui(ui: &mut Ui) {
-    let keyed = Command::all().filter_map(|it| Some((ui.ctx().format_shortcut(&it.shortcut()?), it.label())));
-    let commands: Vec<(String, &str)> = keyed.collect();
-    let commands: Vec<(&str, &str)> =
-        commands.iter().map(|(keys, label)| (keys.as_str(), label.trim_end_matches('…'))).collect();
-    let left = [("Everywhere", &commands[..]), ("Trees and lists", LISTS), ("Hex", HEX)];
-    let right = [("Every viewer", VIEWERS), ("3D", viewers::SCENE_KEYS), ("Tools", workbench::KEYS)];
+    let keyed: Vec<_> = Command::all().map(|command| (command.keys(ui.ctx()), command.label())).collect();
+    let keyed = keyed.iter().filter(|(keys, _)| !keys.is_empty());
+    let commands = keyed.map(|(keys, label)| (keys.as_str(), label.trim_end_matches('…')));
+    let commands: Vec<(&str, &str)> = commands.chain(WINDOW.iter().copied()).collect();
+    let sections: [&[(&str, Keys)]; 3] = [
+        &[("Everywhere", &commands)],
+        &[("Trees and lists", LISTS), ("Hex", HEX), ("Tools", workbench::KEYS)],
+        viewers::KEYS,
+    ];
     let room = ui.ctx().content_rect().size();
-    ui.set_width((room.x - 80.0).min(900.0));
-    title_ui(ui, "Keys and mouse");
-    ScrollArea::vertical().max_height(room.y - 170.0).min_scrolled_height(room.y - 170.0).show(ui, |ui| {
-        ui.columns_const(|columns: &mut [Ui; 2]| {
-            for (ui, sections) in columns.iter_mut().zip([left, right]) {
-                sections.into_iter().for_each(|(title, keys)| section_ui(ui, title, keys));
+    ui.set_width((room.x - 80.0).min(1200.0));
+    widgets::title_ui(ui, "Keys and mouse");
+    ScrollArea::vertical().max_height(room.y - 140.0).min_scrolled_height(room.y - 140.0).show(ui, |ui| {
+        ui.columns_const(|columns: &mut [Ui; 3]| {
+            for (ui, sections) in columns.iter_mut().zip(sections) {
+                sections.iter().for_each(|(title, keys)| section_ui(ui, title, keys));
             }
         });
     });
 }
 
-fn section_ui(ui: &mut Ui, title: &str, keys: &[(&str, &str)]) {
+fn section_ui(ui: &mut Ui, title: &str, keys: Keys) {
     ui.add_space(8.0);
     ui.label(RichText::new(title).color(theme::colours(ui).accent));
     let half = ui.available_width() / 2.0 - 10.0;
@@ -69,19 +73,9 @@ fn section_ui(ui: &mut Ui, title: &str, keys: &[(&str, &str)]) {
 
 pub fn about_ui(ui: &mut Ui) {
     ui.set_width(420.0);
-    title_ui(ui, concat!("assetscope ", env!("CARGO_PKG_VERSION")));
+    widgets::title_ui(ui, concat!("assetscope ", env!("CARGO_PKG_VERSION")));
     ui.label(concat!(env!("CARGO_PKG_DESCRIPTION"), "."));
     ui.add_space(6.0);
     ui.weak("The demo collection is synthetic and holds nothing from any game. The manual credits the researchers behind each format.");
     ui.weak(concat!("Licence: ", env!("CARGO_PKG_LICENSE"), ". Icons by Lucide."));
-}
-
-pub fn title_ui(ui: &mut Ui, title: &str) {
-    ui.horizontal(|ui| {
-        ui.heading(title);
-        if widgets::right_to_left(ui, |ui| widgets::icon_button(ui, theme::Icon::X, "Close").clicked()) {
-            ui.close();
-        }
-    });
-    ui.add_space(6.0);
 }

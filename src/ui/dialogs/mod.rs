@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use super::preferences::Preferences;
 use super::session::Session;
 use super::task::Task;
-use super::{Action, Cx};
+use super::{Action, Cx, widgets};
 use crate::library::Node;
 
 enum Dialog {
@@ -68,9 +68,7 @@ impl Dialogs {
         }
         let Some(dialog) = &mut self.open else { return };
         let id = egui::Id::unique(("dialog", std::mem::discriminant(dialog)));
-        let area = egui::Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, 56.0]);
-        let frame = egui::Frame::popup(&ctx.global_style()).inner_margin(14);
-        let shown = egui::Modal::new(id).area(area).frame(frame).show(ctx, |ui| match dialog {
+        let shown = widgets::dialog(ctx, id).show(ctx, |ui| match dialog {
             Dialog::QuickOpen(quick_open) => quick_open.ui(ui, cx),
             Dialog::Export(export) => export.ui(ui, preferences, cx),
             Dialog::Help => help::keys_ui(ui),

@@ -75,7 +75,8 @@ impl QuickOpen {
         let steps = [(Key::ArrowDown, 1), (Key::ArrowUp, -1)];
         let step =
             steps.into_iter().find(|(key, _)| ui.input_mut(|input| input.consume_key(Modifiers::NONE, *key)));
-        let input = widgets::input(ui, &mut self.query, "Name of an asset or a command", f32::INFINITY);
+        let input = widgets::input(ui, &mut self.query, "Name of an asset or a command", f32::INFINITY)
+            .on_hover_text("A few letters will do. Several words match folders too");
         let is_submitted = widgets::submitted(ui, &input);
         input.request_focus();
         if input.changed() || self.search.is_none() {
@@ -146,9 +147,7 @@ impl QuickOpen {
         for index in visible.range.clone() {
             let ((icon, colour), name, detail) = match &self.hits[index as usize].1 {
                 Hit::Command(command) => {
-                    let keys =
-                        command.shortcut().map(|keys| ui.ctx().format_shortcut(&keys)).unwrap_or_default();
-                    ((Icon::ChevronRight, colours.weak), command.label().to_owned(), keys)
+                    ((Icon::ChevronRight, colours.weak), command.label().to_owned(), command.keys(ui.ctx()))
                 }
                 Hit::Tool(tool) => {
                     ((Icon::Wrench, colours.weak), tool.title().to_owned(), tool.purpose().to_owned())

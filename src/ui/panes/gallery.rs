@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use egui::{Align2, ComboBox, Key, Modifiers, Rect, StrokeKind, Ui, pos2, vec2};
+use egui::{Align2, Key, Modifiers, Rect, StrokeKind, Ui, pos2, vec2};
 
 use super::nodes::{Chosen, node_icon, search};
 use crate::asset::{Kind, Settings};
 use crate::bytes::Severity;
 use crate::library::{Node, NodeId};
+use crate::ui::context::Hover;
 use crate::ui::session::View;
 use crate::ui::task::Stream;
 use crate::ui::theme::{self, Icon};
@@ -41,10 +42,7 @@ impl Gallery {
         self.update(ui.ctx(), &view.node);
         widgets::toolbar(ui, |ui| self.filters_ui(ui, cx));
         if self.shown.is_empty() {
-            let is_looking = self.found.as_ref().is_some_and(|found| found.progress().is_some());
-            let failure = view.document.problems.iter().find(|problem| problem.severity > Severity::Note);
-            let text = failure.map_or("No assets here pass the filters.".to_owned(), ToString::to_string);
-            return widgets::placeholder(ui, Icon::LayoutGrid, if is_looking { "Looking…" } else { &text });
+            return self.empty_ui(ui, view);
         }
         let columns = (((ui.available_width() - 16.0) / NARROWEST_CELL) as usize).max(1);
         let visible = self.list.show(ui, "Gallery", self.shown.len().div_ceil(columns) as u64, CELL_HEIGHT);
@@ -70,6 +68,20 @@ impl Gallery {
         }
     }
 
+    fn empty_ui(&self, ui: &mut Ui, view: &View) {
+        let Some(found) = &self.found else { return };
+        let damage = view.document.problems.iter().find(|problem| problem.severity > Severity::Note);
+        let is_filtered = self.only_problems || !found.items.is_empty();
+        let (icon, text) = match (&found.failure, damage) {
+            _ if found.progress().is_some() => (Icon::LayoutGrid, "Looking…".to_owned()),
+            (Some(failure), _) => (Icon::TriangleAlert, format!("The search stopped: {failure}")),
+            _ if is_filtered => (Icon::LayoutGrid, "No assets here pass the filters.".to_owned()),
+            (_, Some(problem)) => (theme::severity_icon(problem.severity), problem.to_string()),
+            _ => (Icon::LayoutGrid, "There are no assets in here.".to_owned()),
+        };
+        widgets::placeholder(ui, icon, &text);
+    }
+
     fn update(&mut self, ctx: &egui::Context, container: &Node) {
         if self.searched.is_some_and(|(id, _)| id != container.id()) {
             *self = Self::default();
@@ -81,12 +93,10 @@ impl Gallery {
                 if *node == top || node.is_folder() || (node.kind() == Kind::Container && !only_problems) {
                     return Ok(None);
                 }
-                let worst = || {
-                    Ok::<_, crate::bytes::Error>(
-                        node.decode(&Settings::new(), &progress.inner())?.worst_problem(),
-                    )
-                };
-                Ok((!only_problems || worst()? > Some(Severity::Note)).then(|| node.clone()))
+                let is_wanted = !only_problems
+                    || node.decode(&Settings::new(), &progress.inner())?.worst_problem()
+                        > Some(Severity::Note);
+                Ok(is_wanted.then(|| node.clone()))
             }));
             self.sift_again();
         }
@@ -100,7 +110,10 @@ impl Gallery {
                 self.shown.push(node.clone());
             }
         }
-        self.sifted = found.items.len();
+        if std::mem::replace(&mut self.sifted, found.items.len()) != self.sifted && self.cursor.is_none() {
+            // What has nothing to show comes last, unless that would move what the user has chosen.
+            self.shown.sort_by_key(|node| node.kind() == Kind::Data);
+        }
     }
 
     fn sift_again(&mut self) {
@@ -109,8 +122,8 @@ impl Gallery {
     }
 
     fn filters_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let changed = filter_ui(ui, "All kinds", &mut self.kind, &self.kinds)
-            | filter_ui(ui, "All types", &mut self.type_name, &self.types)
+        let changed = filter_ui(ui, "kind", &mut self.kind, &self.kinds)
+            | filter_ui(ui, "type", &mut self.type_name, &self.types)
             | ui.checkbox(&mut self.only_problems, "With problems")
                 .on_hover_text("Only assets with a warning or an error")
                 .changed();
@@ -125,8 +138,7 @@ impl Gallery {
                 (self.shown.len(), "shown")
             };
             let button = egui::Button::new(format!("Export {nodes} {which}…"));
-            if ui.add_enabled(nodes > 0, button).on_hover_text("Choose with Ctrl, Shift and Ctrl+A").clicked()
-            {
+            if widgets::button(ui, nodes > 0, button, "Choose with Ctrl, Shift and Ctrl+A") {
                 cx.act(Action::Export(if self.chosen.len() > 0 {
                     self.chosen.to_vec()
                 } else {
@@ -148,11 +160,16 @@ impl Gallery {
         cx: &mut Cx,
     ) {
         let (response, modifiers) = (&visible.response, ui.input(|input| input.modifiers));
+        let page = visible.page() as isize * columns as isize;
         let steps = [
             (Key::ArrowLeft, -1),
             (Key::ArrowRight, 1),
             (Key::ArrowUp, -(columns as isize)),
             (Key::ArrowDown, columns as isize),
+            (Key::PageUp, -page),
+            (Key::PageDown, page),
+            (Key::Home, isize::MIN),
+            (Key::End, isize::MAX),
         ];
         let stepped = steps.into_iter().find(|(key, _)| visible.key(*key));
         let stepped = stepped.map(|(_, by)| {
@@ -176,10 +193,7 @@ impl Gallery {
             cx.act(Action::Show(node.clone()));
         }
         if let Some(node) = hovered.and_then(|index| self.shown.get(index)) {
-            cx.hover = Some(crate::ui::context::Hover::new(
-                format!("{} · double-click to open", node.address()),
-                None,
-            ));
+            cx.hover = Some(Hover::new(format!("{} · double-click to open", node.address()), None));
         }
     }
 
@@ -248,19 +262,11 @@ impl Gallery {
 /// Gives whether the choice changed.
 fn filter_ui<T: Clone + PartialEq + ToString>(
     ui: &mut Ui,
-    all: &str,
+    what: &str,
     chosen: &mut Option<T>,
     choices: &BTreeSet<T>,
 ) -> bool {
-    let before = chosen.clone();
-    let shown = ComboBox::from_id_salt(all)
-        .selected_text(before.as_ref().map_or(all.to_owned(), T::to_string))
-        .show_ui(ui, |ui| {
-            ui.selectable_value(chosen, None, all);
-            for choice in choices {
-                ui.selectable_value(chosen, Some(choice.clone()), choice.to_string());
-            }
-        });
-    shown.response.accessible_name(format!("Filter: {all}"));
-    *chosen != before
+    let each = choices.iter().map(|choice| (Some(choice.clone()), choice.to_string()));
+    let choices = [(None, format!("All {what}s"))].into_iter().chain(each);
+    widgets::choice(ui, &format!("Show only one {what}"), chosen, choices)
 }

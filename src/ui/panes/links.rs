@@ -19,29 +19,33 @@ pub struct Links {
 
 impl Links {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let Some((node, document)) = cx.session.inspected() else { return };
+        let Some((node, document)) = cx.session.inspected() else {
+            return widgets::placeholder(ui, Icon::Link, "Nothing is open.");
+        };
         let archive = node.archive().clone();
         let scope = archive.clone();
         let backlinks = self
             .backlinks
             .get(ui.ctx(), archive.id(), || move |progress| Backlinks::within(&scope, progress));
+        let failure = backlinks.and_then(|it| it.as_ref().err()).cloned();
         let used_by: Vec<Address> =
             backlinks.iter().copied().flatten().flat_map(|it| it.to(node)).cloned().collect();
         let uses: BTreeSet<&Address> =
             document.references.iter().map(|reference| &reference.target).collect();
-        match self.backlinks.progress() {
-            Some(progress) => {
-                _ = widgets::toolbar(ui, |ui| widgets::progress_ui(ui, "Looking for references", progress));
-            }
-            None if used_by.is_empty() && uses.is_empty() => {
-                let text = format!(
+        if let Some(progress) = self.backlinks.progress() {
+            widgets::toolbar(ui, |ui| widgets::progress_ui(ui, "Looking for references", progress));
+        } else if let Some(failure) = failure {
+            widgets::toolbar(ui, |ui| ui.weak(format!("What uses it is not known: {failure}")));
+        } else if used_by.is_empty() && uses.is_empty() {
+            let text = match archive == *node {
+                true => "This refers to nothing.".to_owned(),
+                false => format!(
                     "{} refers to nothing, and nothing in {} refers to it.",
                     node.title(),
                     archive.name()
-                );
-                return widgets::placeholder(ui, Icon::Link, &text);
-            }
-            None => {}
+                ),
+            };
+            return widgets::placeholder(ui, Icon::Link, &text);
         }
 
         let rows: Vec<_> =

@@ -3,7 +3,7 @@
 use egui::{ComboBox, DragValue, RichText, Ui};
 
 use crate::asset::{Choice, Control, OptionSpec};
-use crate::ui::theme;
+use crate::ui::{theme, widgets};
 
 type Change = (&'static str, String);
 
@@ -41,7 +41,7 @@ fn options_ui(ui: &mut Ui, options: &[OptionSpec]) -> Option<Change> {
         }
         let label = label_of(option);
         let value = ui.push_id(option.key, |ui| ui.horizontal(|ui| control_ui(ui, option, &label)).inner);
-        value.response.on_hover_text(format!("On the command line: --set {}={}", option.key, option.value));
+
         changed = value.inner.map(|value| (option.key, value)).or(changed);
         ui.add_space(4.0);
     }
@@ -58,8 +58,7 @@ fn width_of(ui: &Ui, option: &OptionSpec) -> f32 {
         Control::Number(_) => (option.value.clone(), 46.0),
         Control::Switch => (String::new(), 30.0),
     };
-    ui.painter().layout_no_wrap(label_of(option) + &value, theme::BODY, ui.visuals().text_color()).size().x
-        + frame
+    widgets::text_width(ui, &(label_of(option) + &value), theme::BODY) + frame
 }
 
 fn chosen<'a>(choices: &'a [Choice], option: &OptionSpec) -> Option<&'a Choice> {
@@ -84,17 +83,21 @@ fn with_swatch(ui: &Ui, choice: &Choice, label: String) -> egui::WidgetText {
 }
 
 fn control_ui(ui: &mut Ui, option: &OptionSpec, label: &str) -> Option<String> {
+    let tooltip = format!("On the command line: --set {}={}", option.key, option.value);
     match &option.control {
         Control::Switch => {
             let mut is_on = option.value == "on";
-            ui.checkbox(&mut is_on, label).changed().then(|| if is_on { "on" } else { "off" }.to_owned())
+            ui.checkbox(&mut is_on, label)
+                .on_hover_text(tooltip)
+                .changed()
+                .then(|| if is_on { "on" } else { "off" }.to_owned())
         }
         Control::Number(range) => {
             let named_by = ui.weak(label).id;
             let mut number = option.value.parse().unwrap_or(*range.start());
             let response =
                 ui.add(DragValue::new(&mut number).range(range.clone()).update_while_editing(false));
-            response.labelled_by(named_by).changed().then(|| number.to_string())
+            response.labelled_by(named_by).on_hover_text(tooltip).changed().then(|| number.to_string())
         }
         Control::Choice(choices) => {
             ui.weak(label);
@@ -116,7 +119,7 @@ fn control_ui(ui: &mut Ui, option: &OptionSpec, label: &str) -> Option<String> {
                     clicked
                 },
             );
-            shown.response.accessible_name(format!("Choose: {label}"));
+            shown.response.accessible_name(format!("Choose: {label}")).on_hover_text(tooltip);
             shown.inner.flatten()
         }
     }

@@ -9,7 +9,9 @@ use crate::ui::theme::{self, Icon};
 use crate::ui::{Action, Cx, widgets};
 
 pub fn problems_ui(ui: &mut Ui, cx: &mut Cx) {
-    let Some(view) = &cx.session.view else { return };
+    let Some(view) = &cx.session.view else {
+        return widgets::placeholder(ui, Icon::CircleCheck, "Nothing is open.");
+    };
     let document = &view.document;
     let verdicts: Vec<_> = document.remarks.facts.iter().filter(|fact| fact.passed.is_some()).collect();
     if document.problems.is_empty() && verdicts.is_empty() {
@@ -34,10 +36,13 @@ fn problem_ui(ui: &mut Ui, problem: &Problem, cx: &mut Cx) {
         (theme::severity_icon(problem.severity), theme::colours(ui).of_severity(problem.severity));
     let text = problem.to_string();
     let label = Label::new(widgets::marked(ui, icon, colour, &text)).wrap().sense(Sense::click());
+    let tooltip =
+        if problem.span.is_some() { "Select its bytes" } else { "This is about no bytes in particular" };
     let response = ui.add(label);
     response.widget_info(|| {
         egui::WidgetInfo::labeled(egui::Role::Button, true, format!("{}: {text}", problem.severity))
     });
+    let response = response.on_hover_text(tooltip);
     let Some(span) = &problem.span else { return };
     if response.hovered() {
         cx.hover = Some(Hover { text: problem.place.clone(), bytes: Some(span.clone().into()) });

@@ -7,7 +7,9 @@ use crate::ui::theme::{self, Icon};
 use crate::ui::{Cx, widgets};
 
 pub fn summary_ui(ui: &mut Ui, cx: &Cx) {
-    let Some(view) = &cx.session.view else { return };
+    let Some(view) = &cx.session.view else {
+        return widgets::placeholder(ui, Icon::Info, "Nothing is open.");
+    };
     let node = &view.node;
     let plain = |label: &str, value: String| Fact { label: label.to_owned(), value, passed: None };
     let own = [
@@ -16,9 +18,13 @@ pub fn summary_ui(ui: &mut Ui, cx: &Cx) {
     ];
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         widgets::padded(ui, |ui| {
-            let half = ui.available_width() / 2.0 - 6.0;
-            Grid::new("facts").num_columns(2).max_col_width(half).min_row_height(16.0).show(ui, |ui| {
-                for fact in own.iter().flatten().chain(&view.document.remarks.facts) {
+            let facts = || own.iter().flatten().chain(&view.document.remarks.facts);
+            let labels =
+                facts().map(|it| widgets::text_width(ui, &it.label, theme::BODY)).fold(0.0, f32::max);
+            let room = ui.available_width() - 12.0;
+            let widest = room - labels.min(room / 2.0);
+            Grid::new("facts").num_columns(2).max_col_width(widest).min_row_height(16.0).show(ui, |ui| {
+                for fact in facts() {
                     ui.weak(&fact.label);
                     verdict_ui(ui, fact, &fact.value);
                     ui.end_row();

@@ -43,9 +43,12 @@ impl ValuePane {
         let Some((serial, span)) = selected else {
             return widgets::placeholder(ui, Icon::Hash, "Select some bytes to read them as numbers.");
         };
-        self.bytes.get(ui.ctx(), serial, || {
+        let read = self.bytes.get(ui.ctx(), serial, || {
             move |_| Ok((span.sub(0, span.len.clamp(8, LONGEST_TEXT)).clipped().read()?, span.len))
         });
+        if let Some(Err(error)) = read {
+            return widgets::failure_ui(ui, error);
+        }
         let Some((_, (bytes, len))) = self.bytes.latest() else { return };
         let selected = &bytes[..bytes.len().min(*len as usize)];
         widgets::padded(ui, |ui| readings_ui(ui, bytes, selected));

@@ -7,6 +7,7 @@ use super::node_icon;
 use super::options::option_row_ui;
 use crate::asset::Asset;
 use crate::bytes::{Address, Severity};
+use crate::library::Document;
 use crate::ui::command::Command;
 use crate::ui::session::View;
 use crate::ui::theme::{self, Icon};
@@ -38,26 +39,15 @@ impl ViewerPane {
             ui.cursor().top(),
             (1.0, theme::colours(ui).line.gamma_multiply(0.6)),
         );
-        let failure = view.document.problems.iter().rfind(|problem| problem.severity > Severity::Note);
-        let is_branch = view.node.is_branch();
-        ui.scope_builder(egui::UiBuilder::new().id_salt("asset").max_rect(ui.available_rect_before_wrap()), |ui| {
-            ui.spacing_mut().item_spacing = ui.ctx().global_style().spacing.item_spacing;
-            match (&mut self.viewer, failure) {
-                (Some(viewer), _) if !self.prefers_gallery => {
- viewer.ui(ui, cx);
- if self.shows_hint { paint_hint(ui, &view.document.asset); }
-}
-                _ if is_branch => self.gallery.ui(ui, view, workbench, cx),
-                (_, Some(problem)) => widgets::placeholder(ui, theme::severity_icon(problem.severity), &problem.to_string()),
-                _ if view.document.fields.roots().len() > 0 => {
-                    widgets::placeholder(ui, Icon::ListTree, "This has no picture. Its fields and bytes are in the other panes.");
+        widgets::viewer_area(ui, |ui| match &mut self.viewer {
+            Some(viewer) if !self.prefers_gallery => {
+                viewer.ui(ui, cx);
+                if let Some(picture) = viewer.picture_area().filter(|_| self.shows_hint) {
+                    hint_ui(ui, picture, &view.document.asset);
                 }
-                _ => widgets::placeholder(
-                    ui,
-                    Icon::Binary,
-                    "The format is not known. Its bytes are in the hex pane: select some and right-click to try them as a picture, points or sound.",
-                ),
             }
+            _ if view.node.is_branch() => self.gallery.ui(ui, view, workbench, cx),
+            _ => no_picture_ui(ui, &view.document),
         });
     }
 
@@ -97,19 +87,35 @@ impl ViewerPane {
     }
 }
 
-fn paint_hint(ui: &Ui, asset: &Asset) {
-    const BELOW_THE_TOOLBAR: f32 = 56.0;
+fn no_picture_ui(ui: &mut Ui, document: &Document) {
+    const UNKNOWN: &str = "The format is not known. Its bytes are in the hex pane: select some and \
+                           right-click to try them as a picture, points or sound.";
+    if let Some(problem) = document.problems.iter().rfind(|problem| problem.severity > Severity::Note) {
+        widgets::placeholder(ui, theme::severity_icon(problem.severity), &problem.to_string());
+    } else if document.fields.roots().len() > 0 {
+        let text = "This has no picture. Its fields and bytes are in the other panes.";
+        widgets::placeholder(ui, Icon::ListTree, text);
+    } else if document.bytes.as_ref().is_some_and(|bytes| bytes.is_empty()) {
+        widgets::placeholder(ui, Icon::File, "This file is empty.");
+    } else {
+        widgets::placeholder(ui, Icon::Binary, UNKNOWN);
+    }
+}
+
+fn hint_ui(ui: &Ui, picture: egui::Rect, asset: &Asset) {
+    /// Keeps it clear of a scene's axes, in the corner.
+    const SIDE_MARGIN: f32 = 100.0;
     let text = match asset {
         Asset::Scene(_) => "Click anything in the picture to land on the bytes that made it.",
         Asset::Sprite(_) | Asset::Image(_) => "Click any pixel to land on the bytes that made it.",
         _ => return,
     };
     let colours = theme::colours(ui);
-    let galley = ui.painter().layout_job(widgets::marked(ui, Icon::MousePointerClick, colours.accent, text));
-    let rect = egui::Rect::from_center_size(
-        ui.max_rect().center_top() + egui::vec2(0.0, BELOW_THE_TOOLBAR),
-        galley.size(),
-    );
+    let mut job = widgets::marked(ui, Icon::MousePointerClick, colours.accent, text);
+    job.wrap.max_width = (picture.width() - 2.0 * SIDE_MARGIN).max(SIDE_MARGIN);
+    let galley = ui.painter().layout_job(job);
+    let rect =
+        egui::Align2::CENTER_TOP.anchor_size(picture.center_top() + egui::vec2(0.0, 16.0), galley.size());
     ui.painter().rect(
         rect.expand2(egui::vec2(12.0, 6.0)),
         14.0,
@@ -118,6 +124,8 @@ fn paint_hint(ui: &Ui, asset: &Asset) {
         egui::StrokeKind::Inside,
     );
     ui.painter().galley(rect.min, galley, colours.text);
+    let hint = ui.interact(rect, ui.make_persistent_id("hint"), egui::Sense::hover());
+    hint.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, text));
 }
 
 fn welcome_ui(ui: &mut Ui, cx: &mut Cx) {
@@ -127,8 +135,13 @@ fn welcome_ui(ui: &mut Ui, cx: &mut Cx) {
     widgets::placeholder(ui, Icon::FolderOpen, "Drop a sprite, ROM, archive, disc image or folder here.");
     ui.add_space(8.0);
     ui.vertical_centered(|ui| {
-        for command in Command::FILE {
-            if ui.add_sized([140.0, 24.0], egui::Button::new(command.label())).clicked() {
+        for (command, about) in [
+            (Command::OpenFiles, "Formats are recognised by content"),
+            (Command::OpenFolder, "Everything in it, archives included"),
+            (Command::OpenDemo, "A made-up sample of each family"),
+        ] {
+            if ui.add_sized([140.0, 24.0], egui::Button::new(command.label())).on_hover_text(about).clicked()
+            {
                 cx.act(Action::Run(command));
             }
         }

@@ -2,6 +2,9 @@ use egui::{Key, Modifiers, PointerButton};
 
 use super::{UNIT, Window};
 use crate::testing::in_repository;
+use crate::ui::Action;
+use crate::ui::app::App;
+use crate::ui::workbench::Tool;
 
 #[test]
 fn the_tree_is_walked_by_keyboard_and_previews_at_once() {
@@ -76,9 +79,43 @@ fn a_texture_lists_the_models_that_use_it() {
 
 #[test]
 fn an_idle_window_asks_for_no_frames() {
-    for address in [UNIT, "demo:/kohan"] {
-        let mut window = Window::at(address);
+    let assert_rests = |window: &mut Window| {
         window.harness.run_steps(60);
         assert!(!window.harness.ctx.has_requested_repaint(), "{:?}", window.harness.ctx.repaint_causes());
+    };
+    assert_rests(&mut Window::at("demo:/kohan"));
+    let mut window = Window::at(format!("{UNIT}#header"));
+    assert_rests(&mut window);
+    window.harness.hover_at(window.pixel(24, 14));
+    window.settle();
+    assert_rests(&mut window);
+    for tool in Tool::ALL {
+        window.act(Action::OpenTool(*tool));
+        assert_rests(&mut window);
     }
+}
+
+#[test]
+fn the_first_frame_has_the_sprite_and_asks_for_no_second() {
+    let ctx = egui::Context::default();
+    let mut app = App::new(&ctx, None, &[UNIT.to_owned()]);
+    app.first_frame.patience = std::time::Duration::from_secs(240);
+    let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1280.0, 720.0)));
+    let input = egui::RawInput { screen_rect, ..Default::default() };
+    let mut output =
+        ctx.run_ui(input, |ui| eframe::App::ui(&mut app, ui, &mut eframe::Frame::_new_kittest()));
+    output.textures_delta.clear();
+
+    let textures = ctx.tex_manager();
+    let is_frame = |id| textures.read().meta(id).is_some_and(|texture| texture.name == "frame");
+    assert!(output.shapes.iter().any(|clipped| is_frame(clipped.shape.texture_id())));
+    assert!(!ctx.has_requested_repaint(), "{:?}", ctx.repaint_causes());
+}
+
+#[test]
+fn a_newcomer_is_told_to_click_until_they_have() {
+    let mut window = Window::at(UNIT);
+    assert!(window.shows("Click any pixel"));
+    window.click_at(window.pixel(24, 14));
+    assert!(!window.shows("Click any pixel"));
 }

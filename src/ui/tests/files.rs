@@ -3,6 +3,7 @@ use std::fs;
 use egui::{Key, Modifiers, ThemePreference};
 
 use super::Window;
+use crate::bytes::{Layer, Ranges, Region, Source};
 use crate::testing::{folder_of, in_repository};
 use crate::ui::Action;
 use crate::ui::command::Command;
@@ -68,6 +69,34 @@ fn a_file_that_shrinks_or_vanishes_gives_a_message() {
     assert!(window.shows("error: "));
     fs::remove_file(&path).unwrap();
     window.wait_until(|window| window.notices().contains("gone from the disk"));
+    window.enter(Key::L, super::UNIT);
+    assert!(window.shows("frame 0 of 88"));
+}
+
+#[test]
+fn a_panic_in_a_worker_gives_a_message_and_the_window_lives_on() {
+    struct Faulty;
+
+    impl Source for Faulty {
+        fn read_into(&self, _: u64, _: &mut [u8]) -> crate::bytes::Result<()> {
+            panic!("a fault in reading")
+        }
+
+        fn up(&self, ranges: &Ranges) -> Vec<Region> {
+            assert!(!ranges.contains(1), "a fault in tracing");
+            Vec::new()
+        }
+    }
+
+    let mut window = Window::at(super::UNIT);
+    let layer = Layer::derive("faulty", 16, vec![Layer::of_bytes("file", vec![0; 16]).all()], Faulty);
+    window.act(Action::SelectBytes(layer.span(1, 1).into()));
+    assert!(window.notices().contains("internal error, please report it: a fault in tracing"));
+    window.act(Action::SelectBytes(layer.span(0, 1).into()));
+    assert!(window.shows("internal error, please report it: a fault in reading"));
+
+    window.click_at(window.pixel(24, 14));
+    assert_eq!(window.selected_field(), "frames[0].rows[4].runs[2].colour");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The window, used as a person would.
 
+mod access;
 mod browsing;
 mod bytes;
 mod files;

@@ -45,6 +45,22 @@ fn colour_of(class: Class, colours: &Colours) -> Color32 {
     }
 }
 
+/// Paints one column of a class. Gaps have a pattern as well as a colour: unknown bytes are hatched, as in
+/// the hex pane, and those never read are ruled.
+fn fill_class(mesh: &mut Mesh, rect: Rect, column: usize, class: Class, colours: &Colours) {
+    const PERIOD: usize = 6;
+    mesh.add_colored_rect(rect, colour_of(class, colours));
+    let first = match class {
+        Class::Unknown => PERIOD - 2 - column * 2 % PERIOD,
+        Class::Unread => PERIOD / 2,
+        Class::Decoded | Class::Padding => return,
+    };
+    for top in (first..rect.height() as usize).step_by(PERIOD) {
+        let notch = Rect::from_min_size(rect.min + vec2(0.0, top as f32), vec2(rect.width(), 2.0));
+        mesh.add_colored_rect(notch.intersect(rect), colours.panel.gamma_multiply(0.5));
+    }
+}
+
 impl CoverageMap {
     pub fn show(&mut self, node: &Node) {
         self.scope = Some(Scope::of(node));
@@ -114,7 +130,7 @@ impl Shown {
     }
 
     fn ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let (total, colours) = (self.map.total, theme::colours(ui));
+        let total = self.map.total;
         if total.total() == 0 {
             return self.search.empty_ui(
                 ui,
@@ -127,9 +143,9 @@ impl Shown {
             for class in Class::ALL {
                 let bytes = total.in_class(class);
                 let text = format!("{:.1}% {}", 100.0 * bytes as f64 / total.total() as f64, class.label());
-                legend_ui(ui, colour_of(class, colours), &text).on_hover_text(widgets::count(bytes, "byte"));
+                legend_ui(ui, Some(class), &text).on_hover_text(widgets::count(bytes, "byte"));
             }
-            legend_ui(ui, colours.accent, "entropy").on_hover_text(
+            legend_ui(ui, None, "entropy").on_hover_text(
                 "The lower strip, from 0 to 8 bits a byte. Compressed data and noise fill it.",
             );
         });
@@ -174,19 +190,17 @@ impl Shown {
         let marks_inspected = inspected.is_some_and(|node| Scope::of(node) != self.key.0);
         let mut mesh = Mesh::default();
         for (index, cell) in self.cells.iter().enumerate() {
-            let mut fill = |top: f32, height: f32, colour| {
-                mesh.add_colored_rect(
-                    Rect::from_min_size(corner(index) + vec2(0.0, top), vec2(CELL_WIDTH, height)),
-                    colour,
-                );
+            let part = |top: f32, height: f32| {
+                Rect::from_min_size(corner(index) + vec2(0.0, top), vec2(CELL_WIDTH, height))
             };
             let mut top = 0.0;
             for class in Class::ALL {
                 let height =
                     CLASS_HEIGHT * cell.coverage.in_class(class) as f32 / cell.coverage.total() as f32;
-                fill(top, height, colour_of(class, colours));
+                fill_class(&mut mesh, part(top, height), index, class, colours);
                 top += height;
             }
+            let mut fill = |top, height, colour| mesh.add_colored_rect(part(top, height), colour);
             let level = ENTROPY_HEIGHT * cell.entropy / 8.0;
             fill(CLASS_HEIGHT + 1.0, ENTROPY_HEIGHT, colours.well);
             fill(CLASS_HEIGHT + 1.0 + ENTROPY_HEIGHT - level, level, colours.accent.gamma_multiply(0.6));
@@ -216,11 +230,25 @@ impl Shown {
     }
 }
 
-fn legend_ui(ui: &mut Ui, colour: Color32, text: &str) -> egui::Response {
-    let mut job = egui::text::LayoutJob::default();
-    job.append("■", 0.0, egui::TextFormat::simple(theme::BODY, colour));
-    job.append(text, 4.0, egui::TextFormat::simple(theme::BODY, theme::colours(ui).text));
-    ui.add(egui::Label::new(job).extend())
+/// With no class, it stands for the entropy.
+fn legend_ui(ui: &mut Ui, class: Option<Class>, text: &str) -> egui::Response {
+    const COLUMNS: usize = 6;
+    let (mut job, mut mesh, colours) =
+        (egui::text::LayoutJob::default(), Mesh::default(), theme::colours(ui));
+    job.append(text, COLUMNS as f32 * CELL_WIDTH + 4.0, egui::TextFormat::simple(theme::BODY, colours.text));
+    let label = ui.add(egui::Label::new(job).extend());
+    for column in 0..COLUMNS {
+        let corner = label.rect.left_center().round() + vec2(column as f32 * CELL_WIDTH, -6.0);
+        let rect = Rect::from_min_size(corner, vec2(CELL_WIDTH, 12.0));
+        match class {
+            Some(class) => fill_class(&mut mesh, rect, column, class, colours),
+            None => {
+                mesh.add_colored_rect(rect.with_min_y(rect.center().y), colours.accent.gamma_multiply(0.6));
+            }
+        }
+    }
+    ui.painter().add(mesh);
+    label
 }
 
 fn describe(cell: &Cell, patch: &Patch) -> String {

@@ -6,11 +6,12 @@ use egui::Ui;
 
 use super::listing::{Listing, optional};
 use super::search::{Scope, Search, short_address};
-use super::{choice_ui, plots, tabs_ui};
-use crate::bytes::Address;
+use super::{plots, tabs_ui};
+use crate::bytes::{Address, Value};
 use crate::library::workbench::notes::Notes;
 use crate::library::workbench::query::{Query, Row, Sheet, Tally, generalise};
 use crate::library::{Filter, Spot};
+use crate::ui::task::Derived;
 use crate::ui::theme::Icon;
 use crate::ui::{Action, Cx, widgets};
 
@@ -42,14 +43,16 @@ pub struct FieldTable {
     tab: Tab,
     /// The column that is counted or plotted upwards, and the one that is plotted across.
     axes: [usize; 2],
-    summary: Option<Summary>,
+    /// By how many rows there were, roughly, and by the axes.
+    summary: Derived<(usize, [usize; 2]), Summary>,
+    values: Listing,
+    /// The summary that `values` lists.
+    listed: Option<(usize, [usize; 2])>,
 }
 
 /// What the tabs show of the chosen columns.
 struct Summary {
-    key: (usize, [usize; 2]),
     tallies: Vec<Tally>,
-    values: Listing,
     bars: Vec<egui_plot::Bar>,
     points: Vec<[f64; 2]>,
     point_rows: Vec<usize>,
@@ -110,7 +113,7 @@ impl FieldTable {
         let (globs, conditions, types) =
             (words(&self.globs), conditions(&self.conditions), conditions(&self.types));
         let (scope, library, notes) = (self.scope.clone(), cx.session.library.clone(), notes.clone());
-        (self.sheet, self.rows, self.summary) = Default::default();
+        (self.sheet, self.rows, self.summary, self.listed) = Default::default();
         self.search = (!globs.is_empty()).then(|| {
             Search::spawn(ctx, move |progress, sink| {
                 let (query, filter) =
@@ -189,20 +192,20 @@ impl FieldTable {
 
     fn tabs_ui(&mut self, ui: &mut Ui) {
         let tabs = [
-            (Tab::Rows, "Rows"),
-            (Tab::Values, "Values"),
-            (Tab::Histogram, "Histogram"),
-            (Tab::Scatter, "Scatter"),
+            (Tab::Rows, "Rows", "Every asset or element"),
+            (Tab::Values, "Values", "How often each value occurs"),
+            (Tab::Histogram, "Histogram", "How the numbers are spread"),
+            (Tab::Scatter, "Scatter", "One column against another"),
         ];
         tabs_ui(ui, &mut self.tab, &tabs);
         let columns = self.sheet.columns();
         let choices = || columns.iter().map(|column| last_name(column)).enumerate();
         if self.tab != Tab::Rows && columns.len() > 1 {
             ui.separator();
-            choice_ui(ui, "Column", &mut self.axes[0], choices());
+            widgets::choice(ui, "Column", &mut self.axes[0], choices());
             if self.tab == Tab::Scatter {
                 ui.weak("against");
-                choice_ui(ui, "Column across", &mut self.axes[1], choices());
+                widgets::choice(ui, "Column across", &mut self.axes[1], choices());
             }
         }
         self.search.iter().for_each(|search| search.status_ui(ui, "Reading"));
@@ -227,9 +230,17 @@ impl FieldTable {
         let (columns, rows) = (self.sheet.columns(), &self.sheet.rows);
         let axes = self.axes.map(|axis| axis.min(columns.len() - 1));
         let [upward, across] = axes.map(|axis| columns[axis]);
-        self.summary.take_if(|summary| summary.key != (revision, axes));
-        let summary =
-            self.summary.get_or_insert_with(|| Summary::of(&self.sheet, (revision, axes), upward, across));
+        let summarise = || {
+            let pairs: Vec<[Value; 2]> = rows.iter().map(|it| [it.value(across), it.value(upward)]).collect();
+            move |_: &_| Ok(Summary::of(pairs))
+        };
+        if let Some(Err(error)) = self.summary.get(ui.ctx(), (revision, axes), summarise) {
+            return widgets::failure_ui(ui, error);
+        }
+        let Some((key, summary)) = self.summary.latest().filter(|(key, _)| key.1 == axes) else { return };
+        if self.listed.replace(*key) != Some(*key) {
+            self.values.refresh();
+        }
         let chosen_row = match self.tab {
             Tab::Histogram | Tab::Scatter if summary.bars.is_empty() => {
                 let advice = "This column holds no numbers. Give its field a type in a note to plot it.";
@@ -255,7 +266,7 @@ impl FieldTable {
                 });
                 point.map(|point| summary.point_rows[point])
             }
-            Tab::Rows | Tab::Values => summary.values_ui(ui, rows, upward),
+            Tab::Rows | Tab::Values => summary.values_ui(ui, &mut self.values, rows, upward),
         };
         if let Some(row) = chosen_row {
             cx.act(Action::Go(address_in(&rows[row], upward)));
@@ -270,30 +281,25 @@ fn last_name(column: &str) -> &str {
 }
 
 impl Summary {
-    fn of(sheet: &Sheet, key: (usize, [usize; 2]), upward: &str, across: &str) -> Self {
-        let number = |row: &Row, column| row.value(column).as_f64().filter(|number| number.is_finite());
-        let numbers: Vec<f64> = sheet.rows.iter().filter_map(|row| number(row, upward)).collect();
-        let sampled = sheet.rows.iter().enumerate().step_by(sheet.rows.len().div_ceil(MOST_POINTS).max(1));
+    /// From each row's value across, and its value upward.
+    fn of(pairs: Vec<[Value; 2]>) -> Self {
+        let number = |value: &Value| value.as_f64().filter(|number| number.is_finite());
+        let numbers: Vec<f64> = pairs.iter().filter_map(|[_, upward]| number(upward)).collect();
+        let sampled = pairs.iter().enumerate().step_by(pairs.len().div_ceil(MOST_POINTS).max(1));
         let (points, point_rows) = sampled
-            .filter_map(|(index, row)| Some(([number(row, across)?, number(row, upward)?], index)))
+            .filter_map(|(index, [across, upward])| Some(([number(across)?, number(upward)?], index)))
             .unzip();
-        Self {
-            key,
-            tallies: sheet.tally(&[upward]),
-            values: Listing::default(),
-            bars: plots::histogram(&numbers),
-            points,
-            point_rows,
-        }
+        let tallies = Tally::of(pairs.into_iter().map(|[_, upward]| vec![upward]));
+        Self { tallies, bars: plots::histogram(&numbers), points, point_rows }
     }
 
     /// Gives the first row with the value that was chosen.
-    fn values_ui(&mut self, ui: &mut Ui, rows: &[Row], column: &str) -> Option<usize> {
+    fn values_ui(&self, ui: &mut Ui, listing: &mut Listing, rows: &[Row], column: &str) -> Option<usize> {
         let cells = |Tally { values, count, first_row }: &Tally| {
             let row = &rows[*first_row];
             let meaning = optional(row.cell(column).and_then(|cell| cell.meaning.as_deref()));
             [values.clone(), vec![(*count).into(), place_of(row).into(), meaning]].concat()
         };
-        Some(self.values.ui(ui, &["value", "count", "first in", "meaning"], &self.tallies, cells)?.first_row)
+        Some(listing.ui(ui, &["value", "count", "first in", "meaning"], &self.tallies, cells)?.first_row)
     }
 }

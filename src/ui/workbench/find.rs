@@ -5,10 +5,11 @@ use egui::{DragValue, Ui};
 use super::listing::{Listing, optional};
 use super::search::{Scope, Search, file_of, short_address};
 use super::subject::Subject;
-use super::{choice_ui, tabs_ui};
-use crate::bytes::{Result, Value};
+use super::tabs_ui;
+use crate::bytes::{Result, Severity, Value};
 use crate::library::workbench::find::{self, DEFAULT_TOLERANCE, Hit, Needle};
 use crate::library::{Filter, Node};
+use crate::ui::task::Task;
 use crate::ui::theme::Icon;
 use crate::ui::{Action, Cx, widgets};
 
@@ -77,6 +78,8 @@ pub struct Find {
     question: Question,
     is_due: bool,
     wants_focus: bool,
+    /// Selected bytes to look for, and their node.
+    reading: Option<Task<(Value, Node)>>,
     search: Option<Search<Hit>>,
     hits: Listing,
 }
@@ -101,13 +104,18 @@ impl Find {
         }
     }
 
-    pub fn seek_bytes(&mut self, Subject { node, span, .. }: &Subject) {
-        // The hex pane is showing these bytes, so they are at hand.
-        let bytes = span.sub(0, span.len.min(LONGEST_BYTES as u64)).read().unwrap_or_default();
-        self.seek(&Value::Bytes(bytes), node);
+    pub fn seek_bytes(&mut self, ctx: &egui::Context, subject: &Subject) {
+        let Subject { node, span, .. } = subject.clone();
+        let start = span.sub(0, span.len.min(LONGEST_BYTES as u64));
+        self.reading = Some(Task::spawn(ctx, move |_| Ok((Value::Bytes(start.read()?), node))));
     }
 
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
+        match Task::finish(&mut self.reading) {
+            Some(Ok((bytes, node))) => self.seek(&bytes, &node),
+            Some(Err(error)) => cx.act(Action::Notify(Severity::Warning, error.to_string())),
+            None => {}
+        }
         widgets::toolbar(ui, |ui| {
             self.question_ui(ui, cx);
             self.search.iter().for_each(|search| search.status_ui(ui, "Searching"));
@@ -125,7 +133,7 @@ impl Find {
             return widgets::placeholder(ui, Icon::Search, advice);
         };
         if search.poll(ui.ctx()).is_empty() {
-            return search.empty_ui(ui, Icon::SearchX, "It is not there.");
+            return search.empty_ui(ui, Icon::SearchX, "Nothing was found.");
         }
         let cells = |Hit { node, span, field, spelling, value }: &Hit| {
             vec![
@@ -146,8 +154,12 @@ impl Find {
     fn question_ui(&mut self, ui: &mut Ui, cx: &Cx) {
         let question = &mut self.question;
         self.is_due |= self.scope.ui(ui, cx);
-        let forms =
-            [(Form::Hex, "Bytes"), (Form::Text, "Text"), (Form::Integer, "Integer"), (Form::Float, "Float")];
+        let forms = [
+            (Form::Hex, "Bytes", "Pairs of hex digits, with ? for any digit"),
+            (Form::Text, "Text", "As Latin-1, UTF-8 or UTF-16"),
+            (Form::Integer, "Integer", "A whole number, in both byte orders"),
+            (Form::Float, "Float", "A floating-point number, in both byte orders"),
+        ];
         if tabs_ui(ui, &mut question.form, &forms) {
             (question.size, self.wants_focus) = (None, true);
         }
@@ -158,7 +170,10 @@ impl Find {
             Form::Float => "12.5",
         };
         let input = egui::TextEdit::singleline(&mut question.text).id_salt("needle").hint_text(example);
-        let input = ui.add(input.desired_width(150.0)).accessible_name("Value to find");
+        let input = ui
+            .add(input.desired_width(150.0))
+            .accessible_name("Value to find")
+            .on_hover_text("Enter searches for it");
         if std::mem::take(&mut self.wants_focus) {
             widgets::focus_and_select_all(&input, &question.text);
         }
@@ -183,10 +198,11 @@ impl Find {
                     (Some(4), "4 bytes"),
                     (Some(8), "8 bytes"),
                 ];
-                self.is_due |= choice_ui(ui, "Size", &mut question.size, sizes);
+                self.is_due |= widgets::choice(ui, "Size", &mut question.size, sizes);
             }
             Form::Float => {
-                self.is_due |= choice_ui(ui, "Size", &mut question.size, [(None, "f32"), (Some(8), "f64")]);
+                self.is_due |=
+                    widgets::choice(ui, "Size", &mut question.size, [(None, "f32"), (Some(8), "f64")]);
                 let tolerance =
                     DragValue::new(&mut question.tolerance).prefix("± ").speed(0.001).range(0.0..=f64::MAX);
                 let tolerance = ui.add(tolerance).accessible_name("Tolerance").on_hover_text("Tolerance");

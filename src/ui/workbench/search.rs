@@ -64,7 +64,7 @@ impl Scope {
                 scopes.push(scope);
             }
         }
-        super::choice_ui(
+        widgets::choice(
             ui,
             "Where to look",
             self,

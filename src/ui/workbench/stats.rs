@@ -6,7 +6,7 @@ use egui_plot::{Bar, HLine, HoverPosition, Line, LineStyle};
 use super::listing::Listing;
 use super::search::Search;
 use super::subject::{Pinned, Subject};
-use super::{failure_ui, plots, tabs_ui};
+use super::{plots, tabs_ui};
 use crate::asset::Origin;
 use crate::bytes::{Span, Value};
 use crate::codec::stats::{self, Autocorrelation, DEFAULT_MAX_PITCH, DEFAULT_STRING_LEN, Histogram, Stats};
@@ -41,13 +41,21 @@ impl Statistics {
             );
         };
         widgets::toolbar(ui, |ui| {
-            tabs_ui(ui, &mut self.shows_strings, &[(false, "Patterns"), (true, "Strings")]);
+            tabs_ui(
+                ui,
+                &mut self.shows_strings,
+                &[
+                    (false, "Patterns", "Histogram, entropy, bits and autocorrelation"),
+                    (true, "Strings", "Runs of ASCII text"),
+                ],
+            );
             ui.separator();
             self.subject.ui(ui, cx);
             if self.shows_strings {
                 let min_len = egui::DragValue::new(self.min_len.get_or_insert(DEFAULT_STRING_LEN));
                 ui.add(min_len.range(1..=64).prefix("at least ").suffix(" letters"))
-                    .accessible_name("Shortest string");
+                    .accessible_name("Shortest string")
+                    .on_hover_text("The fewest letters that make a string");
                 self.strings.iter().for_each(|strings| strings.search.status_ui(ui, "Reading"));
             } else if let Some(progress) = self.stats.progress() {
                 widgets::progress_ui(ui, "Measuring", progress);
@@ -66,7 +74,7 @@ impl Statistics {
                 histogram_ui(ui, &stats.histogram);
                 autocorrelation_ui(ui, &stats.autocorrelation);
             }),
-            Some(Err(error)) => failure_ui(ui, error),
+            Some(Err(error)) => widgets::failure_ui(ui, error),
             None => {}
         }
     }

@@ -1,6 +1,6 @@
 //! The bytes that a tool is working on.
 
-use egui::{Button, RichText, Ui};
+use egui::{RichText, Ui};
 
 use super::search::short_address;
 use crate::bytes::{Region, Result, Span};
@@ -87,11 +87,8 @@ impl Pinned {
         ];
         for (icon, label, other) in others {
             let other = other.filter(|other| other.span != *span);
-            let button = ui.add_enabled(
-                other.is_some(),
-                Button::new(icon.unicode().to_string()).frame_when_inactive(false),
-            );
-            if button.accessible_name(label).on_hover_text(label).on_disabled_hover_text(label).clicked() {
+            if ui.add_enabled_ui(other.is_some(), |ui| widgets::icon_button(ui, icon, label)).inner.clicked()
+            {
                 self.subject = other;
             }
         }

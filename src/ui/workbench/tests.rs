@@ -16,18 +16,6 @@ impl Window {
         self.act(Action::OpenTool(tool));
     }
 
-    fn choose_from_menu_of(&mut self, label: &str, entry: &str) {
-        self.press_at(self.rect_of(label).center(), PointerButton::Secondary, Modifiers::NONE);
-        self.click(entry);
-    }
-
-    fn submit_to(&mut self, input: &str, text: &str) {
-        self.click(input);
-        self.key(Modifiers::COMMAND, Key::A);
-        self.type_text(text);
-        self.key(Modifiers::NONE, Key::Enter);
-    }
-
     fn selected_bytes(&self) -> Vec<u8> {
         self.selection().trail.start().spans().flat_map(|span| span.read().unwrap()).collect()
     }
@@ -165,7 +153,10 @@ fn a_note_shows_in_the_panes_and_in_another_window() {
     let (workbench, document) =
         (&other.app().workbench, &other.app().session.view.as_ref().unwrap().document);
     let field = document.field("frames[2].unknown_tail");
-    assert_eq!(workbench.note_on("frames[2].unknown_tail", &field).unwrap().0.as_deref(), Some("counter"));
+    assert_eq!(
+        workbench.note_on(|| "frames[2].unknown_tail".to_owned(), &field).unwrap().0.as_deref(),
+        Some("counter")
+    );
     assert!(workbench.notes_in(&field.span.layer).contains(&(field.span.range(), "counter".to_owned())));
     other.open_tool(Tool::Notes);
     other.click("counter, every TGR, frames[1].unknown_tail, , ");

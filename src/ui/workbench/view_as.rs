@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use egui::{Button, DragValue, Slider, SliderClamping, Ui};
 
 use super::subject::{Pinned, Subject};
-use super::{borrowed_viewer_ui, choice_ui, failure_ui, tabs_ui};
+use super::{borrowed_viewer_ui, tabs_ui};
 use crate::asset::Asset;
 use crate::asset::scene::Up;
 use crate::bytes::{Result, Severity, Span};
@@ -107,18 +107,26 @@ pub struct ViewAs {
     suggestion: Option<Task<Option<u32>>>,
 }
 
-fn slider_ui<T: egui::emath::Numeric>(ui: &mut Ui, name: &str, value: &mut T, range: RangeInclusive<T>) {
+fn slider_ui<T: egui::emath::Numeric>(
+    ui: &mut Ui,
+    name: &str,
+    tooltip: &str,
+    value: &mut T,
+    range: RangeInclusive<T>,
+) {
     if ui.available_size_before_wrap().x < SLIDER_WIDTH + 90.0 {
         ui.end_row();
     }
     let label = ui.weak(name);
     ui.spacing_mut().slider_width = SLIDER_WIDTH;
-    ui.add(Slider::new(value, range).clamping(SliderClamping::Never).smart_aim(false).drag_value_speed(0.1))
-        .labelled_by(label.id);
+    // The slider and its number are separate widgets, so that each can be given a tooltip.
+    let slider = Slider::new(value, range).clamping(SliderClamping::Never).smart_aim(false).show_value(false);
+    ui.add(slider).labelled_by(label.id).on_hover_text(tooltip);
+    ui.add(DragValue::new(value).speed(0.1)).labelled_by(label.id).on_hover_text(tooltip);
 }
 
 fn scalar_ui(ui: &mut Ui, scalar: &mut Scalar) -> bool {
-    choice_ui(ui, "Number type", scalar, Scalar::all().map(|it| (it, it)))
+    widgets::choice(ui, "Number type", scalar, Scalar::all().map(|it| (it, it)))
 }
 
 impl ViewAs {
@@ -153,7 +161,7 @@ impl ViewAs {
             move |_: &_| reading.asset(&subject)
         };
         match self.asset.get(ui.ctx(), key.clone(), decode) {
-            Some(Err(error)) => return failure_ui(ui, error),
+            Some(Err(error)) => return widgets::failure_ui(ui, error),
             Some(Ok(asset)) if self.shown.as_ref() != Some(&key) => {
                 // Other numbers put points somewhere else entirely, so the camera starts anew.
                 let keeps_camera = self.shown.replace(key.clone()).is_some_and(|it| it.0 == key.0)
@@ -172,16 +180,16 @@ impl ViewAs {
     fn source_ui(&mut self, ui: &mut Ui, len: u64, cx: &Cx) {
         let reading = &mut self.reading;
         let forms = [
-            (Form::Picture, "Picture"),
-            (Form::Points, "Points"),
-            (Form::Sound, "Sound"),
-            (Form::Records, "Records"),
+            (Form::Picture, "Picture", "As pixels"),
+            (Form::Points, "Points", "As three coordinates in each record"),
+            (Form::Sound, "Sound", "As samples"),
+            (Form::Records, "Records", "As a table of numbers"),
         ];
         tabs_ui(ui, &mut reading.form, &forms);
         ui.separator();
         self.subject.ui(ui, cx);
         let schemes = Compression::ALL.map(|it| (Some(it), it.to_string()));
-        choice_ui(
+        widgets::choice(
             ui,
             "Decompress",
             &mut reading.compression,
@@ -216,12 +224,11 @@ impl ViewAs {
             None => {}
         }
         let layout = &mut self.reading.picture;
-        choice_ui(ui, "Pixel format", &mut layout.format, PixelFormat::all().map(|it| (it, it)));
-        slider_ui(ui, "Width", &mut layout.width, 1..=512);
+        widgets::choice(ui, "Pixel format", &mut layout.format, PixelFormat::all().map(|it| (it, it)));
+        slider_ui(ui, "Width", "Pixels in a row", &mut layout.width, 1..=512);
         layout.width = layout.width.clamp(1, catalogue::WIDEST);
-        let suggest = ui.add_enabled(self.suggestion.is_none(), Button::new("Suggest"));
-        let wants_suggestion =
-            suggest.on_hover_text("The width at which neighbouring rows are most alike").clicked();
+        let about = "The width at which neighbouring rows are most alike";
+        let wants_suggestion = widgets::button(ui, self.suggestion.is_none(), Button::new("Suggest"), about);
         if let Some(row_bytes) = layout.row_bytes() {
             let mut stride = row_bytes + layout.row_padding;
             let input = ui.add(
@@ -253,7 +260,10 @@ fn palette_ui(ui: &mut Ui, colours: &mut Colours, cx: &Cx) {
         Colours::False => "False colours".to_owned(),
         Colours::Stored(span, coding) => format!("{coding} at {:#X}", span.start),
     };
-    let button = ui.button(widgets::with_icon(Icon::Palette, label)).accessible_name("Palette");
+    let button = ui
+        .button(widgets::with_icon(Icon::Palette, label))
+        .accessible_name("Palette")
+        .on_hover_text("The colours that the indices stand for");
     egui::Popup::menu(&button).show(|ui| {
         ui.selectable_value(colours, Colours::Grey, "Greys");
         ui.selectable_value(colours, Colours::False, "False colours");
@@ -274,32 +284,33 @@ fn points_ui(ui: &mut Ui, points: &mut Points) {
     if scalar_ui(ui, &mut points.scalar) && was_packed {
         points.stride = 3 * points.scalar.size();
     }
-    slider_ui(ui, "Stride", &mut points.stride, 3..=128);
-    choice_ui(ui, "Up axis", &mut points.up, [(Up::Y, "Y up"), (Up::Z, "Z up")]);
-    ui.checkbox(&mut points.is_path, "Join as a path");
+    slider_ui(ui, "Stride", "Bytes from one point to the next", &mut points.stride, 3..=128);
+    widgets::choice(ui, "Up axis", &mut points.up, [(Up::Y, "Y up"), (Up::Z, "Z up")]);
+    ui.checkbox(&mut points.is_path, "Join as a path")
+        .on_hover_text("Draw a line through the points, in order");
 }
 
 fn sound_ui(ui: &mut Ui, coding: &mut Option<SoundCoding>, pcm: &mut Pcm) {
     let codings = SoundCoding::all().map(|it| (Some(it), it.to_string()));
-    choice_ui(ui, "Sound coding", coding, [(None, "PCM".to_owned())].into_iter().chain(codings));
+    widgets::choice(ui, "Sound coding", coding, [(None, "PCM".to_owned())].into_iter().chain(codings));
     if coding.is_none() {
         scalar_ui(ui, &mut pcm.scalar);
-        choice_ui(ui, "Channels", &mut pcm.channels, [(1, "mono"), (2, "stereo")]);
+        widgets::choice(ui, "Channels", &mut pcm.channels, [(1, "mono"), (2, "stereo")]);
     }
     if coding.is_none_or(SoundCoding::takes_rate) {
-        slider_ui(ui, "Rate", &mut pcm.rate, 4000..=48_000);
+        slider_ui(ui, "Rate", "Samples a second", &mut pcm.rate, 4000..=48_000);
         pcm.rate = pcm.rate.clamp(1000, 192_000);
     }
 }
 
 fn records_ui(ui: &mut Ui, records: &mut Records) {
-    slider_ui(ui, "Stride", &mut records.stride, 1..=128);
+    slider_ui(ui, "Stride", "Bytes in a record", &mut records.stride, 1..=128);
     records.stride = records.stride.max(1);
     widgets::input(ui, &mut records.layout, "Types of the columns", 250.0).on_hover_text(
         "For example id:u16be flags:u16be f32be. The last type repeats until the record is full.",
     );
     let mut every: Option<Scalar> = records.layout.trim().parse().ok();
-    if choice_ui(ui, "All as", &mut every, Scalar::all().map(|it| (Some(it), it))) {
+    if widgets::choice(ui, "All as", &mut every, Scalar::all().map(|it| (Some(it), it))) {
         records.layout = every.map(String::from).unwrap_or_default();
     }
 }

@@ -85,17 +85,13 @@ impl Side {
     }
 }
 
-fn chunks(len: u64) -> impl Iterator<Item = (u64, u64)> {
-    (0..len).step_by(CHUNK_BYTES as usize).map(move |start| (start, CHUNK_BYTES.min(len - start)))
-}
-
 pub(super) fn same_bytes(left: &Span, right: &Span, progress: &Progress) -> Result<bool> {
     if left.len != right.len {
         return Ok(false);
     }
-    for (start, len) in chunks(left.len) {
+    for (old, new) in left.blocks(CHUNK_BYTES).zip(right.blocks(CHUNK_BYTES)) {
         progress.check()?;
-        if left.sub(start, len).read()? != right.sub(start, len).read()? {
+        if old.read()? != new.read()? {
             return Ok(false);
         }
     }
@@ -106,9 +102,10 @@ pub(super) fn same_bytes(left: &Span, right: &Span, progress: &Progress) -> Resu
 pub fn differing(left: &Span, right: &Span, progress: &Progress) -> Result<Ranges> {
     let common = left.len.min(right.len);
     let mut stretches: Vec<Range<u64>> = Vec::new();
-    for (start, len) in chunks(common) {
+    for block in left.sub(0, common).blocks(CHUNK_BYTES) {
         progress.check()?;
-        let (old, new) = (left.sub(start, len).read()?, right.sub(start, len).read()?);
+        let start = block.start - left.start;
+        let (old, new) = (block.read()?, right.sub(start, block.len).read()?);
         if old == new {
             continue;
         }

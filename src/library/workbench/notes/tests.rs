@@ -47,6 +47,25 @@ fn a_note_stays_on_a_rewritten_member_and_off_its_neighbours() {
     assert!(addresses(&note, &Toy::archive(&[("b", Toy::new(&[(900, 901); 9]))])).is_empty());
 }
 
+#[test]
+fn notes_on_a_cue_sheet_show_on_the_chd_of_that_disc() {
+    const CUE: &[u8] = b"FILE \"rip.bin\" BINARY\n  TRACK 01 CDI/2352\n    INDEX 01 00:00:00\n";
+    const SECTOR_BYTES: u64 = 2352;
+    let chd = open("demo:/cdi/disc.chd");
+    let text = chd.at("abstract.txt");
+    let mut outwards = std::iter::successors(text.bytes(), |layer| Some(&layer.origins().first()?.layer));
+    let track = outwards.find(|layer| layer.len() > 100 * SECTOR_BYTES && layer.len() % SECTOR_BYTES == 0);
+    let folder = folder_of(&[("rip.cue", CUE), ("rip.bin", &track.unwrap().all().read().unwrap())]);
+    let cue = open(folder.path().join("rip.cue"));
+
+    let on_text = Target::Bytes(cue.at("abstract.txt").bytes().unwrap().span(4, 8));
+    assert_eq!(addresses(&note_on(&cue, &Target::Asset), &chd), ["demo:/cdi/disc.chd"]);
+    assert_eq!(
+        addresses(&note_on(&cue.at("abstract.txt"), &on_text), &chd),
+        ["demo:/cdi/disc.chd/abstract.txt#0x4+8"]
+    );
+}
+
 fn any_note() -> Note {
     note_on(&Toy::new(&[]).node(), &Target::Asset)
 }

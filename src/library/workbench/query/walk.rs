@@ -185,8 +185,7 @@ impl Walk<'_> {
 
     /// A group gives a cell for each of its members.
     fn cells(&self, field: &Field, term: usize, place: &Place, cells: &mut Vec<Cell>) {
-        let retyped =
-            self.names.get(&place.path).and_then(|it| it.scalar?.read_all(&field.span.read().ok()?));
+        let retyped = self.names.get(&place.path).and_then(|it| it.value_at(&field.span));
         let value = match retyped {
             Some(value) => value,
             None if field.is_leaf() => value_of(field),

@@ -4,6 +4,7 @@ use egui::Ui;
 
 use crate::bytes::limits::Limit;
 use crate::bytes::{Region, Result, Severity, latin1};
+use crate::ui::task::Task;
 use crate::ui::{Action, Cx, widgets};
 
 const COPIED_BYTES: Limit = Limit { name: "bytes copied to the clipboard", max: 4 << 20 };
@@ -15,23 +16,35 @@ pub enum Form {
     Array,
 }
 
-pub fn menu_ui(ui: &mut Ui, region: &Region, cx: &mut Cx) {
-    for (label, form) in
-        [("Copy as hex", Form::Hex), ("Copy as text", Form::Text), ("Copy as an array", Form::Array)]
-    {
-        if ui.button(label).clicked() {
-            copy(ui, region, form, cx);
+/// Reads the bytes in the background, since most may be off screen.
+#[derive(Default)]
+pub struct Copier(Option<Task<(u64, String)>>);
+
+impl Copier {
+    pub fn menu_ui(&mut self, ui: &mut Ui, region: &Region, cx: &mut Cx) {
+        for (label, form) in
+            [("Copy as hex", Form::Hex), ("Copy as text", Form::Text), ("Copy as an array", Form::Array)]
+        {
+            if ui.button(label).clicked() {
+                self.start(ui.ctx(), region, form);
+            }
+        }
+        if let Some(address) = cx.session.address().filter(|_| ui.button("Copy address").clicked()) {
+            cx.copy(ui, "the address", address.to_string());
         }
     }
-    if let Some(address) = cx.session.address().filter(|_| ui.button("Copy address").clicked()) {
-        cx.copy(ui, "the address", address.to_string());
-    }
-}
 
-pub fn copy(ui: &Ui, region: &Region, form: Form, cx: &mut Cx) {
-    match text_of(region, form) {
-        Ok(text) => cx.copy(ui, &widgets::count(region.ranges.count(), "byte"), text),
-        Err(error) => cx.act(Action::Notify(Severity::Warning, error.to_string())),
+    pub fn start(&mut self, ctx: &egui::Context, region: &Region, form: Form) {
+        let region = region.clone();
+        self.0 = Some(Task::spawn(ctx, move |_| Ok((region.ranges.count(), text_of(&region, form)?))));
+    }
+
+    pub fn finish(&mut self, ui: &Ui, cx: &mut Cx) {
+        match Task::finish(&mut self.0) {
+            Some(Ok((count, text))) => cx.copy(ui, &widgets::count(count, "byte"), text),
+            Some(Err(error)) => cx.act(Action::Notify(Severity::Warning, error.to_string())),
+            None => {}
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::ui::viewers::Viewer;
 use crate::ui::viewers::raster::RasterViewer;
 use crate::ui::widgets::{self, Rows};
 use crate::ui::workbench::listing::Listing;
-use crate::ui::workbench::{borrowed_viewer_ui, failure_ui, tabs_ui};
+use crate::ui::workbench::{borrowed_viewer_ui, tabs_ui};
 use crate::ui::{Action, Cx};
 
 const LINE_BYTES: u64 = 8;
@@ -114,7 +114,7 @@ impl Detail {
         };
         let findings = match self.findings.get(ui.ctx(), key, compare) {
             Some(Ok(findings)) => findings,
-            Some(Err(error)) => return failure_ui(ui, error),
+            Some(Err(error)) => return widgets::failure_ui(ui, error),
             None => {
                 widgets::toolbar(ui, |ui| {
                     self.findings.progress().map(|it| widgets::progress_ui(ui, "Comparing", it))
@@ -126,14 +126,25 @@ impl Detail {
             self.tab = Tab::Fields;
         }
         widgets::toolbar(ui, |ui| {
-            tabs_ui(ui, &mut self.tab, &[(Tab::Fields, "Fields"), (Tab::Bytes, "Bytes")]);
+            tabs_ui(
+                ui,
+                &mut self.tab,
+                &[
+                    (Tab::Fields, "Fields", "The fields that differ"),
+                    (Tab::Bytes, "Bytes", "The bytes that differ, A beside B"),
+                ],
+            );
             if findings.pictures.is_some() {
                 let [left, right, difference] =
                     [Shown::Left, Shown::Right, Shown::Difference].map(Tab::Picture);
                 tabs_ui(
                     ui,
                     &mut self.tab,
-                    &[(left, "Picture A"), (right, "Picture B"), (difference, "Difference")],
+                    &[
+                        (left, "Picture A", "As A has it"),
+                        (right, "Picture B", "As B has it"),
+                        (difference, "Difference", "The pixels that changed"),
+                    ],
                 );
                 if widgets::icon_button(ui, Icon::Repeat, "Flip between A and B (X)").clicked()
                     || widgets::viewer_key(ui, Key::X)
@@ -219,7 +230,7 @@ fn lines_ui(ui: &mut Ui, list: &mut Rows, lines: &[Line], nodes: [&Node; 2]) -> 
             visible.begin_row(ui, row, false, || format!("Bytes of {}", line.label)).shrink2(vec2(8.0, 0.0));
         let paint = |left: f32, width: f32, text: &str, colour| {
             let cell = Rect::from_min_size(rect.min + vec2(left, 0.0), vec2(width, rect.height()));
-            widgets::paint_text(&visible.painter, cell, Align2::LEFT_CENTER, text, theme::MONO, colour);
+            widgets::paint_text(&visible.painter, cell, Align2::LEFT_CENTER, text, theme::MONO, colour)
         };
         for (side, changed) in [colours.error, colours.good].into_iter().enumerate() {
             let Some((span, bytes)) = &line.sides[side] else { continue };
@@ -227,17 +238,15 @@ fn lines_ui(ui: &mut Ui, list: &mut Rows, lines: &[Line], nodes: [&Node; 2]) -> 
                 (side as f32 * SIDE_WIDTH, line.sides[1 - side].as_ref().map(|(_, bytes)| bytes));
             paint(left, OFFSET_WIDTH, &format!("{:08X}", span.start), colours.weak);
             for (index, byte) in bytes.iter().enumerate() {
-                let colour = if other.and_then(|other| other.get(index)) == Some(byte) {
-                    colours.text
-                } else {
-                    changed
-                };
-                paint(
+                let is_same = other.and_then(|other| other.get(index)) == Some(byte);
+                let (left, colour) = (
                     left + OFFSET_WIDTH + index as f32 * BYTE_WIDTH,
-                    BYTE_WIDTH,
-                    &format!("{byte:02X}"),
-                    colour,
+                    if is_same { colours.text } else { changed },
                 );
+                let digits = paint(left, BYTE_WIDTH, &format!("{byte:02X}"), colour);
+                if !is_same {
+                    visible.painter.hline(digits.x_range(), digits.bottom(), (1.0, colour));
+                }
             }
         }
         paint(2.0 * SIDE_WIDTH, rect.width() - 2.0 * SIDE_WIDTH, &line.label, colours.weak);

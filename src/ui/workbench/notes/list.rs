@@ -14,7 +14,6 @@ use crate::library::{Node, NodeId};
 use crate::ui::task::Derived;
 use crate::ui::theme::Icon;
 use crate::ui::widgets;
-use crate::ui::workbench::failure_ui;
 use crate::ui::workbench::listing::Listing;
 use crate::ui::workbench::search::short_address;
 use crate::ui::{Action, Cx};
@@ -62,7 +61,7 @@ fn file_dialog() -> rfd::FileDialog {
 impl Notebook {
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
         if let Some(failure) = &self.failure {
-            return failure_ui(ui, failure);
+            return widgets::failure_ui(ui, failure);
         }
         let (notes, roots) = (self.notes.clone(), &cx.session.roots);
         self.list.places.get(ui.ctx(), (roots.iter().map(Node::id).collect(), self.revision), || {
@@ -102,7 +101,8 @@ impl Notebook {
             self.edit_at_selection(ui.ctx(), cx);
         }
         let chosen = self.list.listing.cursor().and_then(|index| notes.all().get(index));
-        if ui.add_enabled(chosen.is_some(), Button::new(widgets::with_icon(Icon::Pencil, "Edit"))).clicked() {
+        let edit = Button::new(widgets::with_icon(Icon::Pencil, "Edit"));
+        if widgets::button(ui, chosen.is_some(), edit, "Change or delete the chosen note") {
             let span_of = |note: &Note| places.get(&note.id)?.span.clone();
             self.editor = chosen.map(|note| Editor::new(note.clone(), span_of(note), false));
         }
@@ -132,7 +132,10 @@ impl Notebook {
                         notes.all().iter().filter(|it| places.contains_key(&it.id)).cloned().collect(),
                     );
                 }
-            });
+            })
+            .response
+            .on_disabled_hover_text("There are no notes yet")
+            .on_hover_text("Write notes to a file that can be shared");
         });
         self.list.places.progress().map(|progress| widgets::progress_ui(ui, "Finding", progress));
     }
