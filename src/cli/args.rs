@@ -106,6 +106,11 @@ pub fn open_all(addresses: &[String], detail: Detail) -> Result<Vec<Node>> {
     Ok(nodes)
 }
 
+/// [`open_all`] for one address.
+pub fn open_one(address: &str, detail: Detail) -> Result<Node> {
+    Ok(open_all(&[address.to_owned()], detail)?.remove(0))
+}
+
 /// Whatever keeps an address from opening is the caller's to mend, and has the status of wrong usage.
 fn resolve(library: &Library, address: &str) -> Result<(Node, Option<Fragment>)> {
     let (node, fragment) = library.resolve(address).map_err(Error::usage)?;

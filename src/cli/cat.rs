@@ -18,6 +18,7 @@ const BLOCK_BYTES: u64 = 1 << 20;
   assetscope cat demo:/kohan/unit.tgr#header.hotspot | xxd
   assetscope cat demo:/kohan/unit.tgr#0x20+4 | xxd")]
 pub struct Cat {
+    /// A node, a field or some bytes
     #[arg(value_hint = clap::ValueHint::AnyPath)]
     address: String,
     #[command(flatten)]
@@ -43,10 +44,8 @@ impl Cat {
             }
         };
         let mut out = Stdout::new();
-        for span in spans {
-            for offset in (0..span.len).step_by(BLOCK_BYTES as usize) {
-                out.write_all(&span.sub(offset, BLOCK_BYTES.min(span.len - offset)).read()?)?;
-            }
+        for block in spans.iter().flat_map(|span| span.blocks(BLOCK_BYTES)) {
+            out.write_all(&block.read()?)?;
         }
         out.finish(false)
     }

@@ -19,6 +19,7 @@ const PRINTED_FAILURES: usize = 20;
   assetscope export demo:/kohan/unit.tgr -o unit --as sheet,gif --set player=red
   assetscope export demo:/kohan/base.tgw -o members --as raw")]
 pub struct Export {
+    /// Assets, archives or folders
     #[arg(required = true, value_name = "ADDRESS", value_hint = clap::ValueHint::AnyPath)]
     addresses: Vec<String>,
     /// The folder to write to
@@ -60,13 +61,17 @@ impl Export {
         };
         let summary = with_progress("Exporting", |progress| export::run(&request, progress))?;
         self.set.warn_of_unused(|key| summary.options.contains(key));
-        for failure in summary.failures.iter().take(PRINTED_FAILURES) {
+        let printed = if summary.has_manifest { PRINTED_FAILURES } else { usize::MAX };
+        for failure in summary.failures.iter().take(printed) {
             warn(format_args!("{}: {}", failure.address, failure.message));
         }
         match summary.failures.len() {
             0 if summary.written == 0 => warn("nothing here matches the filters and formats"),
             0 => {}
-            count => warn(format_args!("{}, listed in manifest.json", counted(count, "failure"))),
+            count if summary.has_manifest => {
+                warn(format_args!("{}, listed in manifest.json", counted(count, "failure")));
+            }
+            count => warn(counted(count, "failure")),
         }
         let mut out = Stdout::new();
         writeln!(out, "Wrote {} to {}", counted(summary.written, "file"), request.folder.display())?;

@@ -4,10 +4,10 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::args::{FilterArgs, open_all};
+use super::args::{FilterArgs, open_one};
 use super::output::{Stdout, plain, warn};
 use crate::asset::{Kind, Settings};
-use crate::bytes::{Error, Result, Severity};
+use crate::bytes::{Error, ErrorKind, Result, Severity};
 use crate::formats::Place;
 use crate::jobs::Progress;
 use crate::library::{Detail, Filter, Node};
@@ -18,6 +18,7 @@ use crate::library::{Detail, Filter, Node};
   assetscope ls demo:
   assetscope ls -r demo:/kohan --kind sprite --json")]
 pub struct Ls {
+    /// A folder or an archive
     #[arg(value_hint = clap::ValueHint::AnyPath)]
     address: String,
     /// List everything below, too
@@ -33,12 +34,9 @@ pub struct Ls {
 impl Ls {
     pub fn run(self) -> Result<ExitCode> {
         let filter = self.filter.filter()?;
-        let mut out = Stdout::new();
-        let mut failed = false;
-        for node in open_all(std::slice::from_ref(&self.address), Detail::AssetsOnly)? {
-            failed |= !self.list(&node, &filter, &mut out)?;
-        }
-        out.finish(failed)
+        let (node, mut out) = (open_one(&self.address, Detail::AssetsOnly)?, Stdout::new());
+        let is_complete = self.list(&node, &filter, &mut out)?;
+        out.finish(!is_complete)
     }
 
     /// Gives whether everything could be listed.
@@ -78,8 +76,11 @@ impl Ls {
     }
 }
 
-/// An archive that lists nothing may be too damaged to, and then says why.
+/// A node that lists nothing may be past a limit or too damaged to, and then says why.
 fn children_of(node: &Node) -> Result<Vec<Node>> {
+    if let Some(refusal) = Place::identity(node).failure().filter(|error| error.kind() == ErrorKind::Limit) {
+        return Err(refusal.clone());
+    }
     let children = node.children(&Progress::default())?;
     if children.is_empty() && node.kind() == Kind::Container {
         let problems = node.decode(&Settings::new(), &Progress::default())?.problems;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use glam::UVec2;
 
-use super::args::{SetArgs, open_all, parse_pair};
+use super::args::{SetArgs, open_one, parse_pair};
 use super::output::{status, warn, with_progress};
 use crate::asset::{Asset, Picture};
 use crate::bytes::{Error, Result, Severity, limits};
@@ -16,8 +16,10 @@ use crate::library::Detail;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   assetscope render demo:/kohan/unit.tgr -o unit.png --frame 3 --overlays
-  assetscope render demo:/kohan/terrain.tgr -o tile.png --size 512x256 --set layout=diamond")]
+  assetscope render demo:/kohan/terrain.tgr -o tile.png --size 512x256 --set layout=diamond
+  assetscope render demo:/pilotwings/island.z64/UVTR/0 -o island.png --size 640x360")]
 pub struct Render {
+    /// The asset to draw
     #[arg(value_hint = clap::ValueHint::AnyPath)]
     address: String,
     /// The PNG file to write, which is replaced if it exists
@@ -48,7 +50,7 @@ fn parse_size(text: &str) -> Result<UVec2> {
 
 impl Render {
     pub fn run(self) -> Result<ExitCode> {
-        let node = open_all(std::slice::from_ref(&self.address), Detail::AssetsOnly)?.remove(0);
+        let node = open_one(&self.address, Detail::AssetsOnly)?;
         let mut sources = Sources::default();
         node.lineage().filter_map(|it| it.bytes()).for_each(|bytes| sources.add(bytes));
         sources.protect(&self.output)?;

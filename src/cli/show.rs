@@ -21,6 +21,7 @@ const LONGEST_VALUE: usize = 100;
   assetscope show 'demo:/kohan/unit.tgr#frames[3].rows[12]'
   assetscope show demo:/kohan/base.tgw#0x1024 --json")]
 pub struct Show {
+    /// A node, a field or an offset
     #[arg(value_hint = clap::ValueHint::AnyPath)]
     address: String,
     /// How many levels of fields to print [default: 3, or all with --all or --json]

@@ -21,6 +21,7 @@ Examples:
   assetscope trace demo:/kohan/unit.tgr --pixel 24,30 --frame 3
   assetscope trace demo:/kohan/base.tgw --offset 0x1024 --json")]
 pub struct Trace {
+    /// The asset, or with a # part the field or bytes
     #[arg(value_hint = clap::ValueHint::AnyPath)]
     address: String,
     /// A point of the canvas

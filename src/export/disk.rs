@@ -1,19 +1,23 @@
 //! Writing a file so that it appears whole or not at all.
 
-use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::bytes::{Error, Layer, Result};
+use tempfile::NamedTempFile;
 
-pub type Sink<'a> = BufWriter<&'a mut File>;
+use crate::bytes::{Error, ErrorKind, Result};
+
+const DRAFT_PREFIX: &str = ".assetscope-";
+const DRAFT_SUFFIX: &str = ".part";
+
+pub type Sink<'a> = BufWriter<&'a File>;
 
 pub fn write_file(path: &Path, bytes: impl AsRef<[u8]>, force: bool) -> Result<()> {
     write_with(path, force, |sink| Ok(sink.write_all(bytes.as_ref())?)).map(drop)
 }
 
-/// Fills a temporary file beside `path` and then renames it. The result can be read back.
+/// Fills a draft, and only then gives it the name `path`. The result can be read back.
 pub fn write_with(path: &Path, force: bool, fill: impl FnOnce(&mut Sink) -> Result<()>) -> Result<File> {
     let failed = |error: io::Error| match error.kind() {
         io::ErrorKind::AlreadyExists if path.is_file() => {
@@ -24,40 +28,74 @@ pub fn write_with(path: &Path, force: bool, fill: impl FnOnce(&mut Sink) -> Resu
     if !force && path.is_file() {
         return Err(failed(io::ErrorKind::AlreadyExists.into()));
     }
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder).map_err(failed)?;
+    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    if !folder.is_dir() {
+        fs::create_dir_all(folder).map_err(failed)?;
+    }
+    let fill = |file: &File| {
+        let mut sink = BufWriter::with_capacity(1 << 16, file);
+        fill(&mut sink).and_then(|()| Ok(sink.flush()?)).map_err(|error| match error.kind() {
+            ErrorKind::Io => Error::io(path.display(), error),
+            _ => error,
+        })
+    };
+    #[cfg(target_os = "linux")]
+    if let Some(file) = unnamed::create_in(folder) {
+        fill(&file)?;
+        let named = match unnamed::link(&file, path) {
+            // A link cannot replace a file; only a rename can.
+            Err(error) if force && error.kind() == io::ErrorKind::AlreadyExists => {
+                draft_in(folder, |draft| unnamed::link(&file, draft))
+                    .and_then(|draft| Ok(draft.persist(path)?))
+            }
+            linked => linked,
+        };
+        return named.map(|()| file).map_err(failed);
+    }
     // Unlike the default for temporary files, this gives the permissions of any new file.
-    let temporary = tempfile::Builder::new().suffix(".part").make_in(folder, |path| File::create_new(path));
-    let mut temporary = temporary.map_err(failed)?;
-    let mut sink = BufWriter::with_capacity(1 << 16, temporary.as_file_mut());
-    fill(&mut sink)?;
-    sink.into_inner().map_err(|error| failed(error.into_error()))?;
-    let kept = if force { temporary.persist(path) } else { temporary.persist_noclobber(path) };
-    kept.map_err(|error| failed(error.error))
+    let draft = draft_in(folder, |draft| File::create_new(draft)).map_err(failed)?;
+    fill(draft.as_file())?;
+    let named = if force { draft.persist(path) } else { draft.persist_noclobber(path) };
+    named.map_err(|error| failed(error.error))
 }
 
-/// The files that are being read, which not even `--force` may replace.
-#[derive(Default)]
-pub struct Sources {
-    seen: HashSet<PathBuf>,
-    canonical: HashSet<PathBuf>,
+fn draft_in<F>(folder: &Path, create: impl FnMut(&Path) -> io::Result<F>) -> io::Result<NamedTempFile<F>> {
+    tempfile::Builder::new().prefix(DRAFT_PREFIX).suffix(DRAFT_SUFFIX).make_in(folder, create)
 }
 
-impl Sources {
-    pub fn add(&mut self, layer: &Layer) {
-        layer.origins().iter().for_each(|origin| self.add(&origin.layer));
-        if let Some(path) = layer.file()
-            && self.seen.insert(path.to_owned())
-        {
-            self.canonical.extend(fs::canonicalize(path));
+/// Removes the drafts that a killed export left in `folder`.
+pub fn clear_drafts(folder: &Path) {
+    let is_draft = |name: &str| name.starts_with(DRAFT_PREFIX) && name.ends_with(DRAFT_SUFFIX);
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(is_draft) {
+            // If it cannot be removed, nothing can be written here either, which is then reported.
+            let _ = fs::remove_file(entry.path());
         }
     }
+}
 
-    pub fn protect(&self, path: &Path) -> Result<()> {
-        if fs::canonicalize(path).is_ok_and(|path| self.canonical.contains(&path)) {
-            return Err(Error::io(path.display(), "this file is a source, and sources are never replaced"));
-        }
-        Ok(())
+/// Files that have no name until they are linked, and so vanish with a process that is killed.
+#[cfg(target_os = "linux")]
+mod unnamed {
+    use std::fs::File;
+    use std::io;
+    use std::os::fd::AsRawFd;
+    use std::path::Path;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+
+    const OPEN_FILES: &str = "/proc/self/fd";
+
+    /// `None` on a file system that has no such files.
+    pub fn create_in(folder: &Path) -> Option<File> {
+        let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
+        let file = rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?;
+        Path::new(OPEN_FILES).exists().then(|| file.into())
+    }
+
+    pub fn link(file: &File, path: &Path) -> io::Result<()> {
+        let open = format!("{OPEN_FILES}/{}", file.as_raw_fd());
+        Ok(rustix::fs::linkat(CWD, open, CWD, path, AtFlags::SYMLINK_FOLLOW)?)
     }
 }
 

@@ -10,10 +10,12 @@ use super::disk::{Sink, write_with};
 use super::layers::LayerRanges;
 use super::manifest::Record;
 use super::names::{Names, safe};
-use super::plan::{Item, OBJ_FOLDER, SHEET_DATA, SHEET_PICTURE};
-use super::{Format, Request, Sources, animation, encoding_failed, fields, png, scene, sheet, table};
-use crate::asset::{Asset, Palette, Picture, Raster, Scene, Sound};
-use crate::bytes::limits::{self, Limit};
+use super::plan::{Item, SHEET_DATA, SHEET_PICTURE};
+use super::{
+    Format, Request, Sources, encoding_failed, fields, palette, png, raster, scene, sheet, sound, table,
+};
+use crate::asset::{Asset, Raster, Scene};
+use crate::bytes::limits::Limit;
 use crate::bytes::{Error, Layer, Result, Severity, Trail};
 use crate::jobs::{Progress, contain_panic};
 use crate::library::Document;
@@ -80,7 +82,8 @@ impl Job<'_> {
             self.keep(result);
         }
         // An asset that is not supported has only a warning, but is missing from the export all the same.
-        let is_missing = matches!(document.asset, Asset::None) && formats.iter().any(|it| *it < Format::Raw);
+        let needs_asset = formats.iter().any(|format| !matches!(format, Format::Raw | Format::Json));
+        let is_missing = needs_asset && matches!(document.asset, Asset::None);
         let least = if is_missing { Severity::Warning } else { Severity::Error };
         match document.problems.iter().find(|problem| problem.severity >= least) {
             Some(problem) if self.outcome.errors.is_empty() => Err(Error::damaged(problem)),
@@ -92,12 +95,14 @@ impl Job<'_> {
         let (asset, extras, progress) = (&document.asset, self.request.extras, self.progress);
         let path = format!("{}.{}", self.item.stem, self.format);
         match (self.format, asset, asset.raster(), asset.sound()) {
-            (Format::Png, Asset::Palette(palette), ..) => self.bytes(path, &png(&swatches(palette)?)?),
+            (Format::Png, Asset::Palette(palette), ..) => {
+                self.bytes(path, &png(&palette::swatches(palette)?)?)
+            }
             (Format::Png, _, Some(raster), _) => self.frames(raster),
             (Format::Sheet, _, Some(raster), _) => self.sheet(raster),
             (Format::Apng | Format::Gif, _, Some(raster), _) => self.animations(raster),
             (Format::Gpl, Asset::Palette(palette), ..) => {
-                self.bytes(path, gpl(palette, self.name()).as_bytes())
+                self.bytes(path, palette::gpl(palette, self.name()).as_bytes())
             }
             (Format::Glb, Asset::Scene(scene), ..) => self.bytes(path, &scene::glb(scene, extras)?),
             (Format::Obj, Asset::Scene(scene), ..) => self.obj(scene),
@@ -107,7 +112,9 @@ impl Job<'_> {
             },
             (Format::Csv, Asset::Table(table), ..) => self.bytes(path, &table::of_table(table)?),
             (Format::Csv, Asset::Timeline(timeline), ..) => self.bytes(path, &table::of_timeline(timeline)?),
-            (Format::Wav, _, _, Some(sound)) => self.write(path, None, |sink| wav(sound, sink, progress)),
+            (Format::Wav, _, _, Some(sound)) => {
+                self.write(path, None, |sink| sound::wav(sound, sink, progress))
+            }
             (Format::Txt, Asset::Text(text), ..) => self.bytes(path, text.text.as_bytes()),
             (Format::Json, ..) if document.fields.roots().len() > 0 => {
                 let report = fields::Report::new(&self.item.node, document);
@@ -120,9 +127,9 @@ impl Job<'_> {
     fn raw(&mut self, bytes: &Layer) -> Result<()> {
         let progress = self.progress;
         self.write(self.item.raw_path.clone(), None, |sink| {
-            (0..bytes.len()).step_by(BLOCK_BYTES as usize).try_for_each(|start| {
+            bytes.all().blocks(BLOCK_BYTES).try_for_each(|block| {
                 progress.check()?;
-                sink.write_all(&bytes.span(start, BLOCK_BYTES).clipped().read()?).map_err(encoding_failed)
+                Ok(sink.write_all(&block.read()?)?)
             })
         })
     }
@@ -155,7 +162,7 @@ impl Job<'_> {
     }
 
     fn animations(&mut self, raster: &Raster) -> Result<()> {
-        let (sequences, format, progress) = (animation::sequences(raster), self.format, self.progress);
+        let (sequences, format, progress) = (raster::sequences(raster), self.format, self.progress);
         self.check_pixels(raster, sequences.iter().map(|(_, frames)| frames.len()).sum())?;
         let mut names = Names::default();
         for (name, frames) in &sequences {
@@ -163,7 +170,7 @@ impl Job<'_> {
                 1 => format!("{}.{format}", self.item.stem),
                 _ => self.in_folder(&names.claim_file(&format!("{name}.{format}"))),
             };
-            let encode = if format == Format::Gif { animation::gif } else { animation::apng };
+            let encode = if format == Format::Gif { raster::gif } else { raster::apng };
             let result = self.write(path, None, |sink| encode(raster, frames.clone(), sink, progress));
             self.keep(result);
         }
@@ -174,7 +181,7 @@ impl Job<'_> {
         // The files name each other, and OBJ has no way to quote.
         let stem = self.name().replace(|letter: char| letter.is_whitespace() || letter == '#', "_");
         scene::obj(scene, &stem, self.request.extras)?.iter().try_for_each(|(name, bytes)| {
-            self.bytes(format!("{}{OBJ_FOLDER}/{}", self.item.stem, safe(name)), bytes)
+            self.bytes(format!("{}/{}", self.item.obj_folder(), safe(name)), bytes)
         })
     }
 
@@ -188,7 +195,7 @@ impl Job<'_> {
     }
 
     fn in_folder(&self, name: &str) -> String {
-        format!("{}{}/{name}", self.item.stem, self.item.folder_ending)
+        format!("{}/{name}", self.item.frame_folder)
     }
 
     fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
@@ -201,7 +208,7 @@ impl Job<'_> {
     }
 
     fn bytes(&mut self, path: String, bytes: &[u8]) -> Result<()> {
-        self.write(path, None, |sink| sink.write_all(bytes).map_err(encoding_failed))
+        self.write(path, None, |sink| Ok(sink.write_all(bytes)?))
     }
 
     fn write(
@@ -243,35 +250,4 @@ fn measure(mut file: std::fs::File) -> Result<(u64, String)> {
         size += len as u64;
     }
     Ok((size, hex::encode(hasher.finalize())))
-}
-
-/// One pixel for each colour, in a row.
-fn swatches(palette: &Palette) -> Result<Picture> {
-    let blank = Picture::blank(UVec2::new(palette.colours.len() as u32, 1))?;
-    Ok(Picture { pixels: palette.colours.clone(), ..blank })
-}
-
-fn gpl(palette: &Palette, name: &str) -> String {
-    let colours = palette.colours.iter().enumerate();
-    let lines =
-        colours.map(|(index, [red, green, blue, _])| format!("{red:3} {green:3} {blue:3}\t{index}\n"));
-    format!("GIMP Palette\nName: {name}\nColumns: 16\n#\n{}", lines.collect::<String>())
-}
-
-fn wav(sound: &Sound, sink: &mut Sink, progress: &Progress) -> Result<()> {
-    let spec = hound::WavSpec {
-        channels: sound.channels.max(1),
-        sample_rate: sound.rate.max(1),
-        bits_per_sample: 16,
-        sample_format: hound::SampleFormat::Int,
-    };
-    limits::SOUND_SAMPLES.check((sound.len as u64).saturating_mul(sound.channels.into()))?;
-    let mut writer = hound::WavWriter::new(sink, spec).map_err(encoding_failed)?;
-    sound.samples.decode(&mut |block| {
-        progress.check()?;
-        let mut samples = writer.get_i16_writer(block.len() as u32);
-        block.iter().for_each(|sample| samples.write_sample(*sample));
-        samples.flush().map_err(encoding_failed)
-    })?;
-    writer.finalize().map_err(encoding_failed)
 }

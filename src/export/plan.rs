@@ -3,14 +3,14 @@
 use super::names::{Names, without_extension};
 use super::{Failure, Format, Request, Sources, manifest};
 use crate::asset::Kind;
-use crate::bytes::Result;
+use crate::bytes::{ErrorKind, Result};
 use crate::formats::Place;
 use crate::jobs::Progress;
 use crate::library::Node;
 
 pub struct Plan {
     pub items: Vec<Item>,
-    /// Nodes whose children could not be listed.
+    /// Nodes that are past a limit, or whose children could not be listed.
     pub failures: Vec<Failure>,
     pub sources: Sources,
 }
@@ -22,9 +22,21 @@ pub struct Item {
     pub formats: Vec<Format>,
     /// Takes each format's endings.
     pub stem: String,
-    /// What follows the stem for the folder of its frames and animations.
-    pub folder_ending: &'static str,
+    /// For its frames and animations, if it has several.
+    pub frame_folder: String,
     pub raw_path: String,
+}
+
+impl Item {
+    pub fn obj_folder(&self) -> String {
+        format!("{}{OBJ_FOLDER}", self.stem)
+    }
+
+    /// Every folder that it may write to.
+    pub fn folders(&self) -> [String; 3] {
+        let own = self.stem.rsplit_once('/').map_or("", |(folder, _)| folder);
+        [own.to_owned(), self.frame_folder.clone(), self.obj_folder()]
+    }
 }
 
 impl Plan {
@@ -52,14 +64,21 @@ impl Plan {
         request: &Request,
         progress: &Progress,
     ) -> Result<()> {
-        let is_mirror = Place::identity(node).content.mirrors_sibling() && !request.nodes.contains(node);
-        let children = if is_mirror { Ok(Vec::new()) } else { node.children(&progress.inner()) };
+        let identity = Place::identity(node);
+        let children = match identity.failure() {
+            Some(refusal) if refusal.kind() == ErrorKind::Limit => Err(refusal.clone()),
+            _ if identity.content.mirrors_sibling() && !request.nodes.contains(node) => Ok(Vec::new()),
+            _ => node.children(&progress.inner()),
+        };
         progress.check()?;
-        let children = children.unwrap_or_else(|error| {
-            self.failures.push(Failure { address: node.address().clone(), message: error.to_string() });
-            Vec::new()
-        });
         node.bytes().inspect(|bytes| self.sources.add(bytes));
+        let children = match children {
+            Ok(children) => children,
+            Err(error) => {
+                self.failures.push(Failure { address: node.address().clone(), message: error.to_string() });
+                return Ok(());
+            }
+        };
         let formats = if request.filter.admits(node) { formats_for(node, request) } else { Vec::new() };
         let may_hide_damage =
             node.kind() == Kind::Container && (request.filter.is_empty() || children.is_empty());
@@ -120,10 +139,10 @@ impl Folder {
             raw_path += &self.names.claim_file(&format!("{}{extension}", node.name()));
         }
         let stem = format!("{}{}", self.path, self.names.claim(without_extension(node.name()), &endings));
-        Item { node: node.clone(), formats, stem, folder_ending, raw_path }
+        Item { node: node.clone(), formats, frame_folder: format!("{stem}{folder_ending}"), stem, raw_path }
     }
 }
 
 pub const SHEET_PICTURE: &str = ".sheet.png";
 pub const SHEET_DATA: &str = ".sheet.json";
-pub const OBJ_FOLDER: &str = "_obj";
+const OBJ_FOLDER: &str = "_obj";

@@ -3,7 +3,7 @@
 use glam::UVec2;
 use serde_json::{Value as Json, json};
 
-use super::animation::{delays, sequences};
+use super::raster::{delays, sequences};
 use crate::asset::{Area, Picture, Raster};
 use crate::bytes::{Error, Result};
 use crate::jobs::Progress;

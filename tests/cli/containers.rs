@@ -2,17 +2,8 @@
 
 use zip::CompressionMethod::{Deflated, Stored};
 
-use crate::sandbox::{Sandbox, sample, zip_of};
-
-const CENTRAL: &[u8] = b"PK\x01\x02";
-
-/// Overwrites bytes at `offset` from every place where `mark` starts.
-fn patched(mut bytes: Vec<u8>, mark: &[u8], offset: usize, patch: &[u8]) -> Vec<u8> {
-    for start in memchr::memmem::find_iter(&bytes.clone(), mark) {
-        bytes[start + offset..][..patch.len()].copy_from_slice(patch);
-    }
-    bytes
-}
+use crate::build::{CENTRAL, ISO_BLOCK, iso, iso_record, patched, zip_of};
+use crate::sandbox::{Sandbox, sample};
 
 #[test]
 fn archives_nest_and_traces_say_where_they_stop_being_exact() {
@@ -90,51 +81,28 @@ fn other_methods_and_encryption_are_named() {
     }
 }
 
-#[test]
-fn a_bomb_is_refused_by_name_before_anything_is_written() {
-    let zip = patched(zip_of(Deflated, &[("bomb", &[0; 9000])]), CENTRAL, 24, &[0, 0, 0, 0xF0]);
-    let sandbox = Sandbox::with(&[("a.zip", &zip)]);
-    assert!(sandbox.expect(1, "check a.zip").text().contains("limit"));
-    assert!(sandbox.expect(1, "export a.zip -o out").stderr.contains("bytes decompressed from this file"));
-    assert_eq!(sandbox.files("out"), ["manifest.json"]);
+/// `DATA/NOTES.TXT`, and a directory `DATA/INNER` at that block.
+fn iso_with_inner_at(block: usize) -> Sandbox {
+    let root = [iso_record(&[0], 18, ISO_BLOCK, true), iso_record(b"DATA", 19, ISO_BLOCK, true)];
+    let data = [iso_record(b"INNER", block, ISO_BLOCK, true), iso_record(b"NOTES.TXT;1", 21, 5, false)];
+    Sandbox::with(&[("game.iso", &iso(&[&root.concat(), &data.concat(), &[0], b"hello"]))])
 }
 
 #[test]
-fn endless_nesting_is_refused() {
-    let zip = (0..30).fold(Vec::new(), |inner, _| zip_of(Stored, &[("a.zip", &inner)]));
-    assert!(
-        Sandbox::with(&[("a.zip", &zip)]).expect(1, "check a.zip").text().contains("layers inside layers")
+fn a_plain_iso_9660_image_raises_no_cd_i_alarm() {
+    let sandbox = iso_with_inner_at(20);
+    assert!(sandbox.expect(0, "check game.iso").text().contains("0 errors, 0 warnings, 0 notes"));
+    assert_eq!(
+        sandbox.expect(0, "ls -r game.iso --type TEXT --json").addresses(),
+        ["game.iso/DATA/NOTES.TXT"]
     );
+    assert_eq!(sandbox.expect(0, "cat game.iso/DATA/NOTES.TXT").stdout, b"hello");
 }
 
 #[test]
-fn members_that_share_bytes_do_not_multiply() {
-    let mut archive = sample("archive/sample_mod.tgx");
-    let whole = [0, archive.len() as u32].map(u32::to_le_bytes).concat();
-    let positions = u32::from_le_bytes(archive[0x4C..0x50].try_into().unwrap()) as usize;
-    archive[positions..][..7 * 8].copy_from_slice(&whole.repeat(7));
-    let zip = patched(zip_of(Stored, &[("a", b"same"), ("b", b"same")]), CENTRAL, 42, &[0; 4]);
-    let sandbox = Sandbox::with(&[("a.tgx", &archive), ("a.zip", &zip)]);
-    assert_eq!(sandbox.expect(0, "ls -r a.tgx --json --kind data").addresses().len(), 7);
-    for name in ["a.tgx", "a.zip"] {
-        assert!(sandbox.expect(1, &format!("check {name}")).text().contains("overlaps"));
-    }
-}
-
-#[test]
-fn a_sprite_of_65535_by_65535_is_refused() {
-    let sprite = patched(sample("synthetic/unit_8bit.tgr"), b"HEDR", 0x14, &[0xFF; 4]);
-    let sandbox = Sandbox::with(&[("huge.tgr", &sprite)]);
-    for line in ["export huge.tgr -o out", "render huge.tgr -o huge.png"] {
-        assert!(sandbox.expect(1, line).stderr.contains("pixels in one picture"));
-    }
-}
-
-#[cfg(unix)]
-#[test]
-fn a_link_back_to_its_own_folder_is_not_followed() {
-    let sandbox = Sandbox::with(&[("top/file", b"text")]);
-    std::os::unix::fs::symlink(".", sandbox.path("top/loop")).unwrap();
-    assert_eq!(sandbox.expect(0, "ls -r top --json").addresses().len(), 2);
-    assert!(sandbox.expect(0, "check top").text().contains("leads back"));
+fn a_directory_loop_costs_only_that_directory() {
+    let sandbox = iso_with_inner_at(18);
+    assert!(sandbox.expect(1, "check game.iso").text().contains("/DATA/INNER leads back"));
+    assert!(sandbox.expect(1, "export game.iso -o out").stderr.contains("/DATA/INNER leads back"));
+    assert_eq!(sandbox.read("out/DATA/NOTES.txt"), b"hello");
 }

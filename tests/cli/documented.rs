@@ -55,6 +55,8 @@ fn the_examples_of_every_commands_help_run() {
         help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
     let commands = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     for command in commands.filter(|name| !name.is_empty() && *name != "help") {
-        run_examples(command, sandbox.expect(0, &format!("{command} --help")).text().lines());
+        let help = sandbox.expect(0, &format!("{command} --help")).text();
+        assert!(help.contains("Examples:\n  assetscope "), "{command} has no examples");
+        run_examples(command, help.lines());
     }
 }

@@ -6,7 +6,8 @@ use std::io::Cursor;
 use serde_json::{Value as Json, json};
 use zip::CompressionMethod::Stored;
 
-use crate::sandbox::{Sandbox, UNIT, sample, sha256, zip_of};
+use crate::build::zip_of;
+use crate::sandbox::{Sandbox, UNIT, sample, sha256};
 
 const EVERY_FORMAT: &str = "png,sheet,apng,gif,gpl,glb,obj,wav,csv,txt,raw";
 
@@ -98,6 +99,23 @@ fn json_is_the_field_tree_that_show_prints() {
 }
 
 #[test]
+fn mpeg_streams_are_written_as_they_are() {
+    const PAYLOAD: usize = 2324;
+    let sector = |[submode, coding]: [u8; 2], fill: u8| {
+        let pack = [&[0, 0, 1, 0xBA][..], &[fill; PAYLOAD - 4]].concat();
+        [[1, 0, submode, coding].repeat(2), pack, vec![0; 4]].concat()
+    };
+    let (video, audio) = ([0x62, 0x0F], [0x64, 0x7F]);
+    let sectors = [sector(video, 1), sector(audio, 2), sector(video, 3), sector(audio, 4)];
+    let sandbox = Sandbox::with(&[("film.rtf", &sectors.concat())]);
+    assert_eq!(sandbox.expect(0, "ls film.rtf --type MPEG --json").addresses().len(), 2);
+    sandbox.expect(0, "export film.rtf -o out");
+    for (name, own) in [("0-video", [0, 2]), ("0-audio", [1, 3])] {
+        assert!(sandbox.read(&format!("out/{name}")) == own.map(|it| &sectors[it][8..][..PAYLOAD]).concat());
+    }
+}
+
+#[test]
 fn hostile_names_stay_inside_and_apart() {
     let long = "x".repeat(400);
     let names = [
@@ -114,6 +132,11 @@ fn hostile_names_stay_inside_and_apart() {
         "dot.",
         "manifest.json",
         "*?",
+        "\\\\server\\share\\file",
+        "file:stream",
+        "aux .tar.gz",
+        "stra\u{DF}e",
+        "STRASSE",
         &long,
     ];
     let members: Vec<_> = names.iter().map(|name| (*name, name.as_bytes())).collect();
@@ -165,4 +188,56 @@ fn a_folder_that_cannot_be_written_is_a_listed_failure() {
     assert_eq!(sandbox.json("out/manifest.json")["failures"][0]["address"], UNIT);
     assert!(sandbox.files("out").iter().all(|name| !name.ends_with(".part")));
     assert_eq!(sandbox.files("out/terrain").len(), 3);
+}
+
+#[test]
+fn the_drafts_of_a_killed_export_are_cleared_by_the_next() {
+    let drafts = ["out/.assetscope-a1B2c3.part", "out/unit/.assetscope-d4E5f6.part"];
+    let sandbox = Sandbox::with(&[(drafts[0], b"ha"), (drafts[1], b"lf"), ("out/mine.part", b"kept")]);
+    sandbox.expect(0, &format!("export {UNIT} -o out"));
+    assert!(drafts.iter().all(|draft| !sandbox.path(draft).exists()));
+    assert_eq!(sandbox.read("out/mine.part"), b"kept");
+}
+
+/// The middle member is too large for the limit that `prelude` sets on a file's size.
+#[cfg(unix)]
+fn with_small_disk(prelude: &'static str) -> Sandbox {
+    let zip = zip_of(Stored, &[("a", b"fits"), ("b", &[7; 1 << 20]), ("c", b"fits")]);
+    Sandbox::with(&[("a.zip", &zip), ("out/b", b"old")]).after_shell(prelude)
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_no_half_file_and_lists_the_failures() {
+    let sandbox = with_small_disk("trap '' XFSZ && ulimit -f 64");
+    sandbox.expect(1, "export a.zip -o out --as raw --force");
+    assert_eq!(sandbox.files("out"), ["a", "b", "c", "manifest.json"]);
+    assert_eq!(sandbox.read("out/b"), b"old");
+    let failures = &sandbox.json("out/manifest.json")["failures"];
+    assert_eq!((&failures[0]["address"], &failures[1]), (&json!("a.zip/b"), &Json::Null));
+    assert!(failures[0]["message"].as_str().unwrap().starts_with("out/b: "), "{failures}");
+}
+
+#[cfg(unix)]
+#[test]
+fn with_no_room_for_the_manifest_every_failure_is_printed() {
+    let sandbox = with_small_disk("trap '' XFSZ && ulimit -f 0");
+    let stderr = sandbox.expect(1, &format!("export {UNIT} -o out")).stderr;
+    assert_eq!(sandbox.files("out"), ["b"]);
+    assert!(stderr.contains("out/unit/087.png: ") && stderr.ends_with("89 failures\n"), "{stderr}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_kill_in_the_middle_of_a_file_leaves_the_old_one() {
+    let sandbox = with_small_disk("ulimit -c 0 && ulimit -f 64");
+    let arguments = "export a.zip -o out --as raw --force --jobs 1".split(' ');
+    assert_eq!(sandbox.command().args(arguments).status().unwrap().code(), None);
+    assert_eq!([sandbox.read("out/a"), sandbox.read("out/b")], [&b"fits"[..], b"old"]);
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{Mode, OFlags, open};
+        let has_unnamed_files = open(sandbox.path("out"), OFlags::TMPFILE | OFlags::RDWR, Mode::RUSR).is_ok();
+        assert_eq!(sandbox.files("out").len(), if has_unnamed_files { 2 } else { 3 });
+    }
 }

@@ -1,9 +1,11 @@
 //! The program as its users run it.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "the helpers of tests may fail as tests do")]
 
+mod build;
 mod containers;
 mod contract;
 mod documented;
 mod exports;
+mod limits;
 mod sandbox;
 mod workbench;

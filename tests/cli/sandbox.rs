@@ -1,17 +1,18 @@
 //! A temporary folder to run the program in.
 
-use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
-use zip::CompressionMethod;
 
 pub const UNIT: &str = "demo:/kohan/unit.tgr";
 
-pub struct Sandbox(TempDir);
+pub struct Sandbox {
+    folder: TempDir,
+    prelude: Option<&'static str>,
+}
 
 pub struct Outcome {
     pub status: i32,
@@ -21,7 +22,7 @@ pub struct Outcome {
 
 impl Sandbox {
     pub fn with(files: &[(&str, &[u8])]) -> Self {
-        let sandbox = Self(TempDir::new().unwrap());
+        let sandbox = Self { folder: TempDir::new().unwrap(), prelude: None };
         for (name, bytes) in files {
             std::fs::create_dir_all(sandbox.path(name).parent().unwrap()).unwrap();
             std::fs::write(sandbox.path(name), bytes).unwrap();
@@ -29,8 +30,13 @@ impl Sandbox {
         sandbox
     }
 
+    /// From now on the program starts from a POSIX shell that has run `prelude`, such as a `ulimit`.
+    pub fn after_shell(self, prelude: &'static str) -> Self {
+        Self { prelude: Some(prelude), ..self }
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn read(&self, name: &str) -> Vec<u8> {
@@ -62,8 +68,12 @@ impl Sandbox {
 
     /// With no display, and away from the user's own settings.
     pub fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_assetscope"));
-        command.current_dir(self.0.path()).env("ASSETSCOPE_HOME", self.path(".home"));
+        let program = env!("CARGO_BIN_EXE_assetscope");
+        let mut command = Command::new(if self.prelude.is_some() { "sh" } else { program });
+        if let Some(prelude) = self.prelude {
+            command.args(["-c", &format!(r#"{prelude} && exec "$0" "$@""#), program]);
+        }
+        command.current_dir(self.folder.path()).env("ASSETSCOPE_HOME", self.path(".home"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command
     }
@@ -72,7 +82,8 @@ impl Sandbox {
         let output = self.command().args(arguments).output().unwrap();
         let stderr = String::from_utf8(output.stderr).unwrap();
         assert!(!stderr.contains("panicked"), "{arguments:?}: {stderr}");
-        Outcome { status: output.status.code().unwrap(), stdout: output.stdout, stderr }
+        let status = output.status.code().unwrap_or_else(|| panic!("{arguments:?} was killed: {stderr}"));
+        Outcome { status, stdout: output.stdout, stderr }
     }
 
     /// Runs a line of words without spaces, which must end with `status`.
@@ -112,13 +123,4 @@ pub fn sample(name: &str) -> Vec<u8> {
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
     hex::encode(Sha256::digest(bytes))
-}
-
-pub fn zip_of(method: CompressionMethod, members: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in members {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default().compression_method(method)).unwrap();
-        zip.write_all(bytes).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
 }

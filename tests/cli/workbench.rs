@@ -3,7 +3,8 @@
 use serde_json::json;
 use zip::CompressionMethod;
 
-use crate::sandbox::{Sandbox, in_repository, sample, zip_of};
+use crate::build::zip_of;
+use crate::sandbox::{Sandbox, in_repository, sample};
 
 const ROM: &str = "demo:/pilotwings/island.z64";
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use super::{dyuv, palette, run_length};
-use crate::asset::{Palette, Picture, Raster, Rgba};
+use crate::asset::{Area, Frame, Palette, Picture, Raster, Rgba};
 use crate::bytes::{Reader, Result, Span, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -129,6 +129,11 @@ impl Bitmap {
         }
         picture.source = Arc::new(self.clone());
         Ok(picture)
+    }
+
+    /// A frame that is decoded when it is shown.
+    pub fn into_frame(self) -> Frame {
+        Frame::on_demand(Area::of_size(self.size), move || Ok(self.picture()?.into()))
     }
 
     /// The picture with its palette.

@@ -1,15 +1,16 @@
 //! Binary glTF: a node for each layer and object, with meshes and pictures stored once.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use glam::{Mat4, Quat, Vec3, Vec4};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::buffer::{FLOAT, Glb, UNSIGNED_SHORT};
+use super::document::{self, Document, FLOAT, Node, Primitive, UNSIGNED_SHORT, push};
+use super::fingerprint::{Fingerprint, Fingerprints};
 use super::pieces::{self, Piece, Wire};
+use crate::asset::Scene;
 use crate::asset::scene::{Blend, Cull, Form, Material, Mesh, Object, Texture, Wrap};
-use crate::asset::{Picture, Scene};
 use crate::bytes::Result;
 
 const UNLIT: &str = "KHR_materials_unlit";
@@ -18,8 +19,8 @@ const LINE_STRIP: u32 = 3;
 
 /// `extras` adds the sky, the sea, collision and markers.
 pub fn glb(scene: &Scene, extras: bool) -> Result<Vec<u8>> {
-    let mut writer = Writer::default();
-    let mut nodes = Nodes(vec![json!({ "name": "Scene", "rotation": super::upright(scene.up).to_array() })]);
+    let root = Node { name: "Scene", rotation: Some(super::upright(scene.up).to_array()), ..Node::default() };
+    let mut writer = Writer { document: Document::new(root), ..Writer::default() };
     let mut layers = BTreeMap::new();
     // By object: its node, and where that node really is.
     let mut written: HashMap<usize, (usize, Mat4)> = HashMap::new();
@@ -37,43 +38,17 @@ pub fn glb(scene: &Scene, extras: bool) -> Result<Vec<u8>> {
             Some((node, world_from_node, placement)) => (node, world_from_node, Some(placement)),
             None => {
                 let name = scene.groups.get(object.group).map_or("", |group| &group.name);
-                let layer =
-                    *layers.entry(object.group).or_insert_with(|| nodes.add(0, json!({ "name": name })));
+                let add = || writer.document.node(0, Node { name, ..Node::default() });
+                let layer = *layers.entry(object.group).or_insert_with(add);
                 (layer, Mat4::IDENTITY, Placement::of(world_from_object))
             }
         };
-        let mut node = placement.map_or(json!({}), Placement::json);
-        node["name"] = object.name.as_str().into();
-        if let Some(mesh) = writer.form(object, placement.is_none().then_some(world_from_object))? {
-            node["mesh"] = mesh.into();
-        }
+        let mesh = writer.form(object, placement.is_none().then_some(world_from_object))?;
+        let node = Node { name: &object.name, mesh, ..placement.map(Placement::node).unwrap_or_default() };
         let world_from_node = world_from_parent * placement.map_or(Mat4::IDENTITY, Placement::matrix);
-        written.insert(index, (nodes.add(parent, node), world_from_node));
+        written.insert(index, (writer.document.node(parent, node), world_from_node));
     }
-    let mut document = json!({
-        "asset": { "version": "2.0", "generator": concat!("assetscope ", env!("CARGO_PKG_VERSION")) },
-        "scene": 0,
-        "scenes": [{ "nodes": [0] }],
-        "nodes": nodes.0,
-    });
-    if writer.has_unlit {
-        document["extensionsUsed"] = json!([UNLIT]);
-    }
-    Ok(writer.glb.finish(document))
-}
-
-struct Nodes(Vec<Value>);
-
-impl Nodes {
-    fn add(&mut self, parent: usize, node: Value) -> usize {
-        let index = self.0.len();
-        self.0.push(node);
-        match &mut self.0[parent]["children"] {
-            Value::Array(children) => children.push(index.into()),
-            none => *none = json!([index]),
-        }
-        index
-    }
+    writer.document.into_glb()
 }
 
 /// Scale, rotation and translation, which is all that a node may have.
@@ -97,29 +72,29 @@ impl Placement {
         Mat4::from_scale_rotation_translation(self.0, self.1, self.2)
     }
 
-    fn json(self) -> Value {
-        let parts = [
-            (self.0 != Vec3::ONE).then(|| ("scale", json!(self.0.to_array()))),
-            (self.1 != Quat::IDENTITY).then(|| ("rotation", json!(self.1.to_array()))),
-            (self.2 != Vec3::ZERO).then(|| ("translation", json!(self.2.to_array()))),
-        ];
-        parts.into_iter().flatten().collect()
+    fn node<'a>(self) -> Node<'a> {
+        Node {
+            scale: (self.0 != Vec3::ONE).then(|| self.0.to_array()),
+            rotation: (self.1 != Quat::IDENTITY).then(|| self.1.to_array()),
+            translation: (self.2 != Vec3::ZERO).then(|| self.2.to_array()),
+            ..Node::default()
+        }
     }
 }
 
 #[derive(Default)]
-struct Writer {
-    glb: Glb,
-    meshes: HashMap<*const Mesh, Option<usize>>,
-    materials: HashMap<(*const Material, bool), usize>,
-    textures: HashMap<(*const Picture, [Wrap; 2]), usize>,
-    images: HashMap<*const Picture, usize>,
-    has_unlit: bool,
+struct Writer<'a> {
+    document: Document<'a>,
+    fingerprints: Fingerprints,
+    meshes: HashMap<Fingerprint, Option<usize>>,
+    materials: HashMap<(Fingerprint, bool), usize>,
+    textures: HashMap<(Fingerprint, [Wrap; 2]), usize>,
+    images: HashMap<Fingerprint, usize>,
 }
 
-impl Writer {
+impl<'a> Writer<'a> {
     /// `baked` is a matrix that no node can hold, and that goes into a copy of the geometry instead.
-    fn form(&mut self, object: &Object, baked: Option<Mat4>) -> Result<Option<usize>> {
+    fn form(&mut self, object: &'a Object, baked: Option<Mat4>) -> Result<Option<usize>> {
         let Form::Mesh(mesh) = &object.form else {
             let wire = pieces::wire(&object.form, baked.unwrap_or(Mat4::IDENTITY));
             return wire.map(|wire| self.wire(&object.name, &wire)).transpose();
@@ -127,59 +102,57 @@ impl Writer {
         if let Some(matrix) = baked {
             return self.mesh(mesh, matrix);
         }
-        if let Some(known) = self.meshes.get(&Arc::as_ptr(mesh)) {
+        let key = self.fingerprints.mesh(mesh);
+        if let Some(known) = self.meshes.get(&key) {
             return Ok(*known);
         }
         let index = self.mesh(mesh, Mat4::IDENTITY)?;
-        self.meshes.insert(Arc::as_ptr(mesh), index);
+        self.meshes.insert(key, index);
         Ok(index)
     }
 
-    fn mesh(&mut self, mesh: &Mesh, matrix: Mat4) -> Result<Option<usize>> {
-        let pieces = pieces::pieces(mesh, matrix);
-        let primitives = pieces.iter().map(|piece| self.primitive(piece)).collect::<Result<Vec<_>>>()?;
-        Ok((!pieces.is_empty())
-            .then(|| self.glb.push("meshes", json!({ "name": mesh.name, "primitives": primitives }))))
+    fn mesh(&mut self, mesh: &'a Mesh, matrix: Mat4) -> Result<Option<usize>> {
+        let pieces = pieces::pieces(mesh, matrix, &mut self.fingerprints);
+        let primitives = pieces.iter().map(|piece| self.primitive(piece)).collect::<Result<_>>()?;
+        let mesh = document::Mesh { name: &mesh.name, primitives };
+        Ok((!pieces.is_empty()).then(|| push(&mut self.document.meshes, mesh)))
     }
 
-    fn primitive(&mut self, piece: &Piece) -> Result<Value> {
+    fn primitive(&mut self, piece: &Piece) -> Result<Primitive> {
         let positions: Vec<_> = piece.vertices.iter().map(|vertex| vertex.position).collect();
-        let mut attributes = json!({ "POSITION": self.glb.positions(&positions)? });
+        let mut attributes = BTreeMap::from([("POSITION", self.document.positions(&positions)?)]);
         if piece.has_normals {
             let normals: Vec<_> = piece.vertices.iter().map(|vertex| vertex.normal).collect();
-            attributes["NORMAL"] =
-                self.glb.attribute(&normals, json!({ "type": "VEC3", "componentType": FLOAT }))?.into();
+            attributes.insert("NORMAL", self.document.accessor(&normals, "VEC3", FLOAT)?);
         }
         for (name, texture) in ["TEXCOORD_0", "TEXCOORD_1"].into_iter().zip(pieces::textures(piece.material))
         {
-            let accessor = json!({ "type": "VEC2", "componentType": FLOAT });
-            attributes[name] = self.glb.attribute(&piece.uvs(texture), accessor)?.into();
+            attributes.insert(name, self.document.accessor(&piece.uvs(texture), "VEC2", FLOAT)?);
         }
         if piece.has_colours() {
             let colours: Vec<_> = piece.vertices.iter().map(|vertex| linear_shorts(vertex.colour)).collect();
-            let accessor = json!({ "type": "VEC4", "componentType": UNSIGNED_SHORT, "normalized": true });
-            attributes["COLOR_0"] = self.glb.attribute(&colours, accessor)?.into();
+            attributes.insert("COLOR_0", self.document.accessor(&colours, "VEC4", UNSIGNED_SHORT)?);
         }
-        Ok(json!({
-            "attributes": attributes,
-            "indices": self.glb.indices(piece.triangles.as_flattened())?,
-            // With no normals, the light is already in the colours.
-            "material": self.material(piece.material, !piece.has_normals)?,
-        }))
+        let indices = Some(self.document.indices(piece.triangles.as_flattened())?);
+        // With no normals, the light is already in the colours.
+        let material = self.material(piece.material, !piece.has_normals)?;
+        Ok(Primitive { attributes, indices, mode: None, material })
     }
 
-    fn wire(&mut self, name: &str, wire: &Wire) -> Result<usize> {
+    fn wire(&mut self, name: &'a str, wire: &Wire) -> Result<usize> {
         let colour = Vec4::from(wire.colour.map(f32::from)) / 255.0;
-        let primitive = json!({
-            "attributes": { "POSITION": self.glb.positions(&wire.points)? },
-            "mode": if wire.is_strip { LINE_STRIP } else { LINES },
-            "material": self.new_material(&Material { name: name.to_owned(), colour, ..Material::default() }, true)?,
-        });
-        Ok(self.glb.push("meshes", json!({ "name": name, "primitives": [primitive] })))
+        let material = Material { name: name.to_owned(), colour, ..Material::default() };
+        let primitive = Primitive {
+            attributes: BTreeMap::from([("POSITION", self.document.positions(&wire.points)?)]),
+            indices: None,
+            mode: Some(if wire.is_strip { LINE_STRIP } else { LINES }),
+            material: self.new_material(&material, true)?,
+        };
+        Ok(push(&mut self.document.meshes, document::Mesh { name, primitives: vec![primitive] }))
     }
 
-    fn material(&mut self, material: &Arc<Material>, is_unlit: bool) -> Result<usize> {
-        let key = (Arc::as_ptr(material), is_unlit);
+    fn material(&mut self, material: &Material, is_unlit: bool) -> Result<usize> {
+        let key = (self.fingerprints.material(material), is_unlit);
         if !self.materials.contains_key(&key) {
             let index = self.new_material(material, is_unlit)?;
             self.materials.insert(key, index);
@@ -213,7 +186,7 @@ impl Writer {
             json["occlusionTexture"] = json!({ "index": second, "texCoord": 1 });
         }
         if is_unlit {
-            self.has_unlit = true;
+            self.document.extensions_used = Some([UNLIT]);
             json["extensions"] = json!({ UNLIT: {} });
         } else if emission != Vec3::ZERO {
             json["emissiveFactor"] = json!(emission.map(linear).to_array());
@@ -224,17 +197,15 @@ impl Writer {
         if material.is_hidden {
             json["extras"] = json!({ "hidden": true });
         }
-        Ok(self.glb.push("materials", json))
+        Ok(push(&mut self.document.materials, json))
     }
 
     fn texture(&mut self, texture: &Texture) -> Result<usize> {
-        let picture = Arc::as_ptr(&texture.picture);
+        let picture = self.fingerprints.picture(&texture.picture);
         if !self.images.contains_key(&picture) {
-            let view = self.glb.view(&crate::export::png(&texture.picture)?, None)?;
-            self.images.insert(
-                picture,
-                self.glb.push("images", json!({ "bufferView": view, "mimeType": "image/png" })),
-            );
+            let view = self.document.view(&crate::export::png(&texture.picture)?, None)?;
+            let image = json!({ "bufferView": view, "mimeType": "image/png" });
+            self.images.insert(picture, push(&mut self.document.images, image));
         }
         Ok(*self.textures.entry((picture, texture.wrap)).or_insert_with(|| {
             let [across, down] = texture.wrap.map(|wrap| match wrap {
@@ -242,8 +213,8 @@ impl Writer {
                 Wrap::Mirror => 33648,
                 Wrap::Clamp => 33071,
             });
-            let sampler = self.glb.push("samplers", json!({ "wrapS": across, "wrapT": down }));
-            self.glb.push("textures", json!({ "source": self.images[&picture], "sampler": sampler }))
+            let sampler = push(&mut self.document.samplers, json!({ "wrapS": across, "wrapT": down }));
+            push(&mut self.document.textures, json!({ "source": self.images[&picture], "sampler": sampler }))
         }))
     }
 }

@@ -1,16 +1,14 @@
 //! Forms cut into what exchange formats can hold: one material a piece, and nothing that is not a number.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
+use super::fingerprint::Fingerprints;
 use crate::asset::Rgba;
 use crate::asset::scene::{Cull, Form, Material, Mesh, Texture, Vertex, is_placeable};
 
 /// Triangles of one material, and only the vertices that they use.
 pub struct Piece<'a> {
-    pub material: &'a Arc<Material>,
+    pub material: &'a Material,
     /// Either every normal is of unit length, or none is used.
     pub vertices: Vec<Vertex>,
     pub has_normals: bool,
@@ -18,7 +16,7 @@ pub struct Piece<'a> {
     pub triangles: Vec<[u32; 3]>,
 }
 
-pub fn pieces(mesh: &Mesh, world_from_mesh: Mat4) -> Vec<Piece<'_>> {
+pub fn pieces<'a>(mesh: &'a Mesh, world_from_mesh: Mat4, fingerprints: &mut Fingerprints) -> Vec<Piece<'a>> {
     let normal_matrix = Mat3::from_mat4(world_from_mesh).inverse_or_zero().transpose();
     let place = |vertex: &Vertex| Vertex {
         position: world_from_mesh.transform_point3(vertex.position),
@@ -27,17 +25,23 @@ pub fn pieces(mesh: &Mesh, world_from_mesh: Mat4) -> Vec<Piece<'_>> {
     };
     let placed: Vec<_> = mesh.vertices.iter().map(place).collect();
     let is_sound = |index: &u32| placed.get(*index as usize).is_some_and(|it| is_placeable(it.position));
-    let runs = mesh.batches.chunk_by(|a, b| Arc::ptr_eq(&a.material, &b.material));
-    let pieces = runs.map(|run| {
+    let runs = mesh
+        .batches
+        .chunk_by(|a, b| fingerprints.material(&a.material) == fingerprints.material(&b.material));
+    // By vertex: the last run that used it, and its number there.
+    let mut numbers = vec![(usize::MAX, 0); placed.len()];
+    let pieces = runs.enumerate().map(|(run_index, run)| {
         let material = &run[0].material;
         // A placed copy of a mirrored mesh is wound as an instance of it would be.
         let is_reversed = (material.cull == Cull::Front) != (world_from_mesh.determinant() < 0.0);
-        let (mut vertices, mut numbers) = (Vec::new(), HashMap::new());
+        let mut vertices = Vec::new();
         let mut renumber = |index: u32| {
-            *numbers.entry(index).or_insert_with(|| {
+            let number = &mut numbers[index as usize];
+            if number.0 != run_index {
+                *number = (run_index, vertices.len() as u32);
                 vertices.push(placed[index as usize]);
-                vertices.len() as u32 - 1
-            })
+            }
+            number.1
         };
         let stored = run.iter().filter_map(|batch| mesh.triangles.get(batch.triangles.clone())).flatten();
         let sound = stored.filter(|triangle| triangle.iter().all(is_sound));

@@ -89,6 +89,19 @@ fn gltf_keeps_hierarchy_and_instances_and_stands_upright() {
 }
 
 #[test]
+fn equal_parts_are_written_alike_whether_or_not_they_are_shared() {
+    let new_mesh = |colour| Form::from(square(textured(1, &[colour])));
+    let of = |[first, second]: [Form; 2]| {
+        Scene::new(Up::Y).with(Purpose::Content, Vec3::ZERO, first).with(Purpose::Content, Vec3::X, second)
+    };
+    let files = |scene: Scene| (glb(&scene, false).unwrap(), obj(&scene, "a", false).unwrap());
+    let mesh = new_mesh(RED);
+    assert!(files(of([mesh.clone(), mesh])) == files(of([RED, RED].map(new_mesh))));
+    let (different, _) = files(of([RED, BLUE].map(new_mesh)));
+    assert_eq!(document(&different)["images"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn a_sheared_or_flattened_placement_goes_into_the_vertices() {
     let found = document(&glb(&awkward(), false).unwrap());
     assert_eq!(triangles_in(&found), 7);

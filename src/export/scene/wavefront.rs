@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 use std::io::Write;
-use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
+use super::fingerprint::{Fingerprint, Fingerprints};
 use super::pieces::{self, Piece, Wire};
+use crate::asset::Scene;
 use crate::asset::scene::{Blend, Form, Material, Wrap};
-use crate::asset::{Picture, Scene};
 use crate::bytes::{Result, limits};
 
 /// File names and contents: the OBJ, its MTL, then the textures. `extras` is as for [`super::glb`].
@@ -22,7 +22,8 @@ pub fn obj(scene: &Scene, stem: &str, extras: bool) -> Result<Vec<(String, Vec<u
         let matrix = upright * object.world_from_object;
         if let Form::Mesh(mesh) = &object.form {
             writeln!(writer.obj, "o {}", word(&object.name))?;
-            pieces::pieces(mesh, matrix).iter().try_for_each(|piece| writer.piece(piece))?;
+            let pieces = pieces::pieces(mesh, matrix, &mut writer.fingerprints);
+            pieces.iter().try_for_each(|piece| writer.piece(piece))?;
         } else if let Some(wire) = pieces::wire(&object.form, matrix) {
             writeln!(writer.obj, "o {}", word(&object.name))?;
             writer.wire(&wire)?;
@@ -39,8 +40,9 @@ struct Writer<'a> {
     obj: Vec<u8>,
     mtl: Vec<u8>,
     images: Vec<(String, Vec<u8>)>,
-    material_names: HashMap<*const Material, String>,
-    image_numbers: HashMap<*const Picture, usize>,
+    fingerprints: Fingerprints,
+    material_names: HashMap<Fingerprint, String>,
+    image_numbers: HashMap<Fingerprint, usize>,
     /// How many of each have been written.
     positions: usize,
     uvs: usize,
@@ -97,8 +99,9 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn material(&mut self, material: &Arc<Material>) -> Result<String> {
-        if let Some(name) = self.material_names.get(&Arc::as_ptr(material)) {
+    fn material(&mut self, material: &Material) -> Result<String> {
+        let key = self.fingerprints.material(material);
+        if let Some(name) = self.material_names.get(&key) {
             return Ok(name.clone());
         }
         let name = format!("{}_{}", word(&material.name), self.material_names.len());
@@ -107,8 +110,10 @@ impl Writer<'_> {
         writeln!(self.mtl, "Ke {}", Triple(material.emission.map(pieces::unit)))?;
         writeln!(self.mtl, "d {}", if is_opaque { 1.0 } else { colour.w })?;
         if let Some(texture) = pieces::textures(material).next() {
-            let number =
-                *self.image_numbers.entry(Arc::as_ptr(&texture.picture)).or_insert(self.images.len());
+            let number = *self
+                .image_numbers
+                .entry(self.fingerprints.picture(&texture.picture))
+                .or_insert(self.images.len());
             let file = format!("{}_{number}.png", self.stem);
             let clamp = if texture.wrap == [Wrap::Clamp; 2] { "-clamp on " } else { "" };
             writeln!(self.mtl, "map_Kd {clamp}{file}")?;
@@ -120,7 +125,7 @@ impl Writer<'_> {
             }
         }
         writeln!(self.mtl)?;
-        self.material_names.insert(Arc::as_ptr(material), name.clone());
+        self.material_names.insert(key, name.clone());
         Ok(name)
     }
 }

@@ -1,5 +1,7 @@
 //! Palette files, and the options that every picture has for its colours.
 
+use std::sync::Arc;
+
 use crate::asset::{Asset, Choice, Kind, Palette};
 use crate::bytes::{Reader, Result, Span};
 use crate::codec::cdi::Bitmap;
@@ -29,6 +31,10 @@ impl Stored {
         Identity::new(Kind::Palette, "CLUT", self)
     }
 
+    pub fn offer(self, choice: Choice) -> Offer {
+        Offer::new(choice, move || self.palette())
+    }
+
     pub fn palette(&self) -> Result<Palette> {
         self.shape.palette(&self.span)
     }
@@ -48,25 +54,29 @@ impl Content for Stored {
 #[derive(Clone)]
 pub struct Offer {
     pub choice: Choice,
-    pub stored: Stored,
+    read: Arc<dyn Fn() -> Result<Palette> + Send + Sync>,
+}
+
+impl Offer {
+    pub fn new(choice: Choice, read: impl Fn() -> Result<Palette> + Send + Sync + 'static) -> Self {
+        Self { choice, read: Arc::new(read) }
+    }
+
+    pub fn palette(&self) -> Result<Palette> {
+        (self.read)()
+    }
 }
 
 /// The palettes of the files that lie beside `file`: palette files, and those of the first BOLT library.
 pub fn offers_beside(file: &dyn Place) -> Vec<Offer> {
-    const BOLT_HEADER_BYTES: u64 = 6;
     let siblings = file.outer().map(|folder| folder.inner()).unwrap_or_default();
     let ending =
         |ending: &'static str| siblings.iter().filter(move |it| it.name().to_lowercase().ends_with(ending));
     let files = ending(".pal").filter_map(|file| {
-        let stored = Stored::clone(&*file.content()?);
-        Some(Offer { choice: Choice::new(file.name(), file.name()), stored })
+        Some(Stored::clone(&*file.content()?).offer(Choice::new(file.name(), file.name())))
     });
-    let members = ending(".blt").map(|library| super::bolt::palettes(&**library)).find(|it| !it.is_empty());
-    let members = members.into_iter().flatten().map(|(id, span)| Offer {
-        choice: Choice::new(&id, format!("BOLT member {id}")),
-        stored: Stored { span: span.after(BOLT_HEADER_BYTES), shape: Shape::Triples },
-    });
-    files.chain(members).collect()
+    let members = ending(".blt").map(|library| super::bolt::offers(&**library)).find(|it| !it.is_empty());
+    files.chain(members.into_iter().flatten()).collect()
 }
 
 pub enum Chosen {
@@ -87,7 +97,7 @@ pub fn choose(cx: &mut Context, own: Option<&str>, offers: &[Offer], count: usiz
         None => Chosen::Own,
         Some(0) => Chosen::Other(palette::false_colour(count)),
         Some(1) => Chosen::Other(palette::grey(count)),
-        Some(offer) => Chosen::Other(offers[offer - 2].stored.palette()?),
+        Some(offer) => Chosen::Other(offers[offer - 2].palette()?),
     })
 }
 

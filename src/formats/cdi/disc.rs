@@ -1,5 +1,6 @@
 //! A disc as a node: its files and tracks, and the fields of everything between them.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::census::Census;
@@ -57,10 +58,19 @@ impl Disc {
         else {
             return Ok(Opened { image, ..Opened::default() });
         };
-        let files =
+        let files: Vec<_> =
             listed.into_iter().map(|it| File::open(&image, it, cx.progress)).collect::<Result<_>>()?;
+        charge_shared_sectors(&image, &files)?;
         Ok(Opened { image, label: Some(label), structures, files })
     }
+}
+
+/// Files may share sectors, but what they hold beyond the size of the image counts as decompressed.
+fn charge_shared_sectors(image: &Image, files: &[File]) -> Result<()> {
+    let Some(Track { sectors, .. }) = image.tracks.first() else { return Ok(()) };
+    let stored = image.tracks.iter().map(|track| track.sectors.len()).sum();
+    let surplus = files.iter().map(File::sector_count).sum::<usize>().saturating_sub(stored);
+    sectors.span.charge_expansion(surplus as u64 * sectors.stride())
 }
 
 impl Content for Disc {
@@ -76,8 +86,19 @@ impl Content for Disc {
         let opened = self.open(&mut Reader::new(&self.file, false), cx);
         cx.progress.check()?;
         let Opened { image, files, label, .. } = opened.unwrap_or_default();
-        let mut tree = Tree::default();
-        let mut add = |file: File| (tree.insert(file.folders.iter().map(String::as_str), file.entry()), file);
+        let (mut tree, mut repeats) = (Tree::default(), HashMap::new());
+        let mut add = |file: File| {
+            // Layers of one name and extent are one layer, which the budget would charge only once.
+            let name = &file.record.name;
+            let layer_name =
+                match repeats.entry((name.clone(), file.record.block)).and_modify(|it| *it += 1).or_insert(1)
+                {
+                    1 => name.clone(),
+                    repeat => format!("{name}~{repeat}"),
+                };
+            let entry = Entry { name: name.clone(), ..file.entry(&layer_name) };
+            (tree.insert(file.folders.iter().map(String::as_str), entry), file)
+        };
         let files: Vec<_> =
             files.into_iter().map(&mut add).filter(|(_, it)| !it.record.is_directory).collect();
         let mut entries = tree.into_entries();
@@ -105,6 +126,10 @@ impl Content for Disc {
         opened.describe(r, cx);
         for shortfall in opened.files.iter().filter_map(File::shortfall) {
             r.recover::<()>(Err(shortfall));
+        }
+        for File { record, .. } in opened.files.iter().filter(|file| file.holds_the_label()) {
+            let message = format!("{:?} overlaps the disc's label, and opens only as bytes", record.name);
+            r.report(Severity::Warning, Some(record.span.clone()), message);
         }
         let claims = opened.claims();
         for track in &opened.image.tracks {

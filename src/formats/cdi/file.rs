@@ -7,7 +7,7 @@ use super::image::Image;
 use super::real_time::RealTimeFile;
 use super::sector::{FORM_1_BYTES, FORM_2_BYTES, Subheader};
 use super::sectors::Sectors;
-use super::volume::{Listed, Record};
+use super::volume::{LABEL_BLOCK, Listed, Record};
 use super::{bolt, sound};
 use crate::bytes::{Error, Layer, Pieces, Result};
 use crate::formats::{Entry, Identity};
@@ -84,14 +84,22 @@ impl File {
         is_short.then(|| error(message).at(span.clone()))
     }
 
-    pub fn entry(&self) -> Entry {
-        let Record { name, size, block, .. } = &self.record;
+    /// Such a file is not looked into, or an image could hold itself any number of times.
+    pub fn holds_the_label(&self) -> bool {
+        matches!(self.stored, Stored::Plain(_)) && self.blocks().contains(&LABEL_BLOCK)
+    }
+
+    pub fn entry(&self, name: &str) -> Entry {
+        let Record { size, block, .. } = &self.record;
         match &self.stored {
             Stored::Nothing if self.record.is_directory => Entry::folder(name, Vec::new()),
             Stored::Nothing => {
                 let empty =
                     Entry::known(name, self.record.span.sub(0, 0).to_layer(name), Identity::unknown());
                 Entry { caption: (*size > 0).then(|| "past the end of the image".to_owned()), ..empty }
+            }
+            Stored::Plain(sectors) if self.holds_the_label() => {
+                Entry::known(name, sectors.plain(name, *size), Identity::unknown())
             }
             Stored::Plain(sectors) => Entry::file(name, sectors.plain(name, *size)),
             Stored::Library(sectors) => Entry::file(name, sectors.payload(name, FORM_2_BYTES, u64::MAX)),
@@ -118,7 +126,7 @@ fn classify(sectors: Sectors, record: &Record) -> Stored {
     let first = sampled.peek().copied().unwrap_or_default();
     if sectors.peek(0, 4).is_some_and(|magic| magic == b"BOLT"[..])
         && sampled.clone().all(|it| it.is_form_2() && it.stream() == first.stream())
-        && bolt::library(&sectors.payload(&record.name, FORM_2_BYTES, u64::MAX)).is_some()
+        && bolt::is_library(&sectors.payload(&record.name, FORM_2_BYTES, u64::MAX))
     {
         return Stored::Library(sectors);
     }

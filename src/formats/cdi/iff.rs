@@ -5,8 +5,8 @@ use glam::{IVec2, UVec2};
 use super::colours::Display;
 use super::sector::FORM_2_BYTES;
 use super::sound::Groups;
-use crate::asset::{Asset, Frame, Kind, Overlay, Palette, Raster, Shape};
-use crate::bytes::{Error, Layer, Reader, Result, Severity, Span};
+use crate::asset::{Asset, Kind, Overlay, Palette, Raster, Shape};
+use crate::bytes::{Error, Label, Layer, Reader, Result, Role, Severity, Span};
 use crate::codec::cdi::{Adpcm, Bitmap, Coding, Packing, palette};
 use crate::formats::{Candidate, Content, Context, Identity};
 
@@ -202,15 +202,10 @@ impl Content for Pictures {
         };
         for bitmap in forms.iter().filter_map(Form::bitmap).skip(1) {
             raster.canvas = raster.canvas.max(bitmap.size);
-            raster.frames.push(frame(display.apply(bitmap)));
+            raster.frames.push(display.apply(bitmap).into_frame());
         }
         Ok(if raster.frames.len() > 1 { Asset::Sprite(raster) } else { Asset::Image(raster) })
     }
-}
-
-/// A frame that is decoded when it is shown.
-pub fn frame(bitmap: Bitmap) -> Frame {
-    Frame::on_demand(crate::asset::Area::of_size(bitmap.size), move || Ok(bitmap.picture()?.into()))
 }
 
 struct Sounds(Layer);
@@ -231,10 +226,7 @@ impl Content for Sounds {
                             Packing::Groups
                         };
                         let stored = r.ahead().to_layer("sound groups").all();
-                        r.skip(
-                            crate::bytes::Label::from("data").role(crate::bytes::Role::Member),
-                            r.remaining(),
-                        )?;
+                        r.skip(Label::from("data").role(Role::Member), r.remaining())?;
                         samples = Some((stored, packing));
                     }
                     _ => {}

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::sector::FORM_2_BYTES;
-use crate::asset::{Asset, Choice, Kind, Samples, Sound, Strided};
+use crate::asset::{Asset, Kind, Samples, Sound, Strided};
 use crate::bytes::{Endian, Layer, Reader, Result, Severity, Span};
 use crate::codec::cdi::adpcm::{GROUP_BYTES, looks_like_groups};
 use crate::codec::cdi::{Adpcm, Packing};
@@ -11,6 +11,7 @@ use crate::formats::{Candidate, Content, Context, Entry, Identity};
 
 /// A left and a right sample.
 const FRAME_BYTES: u64 = 4;
+/// Holds whole samples, whole groups and whole sectors alike.
 const BLOCK_BYTES: u64 = 128 * FORM_2_BYTES as u64;
 
 pub fn cd_audio(name: &str, samples: Layer) -> Entry {
@@ -41,18 +42,11 @@ impl Content for CdAudio {
 
 impl Samples for CdAudio {
     fn decode(&self, sink: &mut dyn FnMut(&[i16]) -> Result<()>) -> Result<()> {
-        blocks(&self.0).try_for_each(|block| {
+        self.0.blocks(BLOCK_BYTES).try_for_each(|block| {
             let stored = block.read()?;
             sink(&stored.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect::<Vec<_>>())
         })
     }
-}
-
-/// Pieces that hold whole samples, whole groups and whole sectors alike.
-fn blocks(span: &Span) -> impl Iterator<Item = Span> {
-    (0..span.len)
-        .step_by(BLOCK_BYTES as usize)
-        .map(|start| span.sub(start, BLOCK_BYTES.min(span.len - start)))
 }
 
 /// A file of sound groups and nothing else.
@@ -85,13 +79,7 @@ impl Groups {
         let (stored, packing) = (&self.stored, self.packing);
         let coding = match self.labelled {
             Some(coding) => coding,
-            None => {
-                let choices =
-                    Adpcm::LEVELS.iter().map(|(value, label, _)| Choice::new(value, *label)).collect();
-                let chosen = cx.choice("level", "Coding", choices, 0)?;
-                cx.as_guess();
-                Adpcm::LEVELS[chosen].2
-            }
+            None => cx.pick("level", "Coding", Adpcm::LEVELS).inspect(|_| cx.as_guess())?,
         };
         cx.fact(
             "Coding",
@@ -99,7 +87,7 @@ impl Groups {
         );
         record(r, stored, packing, coding);
         let (mut count, mut first) = (0, None);
-        for block in blocks(stored) {
+        for block in stored.blocks(BLOCK_BYTES) {
             cx.progress.check()?;
             for offset in coding.invalid_groups(&block.read()?, packing) {
                 count += 1;

@@ -150,14 +150,16 @@ impl Archive {
     ) -> Result<Array<T>> {
         limits::MEMBERS.check(count.into())?;
         let span = self.0.span(offset.into(), u64::from(count) * stride as u64);
+        // The three tables list the same members, which are charged once.
+        self.0.all().charge_members(span.clipped().len as usize / stride)?;
         r.open(&span.clipped(), |r| r.array(name, count as usize, stride, read))
     }
 
     fn xor_of_words(&self, cx: &Context) -> Result<u32> {
         const BLOCK: u64 = 1 << 20;
-        (0..self.0.len()).step_by(BLOCK as usize).try_fold(0, |sum, start| {
+        self.0.all().blocks(BLOCK).try_fold(0, |sum, block| {
             cx.progress.check()?;
-            let block = self.0.span(start, BLOCK).clipped().read()?;
+            let block = block.read()?;
             let (words, rest) = block.as_chunks();
             let last = rest.iter().rev().fold(0, |word, byte| word << 8 | u32::from(*byte));
             Ok::<_, Error>(words.iter().fold(sum ^ last, |sum, word| sum ^ u32::from_le_bytes(*word)))

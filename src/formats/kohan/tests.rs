@@ -7,7 +7,7 @@ use crate::asset::{Asset, Picture, Raster, Settings};
 use crate::bytes::{Region, Severity, Trail};
 use crate::jobs::Progress;
 use crate::library::{Coverage, Document, Element, Node};
-use crate::testing::{folder_of, in_repository, in_shared, json, open, seeded, sha256};
+use crate::testing::{assert_survives, folder_of, in_repository, in_shared, json, open, seeded, sha256};
 
 fn sample(name: &str) -> PathBuf {
     in_repository("tests/samples/tgr").join(name)
@@ -223,18 +223,17 @@ proptest! {
     }
 
     #[test]
-    fn damaged_bytes_cause_no_panic(edits in prop::collection::vec((12..431usize, any::<u8>()), 1..6)) {
+    fn a_damaged_sprite_still_accounts_for_its_bytes(edits in prop::collection::vec((12..431usize, any::<u8>()), 1..6), seed: u64) {
         let mut bytes = sample_bytes("synthetic/quirks.tgr");
         edits.iter().for_each(|(offset, byte)| bytes[*offset] = *byte);
+        assert_survives(&[("file", &bytes)], seed);
         with_file(&bytes, |node| {
             let document = node.decoded();
-            assert!(!node.problems_below(Severity::Error).concat().contains("internal error"));
             assert_eq!(Coverage::of(&node, &document).total(), 431);
             let Asset::Sprite(raster) = &document.asset else { return };
             for frame in &raster.frames {
-                if let Ok(Some(picture)) = frame.picture() {
+                if let Ok(Some(_)) = frame.picture() {
                     assert!(raster.origin(frame, frame.area.at).unwrap().is_some());
-                    picture.source.elements(&Trail::new(node.bytes().unwrap().all()));
                 }
             }
         });

@@ -9,7 +9,6 @@ use parking_lot::Mutex;
 use zip::read::{ZipReadOptions, read_zipfile_from_stream_with_options};
 
 use super::Member;
-use super::records::{DEFLATED, method_name};
 use crate::bytes::{Bytes, Error, Layer, Ranges, Region, Result, Source, Span, cache, limits};
 
 /// More than the deflated form of any head that is asked for.
@@ -17,15 +16,8 @@ const HEAD_INPUT_BYTES: u64 = 1 << 16;
 /// Keeps the made-up size of a refused member from overflowing the sums that it is added to.
 const LARGEST_CLAIM: u64 = 1 << 40;
 
-pub fn layer(name: &str, Member { record, stored, data }: &Member) -> Layer {
-    let admitted = if record.is_encrypted() {
-        Err(Error::unsupported("this member is encrypted; unpack it with another tool first"))
-    } else if record.method != DEFLATED {
-        let method = method_name(record.method);
-        Err(Error::unsupported(format!("this member is packed with {method}; only Deflate is supported")))
-    } else {
-        record.span.charge_expansion(record.size)
-    };
+/// Reading it gives the error, if it was not `admitted`.
+pub fn layer(name: &str, Member { record, stored, data }: &Member, admitted: Result<()>) -> Layer {
     let source = Deflated {
         stored: stored.clone(),
         data: data.clone(),

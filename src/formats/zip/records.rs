@@ -17,7 +17,7 @@ const ZIP64_EXTRA: u16 = 1;
 const SEE_ZIP64: u64 = u32::MAX as u64;
 
 const STORED: u16 = 0;
-pub const DEFLATED: u16 = 8;
+const DEFLATED: u16 = 8;
 
 /// The upper half of code page 437, the encoding of names that are not UTF-8.
 const CP437: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐\
@@ -47,6 +47,10 @@ impl Record {
 
     pub fn is_stored(&self) -> bool {
         self.method == STORED && !self.is_encrypted()
+    }
+
+    pub fn is_deflated(&self) -> bool {
+        self.method == DEFLATED && !self.is_encrypted()
     }
 
     pub fn is_folder(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Pictures do not name their palettes, nor sprites their scenes. This follows the references backwards.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::index::{Id, Index};
 use super::layouts::{BUTTONS, LOOKS, PALETTE, PLANE, SCENE, SPRITES};
@@ -25,8 +25,8 @@ impl Pairings {
     pub fn find(index: &Index) -> Self {
         let of_type = |kind| index.members().filter(move |it| it.record.kind == kind).map(|it| it.id);
         let mut found = Self::default();
-        let mut front_planes = std::collections::HashSet::new();
-        let mut visited = std::collections::HashSet::new();
+        let mut front_planes = HashSet::new();
+        let mut visited = HashSet::new();
         // Each list is read once, however many records lead to it.
         let mut unvisited = |id: Option<Id>, kind| {
             if visited.insert((id, kind)) { index.records(id, kind) } else { Vec::new() }

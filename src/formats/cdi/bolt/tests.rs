@@ -10,7 +10,9 @@ use crate::asset::{Area, Shape};
 use crate::bytes::{Severity, Trail};
 use crate::jobs::Progress;
 use crate::library::{Coverage, Element, Node};
-use crate::testing::{folder_of, in_repository, in_shared, json, open, seeded, settings, sha256};
+use crate::testing::{
+    assert_survives, folder_of, in_repository, in_shared, json, open, seeded, settings, sha256,
+};
 
 fn sample() -> PathBuf {
     in_repository("tests/samples/cdi/boltlib0.blt")
@@ -185,6 +187,27 @@ fn a_button_shows_its_rectangle_and_the_front_half_of_a_shared_palette() {
 }
 
 #[test]
+fn an_animation_takes_a_palette_from_the_library_beside_it() {
+    let film = open("demo:/cdi/disc.chd/anims.rtf").bytes().unwrap().all().read().unwrap();
+    let from_entry_1 = [0, 2, 0, 1, 0, 127].into_iter().chain((1..128).flat_map(|index| [index, 7, 9]));
+    let library = build(Endian::Big, &[(8, 10, 387, from_entry_1.collect())]);
+    let folder = folder_of(&[("anims.rtf", &film), ("any.blt", &library)]);
+    let animation = open(folder.path().join("anims.rtf/animations/1"));
+    let colour = |grey: &[u8; 4]| if grey[0] == 0 { *grey } else { [grey[0] / 2, 7, 9, 255] };
+    // Cut as a strip, the frames have no palette of their own.
+    let [grey, chosen] = ["grey", "0000"].map(|palette| [("strip", "on"), ("palette", palette)]);
+    let expected: Vec<_> = pixels(&animation, &grey).iter().map(colour).collect();
+    assert!(pixels(&animation, &chosen) == expected);
+
+    let pixel = expected.iter().position(|colour| colour[0] > 0).unwrap();
+    let (x, y) = (pixel as i32 % 384, pixel as i32 / 384);
+    let options = settings(&chosen);
+    let trace = animation.trace(Element::Pixel { frame: 0, x, y }, &options, &Progress::default()).unwrap();
+    let entry = trace.also[0].1.steps().last().unwrap().region.spans().next().unwrap();
+    assert_eq!((entry.layer.name(), &entry.read().unwrap()[..]), ("any.blt", &expected[pixel][..3]));
+}
+
+#[test]
 fn members_that_fit_no_layout_are_notes_and_are_not_drawn() {
     let members = [
         words(8, &[0, -1, 8, 0, 0, 9, 9, 0, 0, 0, 0, 0, 77]),
@@ -228,12 +251,12 @@ fn a_cut_off_library_keeps_its_first_members() {
 proptest! {
     #![proptest_config(seeded(12))]
     #[test]
-    fn no_damage_causes_a_panic(changes in prop::collection::vec((prop_oneof![4..500usize, 12_500..13_070usize], any::<u8>()), 8)) {
+    fn no_damage_causes_a_panic(
+        changes in prop::collection::vec((prop_oneof![4..500usize, 12_500..13_070usize], any::<u8>()), 8),
+        seed: u64,
+    ) {
         let mut bytes = std::fs::read(sample()).unwrap();
         changes.into_iter().for_each(|(at, value)| bytes[at] = value);
-        with_library(&bytes, |library| {
-            let problems = library.problems_below(Severity::Error);
-            assert!(!problems.iter().any(|problem| problem.contains("internal error")), "{problems:?}");
-        });
+        assert_survives(&[("library", &bytes)], seed);
     }
 }

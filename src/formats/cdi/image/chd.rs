@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::transforms::{byte_swapped, sectors_of_frames};
 use super::{Declared, FRAME_BYTES, Image, hunks};
 use crate::bytes::{Error, Field, Layer, Reader, Result, Span, Value, limits};
-use crate::formats::cdi::sector::{FORM_1_BYTES, RAW_BYTES};
+use crate::formats::cdi::sector::{FORM_1_BYTES, Layout, RAW_BYTES};
 
 pub const MAGIC: &[u8] = b"MComprHD";
 const HEADER_BYTES: u64 = 124;
@@ -17,7 +17,7 @@ const HUNK_BYTES: limits::Limit = limits::Limit { name: "bytes in a hunk", max: 
 
 struct Header {
     is_compressed: bool,
-    logical_bytes: u64,
+    hunk_count: u64,
     map_offset: u64,
     metadata_offset: u64,
 }
@@ -37,7 +37,7 @@ pub fn read(r: &mut Reader, file: &Layer) -> Result<Image> {
         let mode = value("TYPE").unwrap_or_default();
         let stride = match mode {
             "AUDIO" | "MODE1_RAW" | "MODE2_RAW" => RAW_BYTES,
-            "MODE2" | "MODE2_FORM_MIX" => 2336,
+            "MODE2" | "MODE2_FORM_MIX" => Layout::Headerless.stride(),
             "MODE1" | "MODE2_FORM1" => FORM_1_BYTES,
             _ => {
                 return Err(
@@ -96,7 +96,12 @@ fn read_header(r: &mut Reader) -> Result<Header> {
             "this CHD holds only its differences from another; `chdman copy` joins them",
         ));
     }
-    Ok(Header { is_compressed: codecs[0] != [0; 4], logical_bytes, map_offset, metadata_offset })
+    Ok(Header {
+        is_compressed: codecs[0] != [0; 4],
+        hunk_count: logical_bytes.div_ceil(hunk_bytes.into()),
+        map_offset,
+        metadata_offset,
+    })
 }
 
 /// The text of each track's entry.
@@ -130,11 +135,10 @@ fn read_metadata(r: &mut Reader, file: &Layer, mut offset: u64) -> Result<Vec<(S
 /// Proves that the map exists, since the decompressor allocates whatever length it claims.
 fn locate_map(file: &Layer, header: &Header) -> Result<Span> {
     let start = file.span(header.map_offset, 4);
-    let hunk_bytes = Reader::quietly(&file.span(56, 4), |r| r.u32("hunk_size"))?;
     let len = if header.is_compressed {
         Reader::quietly(&start, |r| r.u32("length")).ok().map(|len| LINK_BYTES + u64::from(len))
     } else {
-        Some(4 * header.logical_bytes.div_ceil(hunk_bytes.into()))
+        Some(4 * header.hunk_count)
     };
     let cut = || {
         Error::damaged(

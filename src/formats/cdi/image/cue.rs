@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::transforms::byte_swapped;
 use super::{Declared, FRAME_BYTES, Image, riff_data};
-use crate::bytes::{Error, Layer, Reader, Result, Severity, Span};
-use crate::formats::cdi::sector::{FORM_1_BYTES, RAW_BYTES, SECTORS_PER_SECOND};
+use crate::bytes::{Error, Layer, Reader, Result, Severity, Span, latin1};
+use crate::formats::cdi::sector::{FORM_1_BYTES, Layout, RAW_BYTES, SECTORS_PER_SECOND};
 use crate::formats::{Candidate, Place};
 
 const LONGEST_BYTES: u64 = 256 << 10;
@@ -22,7 +22,10 @@ pub fn is_cue(candidate: &Candidate) -> bool {
 pub fn lies_beside(data: &Candidate) -> bool {
     let sheet = data.place.sibling(&format!("{}.cue", stem(data.name)));
     let text = sheet.and_then(|sheet| sheet.bytes()?.head(LONGEST_BYTES).ok());
-    text.is_some_and(|text| memchr::memmem::find(&text, data.name.as_bytes()).is_some())
+    let name = data.name.to_lowercase();
+    let names_it =
+        |(keyword, rest): (String, String)| keyword == "FILE" && rest.to_lowercase().contains(&name);
+    text.is_some_and(|text| lines(&text).map(command).any(names_it))
 }
 
 fn stem(name: &str) -> &str {
@@ -61,9 +64,9 @@ fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// A line's keyword in upper case, and what follows it.
+/// A line's keyword in upper case, and what follows it. Ripping tools on Windows write Latin-1.
 fn command(line: &[u8]) -> (String, String) {
-    let text = String::from_utf8_lossy(line).replace('\0', "");
+    let text = str::from_utf8(line).map_or_else(|_| latin1(line), str::to_owned).replace('\0', "");
     let text = text.trim_start_matches(|letter: char| !letter.is_ascii_graphic()).trim_end();
     let (keyword, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
     (keyword.to_ascii_uppercase(), rest.trim().to_owned())
@@ -122,7 +125,9 @@ fn apply(
                 None if mode == "CDG" => Some(FRAME_BYTES),
                 other => other.and_then(|(_, size)| size.parse().ok()),
             };
-            let stride = stride.filter(|it| [FORM_1_BYTES, 2336, RAW_BYTES, FRAME_BYTES].contains(it));
+            let stride = stride.filter(|it| {
+                [FORM_1_BYTES, Layout::Headerless.stride(), RAW_BYTES, FRAME_BYTES].contains(it)
+            });
             tracks?.push(Track {
                 number: first.parse().map_err(|_| "a track number is expected")?,
                 stride: stride
@@ -219,7 +224,7 @@ fn open(r: &mut Reader, file: &File, file_count: usize, cue: &dyn Place) -> Resu
         Some(data) if is_beside(&data, cue) => Ok(data),
         Some(_) => Err(outside()),
         None if segments.contains(&"..")
-            || segments[..].first().is_some_and(|it| it.is_empty() || it.ends_with(':')) =>
+            || segments.first().is_some_and(|it| it.is_empty() || it.ends_with(':')) =>
         {
             Err(outside())
         }

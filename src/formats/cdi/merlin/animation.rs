@@ -17,7 +17,7 @@ use crate::formats::cdi::real_time::streams::counted;
 use crate::formats::cdi::real_time::{self, RealTimeFile, timeline};
 use crate::formats::cdi::sector::{SECTORS_PER_SECOND, Type, seconds};
 use crate::formats::cdi::sectors::Sectors;
-use crate::formats::cdi::{iff, sound};
+use crate::formats::cdi::sound;
 use crate::formats::{Content, Context, Entry, Identity, Place};
 use crate::jobs::Progress;
 
@@ -172,7 +172,7 @@ fn raster(cx: &mut Context, reel: &Reel, frames: Vec<Bitmap>) -> Result<Option<R
     let canvas = frames.iter().fold(least, |canvas, frame| canvas.max(frame.size));
     let seconds = Some(reel.0.len() as f32 / SECTORS_PER_SECOND as f32 / frames.len() as f32);
     let frames = frames.into_iter().map(|bitmap| match behind.clone() {
-        None => iff::frame(display.apply(bitmap)),
+        None => display.apply(bitmap).into_frame(),
         Some(back) => {
             let front = Bitmap { transparent: Some(0), size: SCREEN, ..display.apply(bitmap) };
             Frame::on_demand(Area::of_size(SCREEN), move || {

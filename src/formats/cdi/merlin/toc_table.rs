@@ -8,9 +8,8 @@ use super::animation::{DESCRIPTOR, Reel};
 use super::descriptor::Descriptor;
 use super::survey::cell;
 use super::toc::{Named, Pointer, Resolved};
-use super::{BACKGROUND_CHANNEL, FILM_CHANNEL, is_descriptor};
-use crate::asset::{Asset, Row, Table};
-use crate::asset::{Mark, Stretch};
+use super::{BACKGROUND_CHANNEL, DESCRIPTOR_CHANNEL, FILM_CHANNEL, is_descriptor};
+use crate::asset::{Asset, Mark, Row, Stretch, Table};
 use crate::bytes::{Address, Endian, Layer, Reader, Result, Severity, Value};
 use crate::formats::Context;
 use crate::formats::cdi::census::{Census, Sector};
@@ -161,7 +160,7 @@ fn column_of(sector: &Sector) -> usize {
         (FILM_CHANNEL, Type::Audio) => 0,
         (FILM_CHANNEL, Type::Video) => 1,
         (BACKGROUND_CHANNEL, _) => 2,
-        (super::DESCRIPTOR_CHANNEL, _) => 3,
+        (DESCRIPTOR_CHANNEL, _) => 3,
         _ => 4,
     }
 }

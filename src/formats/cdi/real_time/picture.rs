@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use super::inference::{self, LARGEST_SIDE, SCREEN};
-use crate::asset::{Asset, Choice, Kind};
+use crate::asset::{Asset, Choice, Kind, Palette};
 use crate::bytes::{Bytes, Field, Layer, Reader, Result, Severity, Span, Value, guess};
 use crate::codec::cdi::{Bitmap, Coding};
 use crate::formats::cdi::colours::{self, Chosen, Display, Offer, Stored};
@@ -100,18 +100,19 @@ impl StreamPicture {
         Ok(Some(Bitmap { starts, lower_plane, ..Bitmap::new(coding, pixels, size) }))
     }
 
-    fn choose_palette(&self, cx: &mut Context, count: usize) -> Result<Option<crate::asset::Palette>> {
+    fn choose_palette(&self, cx: &mut Context, count: usize) -> Result<Option<Palette>> {
         let (palettes, first) = self.nearby.clone().unwrap_or_default();
         let before = palettes.range(..first).next_back();
         let before =
-            before.map(|(sector, offer)| (format!("Sector {sector}, the last before it"), &offer.stored));
-        let own = self.palette.as_ref().map(|stored| ("In the record".to_owned(), stored)).or(before);
+            before.map(|(sector, offer)| (format!("Sector {sector}, the last before it"), offer.palette()));
+        let own =
+            self.palette.as_ref().map(|stored| ("In the record".to_owned(), stored.palette())).or(before);
         let mut offers: Vec<Offer> = palettes.values().cloned().collect();
         if own.is_none() {
             offers.extend(real_time_file(cx.place).iter().flat_map(|file| colours::offers_beside(&**file)));
         }
         match colours::choose(cx, own.as_ref().map(|(label, _)| label.as_str()), &offers, count)? {
-            Chosen::Own => own.map(|(_, stored)| stored.palette()).transpose(),
+            Chosen::Own => own.map(|(_, palette)| palette).transpose(),
             Chosen::Other(palette) => Ok(Some(palette)),
         }
     }

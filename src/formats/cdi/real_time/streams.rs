@@ -9,7 +9,7 @@ use crate::bytes::{Field, Layer, Reader, Result, Span, Value};
 use crate::codec::cdi::adpcm::looks_like_groups;
 use crate::codec::cdi::{Coding, Packing};
 use crate::formats::cdi::census::Census;
-use crate::formats::cdi::colours::{self, Offer};
+use crate::formats::cdi::colours;
 use crate::formats::cdi::merlin;
 use crate::formats::cdi::sector::{FORM_2_BYTES, StreamId, Subheader, Type, seconds};
 use crate::formats::cdi::sound::Groups;
@@ -37,11 +37,10 @@ pub fn of(census: &Census) -> Vec<Stream> {
         let id = sector.stream();
         if !sector.is_empty() {
             let records = streams.entry(id).or_default();
-            match records.last_mut().filter(|_| !open.insert(id)) {
-                Some(record) => record.push(index),
-                None => records.push(vec![index]),
+            match (open.insert(id), records.last_mut()) {
+                (false, Some(record)) => record.push(index),
+                _ => records.push(vec![index]),
             }
-            open.insert(id);
         }
         let is_end = sector.subheader.has(Subheader::END_OF_RECORD) && !is_animated;
         if (is_end && sector.is_empty()) || (is_animated && merlin::is_descriptor(sector.subheader)) {
@@ -80,7 +79,7 @@ fn palettes(census: &Census, streams: &[Stream]) -> Palettes {
     let found = starts.take(MOST_PALETTES).filter_map(|index| {
         let head = census.sectors.peek(index, PALETTE_BYTES)?;
         let stored = colours::Stored::at_start_of(&census.user_data(index), &head)?;
-        Some((index, Offer { choice: Choice::new(index, format!("Sector {index}")), stored }))
+        Some((index, stored.offer(Choice::new(index, format!("Sector {index}")))))
     });
     Arc::new(found.collect())
 }

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::streams::Stream;
-use crate::asset::{Lane, Mark};
-use crate::asset::{Origin, Provenance, Strided, Table, Timeline};
+use crate::asset::{Lane, Mark, Origin, Provenance, Strided, Table, Timeline};
 use crate::bytes::{Address, Ranges, Trail};
 use crate::formats::cdi::census::{Census, Sector};
 use crate::formats::cdi::sector::{SECTORS_PER_SECOND, StreamId, Subheader, Type};

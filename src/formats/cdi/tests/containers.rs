@@ -48,6 +48,21 @@ fn a_cue_opens_as_people_really_have_it() {
 }
 
 #[test]
+fn a_cue_names_its_file_in_utf_8_or_latin_1() {
+    let text = CUE.replace("disc", "café");
+    for cue in [text.as_bytes(), &text.chars().map(|letter| letter as u8).collect::<Vec<_>>()] {
+        let (disc, _folder) = opened(&[("other.cue", cue), ("café.bin", &BIN)]);
+        assert_eq!(fact(&disc.decoded(), "Volume"), EXPECTED["volume_id"]);
+    }
+}
+
+#[test]
+fn a_data_file_is_walked_once_however_its_cue_spells_it() {
+    let (bin, _folder) = opened(&[("DISC.BIN", &BIN), ("disc.cue", CUE.as_bytes())]);
+    assert!(Place::identity(&bin).content.mirrors_sibling());
+}
+
+#[test]
 fn audio_tracks_follow_in_the_same_file_or_their_own() {
     let audio = [vec![0; 2 * RAW_BYTES], [1, 0, 2, 0].repeat(588)].concat();
     let separate =
@@ -104,46 +119,6 @@ fn a_loose_file_opens_in_every_wrapping() {
         let sound = pcm_hash(file.at("9-audio").decoded().asset.sound().unwrap());
         assert_eq!(sound, EXPECTED["help_audio"]["9"]["pcm_sha256"]);
     }
-}
-
-fn iso_record(name: &[u8], block: u32, size: u32, flags: u8) -> Vec<u8> {
-    let both = |number: u32| [number.to_le_bytes(), number.to_be_bytes()].concat();
-    let tail = [flags, 0, 0, 1, 0, 0, 1, name.len() as u8];
-    let mut record = [&[0, 0][..], &both(block), &both(size), &[0; 7], &tail, name].concat();
-    record.resize(record.len().next_multiple_of(2), 0);
-    record[0] = record.len() as u8;
-    record
-}
-
-/// `DATA/NOTES.TXT`, and a directory `DATA/INNER` at that block.
-fn iso(inner_block: u32) -> Vec<u8> {
-    let mut iso = vec![0; 22 * 2048];
-    let mut put = |at: usize, bytes: &[u8]| iso[at..at + bytes.len()].copy_from_slice(bytes);
-    put(16 * 2048, b"\x01CD001\x01");
-    put(16 * 2048 + 156, &iso_record(&[0], 18, 2048, 2));
-    put(17 * 2048, b"\xFFCD001\x01");
-    put(18 * 2048, &[iso_record(&[0], 18, 2048, 2), iso_record(b"DATA", 19, 2048, 2)].concat());
-    put(
-        19 * 2048,
-        &[iso_record(b"INNER", inner_block, 2048, 2), iso_record(b"NOTES.TXT;1", 21, 5, 0)].concat(),
-    );
-    put(21 * 2048, b"hello");
-    iso
-}
-
-#[test]
-fn a_plain_iso_9660_image_raises_no_cd_i_alarm() {
-    let (disc, _folder) = opened(&[("game.iso", &iso(20))]);
-    assert_eq!(disc.problems_below(Severity::Note), [""; 0]);
-    let notes = disc.at("DATA/NOTES.TXT");
-    assert_eq!((notes.type_name(), &bytes(&notes)[..]), ("TEXT", &b"hello"[..]));
-}
-
-#[test]
-fn a_directory_loop_costs_only_that_directory() {
-    let (disc, _folder) = opened(&[("game.iso", &iso(18))]);
-    assert!(problems(&disc, Severity::Error).contains("/DATA/INNER leads back"));
-    assert_eq!(bytes(&disc.at("DATA/NOTES.TXT")), b"hello"[..]);
 }
 
 #[test]

@@ -1,9 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::bytes::Trail;
 use crate::library::Coverage;
-use crate::testing::seeded;
+use crate::testing::{assert_survives, seeded};
 
 #[test]
 fn a_toc_entry_that_misses_is_located_and_the_rest_still_play() {
@@ -93,35 +92,6 @@ fn iff_files_decode_and_every_truncation_of_them_is_reported() {
     }
 }
 
-/// Drives the fields and provenance of a node and of some below it. A panic is the only failure.
-fn exercise(node: &Node, depth: usize) {
-    let document = node.decoded();
-    assert!(
-        !document.problems.iter().any(|it| it.message.contains("internal error")),
-        "{node:?}: {:?}",
-        document.problems
-    );
-    Coverage::of(node, &document);
-    let frames = document.asset.raster().into_iter().flat_map(|raster| raster.frames.first());
-    let mut sources: Vec<_> =
-        frames.filter_map(|frame| Some(frame.picture().ok()??.source.clone())).collect();
-    if let Some(sound) = document.asset.sound() {
-        drop(sound.pcm());
-        sources.push(sound.source.clone());
-    }
-    if let Asset::Timeline(timeline) = &document.asset {
-        sources.push(timeline.source.clone());
-    }
-    for (source, origin) in sources.iter().filter_map(|source| Some((source, source.origin(5)?))) {
-        let trail = Trail::new(origin.bytes);
-        document.field_at(&trail);
-        source.elements(&trail);
-    }
-    if depth > 0 {
-        node.children(&Progress::default()).unwrap().iter().for_each(|child| exercise(child, depth - 1));
-    }
-}
-
 fn mutated(mut bytes: Vec<u8>, changes: &[(usize, u8)], cut: Option<usize>) -> Vec<u8> {
     let len = bytes.len();
     changes.iter().for_each(|(at, value)| bytes[at % len] = *value);
@@ -140,25 +110,29 @@ proptest! {
     fn no_change_to_the_volume_breaks_the_reader(
         changes in changes(4 * 200),
         cut in prop::option::weighted(0.3, 0..400 * RAW_BYTES),
+        seed: u64,
     ) {
         let in_bin = |(at, value): (usize, u8)| ([16, 30, 31, TOC_BLOCK][at / 200] * RAW_BYTES + 24 + at % 200, value);
         let changes: Vec<_> = changes.into_iter().map(in_bin).collect();
-        exercise(&opened(&[("disc", &mutated(BIN[..400 * RAW_BYTES].into(), &changes, cut))]).0, 1);
+        assert_survives(&[("disc", &mutated(BIN[..400 * RAW_BYTES].into(), &changes, cut))], seed);
     }
 
     #[test]
-    fn no_change_to_a_real_time_file_breaks_the_reader(changes in changes(8 * 100), cut in prop::option::of(any::<usize>())) {
+    fn no_change_to_a_real_time_file_breaks_the_reader(changes in changes(8 * 100), cut: Option<usize>, seed: u64) {
         let changes: Vec<_> = changes.into_iter().map(|(at, value)| (at / 100 * RAW_BYTES + 16 + at % 100, value)).collect();
         let file = BIN[ANIMS_BLOCK * RAW_BYTES..][..30 * RAW_BYTES].into();
-        exercise(&opened(&[("file", &mutated(file, &changes, cut))]).0, 3);
+        assert_survives(&[("file", &mutated(file, &changes, cut))], seed);
     }
 
     #[test]
-    fn no_change_to_a_small_file_breaks_the_reader(changes in changes(128), model in 1..11u8) {
-        let (chd, cue) = (bytes(&demo()).to_vec(), CUE.repeat(2).into_bytes());
-        for (whole, depth) in [(picture_file(model), 0), (sound_file(), 0), (cue, 1), (chd, 0)] {
-            let files = [("disc.cue", &mutated(whole, &changes, None)[..]), ("disc.bin", &BIN[..40 * RAW_BYTES])];
-            exercise(&opened(&files).0, depth);
+    fn no_change_to_a_small_file_breaks_the_reader(changes in changes(128), model in 1..11u8, seed: u64) {
+        for whole in [picture_file(model), sound_file()] {
+            assert_survives(&[("file", &mutated(whole, &changes, None))], seed);
         }
+        let cue = mutated(CUE.repeat(2).into_bytes(), &changes, None);
+        assert_survives(&[("disc.cue", &cue), ("disc.bin", &BIN[..40 * RAW_BYTES])], seed);
+        let (chd, _folder) = opened(&[("disc.chd", &mutated(bytes(&demo()).to_vec(), &changes, None))]);
+        assert!(!problems(&chd, Severity::Error).contains("internal error"));
+        Coverage::of(&chd, &chd.decoded());
     }
 }

@@ -145,7 +145,8 @@ impl Walk<'_> {
         }
         self.volume.structures.push(("directory_sectors", extent));
         let standard = self.volume.label.standard;
-        r.open(&layer.all(), |r| Ok(directory::read(r, standard)))
+        let records = r.open(&layer.all(), |r| Ok(directory::read(r, standard)))?;
+        layer.all().charge_members(records.len()).map(|()| records)
     }
 
     /// `field` is what points there.

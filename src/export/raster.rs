@@ -1,4 +1,4 @@
-//! PNG, and animations written a frame at a time.
+//! Pictures as PNG, and animations as APNG or GIF, written a frame at a time.
 
 use std::io::Write;
 use std::ops::Range;
