@@ -69,7 +69,7 @@ impl Viewer for PaletteViewer {
                 ui.painter().rect_stroke(rect, 1.0, (2.0, colours.highlight), StrokeKind::Inside);
             }
             if response.hover_pos().is_some_and(|pointer| rect.contains(pointer)) {
-                ui.painter().rect_stroke(rect, 1.0, (1.0, colours.strong), StrokeKind::Inside);
+                ui.painter().rect_stroke(rect, 1.0, (1.0, colours.strong), StrokeKind::Outside);
                 let origin = self.palette.source.origin(index);
                 cx.hover = Some(Hover::new(
                     format!(

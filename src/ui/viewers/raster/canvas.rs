@@ -176,6 +176,13 @@ impl RasterViewer {
                     pointer.and_then(|it| overlays.iter().find(|overlay| overlay.is_under(&placement, it)));
                 is_on_overlay = self.follow_overlay(under, pointed.map(|it| it.1), &response, cx);
             }
+            if rect.intersects(view) {
+                self.absence_ui(
+                    ui,
+                    frame,
+                    if self.is_sheet { rect.intersect(view) } else { view.shrink(16.0) },
+                );
+            }
         }
         match pointed {
             _ if is_on_overlay => {}
@@ -183,6 +190,22 @@ impl RasterViewer {
             None if response.clicked() => cx.act(Action::Deselect),
             None => {}
         }
+    }
+
+    /// Says why a frame has no picture.
+    fn absence_ui(&mut self, ui: &mut Ui, frame: usize, room: Rect) {
+        let (severity, text) = match self.frames.get(frame) {
+            Some(Ok(None)) => (None, "Empty frame".to_owned()),
+            Some(Err(error)) => (Some(Severity::Error), error.to_string()),
+            Some(Ok(Some(_))) | None => return,
+        };
+        remark_ui(
+            &ui.new_child(UiBuilder::new().id_salt(frame)),
+            room,
+            Align2::CENTER_CENTER,
+            severity,
+            &text,
+        );
     }
 
     /// The frames on show with their corners, and the area of them all.
@@ -205,7 +228,7 @@ impl RasterViewer {
 
     fn paint_frame(
         &mut self,
-        ui: &mut Ui,
+        ui: &Ui,
         painter: &Painter,
         placement: &Placement,
         index: usize,
@@ -223,20 +246,8 @@ impl RasterViewer {
             .collect();
         for (frame, opacity) in layers.into_iter().chain([(index, 1.0)]) {
             let at = self.raster.frames.get(frame).map_or(IVec2::ZERO, |frame| frame.area.at);
-            let remark = match self.frames.get(frame) {
-                Some(Ok(Some(loaded))) => {
-                    placement.paint_texture(painter, &loaded.texture, at, opacity);
-                    continue;
-                }
-                Some(Ok(None)) => (None, "Empty frame".to_owned()),
-                Some(Err(error)) => (Some(Severity::Error), error.to_string()),
-                None => continue,
-            };
-            if frame == index {
-                let room = if self.is_sheet { rect } else { painter.clip_rect().shrink(16.0) };
-                let mut ui = ui.new_child(UiBuilder::new().id_salt(frame));
-                ui.set_clip_rect(painter.clip_rect());
-                remark_ui(&ui, room, Align2::CENTER_CENTER, remark.0, &remark.1);
+            if let Some(Ok(Some(loaded))) = self.frames.get(frame) {
+                placement.paint_texture(painter, &loaded.texture, at, opacity);
             }
         }
         if look.has_grid && placement.scale.x >= 4.0 {

@@ -109,9 +109,9 @@ impl Columns {
         })
     }
 
-    /// The next left edge of a column, counted from the first.
+    /// The next edge of a column, counted from the first.
     pub fn edge_from(&self, x: f32, is_onward: bool) -> f32 {
-        let mut edges = self.places(0.0).map(|(place, _)| place.min);
+        let mut edges = self.places(0.0).map(|(place, _)| place.min).chain([self.width()]);
         let edge = if is_onward { edges.find(|it| *it > x) } else { edges.take_while(|it| *it < x).last() };
         edge.unwrap_or(x)
     }

@@ -103,17 +103,21 @@ impl TableView {
         let (area, _) = ui.allocate_exact_size(ui.available_size().max(vec2(0.0, 0.0)), Sense::hover());
         let (thumbnails, colours) = (thumbnails.filter(|_| table.has_thumbnails), theme::colours(ui));
         let lead = self.flag_width() + if thumbnails.is_some() { THUMBNAIL.x + PADDING } else { 0.0 };
-        let room = area.width() - lead - SCROLLBAR_WIDTH - self.columns.links_width;
-        self.columns.fit(room);
-        let cells = Rangef::new(area.left() + lead, area.left() + lead + room.min(self.columns.width()));
+        // Links stay in sight, unless they would crowd out the cells. Then they follow the last column.
+        let links = self.columns.links_width;
+        let trailing_links = if links > area.width() / 5.0 { links } else { 0.0 };
+        let room = area.width() - lead - SCROLLBAR_WIDTH - (links - trailing_links);
+        self.columns.fit(room - trailing_links);
+        let width = self.columns.width() + trailing_links;
+        let cells = Rangef::new(area.left() + lead, area.left() + lead + room.min(width));
 
-        let is_wide = self.columns.width() > cells.span() + 0.5;
+        let is_wide = width > cells.span() + 0.5;
         let (rest, track) =
             area.split_top_bottom_at_y(area.bottom() - if is_wide { SCROLLBAR_HEIGHT } else { 0.0 });
         if ui.rect_contains_pointer(area) {
             self.sideways -= ui.input(|input| input.smooth_scroll_delta().x);
         }
-        let [start, len, total] = [self.sideways, cells.span(), self.columns.width() - 0.5].map(f64::from);
+        let [start, len, total] = [self.sideways, cells.span(), width - 0.5].map(f64::from);
         self.sideways =
             scrollbar_ui(ui, Rect::from_x_y_ranges(cells, track.y_range()), start, len, total) as f32;
         let left = cells.min - self.sideways.round();
@@ -135,8 +139,9 @@ impl TableView {
             self.columns.paint_cells(&painter, left, y, totals, colours.strong, colours);
         }
         body.max.y = body.max.y.max(body.min.y);
-        let event =
-            self.body_ui(&mut ui.new_child(UiBuilder::new().max_rect(body)), table, cells, thumbnails);
+        let links_left = if trailing_links > 0.0 { left + self.columns.width() } else { cells.max };
+        let body = &mut ui.new_child(UiBuilder::new().max_rect(body));
+        let event = self.body_ui(body, table, cells, links_left, thumbnails);
         if is_wide {
             ui.painter().vline(cells.max, rest.y_range(), (1.0, colours.line));
         }
@@ -208,6 +213,7 @@ impl TableView {
         ui: &mut Ui,
         table: &Table,
         cells: Rangef,
+        links_left: f32,
         mut thumbnails: Option<&mut Thumbnails>,
     ) -> Option<TableEvent> {
         let (colours, left) = (theme::colours(ui), cells.min - self.sideways.round());
@@ -233,7 +239,7 @@ impl TableView {
             let painter = visible.painter.with_clip_rect(Rect::from_x_y_ranges(cells, rect.y_range()));
             let colour = if row.is_flagged { colours.error } else { colours.text };
             self.columns.paint_cells(&painter, left, rect.y_range(), &row.cells, colour, colours);
-            event = links_ui(ui, &visible, position, row, cells.max).map(TableEvent::Open).or(event);
+            event = links_ui(ui, &visible, position, row, links_left).map(TableEvent::Open).or(event);
         }
         let pointed = visible.response.hover_pos().zip(self.hovered);
         let cut = pointed
