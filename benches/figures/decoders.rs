@@ -89,7 +89,7 @@ fn archive(
 ) -> Result {
     let decode_all = || {
         let nodes = Opened::for_assets(address(path)?)?.descendants()?;
-        match nodes.par_iter().map(&decode).sum::<Result<usize>>()? {
+        match nodes.par_iter().with_max_len(1).map(&decode).sum::<Result<usize>>()? {
             0 => Err("nothing was decoded".into()),
             made => Ok(made),
         }

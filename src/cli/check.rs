@@ -64,6 +64,9 @@ impl Checked {
         }
         let mut remarks = document.remarks;
         remarks.facts.retain(|fact| fact.passed.is_some());
+        remarks.options.retain(|option| settings.contains_key(option.key));
+        remarks.facts.shrink_to_fit();
+        remarks.options.shrink_to_fit();
         Ok(Self { node, problems, remarks, coverage })
     }
 

@@ -42,21 +42,21 @@ pub struct Style {
 }
 
 impl Style {
-    /// Paints a run at the start of `block`, and may spoil the rest of it: runs are short, and a fixed length
-    /// is faster than their own. `operands` go on past the run.
+    /// Whether its pixels are simply RGB565 colours that its operands hold.
     #[inline(always)]
-    pub fn paint(&self, run: &Run, operands: &[u8], block: &mut Block) {
-        match (self.view, run.run_type, &self.palette) {
-            (View::RunTypes, run_type, _) => block.fill(LEGEND[run_type as usize].1),
-            (_, RunType::Literal, None)
-                if let Some(stored) = operands.as_chunks().0.first_chunk::<BLOCK_PIXELS>() =>
-            {
-                for (pixel, stored) in block.iter_mut().zip(stored) {
-                    *pixel = rgb565(u16::from_le_bytes(*stored));
-                }
-            }
-            (_, RunType::Fill, None) => block.fill(rgb565(u16::from_le_bytes([operands[0], operands[1]]))),
-            (_, RunType::Literal | RunType::PlayerRun, _) => {
+    pub fn is_plain(&self, run: &Run) -> bool {
+        self.view == View::Colours
+            && self.palette.is_none()
+            && matches!(run.run_type, RunType::Fill | RunType::Literal)
+    }
+
+    /// Paints a run at the start of `block`, and may spoil the rest of it: runs are short, and a fixed length
+    /// is faster than their own.
+    #[inline(always)]
+    pub fn paint(&self, run: &Run, block: &mut Block) {
+        match (self.view, run.run_type) {
+            (View::RunTypes, run_type) => block.fill(LEGEND[run_type as usize].1),
+            (_, RunType::Literal | RunType::PlayerRun) => {
                 for (index, pixel) in block[..run.pixels].iter_mut().enumerate() {
                     *pixel = self.rgba(run.ink(index));
                 }

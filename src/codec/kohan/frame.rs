@@ -1,15 +1,17 @@
 //! The pixels of a run-coded frame, and the bytes behind each.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::UVec2;
 
 use super::rows::rows;
-use super::runs::{Ink, OPAQUE, Run};
-use crate::asset::{Origin, Picture, Provenance};
+use super::runs::{Ink, OPAQUE, Run, RunType};
+use crate::asset::{Origin, Picture, Provenance, Rgba};
 use crate::bytes::{Bytes, Ranges, Result, Span, Trail, limits};
 use crate::codec::kohan::colour::{BLOCK_PIXELS, CLEAR, Style};
+use crate::codec::rgb565::rgb565;
 
 pub struct RunFrame {
     /// The rows, and where they lie.
@@ -24,17 +26,13 @@ impl RunFrame {
         let (width, height) = (self.size.x as usize, self.size.y as usize);
         limits::PICTURE_PIXELS.check(width as u64 * height as u64)?;
         let mut pixels = Vec::with_capacity(width * height);
-        let mut line = vec![CLEAR; width + BLOCK_PIXELS];
+        let mut line =
+            Line { plain: vec![[0; 2]; width + BLOCK_PIXELS], pixels: vec![CLEAR; width + BLOCK_PIXELS] };
         for (y, row) in rows(&self.bytes).take(height).enumerate() {
-            let (stored, mut made) = (&self.bytes[row.runs.start..], 0);
-            for run in self.style.opcodes.runs(&stored[..row.runs.len()]) {
-                let Some(block) = line.get_mut(run.x..).and_then(<[_]>::first_chunk_mut) else { break };
-                self.style.paint(&run, &stored[run.at + 1..], block);
-                made = run.x + run.pixels;
-            }
+            let made = line.paint(&self.style, &self.bytes[row.runs.start..], row.runs.len());
             let lead = row.lead.min(width);
             pixels.resize(y * width + lead, CLEAR);
-            pixels.extend_from_slice(&line[..made.min(width - lead)]);
+            pixels.extend_from_slice(&line.pixels[..made.min(width - lead)]);
         }
         pixels.resize(width * height, CLEAR);
         Ok(Picture { size: self.size, pixels, source: self.clone() })
@@ -68,6 +66,43 @@ impl RunFrame {
         }
         origin.also.extend(self.palette_entry(ink).map(|entry| ("palette entry", entry.into())));
         origin.value("run", run.run_type.name())
+    }
+}
+
+/// One row, with room for a whole block after its last pixel.
+struct Line {
+    /// The colours of plain runs, which are converted many at a time.
+    plain: Vec<[u8; 2]>,
+    pixels: Vec<Rgba>,
+}
+
+impl Line {
+    /// Paints the runs in the first `len` bytes of `stored`, and gives how many pixels they make.
+    fn paint(&mut self, style: &Style, stored: &[u8], len: usize) -> usize {
+        let (mut painted, mut made) = (0, 0);
+        for run in style.opcodes.runs(&stored[..len]) {
+            let Some(plain) = self.plain.get_mut(run.x..).and_then(<[_]>::first_chunk_mut) else { break };
+            made = run.x + run.pixels;
+            if style.is_plain(&run)
+                && let Some(literal) = stored[run.at + 1..].as_chunks().0.first_chunk::<BLOCK_PIXELS>()
+            {
+                // Fills and literals alternate too freely for a branch.
+                let fill = [literal[0]; BLOCK_PIXELS];
+                *plain = *select_unpredictable(run.run_type == RunType::Fill, &fill, literal);
+            } else {
+                self.convert(painted..run.x);
+                self.pixels[run.x..].first_chunk_mut().into_iter().for_each(|it| style.paint(&run, it));
+                painted = made;
+            }
+        }
+        self.convert(painted..made);
+        made
+    }
+
+    fn convert(&mut self, columns: Range<usize>) {
+        for (pixel, stored) in self.pixels[columns.clone()].iter_mut().zip(&self.plain[columns]) {
+            *pixel = rgb565(u16::from_le_bytes(*stored));
+        }
     }
 }
 

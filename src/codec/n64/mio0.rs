@@ -50,17 +50,18 @@ impl Extent {
         let words = packed.get(matches_at..)?.as_chunks::<2>().0;
         let length = |word: &[u8; 2]| length_and_distance(*word).0;
         let (mut flags_end, mut matches, mut literals, mut made) = (HEADER_BYTES, 0, 0, 0);
+        // Only the counts matter until the end is near, so flags are taken 64 at a time.
+        while let Some(flags) = packed[flags_end..].first_chunk().copied().map(u64::from_ne_bytes)
+            && let (ones, zeros) = (flags.count_ones() as usize, flags.count_zeros() as usize)
+            && let Some(words) = words.get(matches..matches + zeros)
+            && let after = made + ones + words.iter().map(length).sum::<usize>()
+            && after < unpacked_len
+        {
+            (flags_end, made, matches, literals) = (flags_end + 8, after, matches + zeros, literals + ones);
+        }
         while made < unpacked_len {
             let flags = *packed.get(flags_end)?;
             flags_end += 1;
-            let (ones, zeros) = (flags.count_ones() as usize, flags.count_zeros() as usize);
-            if let Some(words) = words.get(matches..matches + zeros)
-                && let after = made + ones + words.iter().map(length).sum::<usize>()
-                && after < unpacked_len
-            {
-                (made, matches, literals) = (after, matches + zeros, literals + ones);
-                continue;
-            }
             for bit in (0..8).rev() {
                 if made >= unpacked_len {
                     break;

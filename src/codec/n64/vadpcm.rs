@@ -65,17 +65,28 @@ struct Stream {
 
 fn decode_half(
     [second_last_weights, last_weights]: &Predictor,
-    residuals: [i64; 8],
+    residuals: [i8; 8],
+    shift: u8,
     before: &[i16; 8],
 ) -> [i16; 8] {
-    std::array::from_fn(|at| {
-        let earlier = (0..at).map(|other| i64::from(last_weights[at - 1 - other]) * residuals[other]);
+    // A residual reaches its own sample in full, and each later one as the last sample would.
+    let mut reach = [0; 16];
+    reach[7] = 1 << FRACTION_BITS;
+    reach[8..].copy_from_slice(last_weights);
+    let mut own = [0i32; 8];
+    for (from, residual) in residuals.into_iter().enumerate() {
+        for (sum, weight) in own.iter_mut().zip(&reach[7 - from..]) {
+            *sum += i32::from(*weight) * i32::from(residual);
+        }
+    }
+    let mut samples = [0; 8];
+    for (at, sample) in samples.iter_mut().enumerate() {
         let sum = i64::from(second_last_weights[at]) * i64::from(before[6])
             + i64::from(last_weights[at]) * i64::from(before[7])
-            + (residuals[at] << FRACTION_BITS)
-            + earlier.sum::<i64>();
-        (sum >> FRACTION_BITS).clamp(i16::MIN.into(), i16::MAX.into()) as i16
-    })
+            + (i64::from(own[at]) << shift);
+        *sample = (sum >> FRACTION_BITS).clamp(i16::MIN.into(), i16::MAX.into()) as i16;
+    }
+    samples
 }
 
 fn residual(frame: &[u8], sample: usize) -> i8 {
@@ -92,9 +103,8 @@ impl Samples for Stream {
             for (index, frame) in (first..).zip(frames) {
                 let predictor = self.book.predictor(&self.frames, index, frame)?;
                 for start in [0, 8] {
-                    let residuals =
-                        std::array::from_fn(|at| i64::from(residual(frame, start + at)) << (frame[0] >> 4));
-                    half = decode_half(predictor, residuals, &half);
+                    let residuals = std::array::from_fn(|at| residual(frame, start + at));
+                    half = decode_half(predictor, residuals, frame[0] >> 4, &half);
                     block.extend(half);
                 }
             }

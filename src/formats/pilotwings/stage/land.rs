@@ -19,17 +19,25 @@ use crate::formats::pilotwings::graphics::model::Model;
 use crate::formats::pilotwings::graphics::terra::Terra;
 use crate::formats::pilotwings::retail::{self, Island};
 
-/// The meshes of one cell.
+/// What the game draws of one cell.
 struct Ground {
-    drawn: Option<Arc<Mesh>>,
-    collision: Option<Arc<Mesh>>,
+    mesh: Option<Arc<Mesh>>,
     bounds: Option<Bounds>,
     lacks: Vec<Lack>,
 }
 
 impl Weigh for Ground {
     fn weight(&self) -> usize {
-        self.drawn.iter().chain(&self.collision).map(|mesh| mesh.weight()).sum()
+        self.mesh.as_ref().map_or(0, |mesh| mesh.weight())
+    }
+}
+
+/// What it collides with there.
+struct Solid(Option<Arc<Mesh>>);
+
+impl Weigh for Solid {
+    fn weight(&self) -> usize {
+        self.0.as_ref().map_or(0, |mesh| mesh.weight())
     }
 }
 
@@ -138,11 +146,14 @@ impl Stage<'_> {
             Bounds::around(corners.chain(self.land_bounds.into_iter().flat_map(|it| [it.min, it.max])));
 
         let cell =
-            self.add(Object { form: ground.drawn.clone().map_or(Form::Empty, Form::Mesh), ..object })?;
+            self.add(Object { form: ground.mesh.clone().map_or(Form::Empty, Form::Mesh), ..object })?;
         if !world_from_cell.is_finite() {
             return Ok(());
         }
-        if let (Some(group), Some(mesh)) = (groups.collision, ground.collision.clone()) {
+        if let Some(group) = groups.collision
+            && !self.count_unbuilt(contour.collision.len())?
+            && let Some(mesh) = self.solid(contour)?.0.clone()
+        {
             self.add(Object {
                 parent: Some(cell),
                 ..Object::new(mesh.name.clone(), group, world_from_cell, Form::Mesh(mesh))
@@ -155,13 +166,25 @@ impl Stage<'_> {
     fn ground(&self, contour: &Contour) -> Result<Arc<Ground>> {
         let owner = &contour.geometry.owner;
         self.game.shared((&owner.stored.layer, self.swaps), || {
-            let divisor = self.game.load::<System>(0usize).map_or(1.0, |system| system.terrain_divisor);
-            let mut builder = MeshBuilder::new(&contour.geometry, divisor.recip());
-            let drawn = builder.drawn(owner.name().to_owned(), &contour.batches, self.game, self.swaps)?;
-            let collision = builder.collision(format!("{} collision", owner.name()), &contour.collision);
+            let mut builder = self.builder(contour);
+            let mesh = builder.drawn(owner.name().to_owned(), &contour.batches, self.game, self.swaps)?;
             let bounds =
-                Bounds::around(drawn.iter().flat_map(|mesh| &mesh.vertices).map(|vertex| vertex.position));
-            Ok(Ground { drawn, collision, bounds, lacks: builder.lacks })
+                Bounds::around(mesh.iter().flat_map(|mesh| &mesh.vertices).map(|vertex| vertex.position));
+            Ok(Ground { mesh, bounds, lacks: builder.lacks })
         })
+    }
+
+    fn solid(&self, contour: &Contour) -> Result<Arc<Solid>> {
+        let owner = &contour.geometry.owner;
+        self.game.shared(&owner.stored.layer, || {
+            Ok(Solid(
+                self.builder(contour).collision(format!("{} collision", owner.name()), &contour.collision),
+            ))
+        })
+    }
+
+    fn builder<'a>(&self, contour: &'a Contour) -> MeshBuilder<'a> {
+        let divisor = self.game.load::<System>(0usize).map_or(1.0, |system| system.terrain_divisor);
+        MeshBuilder::new(&contour.geometry, divisor.recip())
     }
 }

@@ -134,7 +134,9 @@ impl<'a> MeshBuilder<'a> {
             copy.1
         };
         let first = draft.triangles.len();
-        draft.triangles.extend(triangles.iter().map(|triangle| triangle.corners.map(&mut copy_of)));
+        draft.triangles.extend(
+            triangles.iter().map(|&Triangle { corners: [a, b, c], .. }| [copy_of(a), copy_of(b), copy_of(c)]),
+        );
         draft.stored_triangles.extend(triangles);
         draft.batches.push(scene::Batch { triangles: first..draft.triangles.len(), material });
     }

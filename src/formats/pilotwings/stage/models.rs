@@ -9,7 +9,7 @@ use super::{Lack, Stage};
 use crate::asset::Origin;
 use crate::asset::scene::{Facing, Form, Marker, MarkerShape, Mesh, Motion, Object, Purpose};
 use crate::bytes::cache::Weigh;
-use crate::bytes::{Address, Result, Severity, Span, limits};
+use crate::bytes::{Address, Result, Severity, Span};
 use crate::formats::Context;
 use crate::formats::pilotwings::graphics::animation::Animation;
 use crate::formats::pilotwings::graphics::contour::Placement;
@@ -23,6 +23,7 @@ pub(super) struct Rig {
     lod: usize,
     /// By part.
     pub meshes: Vec<Option<Arc<Mesh>>>,
+    triangles: usize,
     lacks: Vec<Lack>,
 }
 
@@ -75,12 +76,9 @@ impl Stage<'_> {
             let meshes = parts.iter().enumerate().map(|(index, part)| {
                 builder.drawn(format!("{} part {index}", owner.name()), &part.batches, self.game, self.swaps)
             });
-            Ok(Rig {
-                model: model.clone(),
-                lod,
-                meshes: meshes.collect::<Result<_>>()?,
-                lacks: builder.lacks,
-            })
+            let meshes: Vec<_> = meshes.collect::<Result<_>>()?;
+            let triangles = meshes.iter().flatten().map(|mesh| mesh.triangles.len()).sum();
+            Ok(Rig { model: model.clone(), lod, meshes, triangles, lacks: builder.lacks })
         })?;
         rig.lacks.iter().for_each(|(message, field)| self.lack(message.clone(), field));
         Ok(rig)
@@ -128,10 +126,9 @@ impl Stage<'_> {
     ) -> Result<()> {
         self.attempt()?;
         let Some(rig) = self.placed_rig(placement.model, &placement.model_field)? else { return Ok(()) };
-        if let Some(triangles) = &mut self.unplaced_triangles {
+        if self.count_unbuilt(rig.triangles)? {
             self.attempts += rig.parts().len() as u64;
-            *triangles += rig.meshes.iter().flatten().map(|mesh| mesh.triangles.len() as u64).sum::<u64>();
-            return limits::SCENE_TRIANGLES.check(*triangles);
+            return Ok(());
         }
         let matrices = &placement.matrices;
         let pose = rig.pose(self.scene.objects[cell].world_from_object, |part, is_root| {
