@@ -145,6 +145,11 @@ impl Layer {
         Some((self.len(), self.0.source.modified()?))
     }
 
+    /// Charges the file's shared budget for one more listing of nodes that lie in it.
+    pub fn charge_nodes(&self, count: usize) -> Result<()> {
+        self.0.budget.nodes.charge(LayerId::fresh(), count as u64)
+    }
+
     pub(super) fn source(&self) -> &dyn Source {
         &self.0.source
     }

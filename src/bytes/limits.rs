@@ -43,21 +43,26 @@ const EXPANSION_FLOOR: u64 = 256 * MIB;
 const EXPANSION_PER_BYTE: u64 = 256;
 const MEMBERS_FLOOR: u64 = 25_000;
 const BYTES_PER_MEMBER: u64 = 64;
+const NODES_PER_MEMBER: u64 = 4;
 
 /// What one file on disk may give, through every level of nesting.
 #[derive(Debug)]
 pub(super) struct Budget {
     pub expansion: Allowance,
     pub members: Allowance,
+    /// Members are charged once however often they are listed, so the listings are counted too.
+    pub nodes: Allowance,
 }
 
 impl Budget {
     pub fn for_file(len: u64) -> Self {
         let allow = |name, max| Allowance { limit: Limit { name, max }, spent: Mutex::default() };
         let expansion = EXPANSION_FLOOR.saturating_add(len.saturating_mul(EXPANSION_PER_BYTE));
+        let members = MEMBERS_FLOOR + len / BYTES_PER_MEMBER;
         Self {
             expansion: allow("bytes decompressed from this file", expansion),
-            members: allow("members listed from this file", MEMBERS_FLOOR + len / BYTES_PER_MEMBER),
+            members: allow("members listed from this file", members),
+            nodes: allow("nodes in the tree from this file", members * NODES_PER_MEMBER),
         }
     }
 }

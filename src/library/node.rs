@@ -228,6 +228,9 @@ impl Node {
                 let settings = Settings::new();
                 let mut cx = Context::new(self, &settings, progress);
                 let mut entries = contain_panic(|| self.identity().content.children(&mut cx))??;
+                if let Some(layer) = entries.iter().find_map(|entry| entry.bytes.as_ref()) {
+                    layer.charge_nodes(entries.len())?;
+                }
                 formats::make_names_distinct(&mut entries);
                 entries.into_iter().map(|entry| State::new(entry, None)).collect()
             }
@@ -285,5 +288,46 @@ impl Place for Node {
 
     fn roots(&self) -> Vec<Box<dyn Place>> {
         self.library().roots().into_iter().map(boxed).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::asset::Asset;
+    use crate::bytes::Reader;
+    use crate::formats::Content;
+    use crate::library::Detail;
+
+    /// Lists itself a hundred times.
+    struct Mirror(Layer);
+
+    impl Content for Mirror {
+        fn is_branch(&self) -> bool {
+            true
+        }
+
+        fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
+            Ok((0..100).map(|index| entry(index, &self.0)).collect())
+        }
+
+        fn decode(&self, _: &mut Reader, _: &mut Context) -> Result<Asset> {
+            Ok(Asset::None)
+        }
+    }
+
+    fn entry(index: usize, layer: &Layer) -> Entry {
+        let identity = Identity::new(Kind::Container, "mirror", Mirror(layer.clone()));
+        Entry::known(index.to_string(), layer.clone(), identity)
+    }
+
+    #[test]
+    fn nodes_that_list_the_same_bytes_share_one_budget() {
+        let state = State::new(entry(0, &Layer::of_bytes("file", vec![0; 8])), None);
+        let top = Node::top(&Library::new(Detail::Checks), state, "top".into());
+        let below = |nodes: Vec<Node>| nodes.into_iter().map(|node| node.children(&Progress::default()));
+        let grandchildren = below(top.children(&Progress::default()).unwrap()).flat_map(Result::unwrap);
+        let refusal = below(grandchildren.collect()).find_map(Result::err).unwrap();
+        assert!(refusal.to_string().ends_with("nodes in the tree from this file"), "{refusal}");
     }
 }
