@@ -11,6 +11,7 @@ use crate::asset::{Asset, Picture};
 use crate::bytes::{Error, Result, Severity, limits};
 use crate::export::{self, Look, Sources};
 use crate::library::Detail;
+use crate::library::writing::write_file;
 
 /// Draw a sprite, image, palette, scene, sound or timeline to a PNG file, without a display
 #[derive(clap::Args)]
@@ -61,7 +62,7 @@ impl Render {
             warn(format_args!("{}: {problem}", node.address()));
         }
         match self.draw(&document.asset)? {
-            Some(picture) => export::write_file(&self.output, export::png(&picture)?, true)?,
+            Some(picture) => write_file(&self.output, export::png(&picture)?, true)?,
             None if is_damaged => {}
             None => {
                 return Err(Error::usage(format!("{} has no picture: it is {}", self.address, node.kind())));

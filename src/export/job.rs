@@ -6,7 +6,6 @@ use std::io::{Read, Seek, Write};
 use glam::UVec2;
 use sha2::{Digest, Sha256};
 
-use super::disk::{Sink, write_with};
 use super::layers::LayerRanges;
 use super::manifest::Record;
 use super::names::{Names, safe};
@@ -19,6 +18,7 @@ use crate::bytes::limits::Limit;
 use crate::bytes::{Error, Layer, Result, Severity, Trail};
 use crate::jobs::{Progress, contain_panic};
 use crate::library::Document;
+use crate::library::writing::{Sink, write_with};
 
 /// A few bytes of frame table can ask for any number of huge, empty canvases.
 const FRAME_PIXELS: Limit = Limit { name: "pixels exported from one asset", max: 4 << 30 };

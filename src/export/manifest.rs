@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::disk::write_with;
 use super::layers::LayerRanges;
 use super::{Failure, Format, Sources, encoding_failed};
 use crate::bytes::{Address, Error, Result};
+use crate::library::writing::write_with;
 
 pub const NAME: &str = "manifest.json";
 const VERSION: u32 = 1;

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use glam::UVec2;
 
-use super::disk::Sink;
 use super::encoding_failed;
 use crate::asset::{Frame, Picture, Raster};
 use crate::bytes::Result;
 use crate::jobs::Progress;
+use crate::library::writing::Sink;
 
 /// From 1, the best colours, to 30, the fastest.
 const GIF_SPEED: i32 = 10;

@@ -1,10 +1,10 @@
 //! Sounds as WAV.
 
-use super::disk::Sink;
 use super::encoding_failed;
 use crate::asset::Sound;
 use crate::bytes::{Result, limits};
 use crate::jobs::Progress;
+use crate::library::writing::Sink;
 
 pub fn wav(sound: &Sound, sink: &mut Sink, progress: &Progress) -> Result<()> {
     let spec = hound::WavSpec {

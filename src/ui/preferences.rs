@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use super::layout::Layout;
 use crate::bytes::{Address, Error, Result};
+use crate::library::writing::write_file;
 
 const VERSION: u32 = 1;
 const RECENT_FILES: usize = 12;
@@ -67,18 +68,11 @@ impl PreferencesFile {
 
     pub fn save(&mut self, preferences: &Preferences) -> Result<()> {
         if *preferences != self.saved {
-            self.write(preferences).map_err(|error| Error::io(self.path.display(), error))?;
+            let json = serde_json::to_vec_pretty(&Versioned { version: VERSION, preferences });
+            write_file(&self.path, json.map_err(io::Error::from)?, true)?;
             self.saved = preferences.clone();
         }
         Ok(())
-    }
-
-    fn write(&self, preferences: &Preferences) -> io::Result<()> {
-        let folder = self.path.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let file = tempfile::NamedTempFile::new_in(folder)?;
-        fs::write(&file, serde_json::to_vec_pretty(&Versioned { version: VERSION, preferences })?)?;
-        Ok(file.persist(&self.path).map(drop)?)
     }
 }
 

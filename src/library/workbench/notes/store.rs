@@ -1,14 +1,14 @@
 //! The notes file. Every change reads it anew under a lock, so that no window loses another's notes.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 
 use super::{Note, Notes};
 use crate::bytes::{Error, Result};
+use crate::library::writing::replace_durably;
 
 const FORMAT: &str = "assetscope-notes";
 const VERSION: u64 = 1;
@@ -58,15 +58,7 @@ impl Notes {
         if path.exists() {
             Self::read(path)?;
         }
-        let json = self.to_json()?;
-        let write = || -> io::Result<()> {
-            let mut file = NamedTempFile::new_in(std::path::absolute(path)?.parent().unwrap_or(path))?;
-            file.write_all(json.as_bytes())?;
-            file.as_file().sync_all()?;
-            file.persist(path)?;
-            Ok(())
-        };
-        write().map_err(|error| Error::io(path.display(), error))
+        replace_durably(path, self.to_json()?)
     }
 }
 

@@ -184,6 +184,10 @@ impl RasterViewer {
                 );
             }
         }
+        if self.is_sheet && self.frames.is_overfull {
+            let text = "Too many frames to show at once. Zoom in to see the rest.";
+            remark_ui(ui, view.shrink(16.0), Align2::CENTER_BOTTOM, None, text);
+        }
         match pointed {
             _ if is_on_overlay => {}
             Some((placement, pixel)) => self.follow_pixel(&painter, &placement, pixel, &response, cx),

@@ -28,6 +28,8 @@ pub struct Frames {
     /// Pictures of an earlier decoding, shown until their successors arrive.
     outdated: HashMap<usize, Outcome>,
     wanted: Vec<usize>,
+    /// Whether more was asked for than can be held.
+    pub is_overfull: bool,
     loading: Option<Task<Vec<(usize, Outcome)>>>,
 }
 
@@ -70,7 +72,11 @@ impl Frames {
         };
         let mut seen = std::collections::HashSet::new();
         wanted.retain(|index| seen.insert(*index));
+        let asked_for = wanted.len();
         within(&mut wanted, HELD_PIXELS);
+        if std::mem::replace(&mut self.is_overfull, wanted.len() < asked_for) != self.is_overfull {
+            ctx.request_repaint();
+        }
         if self.loaded.keys().map(pixels).sum::<u64>() > HELD_PIXELS {
             self.loaded.retain(|index, _| wanted.contains(index));
         }

@@ -11,6 +11,7 @@ use crate::asset::Picture;
 use crate::bytes::{Error, Result, Severity};
 use crate::export::{self, Sources};
 use crate::library::Node;
+use crate::library::writing::write_file;
 use crate::render::{Renderer, Stage, View};
 use crate::ui::task::Task;
 use crate::ui::theme::Icon;
@@ -67,7 +68,7 @@ fn save(picture: &Picture, path: &Path, node: &Node) -> Result<()> {
     node.lineage().filter_map(Node::bytes).for_each(|bytes| sources.add(bytes));
     sources.protect(path)?;
     // The dialog has already asked about replacing a file.
-    export::write_file(path, export::png(picture)?, true)
+    write_file(path, export::png(picture)?, true)
 }
 
 fn command(opened: &session::View, stage: &Stage, view: &View, size: UVec2) -> Result<String> {

@@ -17,6 +17,16 @@ pub fn write_file(path: &Path, bytes: impl AsRef<[u8]>, force: bool) -> Result<(
     write_with(path, force, |sink| Ok(sink.write_all(bytes.as_ref())?)).map(drop)
 }
 
+/// For what the user could not make again: the old file is replaced only once the new one is on the disk.
+pub fn replace_durably(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let fill = |sink: &mut Sink| {
+        sink.write_all(bytes.as_ref())?;
+        sink.flush()?;
+        Ok(sink.get_ref().sync_all()?)
+    };
+    write_with(path, true, fill).map(drop)
+}
+
 /// Fills a draft, and only then gives it the name `path`. The result can be read back.
 pub fn write_with(path: &Path, force: bool, fill: impl FnOnce(&mut Sink) -> Result<()>) -> Result<File> {
     let failed = |error: io::Error| match error.kind() {
