@@ -33,6 +33,11 @@ impl Gpu {
         }))
     }
 
+    /// The device to ask an adapter for: all that it can give.
+    pub fn wanted_of(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() }
+    }
+
     /// The one device for pictures made without a window.
     pub fn headless() -> Result<Arc<Self>> {
         static SHARED: LazyLock<Result<Arc<Gpu>>> = LazyLock::new(|| {
@@ -40,7 +45,7 @@ impl Gpu {
                 wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
             let adapter = pollster::block_on(instance.request_adapter(&Default::default()))
                 .map_err(|_| Error::io("cannot draw", NO_ADAPTER))?;
-            let wanted = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+            let wanted = Gpu::wanted_of(&adapter);
             let (device, queue) = pollster::block_on(adapter.request_device(&wanted)).map_err(failure)?;
             Gpu::new(device, queue)
         });

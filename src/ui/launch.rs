@@ -3,11 +3,15 @@
 use std::cell::Cell;
 use std::panic;
 use std::path::PathBuf;
+use std::sync::Arc;
+
+use eframe::egui_wgpu::WgpuSetup;
 
 use super::app::App;
 use crate::bytes::{Error, Result};
 use crate::jobs::{Interrupted, contain_panic};
 use crate::library;
+use crate::render::Gpu;
 
 const WITHOUT_A_WINDOW: &str = "The commands in `assetscope --help` work without a window.";
 
@@ -30,8 +34,12 @@ pub(super) fn run_wrapped<A: eframe::App>(
         .with_min_inner_size([800.0, 500.0]);
     let persistence_path = data_folder.as_ref().map(|folder| folder.join("window.ron"));
     // Dithering is for gradients. Here it would only add noise to a game's exact colours.
-    let options =
+    let mut options =
         eframe::NativeOptions { viewport, persistence_path, dithering: false, ..Default::default() };
+    // On OpenGL, eframe would ask for no more than a browser has, which is too little for scenes.
+    if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
+        setup.device_descriptor = Arc::new(Gpu::wanted_of);
+    }
     // The addresses are read while the window and its graphics adapter are made.
     let ctx = egui::Context::default();
     let app = wrap(App::new(&ctx, data_folder, addresses));

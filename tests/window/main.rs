@@ -62,8 +62,18 @@ fn eventually(what: &str, mut is_so: impl FnMut() -> bool) {
 
 #[test]
 fn the_demo_opens_takes_a_click_and_is_remembered() {
+    click_the_demo_and_quit("vulkan");
+}
+
+#[test]
+fn scenes_are_drawn_where_there_is_only_opengl() {
+    click_the_demo_and_quit("gl");
+}
+
+fn click_the_demo_and_quit(backend: &str) {
     let (display, home) = (Display::start(), TempDir::new().unwrap());
-    let mut program = assetscope(home.path()).env("DISPLAY", &display.name).spawn().map(Running).unwrap();
+    let environment = [("DISPLAY", display.name.as_str()), ("WGPU_BACKEND", backend)];
+    let mut program = assetscope(home.path()).envs(environment).spawn().map(Running).unwrap();
     let window = ["search", "--name", "^UVLV/1 - assetscope$"];
     eventually("the demo's opening", || display.xdotool(&window));
 
