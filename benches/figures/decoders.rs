@@ -12,8 +12,9 @@ use crate::measure::{address, best, one_thread, time, time_peer};
 use crate::report::{self, Target::Faster};
 
 pub fn picture(path: &Path, peer: Option<&str>) -> Result {
-    let address = address(path)?;
-    let open = || Opened::for_assets(address);
+    let stored = Bytes::from(std::fs::read(path)?);
+    let open =
+        || -> Result<Opened> { Ok(Opened::in_memory(stored.clone())?.ok_or("the file did not open")?) };
     let (width, height, pixels) = open()?.first_picture()?.ok_or("the file holds no picture")?;
     let mut png = Vec::new();
     let mut encoder = png::Encoder::new(&mut png, width, height);

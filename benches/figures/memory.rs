@@ -29,11 +29,11 @@ pub fn browsing<'a>(archives: impl Iterator<Item = &'a Path>) -> Result {
 
 /// Prints the peak megabytes of this process after each pass.
 pub fn browse(addresses: &[String]) -> Result {
-    let roots = Opened::in_one_window(addresses)?;
+    // Listed beforehand, or the first archive would be browsed beside a smaller tree the first time.
+    let trees =
+        Opened::in_one_window(addresses)?.iter().map(Opened::descendants).collect::<Result<Vec<_>, _>>()?;
     for _ in 0..PASSES {
-        for root in &roots {
-            root.descendants()?.iter().try_for_each(|node| node.visit().map(drop))?;
-        }
+        trees.iter().flatten().try_for_each(|node| node.visit().map(drop))?;
         let status = fs::read_to_string("/proc/self/status")?;
         let peak = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1);
         println!("{}", megabytes(peak.ok_or("the system gives no peak")?.parse()?));

@@ -10,6 +10,8 @@ use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 use super::{Bytes, LayerId, Result, Span};
 
 const CAPACITY_BYTES: u64 = 56 << 20;
+/// The rest is for newcomers, which would otherwise be gone before the next scene asks for them.
+const FAVOURITES_SHARE: f64 = 0.35;
 
 /// Roughly how much memory a value keeps alive.
 pub trait Weigh {
@@ -44,7 +46,8 @@ pub(super) fn get_by_id<T: Weigh + Any + Send + Sync>(
     variant: u64,
     make: impl FnOnce() -> Result<T>,
 ) -> Result<Arc<T>> {
-    static STORE: LazyLock<Store<(LayerId, u64, TypeId)>> = LazyLock::new(|| Store::new(CAPACITY_BYTES));
+    static STORE: LazyLock<Store<(LayerId, u64, TypeId)>> =
+        LazyLock::new(|| Store::with_share_for_favourites(CAPACITY_BYTES, FAVOURITES_SHARE));
     STORE.get((id, variant, TypeId::of::<T>()), make)
 }
 
@@ -64,9 +67,15 @@ pub struct Store<K>(Cache<K, Weighed, ByWeight>);
 
 impl<K: Clone + Eq + std::hash::Hash> Store<K> {
     pub fn new(capacity_bytes: u64) -> Self {
+        Self::with_share_for_favourites(capacity_bytes, 0.97)
+    }
+
+    /// Values that were used again keep this share of the room. No value that is larger is kept.
+    fn with_share_for_favourites(capacity_bytes: u64, share: f64) -> Self {
         // One shard, because a value has to fit in its shard.
         let options = OptionsBuilder::new()
             .shards(1)
+            .hot_allocation(share)
             .estimated_items_capacity(4096)
             .weight_capacity(capacity_bytes)
             .build();

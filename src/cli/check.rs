@@ -42,6 +42,14 @@ pub struct Check {
     json: bool,
 }
 
+#[derive(Default)]
+struct Outcome {
+    node_count: usize,
+    coverage: Coverage,
+    /// Most nodes have nothing to say, and are only counted.
+    kept: Vec<Checked>,
+}
+
 /// What is kept of one node once its document is dropped.
 struct Checked {
     node: Node,
@@ -100,12 +108,7 @@ fn decode_rest(node: &Node, asset: &Asset) -> Result<()> {
     asset.sound().map_or(Ok(()), |sound| sound.samples.decode(&mut |_| Ok(())))
 }
 
-fn check_all(
-    roots: &[Node],
-    filter: &Filter,
-    settings: &Settings,
-    progress: &Progress,
-) -> Result<Vec<Checked>> {
+fn check_all(roots: &[Node], filter: &Filter, settings: &Settings, progress: &Progress) -> Result<Outcome> {
     let (mut nodes, mut seen) = (Vec::new(), HashSet::new());
     for root in roots {
         root.walk(progress, &mut |node, failure| {
@@ -116,30 +119,40 @@ fn check_all(
             Ok(())
         })?;
     }
-    let check = |(node, failure)| Checked::of(node, failure, settings, &progress.inner());
-    nodes.into_par_iter().with_max_len(1).map(check).inspect(|_| progress.advance(1)).collect()
+    let check = |(node, failure)| {
+        let checked = Checked::of(node, failure, settings, &progress.inner())?;
+        progress.advance(1);
+        let (coverage, is_kept) =
+            (checked.coverage, checked.has_findings() || !checked.remarks.options.is_empty());
+        Ok(Outcome { node_count: 1, coverage, kept: is_kept.then_some(checked).into_iter().collect() })
+    };
+    nodes.into_par_iter().with_max_len(1).map(check).try_reduce(Outcome::default, |mut all, later| {
+        all.node_count += later.node_count;
+        all.coverage += later.coverage;
+        all.kept.extend(later.kept);
+        Ok(all)
+    })
 }
 
 impl Check {
     pub fn run(self) -> Result<ExitCode> {
         self.jobs.apply()?;
         let (filter, roots) = (self.filter.filter()?, open_all(&self.addresses, Detail::Checks)?);
-        let all = with_progress("Checking", |it| check_all(&roots, &filter, &self.set.settings(), it))?;
+        let Outcome { node_count, coverage, kept: all } =
+            with_progress("Checking", |it| check_all(&roots, &filter, &self.set.settings(), it))?;
         self.set.warn_of_unused(|key| all.iter().flat_map(|it| &it.remarks.options).any(|it| it.key == key));
-        if all.is_empty() {
+        if node_count == 0 {
             warn("nothing matches the filters");
         }
         let count =
             |severity| all.iter().flat_map(|it| &it.problems).filter(|it| it.severity == severity).count();
         let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note].map(count);
-        let mut coverage = Coverage::default();
-        all.iter().for_each(|checked| coverage += checked.coverage);
 
         let mut out = Stdout::new();
         if self.json {
             out.json(&json!({
                 "version": JSON_VERSION,
-                "checked": all.len(),
+                "checked": node_count,
                 "errors": errors,
                 "warnings": warnings,
                 "notes": notes,
@@ -148,7 +161,7 @@ impl Check {
             }))?;
             return out.finish(errors > 0);
         }
-        let shows_notes = self.notes || all.len() == 1;
+        let shows_notes = self.notes || node_count == 1;
         for Checked { node, problems, .. } in &all {
             for problem in problems.iter().filter(|it| shows_notes || it.severity > Severity::Note) {
                 writeln!(out, "{}", plain(&format!("{}: {}: {problem}", problem.severity, node.address())))?;
@@ -158,7 +171,7 @@ impl Check {
         let counts =
             [(errors, "error"), (warnings, "warning"), (notes, "note")].map(|it| counted(it.0, it.1));
         let hint = if notes > 0 && !shows_notes { " (--notes prints them)" } else { "" };
-        writeln!(out, "Checked {}: {}{hint}", counted(all.len(), "node"), counts.join(", "))?;
+        writeln!(out, "Checked {}: {}{hint}", counted(node_count, "node"), counts.join(", "))?;
         print_coverage(coverage, &mut out)?;
         out.finish(errors > 0)
     }

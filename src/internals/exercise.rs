@@ -5,14 +5,14 @@ use crate::asset::{Control, Settings};
 use crate::bytes::{Bytes, Children, ErrorKind, FieldPath, FieldTree, Trail};
 use crate::export::{self, Format};
 use crate::jobs::Progress;
-use crate::library::{Coverage, Document, Library, Node};
+use crate::library::{Coverage, Detail, Document, Library, Node};
 
 /// Opens `files` as one folder, then lists, decodes, traces and exports some of what they hold.
 ///
 /// `seed` chooses which nodes, fields, elements and options. Every fault is a panic.
 pub fn exercise(files: &[(&str, &[u8])], seed: u64) {
     let files = files.iter().map(|(name, bytes)| (*name, Bytes::copy_from_slice(bytes)));
-    let (top, mut dice) = (Library::in_memory(files), Dice(seed));
+    let (top, mut dice) = (Library::in_memory(Detail::Fields, files), Dice(seed));
     for _ in 0..NODES_VISITED {
         let mut node = top.clone();
         while let Some(child) =

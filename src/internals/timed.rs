@@ -20,6 +20,12 @@ impl Opened {
         Library::new(Detail::AssetsOnly).node(address).map(Self)
     }
 
+    /// [`Opened::for_assets`] of a file that has been read already.
+    pub fn in_memory(bytes: Bytes) -> Result<Option<Self>> {
+        let folder = Library::in_memory(Detail::AssetsOnly, [("file", bytes)].into_iter());
+        Ok(folder.child("file")?.map(Self))
+    }
+
     /// Opens `address` as the window does, with every field recorded.
     pub fn for_fields(address: &str) -> Result<Self> {
         Library::new(Detail::Fields).node(address).map(Self)

@@ -14,8 +14,11 @@ pub fn entry() -> Entry {
 #[cfg(any(test, feature = "internals"))]
 impl super::Library {
     /// A folder of files in memory, in a library of its own. It takes the demo's address.
-    pub fn in_memory<'a>(files: impl Iterator<Item = (&'a str, crate::bytes::Bytes)>) -> super::Node {
-        let library = Self::new(super::Detail::Fields);
+    pub fn in_memory<'a>(
+        detail: super::Detail,
+        files: impl Iterator<Item = (&'a str, crate::bytes::Bytes)>,
+    ) -> super::Node {
+        let library = Self::new(detail);
         let files = files.map(|(name, bytes)| Entry::file(name, Layer::of_bytes(name, bytes))).collect();
         let state =
             library.0.demo.get_or_init(|| super::node::State::new(Entry::folder(super::DEMO, files), None));

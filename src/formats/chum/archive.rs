@@ -281,8 +281,9 @@ impl<'a> Walk<'a> {
         let room = r.remaining();
         let size = r.u32(("size", "Includes these 16 bytes."))?;
         if size < RECORD_HEADER_BYTES || size as usize > room {
-            let message =
-                format!("a record of {size} bytes cannot be: it needs 16, and its chunk has {room} left");
+            let message = format!(
+                "a record claims {size} bytes, but must have at least 16, and its chunk has {room} left"
+            );
             return Err(r.damaged(message));
         }
         let type_id = self.scope.hash(r, "type")?;

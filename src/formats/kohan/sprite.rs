@@ -166,6 +166,10 @@ impl Frames<'_> {
     fn read_one(&mut self, r: &mut Reader, index: usize) -> Result<Frame> {
         let entry = self.header.frames[index];
         let rectangle = self.header.frames.span_of(index).sub(0, RECTANGLE_BYTES);
+        if entry.offset as usize > self.file.len() {
+            let message = format!("the frame starts at {:#X}, past the end of the file", entry.offset);
+            return Err(Error::damaged(message).at(self.header.frames.span_of(index)));
+        }
         self.chunks.read(r, b"FRAM", entry.offset.into(), |r| {
             let style = match &self.coding {
                 Coding::Tiles(tile, layout) => return read_tile(r, *tile, *layout),

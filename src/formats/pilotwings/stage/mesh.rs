@@ -134,9 +134,10 @@ impl<'a> MeshBuilder<'a> {
             copy.1
         };
         let first = draft.triangles.len();
-        draft.triangles.extend(
-            triangles.iter().map(|&Triangle { corners: [a, b, c], .. }| [copy_of(a), copy_of(b), copy_of(c)]),
-        );
+        draft.triangles.resize(first + triangles.len(), [0; 3]);
+        for (copies, triangle) in draft.triangles[first..].iter_mut().zip(triangles) {
+            copies.iter_mut().zip(triangle.corners).for_each(|(copy, corner)| *copy = copy_of(corner));
+        }
         draft.stored_triangles.extend(triangles);
         draft.batches.push(scene::Batch { triangles: first..draft.triangles.len(), material });
     }

@@ -78,13 +78,12 @@ impl Outline {
 
     /// Brings the rows up to date, and says whether they changed.
     pub fn update(&mut self, ctx: &egui::Context, roots: &[Node], by_type: bool) -> bool {
-        if (roots, by_type) != (self.roots.as_slice(), self.by_type) {
-            *self = Self {
-                open: std::mem::take(&mut self.open),
-                by_type,
-                roots: roots.to_vec(),
-                ..Self::default()
-            };
+        // Opening one more file leaves the others as they were listed.
+        if by_type != self.by_type || !roots.starts_with(&self.roots) {
+            *self = Self { open: std::mem::take(&mut self.open), by_type, ..Self::default() };
+        }
+        if roots != self.roots {
+            (self.roots, self.is_current) = (roots.to_vec(), false);
         }
         self.listing.retain(|id, task| {
             let Some(result) = Task::finish(task) else { return true };
