@@ -138,14 +138,14 @@ impl Check {
     pub fn run(self) -> Result<ExitCode> {
         self.jobs.apply()?;
         let (filter, roots) = (self.filter.filter()?, open_all(&self.addresses, Detail::Checks)?);
-        let Outcome { node_count, coverage, kept: all } =
+        let Outcome { node_count, coverage, kept } =
             with_progress("Checking", |it| check_all(&roots, &filter, &self.set.settings(), it))?;
-        self.set.warn_of_unused(|key| all.iter().flat_map(|it| &it.remarks.options).any(|it| it.key == key));
+        self.set.warn_of_unused(|key| kept.iter().flat_map(|it| &it.remarks.options).any(|it| it.key == key));
         if node_count == 0 {
             warn("nothing matches the filters");
         }
         let count =
-            |severity| all.iter().flat_map(|it| &it.problems).filter(|it| it.severity == severity).count();
+            |severity| kept.iter().flat_map(|it| &it.problems).filter(|it| it.severity == severity).count();
         let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note].map(count);
 
         let mut out = Stdout::new();
@@ -157,17 +157,17 @@ impl Check {
                 "warnings": warnings,
                 "notes": notes,
                 "coverage": coverage,
-                "nodes": all.iter().filter(|it| it.has_findings()).map(Checked::as_json).collect::<Json>(),
+                "nodes": kept.iter().filter(|it| it.has_findings()).map(Checked::as_json).collect::<Json>(),
             }))?;
             return out.finish(errors > 0);
         }
         let shows_notes = self.notes || node_count == 1;
-        for Checked { node, problems, .. } in &all {
+        for Checked { node, problems, .. } in &kept {
             for problem in problems.iter().filter(|it| shows_notes || it.severity > Severity::Note) {
                 writeln!(out, "{}", plain(&format!("{}: {}: {problem}", problem.severity, node.address())))?;
             }
         }
-        print_verdicts(&all, &mut out)?;
+        print_verdicts(&kept, &mut out)?;
         let counts =
             [(errors, "error"), (warnings, "warning"), (notes, "note")].map(|it| counted(it.0, it.1));
         let hint = if notes > 0 && !shows_notes { " (--notes prints them)" } else { "" };
@@ -177,8 +177,8 @@ impl Check {
     }
 }
 
-fn print_verdicts(all: &[Checked], out: &mut Stdout) -> Result<()> {
-    let verdicts = || all.iter().flat_map(|it| it.remarks.facts.iter().map(move |fact| (&it.node, fact)));
+fn print_verdicts(kept: &[Checked], out: &mut Stdout) -> Result<()> {
+    let verdicts = || kept.iter().flat_map(|it| it.remarks.facts.iter().map(move |fact| (&it.node, fact)));
     let mut passes = BTreeMap::<&str, usize>::new();
     for (_, fact) in verdicts().filter(|(_, fact)| fact.passed == Some(true)) {
         *passes.entry(&fact.label).or_default() += 1;

@@ -50,7 +50,7 @@ struct Groups {
 
 impl Stage<'_> {
     pub fn show_contour(&mut self, cx: &mut Context, contour: &Contour) -> Result<()> {
-        self.unplaced_triangles = (!cx.wants_scenery).then_some(0);
+        self.unbuilt_triangles = (!cx.wants_scenery).then_some(0);
         let levels = self.levels_on(contour);
         self.choose_lod(cx, levels)?;
         let groups = self.groups(contour.geometry.owner.name(), Purpose::Content);
@@ -60,7 +60,7 @@ impl Stage<'_> {
 
     /// Terrains that share one space, such as an island and its cave.
     pub fn add_terras(&mut self, cx: &mut Context, terras: &[Arc<Terra>], purpose: Purpose) -> Result<()> {
-        self.unplaced_triangles = (!cx.wants_scenery).then_some(0);
+        self.unbuilt_triangles = (!cx.wants_scenery).then_some(0);
         let (mut seen, mut levels) = (HashSet::new(), 0);
         for cell in terras.iter().flat_map(|terra| &terra.cells).filter(|cell| seen.insert(cell.contour)) {
             if let Some(contour) = self.load::<Contour>(cell.contour, &cell.contour_field) {
