@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smol_str::SmolStr;
+
 use super::{Layer, Ranges, Region, Result, Source, Span};
 
 /// The most that is read at once to serve several nearby pieces.
@@ -113,7 +115,7 @@ impl Pieces {
     }
 
     /// Layers joined from the same stretch of bytes need different names.
-    pub fn into_layer(self, name: impl Into<String>) -> Layer {
+    pub fn into_layer(self, name: impl Into<SmolStr>) -> Layer {
         Layer::derive(name, self.len, self.origins.clone(), self)
     }
 

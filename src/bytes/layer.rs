@@ -1,7 +1,7 @@
 //! A layer is a run of bytes that knows which bytes it was made from.
 
 use std::fmt;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 use std::io;
 use std::ops::Range;
 use std::path::Path;
@@ -9,8 +9,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
+use smallvec::SmallVec;
+use smol_str::SmolStr;
+
 use super::limits::{self, Budget};
-use super::{Bytes, Error, Ranges, Region, Result};
+use super::{Bytes, Error, Ranges, Region, Result, cache};
 
 /// Where a layer's bytes come from, and how they map to its parents' and back.
 ///
@@ -67,9 +70,7 @@ impl LayerId {
     }
 
     fn of(parts: impl Hash) -> Self {
-        let mut hasher = DefaultHasher::new();
-        parts.hash(&mut hasher);
-        Self(hasher.finish())
+        Self(cache::variant(parts))
     }
 }
 
@@ -77,36 +78,51 @@ impl LayerId {
 #[derive(Clone)]
 pub struct Layer(Arc<Inner<dyn Source>>);
 
+type Origins = SmallVec<[Span; 1]>;
+
 struct Inner<S: ?Sized> {
     id: LayerId,
-    name: String,
+    name: SmolStr,
     len: u64,
-    origins: Vec<Span>,
+    origins: Origins,
     depth: u64,
+    /// The layer that it is made from in the end.
+    root: LayerId,
     budget: Arc<Budget>,
     source: S,
 }
 
 impl Layer {
-    pub(super) fn root(id: LayerId, name: String, len: u64, source: impl Source) -> Self {
+    pub(super) fn root(id: LayerId, name: SmolStr, len: u64, source: impl Source) -> Self {
         let budget = Arc::new(Budget::for_file(len));
-        Self(Arc::new(Inner { id, name, len, origins: Vec::new(), depth: 0, budget, source }))
+        Self(Arc::new(Inner { id, name, len, origins: Origins::new(), depth: 0, root: id, budget, source }))
     }
 
     /// A layer of `len` bytes that `source` makes from `origins`: one span for each parent layer.
     ///
     /// The name, length and origins are the layer's identity.
-    pub fn derive(name: impl Into<String>, len: u64, origins: Vec<Span>, source: impl Source) -> Self {
-        let name = name.into();
+    pub fn derive(
+        name: impl Into<SmolStr>,
+        len: u64,
+        origins: impl IntoIterator<Item = Span>,
+        source: impl Source,
+    ) -> Self {
+        let (name, origins) = (name.into(), Origins::from_iter(origins));
         let id = LayerId::of((&name, len, &origins));
         let depth = origins.iter().map(|origin| origin.layer.0.depth + 1).max().unwrap_or(0);
-        let budget =
-            origins.first().map_or_else(|| Budget::for_file(len).into(), |it| it.layer.0.budget.clone());
-        Self(Arc::new(Inner { id, name, len, origins, depth, budget, source }))
+        let (root, budget) = match origins.first() {
+            Some(Span { layer: Self(parent), .. }) => (parent.root, parent.budget.clone()),
+            None => (id, Budget::for_file(len).into()),
+        };
+        Self(Arc::new(Inner { id, name, len, origins, depth, root, budget, source }))
     }
 
     pub fn id(&self) -> LayerId {
         self.0.id
+    }
+
+    pub(super) fn root_id(&self) -> LayerId {
+        self.0.root
     }
 
     pub fn name(&self) -> &str {
@@ -147,7 +163,7 @@ impl Layer {
 
     /// Charges the file's shared budget for one more listing of nodes that lie in it.
     pub fn charge_nodes(&self, count: usize) -> Result<()> {
-        self.0.budget.nodes.charge(LayerId::fresh(), count as u64)
+        self.0.budget.nodes.charge_again(count as u64)
     }
 
     pub(super) fn source(&self) -> &dyn Source {

@@ -1,7 +1,6 @@
 //! What the program refuses, so that no file can exhaust the machine. Each is far above any real file.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use parking_lot::Mutex;
 
 use super::{Error, LayerId, Result};
@@ -83,5 +82,11 @@ impl Allowance {
             charged.insert(layer);
         }
         Ok(())
+    }
+
+    /// Charges for something that costs as much each time.
+    pub fn charge_again(&self, amount: u64) -> Result<()> {
+        let (spent, _) = &mut *self.spent.lock();
+        self.limit.check(spent.saturating_add(amount)).map(|()| *spent += amount)
     }
 }

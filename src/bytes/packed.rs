@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use smol_str::SmolStr;
+
 use super::{Bytes, Error, Layer, Ranges, Region, Result, Source, Span, cache, limits};
 
 /// A compression scheme that can say which input makes which output.
@@ -54,8 +56,8 @@ impl Token {
 
 impl Span {
     /// The `len` bytes that `codec` makes of this span. Nothing is decoded until they are read.
-    pub fn unpacked(&self, name: impl Into<String>, len: u64, codec: impl Codec) -> Layer {
-        Layer::derive(name, len, vec![self.clone()], Unpacked { packed: self.clone(), len, codec })
+    pub fn unpacked(&self, name: impl Into<SmolStr>, len: u64, codec: impl Codec) -> Layer {
+        Layer::derive(name, len, [self.clone()], Unpacked { packed: self.clone(), len, codec })
     }
 }
 

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
+use smol_str::SmolStr;
+
 use super::cache::Store;
 use super::{Bytes, Error, Layer, LayerId, Ranges, Region, Result, Source, Span, cache};
 
@@ -23,11 +25,11 @@ impl Layer {
     /// The file at `path`, as `metadata` describes it. Nothing is read yet.
     pub fn of_file(path: &Path, metadata: &Metadata) -> Self {
         let (id, len, modified) = (LayerId::fresh(), metadata.len(), metadata.modified().ok());
-        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into();
         Self::root(id, name, len, OnDisk { id, path: path.to_owned(), len, modified })
     }
 
-    pub fn of_bytes(name: impl Into<String>, bytes: impl Into<Bytes>) -> Self {
+    pub fn of_bytes(name: impl Into<SmolStr>, bytes: impl Into<Bytes>) -> Self {
         let bytes = bytes.into();
         Self::root(LayerId::fresh(), name.into(), bytes.len() as u64, InMemory(bytes))
     }
@@ -35,9 +37,9 @@ impl Layer {
 
 impl Span {
     /// The part of this span that exists, as a layer whose offsets count from its start.
-    pub fn to_layer(&self, name: impl Into<String>) -> Layer {
+    pub fn to_layer(&self, name: impl Into<SmolStr>) -> Layer {
         let span = self.clipped();
-        Layer::derive(name, span.len, vec![span.clone()], Slice(span))
+        Layer::derive(name, span.len, [span.clone()], Slice(span))
     }
 }
 
@@ -93,7 +95,7 @@ impl Source for OnDisk {
             let is_short = range.end - range.start <= SHORT_READ_BYTES;
             return if is_short { self.read_paged(range) } else { self.read_uncached(range) };
         }
-        let whole = cache::get_by_id(self.id, 0, || self.read_uncached(0..self.len))?;
+        let whole = cache::of_file(self.id, || self.read_uncached(0..self.len))?;
         Ok(whole.slice(range.start as usize..range.end as usize))
     }
 

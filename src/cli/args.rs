@@ -103,6 +103,8 @@ pub fn open_all(addresses: &[String], detail: Detail) -> Result<Vec<Node>> {
     };
     let nodes = addresses.iter().map(open).collect::<Result<Vec<_>>>()?;
     library.set_roots(nodes.iter().map(|node| node.address().clone()).collect());
+    // The process ends with the command, and sooner if its caches are not freed piece by piece.
+    std::mem::forget(library);
     Ok(nodes)
 }
 

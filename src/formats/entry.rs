@@ -4,6 +4,8 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use smol_str::SmolStr;
+
 use super::Context;
 use crate::asset::{Asset, Kind};
 use crate::bytes::{Error, Layer, Reader, Result};
@@ -74,7 +76,7 @@ impl Identity {
 #[derive(Clone)]
 pub struct Entry {
     /// Its segment of the address.
-    pub name: String,
+    pub name: SmolStr,
     /// Shown beside the name: a mission's title.
     pub caption: Option<String>,
     /// What `cat` prints and offsets count in. Fields may lie here and in layers made from it.
@@ -86,20 +88,20 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn file(name: impl Into<String>, bytes: Layer) -> Self {
+    pub fn file(name: impl Into<SmolStr>, bytes: Layer) -> Self {
         Self { name: name.into(), caption: None, bytes: Some(bytes), is_derived: false, identity: None }
     }
 
-    pub fn known(name: impl Into<String>, bytes: Layer, identity: Identity) -> Self {
+    pub fn known(name: impl Into<SmolStr>, bytes: Layer, identity: Identity) -> Self {
         Self { identity: Some(identity), ..Self::file(name, bytes) }
     }
 
     /// A node with no bytes of its own: a folder, a level.
-    pub fn derived(name: impl Into<String>, identity: Identity) -> Self {
+    pub fn derived(name: impl Into<SmolStr>, identity: Identity) -> Self {
         Self { name: name.into(), caption: None, bytes: None, is_derived: true, identity: Some(identity) }
     }
 
-    pub fn folder(name: impl Into<String>, children: Vec<Self>) -> Self {
+    pub fn folder(name: impl Into<SmolStr>, children: Vec<Self>) -> Self {
         Self::derived(name, Identity::folder(children))
     }
 }

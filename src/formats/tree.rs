@@ -1,17 +1,19 @@
 //! Folders from the paths in an archive, with a distinct address for every member.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use foldhash::{HashMap, HashSet};
+use smol_str::{SmolStr, format_smolstr};
 
 use super::Entry;
 use crate::bytes::limits;
 
+const USUAL_PATH_BYTES: usize = 96;
+
 /// Builds nested folders. Folder names that differ only in letter case are one folder.
 #[derive(Default)]
 pub struct Tree {
-    folders: Vec<(String, Tree)>,
+    folders: Vec<(SmolStr, Tree)>,
     /// By lower-case name, and by each spelling that has been met.
     folder_index: HashMap<String, usize>,
     files: Vec<Entry>,
@@ -21,17 +23,17 @@ pub struct Tree {
 impl Tree {
     /// Adds `entry` below `folders`, and gives its path from the top as the address will spell it.
     pub fn insert<'a>(&mut self, folders: impl IntoIterator<Item = &'a str>, mut entry: Entry) -> String {
-        let mut path = String::new();
+        let mut path = String::with_capacity(USUAL_PATH_BYTES);
         let mut tree = self;
         for name in
             folders.into_iter().filter(|name| !name.is_empty()).take(limits::PATH_DEPTH.max as usize / 2)
         {
             let index = tree.folder(name);
             let (name, folder) = &mut tree.folders[index];
-            path.extend([name, "/"]);
+            path.extend([name.as_str(), "/"]);
             tree = folder;
         }
-        entry.name = tree.names.claim(&entry.name);
+        entry.name = tree.names.claim(entry.name);
         path.push_str(&entry.name);
         tree.files.push(entry);
         path
@@ -43,7 +45,7 @@ impl Tree {
             return *known;
         }
         let index = *self.folder_index.entry(name.to_lowercase()).or_insert_with(|| {
-            self.folders.push((self.names.claim(name), Self::default()));
+            self.folders.push((self.names.claim(name.into()), Self::default()));
             self.folders.len() - 1
         });
         self.folder_index.insert(name.to_owned(), index);
@@ -54,7 +56,7 @@ impl Tree {
     pub fn insert_path(&mut self, mut entry: Entry) -> String {
         let path = std::mem::take(&mut entry.name);
         let mut segments = path.split(['/', '\\']);
-        entry.name = segments.next_back().unwrap_or_default().to_owned();
+        entry.name = segments.next_back().unwrap_or_default().into();
         self.insert(segments, entry)
     }
 
@@ -77,38 +79,38 @@ fn natural_order(left: &str, right: &str) -> Ordering {
 /// Makes each name one segment of an address, unlike its siblings'. Names that are so already stay.
 pub fn make_names_distinct(entries: &mut [Entry]) {
     let mut seen = HashSet::with_capacity_and_hasher(entries.len(), Default::default());
-    if entries.iter().all(|entry| as_segment(&entry.name) == entry.name && seen.insert(&entry.name)) {
+    if entries.iter().all(|entry| mended(&entry.name).is_none() && seen.insert(&entry.name)) {
         return;
     }
     let mut names = Names::default();
     for entry in entries {
-        entry.name = names.claim(&entry.name);
+        entry.name = names.claim(entry.name.clone());
     }
 }
 
-fn as_segment(name: &str) -> Cow<'_, str> {
+/// What stands for a name that cannot be one segment of an address.
+fn mended(name: &str) -> Option<SmolStr> {
     let is_forbidden = |letter: char| letter.is_control() || matches!(letter, '/' | '\\');
     match name {
-        "" | "." | ".." => "_".repeat(name.len().max(1)).into(),
-        _ if name.contains(is_forbidden) => name.replace(is_forbidden, "_").into(),
-        _ => name.into(),
+        "" | "." | ".." => Some("_".repeat(name.len().max(1)).into()),
+        _ => name.contains(is_forbidden).then(|| name.replace(is_forbidden, "_").into()),
     }
 }
 
 #[derive(Default)]
 struct Names {
-    taken: HashSet<String>,
-    repeats: HashMap<String, usize>,
+    taken: HashSet<SmolStr>,
+    repeats: HashMap<SmolStr, usize>,
 }
 
 impl Names {
-    fn claim(&mut self, wanted: &str) -> String {
-        let clean = as_segment(wanted);
-        let mut name = clean.to_string();
+    fn claim(&mut self, wanted: SmolStr) -> SmolStr {
+        let clean = mended(&wanted).unwrap_or(wanted);
+        let mut name = clean.clone();
         while !self.taken.insert(name.clone()) {
-            let repeats = self.repeats.entry(clean.to_string()).or_insert(1);
+            let repeats = self.repeats.entry(clean.clone()).or_insert(1);
             *repeats += 1;
-            name = format!("{clean}~{repeats}");
+            name = format_smolstr!("{clean}~{repeats}");
         }
         name
     }

@@ -8,7 +8,7 @@ use super::Library;
 use super::node::State;
 use crate::asset::{Asset, Kind};
 use crate::bytes::limits::Limit;
-use crate::bytes::{Error, Layer, Reader, Result};
+use crate::bytes::{Error, Layer, Reader, Result, cache};
 use crate::formats::{Content, Context, Entry, Identity};
 
 /// Folders that each link twice to the next would double the tree at every step.
@@ -55,7 +55,11 @@ impl Library {
     /// Drops what is known of `path` and the folders around it, so that they are read anew.
     pub fn forget(&self, path: &Path) {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        self.0.on_disk.lock().retain(|known, _| !known.starts_with(&path) && !path.starts_with(known));
+        let is_affected = |known: &PathBuf, _: &mut _| known.starts_with(&path) || path.starts_with(known);
+        let forgotten: Vec<(_, Arc<State>)> = self.0.on_disk.lock().extract_if(is_affected).collect();
+        cache::forget(forgotten.iter().filter_map(|(_, state)| state.entry.bytes.as_ref()));
+        // Any document may hold parts of the file, and the ones in view are held by their viewers.
+        self.0.documents.retain(|_| false);
     }
 }
 

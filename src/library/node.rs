@@ -42,11 +42,19 @@ struct Handle {
     state: Arc<State>,
     address: Address,
     parent: Option<Node>,
+    /// For a node with no parent, the folder on disk around it.
+    folder: OnceLock<Option<Node>>,
 }
 
 impl Node {
     pub(super) fn top(library: &Library, state: Arc<State>, address: Address) -> Self {
-        Self(Arc::new(Handle { library: library.clone(), state, address, parent: None }))
+        Self(Arc::new(Handle {
+            library: library.clone(),
+            state,
+            address,
+            parent: None,
+            folder: OnceLock::new(),
+        }))
     }
 
     pub fn id(&self) -> NodeId {
@@ -121,10 +129,11 @@ impl Node {
 
     /// The folder or archive around it, whether or not that was opened.
     pub fn enclosing(&self) -> Option<Self> {
-        self.parent().cloned().or_else(|| {
+        let folder = || {
             self.path()?;
             Some(self.library().disk_node(&disk::parent_of(Path::new(self.address().as_str()))?))
-        })
+        };
+        self.parent().or_else(|| self.0.folder.get_or_init(folder).as_ref()).cloned()
     }
 
     /// The file, on disk or in another archive, whose format this node is a part of.
@@ -210,7 +219,13 @@ impl Node {
 
     fn adopt(&self, state: &Arc<State>) -> Self {
         let (library, address) = (self.library().clone(), self.address().join(&state.entry.name));
-        Self(Arc::new(Handle { library, state: state.clone(), address, parent: Some(self.clone()) }))
+        Self(Arc::new(Handle {
+            library,
+            state: state.clone(),
+            address,
+            parent: Some(self.clone()),
+            folder: OnceLock::new(),
+        }))
     }
 
     /// No lock is held while listing, since a format may list its neighbours.

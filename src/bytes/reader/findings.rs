@@ -71,6 +71,10 @@ impl Reader {
         }
     }
 
+    pub fn has_problems(&self) -> bool {
+        !self.findings.problems.is_empty()
+    }
+
     /// Keeps a failure as a problem, so that it costs only the part that failed.
     pub fn recover<T>(&mut self, result: Result<T>) -> Option<T> {
         let error = match result {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::asset::{Origin, Provenance, Samples, Sound};
 use crate::bytes::{Ranges, Reader, Result, Span, Trail, limits};
+use crate::codec::sample::saturated;
 
 pub const GROUP_BYTES: usize = 128;
 pub const GROUPS_PER_SECTOR: usize = 18;
@@ -13,7 +14,7 @@ const SECTOR_BYTES: usize = 2324;
 const PARAMETER_BYTES: usize = 16;
 const UNIT_SAMPLES: usize = 28;
 /// The weights of the last two samples, in 64ths.
-const FILTERS: [[i32; 2]; 4] = [[0, 0], [60, 0], [115, -52], [98, -55]];
+const FILTERS: [[i64; 2]; 4] = [[0, 0], [60, 0], [115, -52], [98, -55]];
 /// Whole sectors and whole groups alike.
 const BLOCK_GROUPS: usize = 32 * GROUPS_PER_SECTOR;
 
@@ -160,37 +161,37 @@ impl Adpcm {
         i32::from(((byte << shift) & mask) as i8) << 8
     }
 
-    /// `history` holds each side's last sample and the one before.
-    fn decode_group(self, group: &Group, history: &mut [[i32; 2]; 2], output: &mut [i16]) {
-        let channels = self.channels();
+    /// What a unit's stored samples add to the prediction, in 64ths and with a half for rounding.
+    #[inline]
+    fn residuals(self, group: &Group, unit: usize) -> [i32; UNIT_SAMPLES] {
         let rows = group[PARAMETER_BYTES..].as_chunks::<4>().0;
+        let bits = if self.is_8_bit { 8 } else { 4 };
+        let (to_top, mask) = (32 - bits * (unit + 1), !0 << (32 - bits));
+        let to_place = 16 - 6 + (group[4 + unit] & 15).min(self.greatest_range());
+        std::array::from_fn(|step| (((i32::from_le_bytes(rows[step]) << to_top) & mask) >> to_place) + 32)
+    }
+
+    /// `history` holds each side's last sample and the one before.
+    fn decode_group<const CHANNELS: usize>(
+        self,
+        group: &Group,
+        history: &mut [[i64; 2]; 2],
+        output: &mut [i16],
+    ) {
+        let stretches = output.as_chunks_mut::<CHANNELS>().0.as_chunks_mut::<UNIT_SAMPLES>().0;
         for unit in 0..self.units() {
-            let parameter = group[4 + unit];
-            let [near, far] = FILTERS[usize::from(parameter >> 4 & 3)];
-            let range = (parameter & 15).min(self.greatest_range());
-            let (side, column) = (unit % channels, self.sample_byte(unit, 0) % 4);
+            let [near, far] = FILTERS[usize::from(group[4 + unit] >> 4 & 3)];
+            let side = unit % CHANNELS;
             let [mut last, mut earlier] = history[side];
-            let slots = output[(unit - side) * UNIT_SAMPLES..].chunks_exact_mut(channels);
-            for (row, slot) in rows.iter().zip(slots) {
+            for (residual, slot) in self.residuals(group, unit).iter().zip(&mut stretches[unit / CHANNELS]) {
                 // Everything that does not wait for the last sample is summed first.
-                let known = ((self.scaled(unit, row[column]) >> range) << 6) + far * earlier + 32;
-                let mut sample = (known + near * last) >> 6;
-                if i16::try_from(sample).is_err() {
-                    sample = saturate(sample);
-                }
-                (earlier, last) = (last, sample);
-                slot[side] = sample as i16;
+                let known = i64::from(*residual) + far * earlier;
+                (earlier, last) = (last, saturated((known + near * last) >> 6));
+                slot[side] = last as i16;
             }
             history[side] = [last, earlier];
         }
     }
-}
-
-/// Out of line, so that the rare case stays off the chain from one sample to the next.
-#[cold]
-#[inline(never)]
-fn saturate(sample: i32) -> i32 {
-    sample.clamp(i16::MIN.into(), i16::MAX.into())
 }
 
 impl fmt::Display for Adpcm {
@@ -233,7 +234,10 @@ impl Samples for Stored {
             let stored = &mut stored[..block_bytes.min(rest.len as usize)];
             rest.layer.read_into(rest.start, stored)?;
             for (group, output) in self.packing.groups(stored).zip(samples.chunks_exact_mut(group_len)) {
-                self.coding.decode_group(group, &mut history, output);
+                match self.coding.is_stereo {
+                    true => self.coding.decode_group::<2>(group, &mut history, output),
+                    false => self.coding.decode_group::<1>(group, &mut history, output),
+                }
             }
             let made = wanted.min(samples.len());
             sink(&samples[..made])?;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::asset::{Origin, PerElement, Samples, Sound};
 use crate::bytes::{Bytes, Result, Span};
+use crate::codec::sample::saturated;
 
 pub const FRAME_BYTES: usize = 8;
 const FRAME_SAMPLES: usize = 14;
@@ -69,8 +70,7 @@ impl Samples for Adpcm {
                     for (residual, slot) in residuals(*byte).into_iter().zip(pair) {
                         // Everything that does not wait for the last sample is summed first.
                         let known = (i64::from(residual) << ((header & 15) + 11)) + 1024 + far * before_last;
-                        let sample = (known + near * last) >> 11;
-                        (before_last, last) = (last, sample.clamp(i16::MIN.into(), i16::MAX.into()));
+                        (before_last, last) = (last, saturated((known + near * last) >> 11));
                         *slot = last as i16;
                     }
                 }

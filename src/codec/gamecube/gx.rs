@@ -190,32 +190,40 @@ impl Texels {
 
     fn paint_tiles<const TILE_WIDTH: usize>(&self, pixels: &mut [Rgba], palette: &[Rgba; 256]) {
         let (width, tile_height) = (self.layout.size.x.max(1) as usize, self.layout.tile().y as usize);
-        let mut tiles = self.stored.chunks(TILE_WIDTH * tile_height * self.layout.format.bits() / 8);
-        for band in pixels.chunks_mut(width * tile_height) {
-            for (left, stored) in (0..width).step_by(TILE_WIDTH).zip(&mut tiles) {
-                let mut tile = [[Rgba::default(); TILE_WIDTH]; 8];
-                self.convert(stored, palette, tile.as_flattened_mut());
-                for (row, colours) in band.chunks_mut(width).zip(&tile) {
-                    match row[left..].first_chunk_mut() {
-                        Some(whole) => *whole = *colours,
-                        None => row[left..].copy_from_slice(&colours[..width - left]),
-                    }
+        let tile_len = TILE_WIDTH * tile_height;
+        let mut colours = vec![Rgba::default(); width.div_ceil(TILE_WIDTH) * tile_len];
+        let band_bytes = colours.len() * self.layout.format.bits() / 8;
+        for (band, stored) in pixels.chunks_mut(width * tile_height).zip(self.stored.chunks(band_bytes)) {
+            if stored.len() < band_bytes {
+                colours.fill(Rgba::default());
+            }
+            self.convert(stored, palette, &mut colours);
+            let tile_rows = colours.as_chunks::<TILE_WIDTH>().0;
+            for (y, row) in band.chunks_mut(width).enumerate() {
+                let (whole, edge) = row.as_chunks_mut::<TILE_WIDTH>();
+                for (pixels, tile) in whole.iter_mut().zip(tile_rows.chunks_exact(tile_height)) {
+                    *pixels = tile[y];
+                }
+                if let Some(last) = tile_rows.get(whole.len() * tile_height + y) {
+                    edge.copy_from_slice(&last[..edge.len()]);
                 }
             }
         }
     }
 
-    /// The colours of one tile or of all plain rows, in their stored order. Each format has its own loop.
-    #[inline(always)]
+    /// The colours of some tiles or of all plain rows, in their stored order. Each format has its own loop.
     fn convert(&self, stored: &[u8], palette: &[Rgba; 256], colours: &mut [Rgba]) {
         let Layout { format, is_tiled, endian, low_nibble_first, .. } = self.layout;
         let nibbles = |colours: &mut [Rgba], colour_of: [Rgba; 16]| {
-            for (pair, byte) in colours.chunks_mut(2).zip(stored) {
-                let byte = if low_nibble_first { byte.rotate_left(4) } else { *byte };
-                for (colour, nibble) in pair.iter_mut().zip([byte >> 4, byte & 15]) {
-                    *colour = colour_of[usize::from(nibble)];
-                }
-            }
+            let pair_of = |byte: u8| {
+                let byte = if low_nibble_first { byte.rotate_left(4) } else { byte };
+                [colour_of[usize::from(byte >> 4)], colour_of[usize::from(byte & 15)]]
+            };
+            let (pairs, odd) = colours.as_chunks_mut::<2>();
+            pairs.iter_mut().zip(stored).for_each(|(pair, byte)| *pair = pair_of(*byte));
+            odd.iter_mut()
+                .zip(stored.get(pairs.len()))
+                .for_each(|(colour, byte)| *colour = pair_of(*byte)[0]);
         };
         let word = |stored| word(stored, endian);
         match format {
@@ -231,11 +239,11 @@ impl Texels {
             Format::Rgb8 => each(stored, colours, |[r, g, b]| [r, g, b, 255]),
             Format::Rgba8 if !is_tiled => each(stored, colours, |colour| colour),
             Format::Rgba8 => {
-                let pairs = stored.as_chunks::<2>().0;
-                for (colour, (&[a, r], &[g, b])) in
-                    colours.iter_mut().zip(pairs.iter().zip(pairs.iter().skip(16)))
-                {
-                    *colour = [r, g, b, a];
+                for (colours, tile) in colours.chunks_mut(16).zip(stored.as_chunks::<2>().0.chunks(32)) {
+                    let (first, second) = tile.split_at(tile.len().min(16));
+                    for (colour, (&[a, r], &[g, b])) in colours.iter_mut().zip(first.iter().zip(second)) {
+                        *colour = [r, g, b, a];
+                    }
                 }
             }
             Format::Cmpr => {

@@ -10,6 +10,7 @@ const SHORTEST_MATCH: usize = 3;
 const BEST_RATIO: usize = 9;
 /// Runs are copied at this fixed width, which is faster than copying their own length.
 const WIDE_COPY: usize = 32;
+const WIDE_MATCH: usize = 18;
 
 /// Takes a span that starts at the `MIO0` signature.
 #[derive(Clone, Copy, Debug)]
@@ -142,7 +143,9 @@ impl Codec for Mio0 {
                     return Err(fault(match_at, message));
                 };
                 if distance >= length {
-                    output.copy_within(from..from + WIDE_COPY, made);
+                    let mut run = [0; WIDE_MATCH];
+                    run.copy_from_slice(&output[from..from + WIDE_MATCH]);
+                    output[made..made + WIDE_MATCH].copy_from_slice(&run);
                 } else {
                     let overlapping = &mut output[from..made + length];
                     (0..length).for_each(|step| overlapping[distance + step] = overlapping[step]);

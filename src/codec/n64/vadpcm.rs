@@ -41,6 +41,7 @@ impl CodeBook {
         numbered.try_for_each(|(index, frame)| self.predictor(frames, index, frame).map(drop))
     }
 
+    #[inline]
     fn predictor(&self, frames: &Span, index: usize, frame: &[u8; FRAME_BYTES]) -> Result<&Predictor> {
         let (wanted, count) = (frame[0] & 15, self.predictors.len());
         self.predictors.get(usize::from(wanted)).ok_or_else(|| {

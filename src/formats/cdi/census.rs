@@ -6,6 +6,7 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use smol_str::SmolStr;
 
 use super::sector::{Damage, Layout, StreamId, Subheader, Type, user_data_label};
 use super::sectors::Sectors;
@@ -93,7 +94,7 @@ impl Census {
     }
 
     /// The user data of some sectors, joined.
-    pub fn payload(&self, name: impl Into<String>, indices: &[usize]) -> Layer {
+    pub fn payload(&self, name: impl Into<SmolStr>, indices: &[usize]) -> Layer {
         let mut pieces = Pieces::default();
         indices.iter().for_each(|index| pieces.push(&self.user_data(*index)));
         pieces.into_layer(name)

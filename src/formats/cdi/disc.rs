@@ -96,7 +96,7 @@ impl Content for Disc {
                     1 => name.clone(),
                     repeat => format!("{name}~{repeat}"),
                 };
-            let entry = Entry { name: name.clone(), ..file.entry(&layer_name) };
+            let entry = Entry { name: name.as_str().into(), ..file.entry(&layer_name) };
             (tree.insert(file.folders.iter().map(String::as_str), entry), file)
         };
         let files: Vec<_> =

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smol_str::SmolStr;
+
 use super::sector::{FORM_1_BYTES, Layout, Subheader};
 use crate::bytes::{Bytes, Layer, Pieces, Result, Span};
 
@@ -40,7 +42,7 @@ impl Sectors {
     }
 
     /// The same sectors in a layer of their own.
-    pub fn named(&self, name: impl Into<String>) -> Self {
+    pub fn named(&self, name: impl Into<SmolStr>) -> Self {
         Self { span: self.span.to_layer(name).all(), ..self.clone() }
     }
 
@@ -70,7 +72,7 @@ impl Sectors {
     }
 
     /// At most `len` bytes of user data, where every sector holds `user_bytes`.
-    pub fn payload(&self, name: impl Into<String>, user_bytes: usize, len: u64) -> Layer {
+    pub fn payload(&self, name: impl Into<SmolStr>, user_bytes: usize, len: u64) -> Layer {
         let len = len.min((self.len() * user_bytes) as u64);
         if self.layout == Layout::Cooked {
             return self.span.sub(0, len).to_layer(name);
@@ -83,7 +85,7 @@ impl Sectors {
     }
 
     /// [`Sectors::payload`] of an ordinary file.
-    pub fn plain(&self, name: impl Into<String>, len: u64) -> Layer {
+    pub fn plain(&self, name: impl Into<SmolStr>, len: u64) -> Layer {
         self.payload(name, FORM_1_BYTES, len)
     }
 }

@@ -1,9 +1,11 @@
 //! The data file: a banner, then equal chunks of records. Either file of a pair opens it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
+use smol_str::SmolStr;
 
 use super::catalog::{Catalog, Listed};
 use super::names::{self, Names};
@@ -12,7 +14,9 @@ use super::scope::Scope;
 use super::show::Level;
 use super::types::Type;
 use crate::asset::{Asset, Kind};
-use crate::bytes::{Endian, Error, Label, Layer, Problem, Reader, Result, Role, Severity, latin1, limits};
+use crate::bytes::{
+    Endian, Error, Label, Layer, Problem, Reader, Result, Role, Severity, Span, latin1, limits,
+};
 use crate::formats::{Candidate, Content, Context, Entry, Identity, Place, Tree};
 
 const HEADER_BYTES: u64 = 0x800;
@@ -137,7 +141,7 @@ impl Archive {
             let charged = self.data.all().charge_members(records.len()).inspect_err(|_| records = Vec::new());
             let names = self.names.as_ref().map_or_else(|| Ok(Names::default()), names::read);
             let names = names.map_err(|error| problems.push(error.into_problem())).unwrap_or_default();
-            let (records, entries) = arrange(records, &names);
+            let (records, entries) = arrange(records, &names, self.dialect);
             Index {
                 catalog: Arc::new(Catalog::new(records, names)),
                 entries: charged.map(|()| entries),
@@ -207,20 +211,21 @@ impl Content for Archive {
 }
 
 /// Folders follow the `>` paths. A record without a name goes by its id, in a folder for its type.
-fn arrange(records: Vec<Record>, names: &Names) -> (Vec<Listed>, Vec<Entry>) {
+fn arrange(records: Vec<Header>, names: &Names, dialect: Dialect) -> (Vec<Listed>, Vec<Entry>) {
     let mut tree = Tree::default();
-    let has_level = records.iter().any(|record| record.kind_of() == Some(Type::Node));
+    let has_level = records.iter().any(|record| record.type_id == Type::Node as u32);
     if has_level {
         let entry = Entry::derived(LEVEL, Identity::new(Kind::Scene, "level", Level));
         tree.insert([], Entry { caption: Some("all nodes".to_owned()), ..entry });
     }
-    let list = |record: Record| {
-        let full_name = names.get(&record.id).map_or_else(
-            || format!("{}>{:08X}", record.type_name(), record.id),
-            |name| name.strip_prefix("DB:>").unwrap_or(name).to_owned(),
-        );
+    let list = |Header { id, link, type_id, payload }| {
+        let full_name: Cow<str> = match names.get(&id) {
+            Some(name) => name.strip_prefix("DB:>").unwrap_or(name).into(),
+            None => format!("{}>{id:08X}", Type::name_of(type_id)).into(),
+        };
         let (folders, name) = full_name.rsplit_once('>').unwrap_or(("", &full_name));
-        let record = Record { bytes: record.bytes.origins()[0].to_layer(name), ..record };
+        let name = SmolStr::new(name);
+        let record = Record { id, link, type_id, bytes: payload.to_layer(name.clone()), dialect };
         let entry = Entry::known(name, record.bytes.clone(), record.identity());
         Listed { record, path: tree.insert(folders.split('>'), entry).into() }
     };
@@ -230,17 +235,25 @@ fn arrange(records: Vec<Record>, names: &Names) -> (Vec<Listed>, Vec<Entry>) {
     (listed, entries)
 }
 
-fn walk_quietly(data: &Layer, dialect: Dialect) -> (Vec<Record>, Vec<Problem>) {
+fn walk_quietly(data: &Layer, dialect: Dialect) -> (Vec<Header>, Vec<Problem>) {
     let (mut r, scope) = (Reader::new(data, false), Scope::silent());
     let mut walk = Walk::new(dialect, &scope);
     r.attempt(|r| walk.file(r, data));
     (walk.records, r.finish().1)
 }
 
+/// What the 16 bytes before a payload say.
+struct Header {
+    id: u32,
+    link: u32,
+    type_id: u32,
+    payload: Span,
+}
+
 struct Walk<'a> {
     dialect: Dialect,
     scope: &'a Scope<'a>,
-    records: Vec<Record>,
+    records: Vec<Header>,
     ids: HashSet<u32>,
 }
 
@@ -294,8 +307,7 @@ impl<'a> Walk<'a> {
         let link = self.scope.hash(r, ("link_name", "The hash of a short name, or the same again."))?;
         let payload = r.ahead().sub(0, (size - RECORD_HEADER_BYTES).into());
         r.skip(Label::from("payload").role(Role::Member), payload.len as usize)?;
-        let bytes = payload.to_layer("payload");
-        self.records.push(Record { id, link, type_id, bytes, dialect: self.dialect });
+        self.records.push(Header { id, link, type_id, payload });
         Ok(())
     }
 }

@@ -1,14 +1,17 @@
 //! The name file: lines of `-853289997 "WORLD"` that turn ids back into text.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::scope::Scope;
 use crate::asset::{Asset, Row, Table};
 use crate::bytes::{Layer, Reader, Result, Value, latin1};
 use crate::formats::{Content, Context};
+
+const USUAL_LINE_UNITS: usize = 48;
 
 pub type Names = HashMap<u32, Arc<str>>;
 
@@ -25,14 +28,14 @@ struct Listing {
 }
 
 /// Ranges count in code units.
-struct Line {
+struct Line<'a> {
     range: Range<usize>,
-    entry: Option<Named>,
+    entry: Option<Named<'a>>,
 }
 
-struct Named {
+struct Named<'a> {
     id: u32,
-    name: String,
+    name: Cow<'a, str>,
     number: Range<usize>,
     quoted: Range<usize>,
 }
@@ -45,14 +48,16 @@ impl Listing {
             [0xFE, 0xFF, ..] => (2, 2, 1),
             _ => (0, 1, 0),
         };
-        let mut units: Vec<u8> =
-            stored[mark_len..].chunks_exact(unit_len).map(|unit| unit[low_byte]).collect();
+        let mut units: Vec<u8> = match unit_len {
+            1 => stored[mark_len..].to_vec(),
+            _ => stored[mark_len..].chunks_exact(unit_len).map(|unit| unit[low_byte]).collect(),
+        };
         units.truncate(memchr::memchr(0, &units).unwrap_or(units.len()));
         Self { units, mark_len, unit_len }
     }
 
     /// Each line includes the line ends and blank lines after it.
-    fn lines(&self) -> impl Iterator<Item = Line> {
+    fn lines(&self) -> impl Iterator<Item = Line<'_>> {
         let mut start = 0;
         std::iter::from_fn(move || {
             let rest = self.units.get(start..).filter(|rest| !rest.is_empty())?;
@@ -65,14 +70,14 @@ impl Listing {
     }
 }
 
-impl Named {
-    fn parse(line: &[u8], start: usize) -> Option<Self> {
+impl<'a> Named<'a> {
+    fn parse(line: &'a [u8], start: usize) -> Option<Self> {
         let open = memchr::memchr(b'"', line)?;
         let close = memchr::memrchr(b'"', line).filter(|close| *close > open)?;
         let digits = str::from_utf8(line[..open].trim_ascii()).ok()?;
         let id = digits.parse().map(i32::cast_unsigned).or_else(|_| digits.parse()).ok()?;
         let stored = &line[open + 1..close];
-        let name = str::from_utf8(stored).map_or_else(|_| latin1(stored), str::to_owned);
+        let name = str::from_utf8(stored).map_or_else(|_| latin1(stored).into(), Cow::from);
         let number = start..start + line[..open].trim_ascii_end().len();
         Some(Self { id, name, number, quoted: start + open..start + close + 1 })
     }
@@ -80,7 +85,9 @@ impl Named {
 
 pub fn read(file: &Layer) -> Result<Names> {
     let listing = Listing::new(&file.all().read()?);
-    Ok(listing.lines().filter_map(|line| line.entry).map(|entry| (entry.id, entry.name.into())).collect())
+    let mut names = Names::with_capacity(listing.units.len() / USUAL_LINE_UNITS);
+    names.extend(listing.lines().filter_map(|line| line.entry).map(|entry| (entry.id, entry.name.into())));
+    Ok(names)
 }
 
 /// Whether one of the first lines holds a name beside its own hash, which no other text does by chance.
@@ -121,7 +128,7 @@ fn read_line(r: &mut Reader, listing: &Listing, line: Line, scope: &Scope) -> Re
     let start = r.offset();
     r.decoded("id", len(number.clone()), "decimal", Value::Hex(id.into()))?;
     r.skip("padding", len(number.end..quoted.start))?;
-    r.decoded("name", len(quoted.clone()), "text", name.as_str())?;
+    r.decoded("name", len(quoted.clone()), "text", &*name)?;
     if hash(&name) != id {
         r.note(format_args!("the name hashes to {:08X}, but is listed as {id:08X}", hash(&name)));
     }
@@ -132,7 +139,7 @@ fn read_line(r: &mut Reader, listing: &Listing, line: Line, scope: &Scope) -> Re
     r.skip("padding_line_end", len(quoted.end..line.range.end))?;
     let type_name = target.as_ref().map_or(Value::None, |it| it.record.type_name().as_ref().into());
     Ok(Some(Row {
-        cells: vec![name.into(), Value::Hex(id.into()), type_name],
+        cells: vec![(*name).into(), Value::Hex(id.into()), type_name],
         span: Some(r.since(start)),
         links: target.map(|it| ("record", it.address)).into_iter().collect(),
         ..Row::default()

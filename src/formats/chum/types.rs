@@ -1,5 +1,7 @@
 //! The 28 record types, and what is known of each without reading it.
 
+use std::borrow::Cow;
+
 use crc::{CRC_32_ISO_HDLC, Crc};
 
 use crate::asset::Kind;
@@ -64,6 +66,11 @@ types! {
 impl Type {
     pub fn from_id(id: u32) -> Option<Self> {
         Self::ALL.iter().copied().find(|it| *it as u32 == id)
+    }
+
+    /// An id that is not known goes by its digits.
+    pub fn name_of(id: u32) -> Cow<'static, str> {
+        Self::from_id(id).map_or_else(|| format!("{id:08X}").into(), |it| it.name().into())
     }
 
     /// For the types that open with the object header, the kind in it and the flags met in the games.

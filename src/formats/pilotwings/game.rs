@@ -1,9 +1,11 @@
 //! Following the small integers by which assets refer to each other.
 
 use std::any::Any;
-use std::collections::{BTreeMap, HashMap};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::container::form::{Stored, Tag, tag_text};
 use super::retail::Release;
@@ -20,7 +22,7 @@ pub struct Shelf {
     /// What things made from many assets are cached under.
     anchor: Span,
     /// Changes with the set of assets, since a folder's files can change one by one.
-    fingerprint: DefaultHasher,
+    fingerprint: u64,
     release: Option<Release>,
     is_loose: bool,
 }
@@ -46,7 +48,7 @@ impl Shelf {
 
     /// The first asset to claim an index keeps it.
     pub fn insert(&mut self, file_type: Tag, index: usize, item: Item) {
-        item.stored.layer.hash(&mut self.fingerprint);
+        self.fingerprint = cache::variant((self.fingerprint, &item.stored.layer));
         self.indices.insert(item.stored.layer.id(), index);
         self.assets.entry(file_type).or_default().entry(index).or_insert(item);
     }
@@ -92,6 +94,24 @@ pub trait Parse: Weigh + Any + Send + Sync + Sized {
     fn parse(r: &mut Reader, own: &Handle, game: &Game) -> Result<Self>;
 }
 
+struct Parsed<T> {
+    asset: Arc<T>,
+    /// Parsing it again would report nothing.
+    is_flawless: bool,
+}
+
+impl<T> Parsed<T> {
+    fn by(r: &Reader, asset: T) -> Self {
+        Self { asset: Arc::new(asset), is_flawless: !r.has_problems() }
+    }
+}
+
+impl<T: Weigh> Weigh for Parsed<T> {
+    fn weight(&self) -> usize {
+        self.asset.weight()
+    }
+}
+
 /// A shelf, as reached by some address. Cheap to clone.
 #[derive(Clone)]
 pub struct Game {
@@ -103,9 +123,7 @@ pub struct Game {
 
 impl Game {
     pub fn new(shelf: Arc<Shelf>, root: Address) -> Self {
-        let mut hasher = shelf.fingerprint.clone();
-        root.hash(&mut hasher);
-        Self { shelf, root, key: hasher.finish() }
+        Self { key: cache::variant((shelf.fingerprint, &root)), shelf, root }
     }
 
     pub fn release(&self) -> Option<Release> {
@@ -153,9 +171,11 @@ impl Game {
         let bytes = item.stored.layer.all();
         let parsed = cache::get(&bytes, self.key, || {
             let own = Handle { stored: item.stored.clone(), address: self.address_of(&item.path) };
-            Reader::quietly(&bytes, |r| T::parse(r, &own, self))
+            let mut r = Reader::new(&bytes.layer, false);
+            let asset = r.open(&bytes, |r| T::parse(r, &own, self))?;
+            Ok(Parsed::by(&r, asset))
         });
-        parsed.map_err(|error| {
+        parsed.map(|parsed| parsed.asset.clone()).map_err(|error| {
             Error::damaged(format!("{} cannot be read ({})", item.path, error.into_problem().message))
         })
     }
@@ -166,9 +186,7 @@ impl Game {
         recipe: impl Hash,
         make: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<T>> {
-        let mut hasher = DefaultHasher::new();
-        (self.key, recipe).hash(&mut hasher);
-        cache::get(&self.shelf.anchor, hasher.finish(), make)
+        cache::get(&self.shelf.anchor, cache::variant((self.key, recipe)), make)
     }
 
     fn missing(&self, file_type: Tag, index: usize) -> String {
@@ -187,8 +205,13 @@ pub struct Subject {
 impl Subject {
     /// Parses it with its fields and problems, and spares the assets that use it a second parse.
     pub fn parse<T: Parse>(&self, r: &mut Reader) -> Result<Arc<T>> {
-        let parsed = T::parse(r, &self.own, &self.game)?;
-        cache::get(&self.own.stored.layer.all(), self.game.key, || Ok(parsed))
+        let (bytes, key) = (self.own.stored.layer.all(), self.game.key);
+        let earlier = cache::find::<Parsed<T>>(&bytes, key).filter(|it| it.is_flawless && !r.is_recording());
+        if let Some(earlier) = earlier {
+            return Ok(earlier.asset.clone());
+        }
+        let asset = T::parse(r, &self.own, &self.game)?;
+        Ok(cache::get(&bytes, key, || Ok(Parsed::by(r, asset)))?.asset.clone())
     }
 
     /// Among the assets of its type.

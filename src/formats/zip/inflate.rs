@@ -26,7 +26,7 @@ pub fn layer(name: &str, Member { record, stored, data }: &Member, admitted: Res
         admitted,
         spilled: OnceLock::new(),
     };
-    Layer::derive(name, record.size.min(LARGEST_CLAIM), vec![data.clipped()], source)
+    Layer::derive(name, record.size.min(LARGEST_CLAIM), [data.clipped()], source)
 }
 
 struct Deflated {

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use smol_str::SmolStr;
+
 use super::FRAME_BYTES;
 use crate::bytes::{Layer, Pieces, Ranges, Region, Result, Source, Span};
 use crate::formats::cdi::sector::{RAW_BYTES, SYNC};
@@ -26,7 +28,7 @@ pub fn without_subcode(frames: &Span) -> Span {
 }
 
 /// The first `stride` bytes of each frame.
-pub fn sectors_of_frames(name: impl Into<String>, frames: &Span, stride: usize) -> Span {
+pub fn sectors_of_frames(name: impl Into<SmolStr>, frames: &Span, stride: usize) -> Span {
     let mut pieces = Pieces::default();
     pieces.push_strided(&frames.sub(0, stride as u64), FRAME_BYTES as u64, frames.len / FRAME_BYTES as u64);
     pieces.into_layer(name).all()

@@ -181,7 +181,7 @@ impl Source {
             Entry { is_derived: true, ..Entry::known(index.to_string(), bytes, identity) }
         });
         Some(match <[Entry; 1]>::try_from(pictures.collect::<Vec<_>>()) {
-            Ok([only]) => Entry { name, ..only },
+            Ok([only]) => Entry { name: name.into(), ..only },
             Err(pictures) => Entry::folder(name, pictures),
         })
     }

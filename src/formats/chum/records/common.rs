@@ -173,27 +173,34 @@ fn stand_in<T: Copy>(
 }
 
 /// Checks an index, read last, against the length of the list that it counts in.
-#[inline]
+#[inline(always)]
 pub fn check_index(r: &mut Reader, index: usize, len: usize, items: &str) -> usize {
     if index >= len {
-        r.error(format_args!("the index {index} is out of range: there are {len} {items}"));
+        report_index(r, index, len, items);
     }
     index
 }
 
-#[inline]
+#[cold]
+fn report_index(r: &mut Reader, index: usize, len: usize, items: &str) {
+    r.error(format_args!("the index {index} is out of range: there are {len} {items}"));
+}
+
+#[inline(always)]
 pub fn index16(r: &mut Reader, label: impl Into<Label>, len: usize, items: &str) -> Result<usize> {
     let index = r.u16(label)?;
     Ok(check_index(r, index.into(), len, items))
 }
 
-#[inline]
 pub fn bezier([start, start_handle, end_handle, end]: [Vec3; 4], t: f32) -> Vec3 {
+    let [a, b, c, d] = bezier_weights(t);
+    start * a + start_handle * b + end_handle * c + end * d
+}
+
+/// The share of each control point of a cubic curve.
+pub fn bezier_weights(t: f32) -> [f32; 4] {
     let s = 1.0 - t;
-    start * (s * s * s)
-        + start_handle * (3.0 * t * s * s)
-        + end_handle * (3.0 * t * t * s)
-        + end * (t * t * t)
+    [s * s * s, 3.0 * t * s * s, 3.0 * t * t * s, t * t * t]
 }
 
 /// Reads the 100 bytes that open the types that a node can place, and gives their flags.

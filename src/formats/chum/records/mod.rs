@@ -22,7 +22,7 @@ use crate::bytes::{Endian, Error, Layer, Problem, Reader, Result, Severity, Span
 use crate::formats::Identity;
 use crate::formats::text::looks_like_text;
 
-pub use common::{Ref, bezier};
+pub use common::{Ref, bezier, bezier_weights};
 
 /// Which build of the engine wrote a record.
 #[derive(Clone, Copy, Debug)]
@@ -85,7 +85,7 @@ impl Record {
     }
 
     pub fn type_name(&self) -> Cow<'static, str> {
-        self.kind_of().map_or_else(|| format!("{:08X}", self.type_id).into(), |it| it.name().into())
+        Type::name_of(self.type_id)
     }
 
     pub fn identity(&self) -> Identity {

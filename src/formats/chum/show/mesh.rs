@@ -28,7 +28,9 @@ pub struct Triangulated {
 impl Triangulated {
     /// Triangles are sorted by material. Those with a missing or damaged position are left out.
     pub fn new(stored: Arc<stored::Mesh>) -> Self {
-        let (mut corners, mut triangles, mut starts) = (Vec::new(), Vec::new(), Vec::new());
+        let most = stored.strips.iter().map(|strip| strip.indices.len().saturating_sub(2)).sum();
+        let (mut triangles, mut starts) = (Vec::with_capacity(most), Vec::with_capacity(most));
+        let mut corners = Vec::with_capacity(stored.positions.len());
         let mut vertex_of = HashMap::with_capacity(stored.positions.len() * 2);
         let mut strips: Vec<_> = stored.strips.iter().enumerate().collect();
         strips.sort_by_key(|(_, strip)| stored.material_slot(strip));

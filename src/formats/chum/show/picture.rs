@@ -1,6 +1,5 @@
 //! A BITMAP as a picture, under each of the readings that its sources leave open.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use super::traced::Owned;
@@ -80,8 +79,7 @@ impl Reading {
     }
 
     fn picture(self, bitmap: &Bitmap, of: &Target) -> Result<Arc<Picture>> {
-        let variant = BuildHasherDefault::<DefaultHasher>::default().hash_one((self, &of.address));
-        cache::get(&bitmap.data, variant, || {
+        cache::get(&bitmap.data, cache::variant((self, &of.address)), || {
             let mut len = self.layout.stored_len().min(bitmap.data.len);
             if bitmap.is_cut_rgba && self.layout.format == Format::Rgba8 {
                 const TILE_BYTES: u64 = 64;

@@ -1,8 +1,9 @@
 //! A SURFACE as a grid of triangles on each patch, and its control net.
 
+use std::array::from_fn;
 use std::sync::Arc;
 
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Mat4, Vec2, Vec3, Vec3A};
 
 use super::stage::{Piece, Stage, Stratum};
 use super::traced::{OWN, Parts, gathered};
@@ -10,7 +11,7 @@ use crate::asset::Origin;
 use crate::asset::scene::{Batch, Form, MarkerShape, Mesh, Vertex};
 use crate::bytes::Result;
 use crate::bytes::limits::Limit;
-use crate::formats::chum::records::bezier;
+use crate::formats::chum::records::bezier_weights;
 use crate::formats::chum::records::surface::{Patch, Surface};
 use crate::formats::chum::scope::Target;
 
@@ -24,13 +25,15 @@ pub fn tessellate(stage: &mut Stage, of: &Target, surface: &Arc<Surface>) -> Res
     patches.sort_by_key(|(_, patch)| patch.material);
     let mut vertices = Vec::with_capacity(patches.len() * each_vertices);
     let mut triangles = Vec::with_capacity(patches.len() * each_triangles);
-    let (mut batches, mut drawn) = (Vec::new(), Vec::new());
+    let (mut batches, mut drawn) = (Vec::new(), Vec::with_capacity(patches.len()));
+    let grid = grid(steps as u32);
+    let stops: Vec<Stop> = (0..=steps).map(|step| Stop::at(step as f32 / steps as f32)).collect();
     for run in patches.chunk_by(|left, right| left.1.material == right.1.material) {
         let first = triangles.len();
         for (number, patch) in run {
             let corner = vertices.len() as u32;
-            if sample(surface, patch, steps, &mut vertices).is_some() {
-                triangles.extend(grid(corner, steps as u32));
+            if sample(surface, patch, &stops, &mut vertices).is_some() {
+                triangles.extend(grid.iter().map(|[a, b, c]| [corner + a, corner + b, corner + c]));
                 drawn.push(*number);
             }
         }
@@ -57,36 +60,52 @@ pub fn tessellate(stage: &mut Stage, of: &Target, surface: &Arc<Surface>) -> Res
     Ok(Piece::new(of, Stratum::Geometry, Form::Mesh(mesh.into())))
 }
 
+/// A place along either axis of a patch.
+struct Stop {
+    share: f32,
+    weights: [Vec3A; 4],
+}
+
+impl Stop {
+    fn at(share: f32) -> Self {
+        Self { share, weights: bezier_weights(share).map(Vec3A::splat) }
+    }
+
+    #[inline]
+    fn on(&self, [a, b, c, d]: [Vec3A; 4]) -> Vec3A {
+        a * self.weights[0] + b * self.weights[1] + c * self.weights[2] + d * self.weights[3]
+    }
+}
+
 /// Appends the patch's vertices row by row, or nothing if it is damaged.
-fn sample(surface: &Surface, patch: &Patch, steps: usize, vertices: &mut Vec<Vertex>) -> Option<()> {
+fn sample(surface: &Surface, patch: &Patch, stops: &[Stop], vertices: &mut Vec<Vertex>) -> Option<()> {
+    let net = surface.net(patch)?;
+    let columns: [[Vec3A; 4]; 4] = from_fn(|column| from_fn(|row| net[row][column].into()));
     // A point on the patch is an average of these, so it cannot overflow if they are far from doing so.
-    let net = surface.net(patch).filter(|net| net.as_flattened().iter().all(|it| (*it * 2.0).is_finite()))?;
-    let normals =
-        patch.normals.map(|index| surface.normals.get(usize::from(index)).copied().unwrap_or_default());
-    let along = |step: usize| step as f32 / steps as f32;
-    let columns = [0, 1, 2, 3].map(|column| net.map(|row| row[column]));
-    for t in (0..=steps).map(along) {
-        let across = columns.map(|column| bezier(column, t));
+    if !columns.as_flattened().iter().all(|it| (*it * 2.0).is_finite()) {
+        return None;
+    }
+    let normal = |corner: usize| surface.normals.get(usize::from(patch.normals[corner])).copied();
+    let normals: [Vec3A; 4] = from_fn(|corner| normal(corner).unwrap_or_default().into());
+    for row in stops {
+        let (across, t) = (from_fn(|column| row.on(columns[column])), row.share);
         let uvs: [Vec2; 2] = [patch.uvs[0].lerp(patch.uvs[3], t), patch.uvs[1].lerp(patch.uvs[2], t)];
         let normals = [normals[0].lerp(normals[3], t), normals[1].lerp(normals[2], t)];
-        vertices.extend((0..=steps).map(along).map(|s| Vertex {
-            position: bezier(across, s),
-            normal: normals[0].lerp(normals[1], s).normalize_or_zero(),
-            uv: uvs[0].lerp(uvs[1], s),
+        vertices.extend(stops.iter().map(|stop| Vertex {
+            position: stop.on(across).into(),
+            normal: normals[0].lerp(normals[1], stop.share).normalize_or_zero().into(),
+            uv: uvs[0].lerp(uvs[1], stop.share),
             colour: [255; 4],
         }));
     }
     Some(())
 }
 
-/// From the front, a patch's corners go clockwise.
-fn grid(first: u32, steps: u32) -> impl Iterator<Item = [u32; 3]> {
-    let cells =
-        (0..steps).flat_map(move |row| (0..steps).map(move |column| first + row * (steps + 1) + column));
-    cells.flat_map(move |at| {
-        let below = at + steps + 1;
-        [[at, below, below + 1], [at, below + 1, at + 1]]
-    })
+/// The triangles of one patch. From the front, its corners go clockwise.
+fn grid(steps: u32) -> Vec<[u32; 3]> {
+    let cells = (0..steps).flat_map(|row| (0..steps).map(move |column| row * (steps + 1) + column));
+    let halves = |at: u32| [[at, at + steps + 1, at + steps + 2], [at, at + steps + 2, at + 1]];
+    cells.flat_map(halves).collect()
 }
 
 fn patch_parts(surface: &Surface, patch: &Patch) -> Parts {

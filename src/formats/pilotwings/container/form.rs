@@ -1,7 +1,9 @@
 //! FORM files: tagged chunks, any of which may be wrapped in a `GZIP` chunk that holds MIO0.
 
+use smol_str::format_smolstr;
+
 use crate::bytes::limits::{self, Limit};
-use crate::bytes::{Error, Layer, Pieces, Reader, Result, Role, Severity, Span, latin1};
+use crate::bytes::{Error, Label, Layer, Pieces, Reader, Result, Role, Severity, Span, latin1};
 use crate::codec::n64::{Mio0, mio0};
 
 pub type Tag = [u8; 4];
@@ -17,6 +19,15 @@ const ALIGNMENT: usize = 8;
 /// A tag as it stands in addresses and messages.
 pub fn tag_text(tag: Tag) -> String {
     tag.trim_ascii_end().escape_ascii().to_string()
+}
+
+/// Nearly every chunk is one of two, whose names are not worth making each time.
+fn tag_label(tag: Tag) -> Label {
+    match &tag {
+        b"COMM" => "COMM".into(),
+        b"PAD " => "PAD".into(),
+        _ => tag_text(tag).into(),
+    }
 }
 
 /// The tag and the size that a FORM or a chunk starts with.
@@ -54,8 +65,19 @@ pub struct Chunk {
     pub tag: Tag,
     /// With its header.
     pub stored: Span,
-    pub payload: Span,
-    pub is_packed: bool,
+    wrapping: Wrapping,
+}
+
+#[derive(Clone, Copy)]
+enum Wrapping {
+    /// A payload by itself.
+    Bare,
+    Plain,
+    /// `ordinal` counts the file's wrapped chunks from 1.
+    Mio0 {
+        ordinal: usize,
+        len: usize,
+    },
 }
 
 impl Chunk {
@@ -65,17 +87,25 @@ impl Chunk {
         let bytes = &bytes[..bytes.len().min(CHUNK_HEADER_BYTES + size)];
         let stored = ahead.sub(0, bytes.len() as u64);
         let Some((tag, len)) = chunk_header(&bytes[CHUNK_HEADER_BYTES..]).filter(|_| tag == *b"GZIP") else {
-            return Some(Self {
-                tag,
-                payload: stored.after(CHUNK_HEADER_BYTES as u64),
-                stored,
-                is_packed: false,
-            });
+            return Some(Self { tag, stored, wrapping: Wrapping::Plain });
         };
         *unpacked += 1;
-        let name = if *unpacked == 1 { "MIO0".to_owned() } else { format!("MIO0 {unpacked}") };
-        let payload = stored.after(WRAPPER_BYTES as u64).unpacked(name, len as u64, Mio0).all();
-        Some(Self { tag, stored, payload, is_packed: true })
+        Some(Self { tag, stored, wrapping: Wrapping::Mio0 { ordinal: *unpacked, len } })
+    }
+
+    pub fn is_packed(&self) -> bool {
+        matches!(self.wrapping, Wrapping::Mio0 { .. })
+    }
+
+    pub fn payload(&self) -> Span {
+        match self.wrapping {
+            Wrapping::Bare => self.stored.clone(),
+            Wrapping::Plain => self.stored.after(CHUNK_HEADER_BYTES as u64),
+            Wrapping::Mio0 { ordinal, len } => {
+                let name = if ordinal == 1 { "MIO0".into() } else { format_smolstr!("MIO0 {ordinal}") };
+                self.stored.after(WRAPPER_BYTES as u64).unpacked(name, len as u64, Mio0).all()
+            }
+        }
     }
 }
 
@@ -94,7 +124,7 @@ impl Stored {
             }
             Packaging::Chunk => (0..bytes.len(), None),
             Packaging::Payload(tag) => {
-                (0..0, Some(Chunk { tag, stored: all.clone(), payload: all.clone(), is_packed: false }))
+                (0..0, Some(Chunk { tag, stored: all.clone(), wrapping: Wrapping::Bare }))
             }
         };
         let following = std::iter::from_fn(move || {
@@ -110,16 +140,16 @@ impl Stored {
     pub fn plain(&self, tag: &Tag) -> Option<Span> {
         self.chunks()
             .find(|chunk| chunk.tag == *tag)
-            .filter(|chunk| !chunk.is_packed)
-            .map(|chunk| chunk.payload)
+            .filter(|chunk| !chunk.is_packed())
+            .map(|chunk| chunk.payload())
     }
 
     /// The same file with its chunks unwrapped, which the game would accept too. `None` if none is wrapped.
     pub fn unwrapped(&self) -> Option<Layer> {
-        self.chunks().find(|chunk| chunk.is_packed)?;
+        self.chunks().find(|chunk| chunk.is_packed())?;
         let plain_parts = |chunk: Chunk| {
-            let header_at = if chunk.is_packed { CHUNK_HEADER_BYTES as u64 } else { 0 };
-            [chunk.stored.sub(header_at, CHUNK_HEADER_BYTES as u64), chunk.payload]
+            let header_at = if chunk.is_packed() { CHUNK_HEADER_BYTES as u64 } else { 0 };
+            [chunk.stored.sub(header_at, CHUNK_HEADER_BYTES as u64), chunk.payload()]
         };
         let body: Vec<Span> = self.chunks().flat_map(plain_parts).collect();
         let mut pieces = Pieces::default();
@@ -161,7 +191,7 @@ impl Stored {
         mut visit: impl FnMut(&mut Reader, &Tag) -> Result<()>,
     ) -> Result<()> {
         r.open(&self.layer.all(), |r| match self.packaging {
-            Packaging::Payload(tag) => r.group(tag_text(tag), |r| read_payload(r, &tag, &mut visit)),
+            Packaging::Payload(tag) => r.group(tag_label(tag), |r| read_payload(r, &tag, &mut visit)),
             Packaging::Chunk => read_chunks(r, run, visit),
             Packaging::Form(file_type) => {
                 let len = r.group("form", |r| read_form_header(r, file_type))?;
@@ -246,13 +276,13 @@ fn read_chunks(
         }
         count += 1;
         CHUNKS.check(count)?;
-        let is_chunk = |chunk: &Chunk| chunk.is_packed || chunk.tag != [0; 4];
+        let is_chunk = |chunk: &Chunk| chunk.is_packed() || chunk.tag != [0; 4];
         let Some(chunk) = Chunk::at(&r.ahead(), r.peek(), &mut unpacked).filter(is_chunk) else {
             r.tail();
             return outcome.and(Err(r.damaged("these bytes are not a chunk")));
         };
         let result =
-            r.block(tag_text(chunk.tag), chunk.stored.len as usize, |r| read_chunk(r, &chunk, &mut visit));
+            r.block(tag_label(chunk.tag), chunk.stored.len as usize, |r| read_chunk(r, &chunk, &mut visit));
         if outcome.is_ok() {
             outcome = result;
         } else {
@@ -272,19 +302,20 @@ fn read_chunk(
     chunk: &Chunk,
     visit: &mut impl FnMut(&mut Reader, &Tag) -> Result<()>,
 ) -> Result<()> {
-    let size = read_chunk_header(r, if chunk.is_packed { "wrapper" } else { "header" })?;
+    let size = read_chunk_header(r, if chunk.is_packed() { "wrapper" } else { "header" })?;
     if size > r.remaining() {
         r.error(format!("the chunk claims {size} bytes, but {} are left", r.remaining()));
     }
-    if !chunk.is_packed {
+    if !chunk.is_packed() {
         return read_payload(r, &chunk.tag, visit);
     }
     read_chunk_header(r, "header")?;
-    limits::UNPACKED_BYTES.check(chunk.payload.len).map_err(|error| error.at(r.last_span().after(4)))?;
+    let payload = chunk.payload();
+    limits::UNPACKED_BYTES.check(payload.len).map_err(|error| error.at(r.last_span().after(4)))?;
     if r.is_recording() {
         r.group("mio0", read_mio0)?;
     }
-    r.open(&chunk.payload, |r| r.limited(r.remaining(), |r| read_payload(r, &chunk.tag, visit)))
+    r.open(&payload, |r| r.limited(r.remaining(), |r| read_payload(r, &chunk.tag, visit)))
 }
 
 fn read_payload(

@@ -1,6 +1,5 @@
 //! Files that some tool took out of the ROM, and finding what they refer to among their neighbours.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use super::form::{Packaging, Stored, Tag, form_header};
@@ -80,9 +79,9 @@ pub fn shelf_of(folder: &dyn Place, own: &Layer) -> Result<Arc<Shelf>> {
     let loose = folder.inner().into_iter().filter_map(|place| Some((place.content::<LooseFile>()?, place)));
     let files: Vec<_> = loose.collect();
     let anchor = files.first().map_or(own, |(file, _)| &file.stored.layer).clone();
-    let mut contents = DefaultHasher::new();
-    files.iter().for_each(|(file, _)| file.stored.layer.hash(&mut contents));
-    cache::get(&anchor.all(), contents.finish(), || Ok(shelve(files, &anchor)))
+    let contents: Vec<&Layer> = files.iter().map(|(file, _)| &file.stored.layer).collect();
+    let variant = cache::variant(contents);
+    cache::get(&anchor.all(), variant, || Ok(shelve(files, &anchor)))
 }
 
 fn shelve(mut files: Vec<(Arc<LooseFile>, Box<dyn Place>)>, anchor: &Layer) -> Shelf {

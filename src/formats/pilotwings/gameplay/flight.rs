@@ -173,8 +173,8 @@ impl Weigh for Flight {
 
 /// The test that was flown. The chunk that says so comes first, if at all.
 pub fn caption(stored: &Stored) -> Option<String> {
-    let chunk = stored.chunks().take(4).find(|chunk| chunk.tag == *b"RHDR" && !chunk.is_packed)?;
-    Some(Reader::quietly(&chunk.payload, read_test).ok()?.to_string())
+    let chunk = stored.chunks().take(4).find(|chunk| chunk.tag == *b"RHDR" && !chunk.is_packed())?;
+    Some(Reader::quietly(&chunk.payload(), read_test).ok()?.to_string())
 }
 
 pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {

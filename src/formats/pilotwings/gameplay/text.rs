@@ -94,7 +94,7 @@ pub fn titles(shelf: &Shelf) -> HashMap<String, String> {
     let stored = shelf
         .get(Strings::TYPE, 0)
         .map(|item| &item.stored)
-        .filter(|it| !it.chunks().any(|chunk| chunk.is_packed));
+        .filter(|it| !it.chunks().any(|chunk| chunk.is_packed()));
     let lines = stored
         .map(|stored| Strings::read(&mut Reader::new(&stored.layer, false), stored).0)
         .unwrap_or_default();

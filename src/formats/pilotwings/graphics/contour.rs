@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Mat4;
 
 use super::TINT_WEIGHT;
-use super::geometry::{Batch, Geometry, Triangle, read_area_mask};
+use super::geometry::{Batch, Geometry, read_area_mask};
 use crate::asset::Asset;
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Array, Reader, Result, Span};
@@ -18,7 +18,6 @@ const EMPTY_SLOT: u16 = 0xFFFF;
 pub struct Contour {
     pub geometry: Arc<Geometry>,
     pub batches: Vec<Batch>,
-    pub collision: Vec<Triangle>,
     /// Without the slots that place nothing.
     pub placements: Vec<Placement>,
 }
@@ -40,7 +39,7 @@ impl Parse for Contour {
             let placement_count = r.u16("placement_count")?;
             let group_count = r.u16("group_count")?;
             let mut geometry = Geometry::read_vertices(r, vertex_count, own)?;
-            let collision = geometry.read_collision(r, collision_count, true)?;
+            geometry.read_collision(r, collision_count, true)?;
             let links = game.clone();
             let slots = r.deferred("placements", move |r| {
                 let slots = (0..usize::from(placement_count))
@@ -60,7 +59,7 @@ impl Parse for Contour {
             r.f32(TINT_WEIGHT)?;
             let placements =
                 slots.into_iter().filter(|it| it.model != EMPTY_SLOT && !it.matrices.is_empty()).collect();
-            Ok(Self { geometry: Arc::new(geometry), batches, collision, placements })
+            Ok(Self { geometry: Arc::new(geometry), batches, placements })
         })
     }
 }
@@ -68,7 +67,7 @@ impl Parse for Contour {
 impl Weigh for Contour {
     fn weight(&self) -> usize {
         let placements = self.placements.iter().map(|it| size_of::<Placement>() + it.matrices.items.weight());
-        self.geometry.weight() + self.collision.weight() + placements.sum::<usize>()
+        self.geometry.weight() + size_of_val(self.batches.as_slice()) + placements.sum::<usize>()
     }
 }
 

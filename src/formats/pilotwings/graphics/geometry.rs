@@ -13,6 +13,7 @@ pub const VERTEX_BYTES: usize = 16;
 pub const TRIANGLE_COMMAND_BYTES: usize = 2;
 const LOAD_COMMAND_BYTES: usize = 3;
 const CACHE_SLOTS: usize = 16;
+const USUAL_TRIANGLES: usize = 4096;
 const IS_TRIANGLE: u16 = 0x4000;
 const FIRST_VERTEX: u16 = 0x3FFF;
 
@@ -105,6 +106,7 @@ pub struct Geometry {
     pub vertex_span: Span,
     pub vertex_bytes: Bytes,
     pub triangles: Vec<Triangle>,
+    pub collision: Vec<Triangle>,
     /// A load replaces only the slots that it names, and later batches rely on the rest.
     slots: [Option<u16>; CACHE_SLOTS],
 }
@@ -120,7 +122,14 @@ impl Geometry {
         let vertex_bytes =
             r.dense("vertices", |r, label| r.lazy_array(label, count.into(), VERTEX_BYTES, read_vertex))?;
         let (vertex_span, slots) = (r.last_span(), [None; CACHE_SLOTS]);
-        Ok(Self { owner: owner.clone(), vertex_span, vertex_bytes, triangles: Vec::new(), slots })
+        Ok(Self {
+            owner: owner.clone(),
+            vertex_span,
+            vertex_bytes,
+            triangles: Vec::new(),
+            collision: Vec::new(),
+            slots,
+        })
     }
 
     pub fn vertex_count(&self) -> usize {
@@ -153,7 +162,9 @@ impl Geometry {
         let command_count = usize::from(r.u16("command_count")?);
 
         let first = self.triangles.len();
-        self.triangles.reserve(command_count.min(r.remaining()));
+        // The batches that follow are nearly all commands too.
+        self.triangles
+            .reserve((r.remaining() / TRIANGLE_COMMAND_BYTES).min(USUAL_TRIANGLES.saturating_sub(first)));
         let (mut len, mut outcome) = (0, Ok(()));
         for index in 0..command_count {
             let command = Command::at(&r.peek()[len..]);
@@ -204,30 +215,35 @@ impl Geometry {
 
     /// Records of three vertex indices and, if `has_mask`, an area mask. Damaged ones become degenerate,
     /// so that the others keep their numbers.
-    pub fn read_collision(&self, r: &mut Reader, count: u16, has_mask: bool) -> Result<Vec<Triangle>> {
+    pub fn read_collision(&mut self, r: &mut Reader, count: u16, has_mask: bool) -> Result<()> {
         let (start, stride) = (r.offset(), if has_mask { 8 } else { 6 });
         let stored = r.lazy_array("collision_triangles", count.into(), stride, move |r| {
             r.tuple("vertices", ["a", "b", "c"], Reader::u16)?;
             if has_mask { read_area_mask(r) } else { Ok(()) }
         })?;
         let available = self.vertex_count();
-        let records = (start..).step_by(stride).zip(stored.chunks_exact(stride));
-        let triangles = records.filter_map(|(offset, record)| {
-            let mut corners = [0, 2, 4].map(|at| u16::from_be_bytes([record[at], record[at + 1]]));
+        let triangles = stored.chunks_exact(stride).enumerate().map(|(index, record)| Triangle {
+            corners: std::array::from_fn(|at| u16::from_be_bytes([record[2 * at], record[2 * at + 1]])),
+            offset: (start + (index * stride) as u64) as u32,
+        });
+        self.collision = triangles.collect();
+        for Triangle { corners, offset } in &mut self.collision {
             if let Some(bad) = corners.iter().find(|corner| usize::from(**corner) >= available) {
                 let message = format!("a collision triangle uses vertex {bad}, but there are {available}");
-                r.report(Severity::Error, Some(r.layer().span(offset, 6)), message);
-                corners = [0; 3];
+                r.report(Severity::Error, Some(r.layer().span((*offset).into(), 6)), message);
+                *corners = [0; 3];
             }
-            (available > 0).then_some(Triangle { corners, offset: offset as u32 })
-        });
-        Ok(triangles.collect())
+        }
+        if available == 0 {
+            self.collision.clear();
+        }
+        Ok(())
     }
 }
 
 impl Weigh for Geometry {
     fn weight(&self) -> usize {
-        self.vertex_span.layer.len() as usize + self.triangles.weight()
+        self.vertex_span.layer.len() as usize + self.triangles.weight() + self.collision.weight()
     }
 }
 
@@ -244,10 +260,11 @@ enum Command {
 }
 
 impl Command {
+    #[inline]
     fn at(bytes: &[u8]) -> Option<Self> {
         let word = u16::from_be_bytes(*bytes.first_chunk()?);
         if word & IS_TRIANGLE != 0 {
-            return Some(Self::Triangle([8, 4, 0].map(|shift| usize::from(word >> shift & 15))));
+            return Some(Self::Triangle(std::array::from_fn(|at| usize::from(word >> (8 - 4 * at) & 15))));
         }
         let slots = usize::from(*bytes.get(2)?);
         Some(Self::Load {

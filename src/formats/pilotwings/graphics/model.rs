@@ -7,7 +7,7 @@ use glam::{Mat4, Vec3};
 
 use super::TINT_WEIGHT;
 use super::animation;
-use super::geometry::{Batch, Geometry, Triangle};
+use super::geometry::{Batch, Geometry};
 use crate::asset::Asset;
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Array, Reader, Result};
@@ -22,7 +22,6 @@ pub struct Model {
     /// Each part at rest, relative to its parent.
     pub matrices: Array<Mat4>,
     pub boxes: Array<CollisionBox>,
-    pub collision: Vec<Triangle>,
     /// Vertex units in one world unit.
     pub divisor: f32,
 }
@@ -51,7 +50,7 @@ pub struct CollisionBox {
 impl Model {
     /// The collision triangles that a box owns.
     pub fn triangles_of_box(&self, index: usize) -> Range<usize> {
-        let end = |index: usize| self.boxes[index].triangles_so_far.min(self.collision.len());
+        let end = |index: usize| self.boxes[index].triangles_so_far.min(self.geometry.collision.len());
         index.checked_sub(1).map_or(0, end).min(end(index))..end(index)
     }
 
@@ -85,15 +84,15 @@ impl Parse for Model {
                 divisor = 1.0;
             }
             r.f32(TINT_WEIGHT)?;
-            let collision = geometry.read_collision(r, collision_count, false)?;
-            Ok(Self { geometry: Arc::new(geometry), lods, matrices, boxes, collision, divisor })
+            geometry.read_collision(r, collision_count, false)?;
+            Ok(Self { geometry: Arc::new(geometry), lods, matrices, boxes, divisor })
         })
     }
 }
 
 impl Weigh for Model {
     fn weight(&self) -> usize {
-        self.geometry.weight() + self.matrices.items.weight() + self.collision.weight()
+        self.geometry.weight() + self.matrices.items.weight()
     }
 }
 

@@ -151,7 +151,7 @@ impl Stage<'_> {
             return Ok(());
         }
         if let Some(group) = groups.collision
-            && !self.count_unbuilt(contour.collision.len())?
+            && !self.count_unbuilt(contour.geometry.collision.len())?
             && let Some(mesh) = self.solid(contour)?.0.clone()
         {
             self.add(Object {
@@ -178,7 +178,8 @@ impl Stage<'_> {
         let owner = &contour.geometry.owner;
         self.game.shared(&owner.stored.layer, || {
             Ok(Solid(
-                self.builder(contour).collision(format!("{} collision", owner.name()), &contour.collision),
+                self.builder(contour)
+                    .collision(format!("{} collision", owner.name()), 0..contour.geometry.collision.len()),
             ))
         })
     }

@@ -4,19 +4,20 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use glam::{Affine2, Vec3, Vec4};
+use smallvec::SmallVec;
 
 use super::Lack;
 use super::material::Surface;
 use crate::asset::scene::{self, Blend, Material, Mesh, Vertex};
-use crate::asset::{Origin, PerElement};
+use crate::asset::{Origin, PerElement, Traced};
 use crate::bytes::Result;
 use crate::formats::pilotwings::game::Game;
 use crate::formats::pilotwings::graphics::geometry::{
-    Batch, Geometry, State, TRIANGLE_COMMAND_BYTES, Triangle,
+    Batch, Geometry, State, StoredVertex, TRIANGLE_COMMAND_BYTES, Triangle,
 };
 
 /// The three vertex indices that a collision record starts with.
-const COLLISION_RECORD_BYTES: usize = 6;
+const COLLISION_RECORD_BYTES: u64 = 6;
 
 /// How the vertices of some triangles are to be understood.
 #[derive(Clone, Copy)]
@@ -26,47 +27,55 @@ enum Shading {
     Plain,
 }
 
+/// Which of a file's two lists of triangles a mesh is a stretch of.
+#[derive(Clone, Copy)]
+enum List {
+    Drawn,
+    Collision,
+}
+
+impl List {
+    fn of(self, geometry: &Geometry) -> &[Triangle] {
+        match self {
+            Self::Drawn => &geometry.triangles,
+            Self::Collision => &geometry.collision,
+        }
+    }
+
+    fn record_bytes(self) -> u64 {
+        match self {
+            Self::Drawn => TRIANGLE_COMMAND_BYTES as u64,
+            Self::Collision => COLLISION_RECORD_BYTES,
+        }
+    }
+}
+
+/// Triangles of one material. Runs share no vertices, since each has its own texture coordinates.
+struct Run {
+    triangles: Range<usize>,
+    material: Arc<Material>,
+    uv_from_texel: Affine2,
+    shading: Shading,
+}
+
 /// Builds the meshes of one file, one after another.
 pub struct MeshBuilder<'a> {
     geometry: &'a Arc<Geometry>,
     /// World units in one vertex unit, where no matrix says so.
     scale: f32,
-    /// For each stored vertex, the last run that used it and its place in that run's mesh.
-    copies: Vec<(u32, u32)>,
-    run: u32,
-    draft: Draft,
+    /// For each stored vertex, the serial number of its last copy.
+    copies: Vec<u32>,
+    /// They count from 1, through all of the file's meshes.
+    next_serial: u32,
     pub lacks: Vec<Lack>,
-}
-
-#[derive(Default)]
-struct Draft {
-    vertices: Vec<Vertex>,
-    triangles: Vec<[u32; 3]>,
-    batches: Vec<scene::Batch>,
-    stored_vertices: Vec<u16>,
-    stored_triangles: Vec<Triangle>,
-}
-
-impl Draft {
-    /// With room for about as many vertices.
-    fn for_triangles(count: usize) -> Self {
-        Self {
-            vertices: Vec::with_capacity(count),
-            triangles: Vec::with_capacity(count),
-            batches: Vec::new(),
-            stored_vertices: Vec::with_capacity(count),
-            stored_triangles: Vec::with_capacity(count),
-        }
-    }
 }
 
 impl<'a> MeshBuilder<'a> {
     pub fn new(geometry: &'a Arc<Geometry>, scale: f32) -> Self {
-        let copies = vec![(0, 0); geometry.vertex_count()];
-        Self { geometry, scale, copies, run: 0, draft: Draft::default(), lacks: Vec::new() }
+        Self { geometry, scale, copies: vec![0; geometry.vertex_count()], next_serial: 1, lacks: Vec::new() }
     }
 
-    /// `None` if the batches draw nothing.
+    /// The batches follow one another in the file. `None` if they draw nothing.
     pub fn drawn(
         &mut self,
         name: String,
@@ -74,19 +83,25 @@ impl<'a> MeshBuilder<'a> {
         game: &Game,
         swaps: Option<usize>,
     ) -> Result<Option<Arc<Mesh>>> {
-        self.draft = Draft::for_triangles(batches.iter().map(|batch| batch.triangles.len()).sum());
+        let mut runs = Vec::with_capacity(batches.len());
         for batch in batches.iter().filter(|batch| !batch.triangles.is_empty()) {
             let surface = Surface::of(game, batch.state, swaps)?;
             self.lacks.extend(surface.lack.clone().map(|message| (message, batch.state_field.clone())));
-            let shading =
-                if batch.state.has(State::REFLECTION) { Shading::Reflecting } else { Shading::Coloured };
-            let triangles = &self.geometry.triangles[batch.triangles.clone()];
-            self.add_run(triangles, surface.material.clone(), surface.uv_from_texel, shading);
+            runs.push(Run {
+                triangles: batch.triangles.clone(),
+                material: surface.material.clone(),
+                uv_from_texel: surface.uv_from_texel,
+                shading: if batch.state.has(State::REFLECTION) {
+                    Shading::Reflecting
+                } else {
+                    Shading::Coloured
+                },
+            });
         }
-        Ok(self.finish(name, TRIANGLE_COMMAND_BYTES))
+        Ok(self.build(name, List::Drawn, &runs))
     }
 
-    pub fn collision(&mut self, name: String, triangles: &[Triangle]) -> Option<Arc<Mesh>> {
+    pub fn collision(&mut self, name: String, triangles: Range<usize>) -> Option<Arc<Mesh>> {
         static MATERIAL: LazyLock<Arc<Material>> = LazyLock::new(|| {
             let colour = Vec4::new(1.0, 0.35, 0.2, 0.45);
             Arc::new(Material {
@@ -97,83 +112,119 @@ impl<'a> MeshBuilder<'a> {
                 ..Material::default()
             })
         });
-        self.draft = Draft::for_triangles(triangles.len());
-        self.add_run(triangles, MATERIAL.clone(), Affine2::IDENTITY, Shading::Plain);
-        self.finish(name, COLLISION_RECORD_BYTES)
+        let (material, uv_from_texel) = (MATERIAL.clone(), Affine2::IDENTITY);
+        self.build(
+            name,
+            List::Collision,
+            &[Run { triangles, material, uv_from_texel, shading: Shading::Plain }],
+        )
     }
 
-    /// Runs share no vertices, since each has its own texture coordinates.
-    fn add_run(
+    fn build(&mut self, name: String, list: List, runs: &[Run]) -> Option<Arc<Mesh>> {
+        let stretch =
+            Some(runs.first()?.triangles.start..runs.last()?.triangles.end).filter(|it| !it.is_empty())?;
+        let (geometry, first_serial) = (self.geometry, self.next_serial);
+        let mut triangles = vec![[0; 3]; stretch.len()];
+        let mut stored_vertices = vec![0; 3 * stretch.len()];
+        let in_mesh = |run: &Run| run.triangles.start - stretch.start..run.triangles.end - stretch.start;
+        let ends: SmallVec<[usize; 16]> = (runs.iter())
+            .map(|run| {
+                let stored = &list.of(geometry)[run.triangles.clone()];
+                self.number_corners(stored, first_serial, &mut triangles[in_mesh(run)], &mut stored_vertices)
+            })
+            .collect();
+        let stored_vertices = stored_vertices[..*ends.last()?].to_vec();
+        let mut vertices = Vec::with_capacity(stored_vertices.len());
+        for (run, end) in runs.iter().zip(ends) {
+            let stored = stored_vertices[vertices.len()..end].iter().map(|index| geometry.vertex(*index));
+            vertices.extend(stored.map(|stored| run.shade(stored, self.scale)));
+        }
+        let batches =
+            runs.iter().map(|run| scene::Batch { triangles: in_mesh(run), material: run.material.clone() });
+        Some(Arc::new(Mesh {
+            name,
+            vertices,
+            triangles,
+            batches: batches.collect(),
+            triangle_source: triangle_source(geometry, list, stretch),
+            vertex_source: vertex_source(geometry, stored_vertices),
+        }))
+    }
+
+    /// Gives each vertex that one run uses a place in the mesh, and tells how many places are then taken.
+    fn number_corners(
         &mut self,
-        triangles: &[Triangle],
-        material: Arc<Material>,
-        uv_from_texel: Affine2,
-        shading: Shading,
-    ) {
-        self.run += 1;
-        let draft = &mut self.draft;
-        let mut copy_of = |index: u16| {
-            let copy = &mut self.copies[usize::from(index)];
-            if copy.0 != self.run {
-                *copy = (self.run, draft.vertices.len() as u32);
-                let stored = self.geometry.vertex(index);
-                let [x, y, z, alpha] = stored.colour;
-                let (normal, colour) = match shading {
-                    Shading::Coloured => (Vec3::ZERO, stored.colour),
-                    Shading::Reflecting => {
-                        let normal = Vec3::from_array([x, y, z].map(|it| it.cast_signed().into()));
-                        (normal.normalize_or_zero(), [255, 255, 255, alpha])
-                    }
-                    Shading::Plain => (Vec3::ZERO, [255; 4]),
-                };
-                let (position, uv) =
-                    (stored.position * self.scale, uv_from_texel.transform_point2(stored.texel));
-                draft.vertices.push(Vertex { position, normal, uv, colour });
-                draft.stored_vertices.push(index);
+        stored: &[Triangle],
+        first_serial: u32,
+        triangles: &mut [[u32; 3]],
+        stored_vertices: &mut [u16],
+    ) -> usize {
+        let (run_start, mut next, copies) = (self.next_serial, self.next_serial, &mut self.copies[..]);
+        for (triangle, stored) in triangles.iter_mut().zip(stored) {
+            for (corner, index) in triangle.iter_mut().zip(stored.corners) {
+                // There is no telling which corners are new, so nothing here branches on it.
+                let copy = &mut copies[usize::from(index)];
+                let is_new = *copy < run_start;
+                *copy = std::hint::select_unpredictable(is_new, next, *copy);
+                stored_vertices[(next - first_serial) as usize] = index;
+                next += u32::from(is_new);
+                *corner = *copy - first_serial;
             }
-            copy.1
-        };
-        let first = draft.triangles.len();
-        draft.triangles.resize(first + triangles.len(), [0; 3]);
-        for (copies, triangle) in draft.triangles[first..].iter_mut().zip(triangles) {
-            copies.iter_mut().zip(triangle.corners).for_each(|(copy, corner)| *copy = copy_of(corner));
         }
-        draft.stored_triangles.extend(triangles);
-        draft.batches.push(scene::Batch { triangles: first..draft.triangles.len(), material });
+        self.next_serial = next;
+        (next - first_serial) as usize
     }
+}
 
-    fn finish(&mut self, name: String, record_bytes: usize) -> Option<Arc<Mesh>> {
-        let Draft { vertices, triangles, batches, stored_vertices, stored_triangles } =
-            std::mem::take(&mut self.draft);
-        if triangles.is_empty() {
-            return None;
+impl Run {
+    #[inline]
+    fn shade(&self, stored: StoredVertex, scale: f32) -> Vertex {
+        let [x, y, z, alpha] = stored.colour;
+        let (normal, colour) = match self.shading {
+            Shading::Coloured => (Vec3::ZERO, stored.colour),
+            Shading::Reflecting => {
+                let normal = Vec3::from_array([x, y, z].map(|it| it.cast_signed().into()));
+                (normal.normalize_or_zero(), [255, 255, 255, alpha])
+            }
+            Shading::Plain => (Vec3::ZERO, [255; 4]),
+        };
+        Vertex {
+            position: stored.position * scale,
+            normal,
+            uv: self.uv_from_texel.transform_point2(stored.texel),
+            colour,
         }
-        let layer = &self.geometry.vertex_span.layer;
-        let stored = Arc::new((self.geometry.clone(), stored_triangles, stored_vertices));
-        let [for_triangles, for_corners, for_vertices] = [stored.clone(), stored.clone(), stored.clone()];
-        let triangle_source = Arc::new(PerElement {
-            layer: layer.clone(),
-            count: triangles.len(),
-            locate: move |index: usize| -> [Range<u64>; 4] {
-                let (geometry, triangles, _) = &*for_triangles;
-                let Triangle { corners, offset } = triangles[index];
-                let [a, b, c] = corners.map(|corner| geometry.vertex_range(corner));
-                [offset.into()..u64::from(offset) + record_bytes as u64, a, b, c]
-            },
-            describe: move |index: usize, origin: Origin| {
-                let (geometry, triangles, _) = &*for_corners;
-                let [a, b, c] = triangles[index].corners;
-                origin.value("vertices", format!("{a}, {b}, {c}")).owned_by(geometry.owner.address.clone())
-            },
-        });
-        let vertex_source = Arc::new(PerElement {
-            layer: layer.clone(),
-            count: vertices.len(),
-            locate: move |index: usize| [for_vertices.0.vertex_range(for_vertices.2[index])],
-            describe: move |index: usize, origin: Origin| describe_vertex(&stored.0, stored.2[index], origin),
-        });
-        Some(Arc::new(Mesh { name, vertices, triangles, batches, triangle_source, vertex_source }))
     }
+}
+
+fn triangle_source(geometry: &Arc<Geometry>, list: List, stretch: Range<usize>) -> Traced {
+    let (located, described, first) = (geometry.clone(), geometry.clone(), stretch.start);
+    Arc::new(PerElement {
+        layer: geometry.vertex_span.layer.clone(),
+        count: stretch.len(),
+        locate: move |index: usize| -> [Range<u64>; 4] {
+            let Triangle { corners, offset } = list.of(&located)[first + index];
+            let [a, b, c] = corners.map(|corner| located.vertex_range(corner));
+            [offset.into()..u64::from(offset) + list.record_bytes(), a, b, c]
+        },
+        describe: move |index: usize, origin: Origin| {
+            let [a, b, c] = list.of(&described)[first + index].corners;
+            origin.value("vertices", format!("{a}, {b}, {c}")).owned_by(described.owner.address.clone())
+        },
+    })
+}
+
+fn vertex_source(geometry: &Arc<Geometry>, stored_vertices: Vec<u16>) -> Traced {
+    let located = Arc::new((geometry.clone(), stored_vertices));
+    let described = located.clone();
+    Arc::new(PerElement {
+        layer: geometry.vertex_span.layer.clone(),
+        count: located.1.len(),
+        locate: move |index: usize| [located.0.vertex_range(located.1[index])],
+        describe: move |index: usize, origin: Origin| {
+            describe_vertex(&described.0, described.1[index], origin)
+        },
+    })
 }
 
 fn describe_vertex(geometry: &Geometry, index: u16, origin: Origin) -> Origin {

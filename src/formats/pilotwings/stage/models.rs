@@ -187,8 +187,7 @@ impl Stage<'_> {
             let Some(&world_from_part) = pose.get(solid.part) else { continue };
             let group = self.scene.group("Collision", Purpose::Collision);
             let name = format!("collision box {index}");
-            let mesh = builder
-                .collision(format!("{name} triangles"), &model.collision[model.triangles_of_box(index)]);
+            let mesh = builder.collision(format!("{name} triangles"), model.triangles_of_box(index));
             let (min, max) = (solid.min * model.divisor, solid.max * model.divisor);
             let marker =
                 Marker { shape: MarkerShape::Box { min, max }, colour: COLLISION_COLOUR, is_labelled: false };

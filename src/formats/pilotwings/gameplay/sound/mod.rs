@@ -42,7 +42,7 @@ fn payload(stored: &Stored, tag: &Tag) -> Result<Span> {
     stored
         .chunks()
         .find(|chunk| chunk.tag == *tag)
-        .map(|chunk| chunk.payload)
+        .map(|chunk| chunk.payload())
         .ok_or_else(|| stored.lacks(tag))
 }
 
