@@ -72,6 +72,11 @@ impl Tree {
 /// Names in an archive share long beginnings, which are passed over before the slow comparison.
 fn natural_order(left: &str, right: &str) -> Ordering {
     let shared = left.bytes().zip(right.bytes()).take_while(|(left, right)| left == right).count();
+    // Numbers of one length, as in most neighbours, go by their first digit that differs.
+    let digits = |name: &str| name.as_bytes()[shared..].iter().take_while(|it| it.is_ascii_digit()).count();
+    if digits(left) > 0 && digits(left) == digits(right) {
+        return left.as_bytes()[shared].cmp(&right.as_bytes()[shared]);
+    }
     let letters = left.as_bytes()[..shared].iter().rposition(u8::is_ascii_alphabetic).map_or(0, |at| at + 1);
     natord::compare_ignore_case(&left[letters..], &right[letters..])
 }
@@ -129,7 +134,7 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(crate::testing::seeded(256))]
+        #![proptest_config(crate::testing::seeded(2048))]
 
         #[test]
         fn a_shared_beginning_does_not_change_the_order(start in "[aB0 é_19]{0,4}", left in "[abA0 é19]{0,3}", right in "[abA0 é19]{0,3}") {

@@ -34,7 +34,7 @@ impl Reader {
     numbers!(u8 i8 u16 i16 u32 i32 u64 f32);
 
     /// A group of like values with these names: `r.tuple("hotspot", ["x", "y"], Reader::i16)`.
-    #[inline]
+    #[inline(always)]
     pub fn tuple<T: Copy + Default, const N: usize>(
         &mut self,
         label: impl Into<Label>,
@@ -211,7 +211,7 @@ impl Reader {
     }
 
     /// A group of `len` bytes that costs nothing when it is neither recorded nor cut short.
-    #[inline]
+    #[inline(always)]
     fn small_group<T>(
         &mut self,
         label: impl Into<Label>,

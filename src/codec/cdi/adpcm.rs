@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::asset::{Origin, Provenance, Samples, Sound};
 use crate::bytes::{Ranges, Reader, Result, Span, Trail, limits};
-use crate::codec::sample::saturated;
+use crate::codec::predictor::Predictor;
 
 pub const GROUP_BYTES: usize = 128;
 pub const GROUPS_PER_SECTOR: usize = 18;
@@ -14,7 +14,7 @@ const SECTOR_BYTES: usize = 2324;
 const PARAMETER_BYTES: usize = 16;
 const UNIT_SAMPLES: usize = 28;
 /// The weights of the last two samples, in 64ths.
-const FILTERS: [[i64; 2]; 4] = [[0, 0], [60, 0], [115, -52], [98, -55]];
+const FILTERS: [[i16; 2]; 4] = [[0, 0], [60, 0], [115, -52], [98, -55]];
 /// Whole sectors and whole groups alike.
 const BLOCK_GROUPS: usize = 32 * GROUPS_PER_SECTOR;
 
@@ -161,35 +161,27 @@ impl Adpcm {
         i32::from(((byte << shift) & mask) as i8) << 8
     }
 
-    /// What a unit's stored samples add to the prediction, in 64ths and with a half for rounding.
+    /// What a unit's stored samples add to the prediction.
     #[inline]
     fn residuals(self, group: &Group, unit: usize) -> [i32; UNIT_SAMPLES] {
         let rows = group[PARAMETER_BYTES..].as_chunks::<4>().0;
         let bits = if self.is_8_bit { 8 } else { 4 };
         let (to_top, mask) = (32 - bits * (unit + 1), !0 << (32 - bits));
-        let to_place = 16 - 6 + (group[4 + unit] & 15).min(self.greatest_range());
-        std::array::from_fn(|step| (((i32::from_le_bytes(rows[step]) << to_top) & mask) >> to_place) + 32)
+        let to_place = 16 + (group[4 + unit] & 15).min(self.greatest_range());
+        std::array::from_fn(|step| ((i32::from_le_bytes(rows[step]) << to_top) & mask) >> to_place)
     }
 
-    /// `history` holds each side's last sample and the one before.
     fn decode_group<const CHANNELS: usize>(
         self,
         group: &Group,
-        history: &mut [[i64; 2]; 2],
+        sides: &mut [Predictor<6>; 2],
         output: &mut [i16],
     ) {
         let stretches = output.as_chunks_mut::<CHANNELS>().0.as_chunks_mut::<UNIT_SAMPLES>().0;
         for unit in 0..self.units() {
-            let [near, far] = FILTERS[usize::from(group[4 + unit] >> 4 & 3)];
-            let side = unit % CHANNELS;
-            let [mut last, mut earlier] = history[side];
-            for (residual, slot) in self.residuals(group, unit).iter().zip(&mut stretches[unit / CHANNELS]) {
-                // Everything that does not wait for the last sample is summed first.
-                let known = i64::from(*residual) + far * earlier;
-                (earlier, last) = (last, saturated((known + near * last) >> 6));
-                slot[side] = last as i16;
-            }
-            history[side] = [last, earlier];
+            let (side, weights) = (unit % CHANNELS, FILTERS[usize::from(group[4 + unit] >> 4 & 3)]);
+            let samples = stretches[unit / CHANNELS].iter_mut().map(|both| &mut both[side]);
+            sides[side].run(weights, self.residuals(group, unit), samples);
         }
     }
 }
@@ -228,15 +220,15 @@ impl Samples for Stored {
         let group_len = self.coding.units() * UNIT_SAMPLES;
         let block_bytes = self.packing.offset_of(BLOCK_GROUPS);
         let (mut stored, mut samples) = (vec![0; block_bytes], vec![0; BLOCK_GROUPS * group_len]);
-        let mut history = [[0; 2]; 2];
+        let mut sides = Default::default();
         let (mut rest, mut wanted) = (self.span.clone(), self.len * self.coding.channels());
         while wanted > 0 {
             let stored = &mut stored[..block_bytes.min(rest.len as usize)];
             rest.layer.read_into(rest.start, stored)?;
             for (group, output) in self.packing.groups(stored).zip(samples.chunks_exact_mut(group_len)) {
                 match self.coding.is_stereo {
-                    true => self.coding.decode_group::<2>(group, &mut history, output),
-                    false => self.coding.decode_group::<1>(group, &mut history, output),
+                    true => self.coding.decode_group::<2>(group, &mut sides, output),
+                    false => self.coding.decode_group::<1>(group, &mut sides, output),
                 }
             }
             let made = wanted.min(samples.len());

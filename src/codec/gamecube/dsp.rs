@@ -1,10 +1,11 @@
 //! DSP ADPCM: frames of one header byte and fourteen 4-bit residuals.
 
+use std::array::from_fn;
 use std::sync::Arc;
 
 use crate::asset::{Origin, PerElement, Samples, Sound};
 use crate::bytes::{Bytes, Result, Span};
-use crate::codec::sample::saturated;
+use crate::codec::predictor::Predictor;
 
 pub const FRAME_BYTES: usize = 8;
 const FRAME_SAMPLES: usize = 14;
@@ -57,23 +58,18 @@ struct Adpcm {
 
 impl Samples for Adpcm {
     fn decode(&self, sink: &mut dyn FnMut(&[i16]) -> Result<()>) -> Result<()> {
-        let (mut last, mut before_last) = (0, 0);
+        let mut predictor = Predictor::<11>::default();
         let mut block = Vec::new();
         let mut left = self.len;
         for frames in self.stored.chunks(FRAMES_PER_BLOCK * FRAME_BYTES) {
-            block.resize(samples_in(frames.len() * 2), 0);
-            let frames = frames.chunks(FRAME_BYTES).filter_map(<[u8]>::split_first);
-            for ((header, bytes), samples) in frames.zip(block.chunks_mut(FRAME_SAMPLES)) {
-                // Extreme coefficients overflow 32 bits.
-                let [near, far] = self.coefficients[usize::from(header >> 4 & 7)].map(i64::from);
-                for (byte, pair) in bytes.iter().zip(samples.as_chunks_mut::<2>().0) {
-                    for (residual, slot) in residuals(*byte).into_iter().zip(pair) {
-                        // Everything that does not wait for the last sample is summed first.
-                        let known = (i64::from(residual) << ((header & 15) + 11)) + 1024 + far * before_last;
-                        (before_last, last) = (last, saturated((known + near * last) >> 11));
-                        *slot = last as i16;
-                    }
-                }
+            let (whole, rest) = frames.as_chunks::<FRAME_BYTES>();
+            let cut = (!rest.is_empty()).then(|| from_fn(|at| rest.get(at).copied().unwrap_or(0)));
+            block.resize(frames.len().div_ceil(FRAME_BYTES) * FRAME_SAMPLES, 0);
+            let frames = whole.iter().chain(&cut);
+            for ([header, bytes @ ..], samples) in frames.zip(block.as_chunks_mut::<FRAME_SAMPLES>().0) {
+                let scaled: [i32; FRAME_SAMPLES] =
+                    from_fn(|at| i32::from(residuals(bytes[at / 2])[at % 2]) << (header & 15));
+                predictor.run(self.coefficients[usize::from(header >> 4 & 7)], scaled, samples);
             }
             block.truncate(left);
             if block.is_empty() {

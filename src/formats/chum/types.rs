@@ -23,6 +23,13 @@ macro_rules! types {
         impl Type {
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
+            pub fn from_id(id: u32) -> Option<Self> {
+                match id {
+                    $(_ if id == Self::$variant as u32 => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $name,)*
@@ -64,10 +71,6 @@ types! {
 }
 
 impl Type {
-    pub fn from_id(id: u32) -> Option<Self> {
-        Self::ALL.iter().copied().find(|it| *it as u32 == id)
-    }
-
     /// An id that is not known goes by its digits.
     pub fn name_of(id: u32) -> Cow<'static, str> {
         Self::from_id(id).map_or_else(|| format!("{id:08X}").into(), |it| it.name().into())

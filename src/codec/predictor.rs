@@ -1,0 +1,44 @@
+//! The filter of CD-i and GameCube ADPCM, which predicts each sample from the two before it.
+
+/// One channel's last two samples. The weights have `FRACTION_BITS`.
+#[derive(Clone, Copy, Default)]
+pub struct Predictor<const FRACTION_BITS: u32> {
+    last: i64,
+    before_last: i64,
+}
+
+impl<const FRACTION_BITS: u32> Predictor<FRACTION_BITS> {
+    /// Fills `samples` with the rounded predictions plus the residuals.
+    #[inline(always)]
+    pub fn run<'a, const N: usize>(
+        &mut self,
+        weights: [i16; 2],
+        residuals: [i32; N],
+        samples: impl IntoIterator<Item = &'a mut i16>,
+    ) {
+        // Extreme weights overflow 32 bits.
+        let [near, far] = weights.map(i64::from);
+        let addend = |residual: i32| (i64::from(residual) << FRACTION_BITS) + (1 << (FRACTION_BITS - 1));
+        let Self { mut last, mut before_last } = *self;
+        // Each sample waits for the last, so all that does not is summed one step ahead.
+        let mut known = addend(residuals[0]) + far * before_last;
+        for (step, sample) in (0..N).zip(samples) {
+            (before_last, last) = (last, saturated((known + near * last) >> FRACTION_BITS));
+            known = addend(residuals.get(step + 1).copied().unwrap_or(0)) + far * before_last;
+            *sample = last as i16;
+        }
+        *self = Self { last, before_last };
+    }
+}
+
+/// A clamp would lengthen the wait for each sample, and a branch that is hardly ever taken does not.
+#[inline(always)]
+fn saturated(sample: i64) -> i64 {
+    if sample == i64::from(sample as i16) { sample } else { clamped(sample) }
+}
+
+#[cold]
+#[inline(never)]
+fn clamped(sample: i64) -> i64 {
+    sample.clamp(i16::MIN.into(), i16::MAX.into())
+}
