@@ -1,10 +1,12 @@
 //! Background work with progress and cancel.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
 
 /// Why a piece of work gave no result.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -79,9 +81,9 @@ impl<T: Send + 'static> Job<T> {
         Self { progress, result }
     }
 
-    /// The result, once, when it is ready.
-    pub fn poll(&self) -> Option<Result<T, Interrupted>> {
-        self.result.try_recv().ok()
+    /// The result, once, if it is ready in time.
+    pub fn wait(&self, patience: Duration) -> Option<Result<T, Interrupted>> {
+        self.result.recv_timeout(patience).ok()
     }
 
     pub fn progress(&self) -> &Progress {
@@ -93,6 +95,24 @@ impl<T> Drop for Job<T> {
     fn drop(&mut self) {
         self.progress.cancel();
     }
+}
+
+thread_local! {
+    static IS_DRAWING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `draw`, which must leave whatever [`may_take_long`] to jobs.
+#[cfg(feature = "window")]
+pub fn drawing(draw: impl FnOnce()) {
+    IS_DRAWING.set(true);
+    draw();
+    IS_DRAWING.set(false);
+}
+
+/// Marks reading and parsing. In a debug build, and so in every test, the window may do neither itself.
+#[inline]
+pub fn may_take_long() {
+    debug_assert!(!IS_DRAWING.get(), "the window must not wait for this");
 }
 
 /// Runs `work` so that a bug in it costs that work alone.
@@ -114,7 +134,7 @@ mod tests {
         let (woken, wait) = channel();
         let job = Job::<()>::spawn(|_| panic!("boom {}", 7), move || woken.send(()).unwrap());
         wait.recv().unwrap();
-        assert!(job.poll().unwrap().unwrap_err().to_string().ends_with("boom 7"));
+        assert!(job.wait(Duration::ZERO).unwrap().unwrap_err().to_string().ends_with("boom 7"));
     }
 
     #[test]

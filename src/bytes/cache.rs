@@ -1,20 +1,19 @@
 //! One bounded store for whatever is made from bytes and can be made again.
 
 use std::any::{Any, TypeId};
-use std::convert::Infallible;
 use std::hash::{BuildHasher, Hash};
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashSet;
 use foldhash::quality::RandomState;
-use quick_cache::sync::{Cache, DefaultLifecycle};
-use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
+use lru::LruCache;
+use parking_lot::Mutex;
 
 use super::{Bytes, Layer, LayerId, Result, Span};
 
-const CAPACITY_BYTES: u64 = 56 << 20;
-/// The rest is for newcomers, which would otherwise be gone before the next scene asks for them.
-const FAVOURITES_SHARE: f64 = 0.35;
+const CAPACITY_BYTES: usize = 56 << 20;
+/// What a key and the bookkeeping add to a value.
+const ENTRY_BYTES: usize = 256;
 
 /// Roughly how much memory a value keeps alive.
 pub trait Weigh {
@@ -69,8 +68,7 @@ pub fn forget<'a>(files: impl IntoIterator<Item = &'a Layer>) {
     }
 }
 
-static SHARED: LazyLock<Store<Key>> =
-    LazyLock::new(|| Store::with_share_for_favourites(CAPACITY_BYTES, FAVOURITES_SHARE));
+static SHARED: LazyLock<Store<Key>> = LazyLock::new(|| Store::new(CAPACITY_BYTES));
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Key {
@@ -86,42 +84,29 @@ impl Key {
     }
 }
 
-type Weighed = (Arc<dyn Any + Send + Sync>, u64);
-
-#[derive(Clone)]
-struct ByWeight;
-
-impl<K> Weighter<K, Weighed> for ByWeight {
-    fn weight(&self, _: &K, value: &Weighed) -> u64 {
-        value.1
-    }
+/// A cache that holds at most so many bytes, and lets go of what was used longest ago.
+///
+/// A policy that favours what is used again would hold something else after each pass over the same files,
+/// and so let the process grow from one pass to the next.
+pub struct Store<K> {
+    capacity_bytes: usize,
+    held: Mutex<Held<K>>,
 }
 
-/// A cache that holds at most so many bytes.
-pub struct Store<K>(Cache<K, Weighed, ByWeight>);
+struct Held<K> {
+    values: LruCache<K, Weighed, foldhash::fast::RandomState>,
+    bytes: usize,
+}
+
+struct Weighed {
+    value: Arc<dyn Any + Send + Sync>,
+    bytes: usize,
+}
 
 impl<K: Clone + Eq + Hash> Store<K> {
-    pub fn new(capacity_bytes: u64) -> Self {
-        Self::with_share_for_favourites(capacity_bytes, 0.97)
-    }
-
-    /// Values that were used again keep this share of the room. No value that is larger is kept.
-    fn with_share_for_favourites(capacity_bytes: u64, share: f64) -> Self {
-        // One shard, because a value has to fit in its shard.
-        let options = OptionsBuilder::new()
-            .shards(1)
-            .hot_allocation(share)
-            .estimated_items_capacity(4096)
-            .weight_capacity(capacity_bytes)
-            .build();
-        #[expect(clippy::expect_used, reason = "building fails only without the two capacities")]
-        let options = options.expect("both capacities are given");
-        Self(Cache::with_options(
-            options,
-            ByWeight,
-            DefaultHashBuilder::default(),
-            DefaultLifecycle::default(),
-        ))
+    pub fn new(capacity_bytes: usize) -> Self {
+        let values = LruCache::unbounded_with_hasher(Default::default());
+        Self { capacity_bytes, held: Mutex::new(Held { values, bytes: 0 }) }
     }
 
     /// No lock is held while `make` runs, since it may use the store. Of two threads that both run it, the
@@ -131,21 +116,82 @@ impl<K: Clone + Eq + Hash> Store<K> {
         key: K,
         make: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<T>> {
-        const ENTRY_OVERHEAD: u64 = 256;
         if let Some(found) = self.find(&key) {
             return Ok(found);
         }
         let made = Arc::new(make()?);
-        let weighed: Weighed = (made.clone(), made.weight() as u64 + ENTRY_OVERHEAD);
-        let Ok((kept, _)) = self.0.get_or_insert_with(&key, || Ok::<_, Infallible>(weighed));
-        Ok(kept.downcast().unwrap_or(made))
-    }
-
-    fn find<T: Any + Send + Sync>(&self, key: &K) -> Option<Arc<T>> {
-        self.0.get(key)?.0.downcast().ok()
+        let earlier = self.offer(key, Weighed { value: made.clone(), bytes: made.weight() + ENTRY_BYTES });
+        Ok(earlier.and_then(|value| value.downcast().ok()).unwrap_or(made))
     }
 
     pub fn retain(&self, is_wanted: impl Fn(&K) -> bool) {
-        self.0.retain(|key, _| is_wanted(key));
+        let mut held = self.held.lock();
+        let keys: Vec<K> =
+            held.values.iter().map(|(key, _)| key).filter(|key| !is_wanted(key)).cloned().collect();
+        let unwanted: Vec<Weighed> = keys.iter().filter_map(|key| held.values.pop(key)).collect();
+        held.bytes -= unwanted.iter().map(|it| it.bytes).sum::<usize>();
+        // Other threads need not wait while the values are freed.
+        drop(held);
+    }
+
+    fn find<T: Any + Send + Sync>(&self, key: &K) -> Option<Arc<T>> {
+        let found = self.held.lock().values.get(key)?.value.clone();
+        found.downcast().ok()
+    }
+
+    /// Keeps a value that fits, or gives the one that the key has already.
+    fn offer(&self, key: K, new: Weighed) -> Option<Arc<dyn Any + Send + Sync>> {
+        let room = self.capacity_bytes.checked_sub(new.bytes)?;
+        // Declared first, so that they are freed once the lock is released.
+        let mut evicted = Vec::new();
+        let mut held = self.held.lock();
+        if let Some(earlier) = held.values.get(&key) {
+            return Some(earlier.value.clone());
+        }
+        while held.bytes > room
+            && let Some((_, oldest)) = held.values.pop_lru()
+        {
+            held.bytes -= oldest.bytes;
+            evicted.push(oldest);
+        }
+        held.bytes += new.bytes;
+        held.values.put(key, new);
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fill(store: &Store<char>, key: char, len: usize) {
+        store.get(key, || Ok(vec![0u8; len - ENTRY_BYTES])).unwrap();
+    }
+
+    fn keys(store: &Store<char>) -> String {
+        store.held.lock().values.iter().map(|(key, _)| key).collect()
+    }
+
+    #[test]
+    fn what_was_used_longest_ago_makes_room() {
+        let store = Store::new(3000);
+        "abca".chars().for_each(|key| fill(&store, key, 1000));
+        fill(&store, 'd', 1500);
+        assert_eq!(keys(&store), "da");
+        fill(&store, 'e', 3001);
+        assert_eq!(keys(&store), "da");
+        store.retain(|key| *key == 'a');
+        fill(&store, 'f', 2000);
+        assert_eq!(keys(&store), "fa");
+    }
+
+    #[test]
+    fn forgetting_a_file_frees_what_was_made_inside_it_and_no_more() {
+        let [closed, open] = ["closed", "open"].map(|name| Layer::of_bytes(name, vec![0; 8]));
+        let inside = closed.span(2, 4).to_layer("member");
+        let [gone, kept] =
+            [&inside, &open].map(|it| Arc::downgrade(&get(&it.all(), 0, || Ok(vec![1u8])).unwrap()));
+        forget([&closed]);
+        assert!(gone.upgrade().is_none() && kept.upgrade().is_some());
     }
 }

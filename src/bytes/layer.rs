@@ -14,6 +14,7 @@ use smol_str::SmolStr;
 
 use super::limits::{self, Budget};
 use super::{Bytes, Error, Ranges, Region, Result, cache};
+use crate::jobs::may_take_long;
 
 /// Where a layer's bytes come from, and how they map to its parents' and back.
 ///
@@ -181,10 +182,12 @@ impl Layer {
 
     /// At most `len` bytes from the start, read as cheaply as the source can.
     pub fn head(&self, len: u64) -> Result<Bytes> {
+        may_take_long();
         self.0.source.head(len.min(self.len()))
     }
 
     pub fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
+        may_take_long();
         self.check(start, buffer.len() as u64)?;
         self.0.source.read_into(start, buffer)
     }
@@ -267,6 +270,7 @@ impl Span {
     }
 
     pub fn read(&self) -> Result<Bytes> {
+        may_take_long();
         self.layer.check(self.start, self.len)?;
         limits::READ_BYTES.check(self.len).map_err(|error| error.at(self.clone()))?;
         self.layer.0.source.read(self.range())

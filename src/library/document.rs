@@ -7,6 +7,10 @@ use crate::bytes::{Bytes, ErrorKind, Field, FieldTree, Layer, Problem, Reader, R
 use crate::formats::{Context, Remarks};
 use crate::jobs::{Progress, contain_panic};
 
+/// Small documents are quickly made again. Thousands of them would hold more than they seem to, in scraps
+/// that keep the allocator from reusing whole pages.
+const LEAST_WEIGHT: usize = 256 << 10;
+
 pub struct Document {
     /// The node's own bytes.
     pub bytes: Option<Layer>,
@@ -61,6 +65,7 @@ impl Weigh for Document {
         // Fields keep the bytes that they were read from alive.
         const LARGEST_WINDOW: u64 = 16 << 20;
         let windows = self.fields.layers().map(Layer::len).filter(|len| *len <= LARGEST_WINDOW).sum::<u64>();
-        self.asset.weight() + self.fields.held() * 2 * size_of::<Field>() + windows as usize
+        let estimate = self.asset.weight() + self.fields.held() * 2 * size_of::<Field>() + windows as usize;
+        estimate.max(LEAST_WEIGHT)
     }
 }

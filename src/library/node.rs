@@ -10,7 +10,7 @@ use super::{Document, Library};
 use crate::asset::{Kind, Settings};
 use crate::bytes::{Address, Error, Layer, Result, limits};
 use crate::formats::{self, Context, Entry, Identity, Place};
-use crate::jobs::{Progress, contain_panic};
+use crate::jobs::{Progress, contain_panic, may_take_long};
 
 /// Differs for a file that was read anew.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -197,7 +197,11 @@ impl Node {
     /// The decoded node, kept for the next caller. Bad data is among its problems; only cancelling and
     /// wrong settings are errors.
     pub fn document(&self, settings: &Settings, progress: &Progress) -> Result<Arc<Document>> {
-        self.library().0.documents.get((self.id(), settings.clone()), || self.decode(settings, progress))
+        self.library().0.documents.get((self.id(), settings.clone()), || {
+            // The allocator holds on to freed memory for a while, so a run of large assets would pile up.
+            mimalloc::collect(true);
+            self.decode(settings, progress)
+        })
     }
 
     /// [`Node::document`] for bulk work, which would only push more useful things out of the cache.
@@ -210,6 +214,7 @@ impl Node {
         entry.identity.as_ref().unwrap_or_else(|| {
             recognised.get_or_init(|| {
                 let Some(bytes) = &entry.bytes else { return Identity::unknown() };
+                may_take_long();
                 let nesting = limits::NESTING.check(bytes.depth());
                 let identity = nesting.and_then(|()| Ok(contain_panic(|| formats::recognise(self, bytes))?));
                 identity.unwrap_or_else(Identity::failed)
@@ -236,6 +241,7 @@ impl Node {
         if let Some(known) = self.0.state.children.get() {
             return Ok(known.clone());
         }
+        may_take_long();
         limits::PATH_DEPTH.check(self.lineage().count() as u64)?;
         let states = match (self as &dyn Place).content::<Directory>() {
             Some(directory) => self.library().list_directory(&directory.0)?,
@@ -307,6 +313,15 @@ impl Place for Node {
 }
 
 #[cfg(test)]
+impl Library {
+    /// A node that stands by itself.
+    pub fn node_of(&self, entry: Entry) -> Node {
+        let address = entry.name.as_str().into();
+        Node::top(self, State::new(entry, None), address)
+    }
+}
+
+#[cfg(test)]
 mod tests {
     use super::*;
     use crate::asset::Asset;
@@ -338,8 +353,7 @@ mod tests {
 
     #[test]
     fn nodes_that_list_the_same_bytes_share_one_budget() {
-        let state = State::new(entry(0, &Layer::of_bytes("file", vec![0; 8])), None);
-        let top = Node::top(&Library::new(Detail::Checks), state, "top".into());
+        let top = Library::new(Detail::Checks).node_of(entry(0, &Layer::of_bytes("file", vec![0; 8])));
         let below = |nodes: Vec<Node>| nodes.into_iter().map(|node| node.children(&Progress::default()));
         let grandchildren = below(top.children(&Progress::default()).unwrap()).flat_map(Result::unwrap);
         let refusal = below(grandchildren.collect()).find_map(Result::err).unwrap();

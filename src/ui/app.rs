@@ -18,6 +18,7 @@ use super::watcher::{Change, Watcher};
 use super::workbench::Workbench;
 use super::{Action, Cx, theme};
 use crate::bytes::{Address, Severity};
+use crate::jobs;
 use crate::library::{DEMO, Node};
 
 /// What the demo opens on.
@@ -117,6 +118,7 @@ impl App {
             }
             (Action::Close(address), _) => self.close(ctx, &address),
             (Action::Go(address), _) => self.open(ctx, address.as_str()),
+            (Action::Enter(node, byte), _) => self.session.go(ctx, Request::Inside(node, byte)),
             (Action::Show(node), _) => self.session.go(ctx, Request::Node(node, Select::Nothing)),
             (Action::Pick(origin), _) => {
                 self.preferences.has_picked = true;
@@ -241,10 +243,8 @@ impl App {
             self.preferences_file = None;
         }
     }
-}
 
-impl eframe::App for App {
-    fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
+    fn draw(&mut self, ui: &mut Ui, frame: &eframe::Frame) {
         let ctx = ui.ctx().clone();
         self.catch_up(&ctx);
         self.panes.viewer.shows_hint = !self.preferences.has_picked;
@@ -274,6 +274,12 @@ impl eframe::App for App {
         }
         actions.into_iter().for_each(|action| self.apply(&ctx, action));
         self.first_frame.end_pass(&ctx);
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
+        jobs::drawing(|| self.draw(ui, frame));
     }
 
     /// The background of every pane. Clearing costs far less than painting, without a GPU.

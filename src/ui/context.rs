@@ -9,7 +9,7 @@ use super::session::{Selection, Session};
 use super::thumbnails::Thumbnails;
 use super::workbench::Tool;
 use crate::asset::Origin;
-use crate::bytes::{Address, FieldPath, Region, Severity, Trail};
+use crate::bytes::{Address, FieldPath, Region, Severity, Span, Trail};
 use crate::library::Node;
 
 /// Something that the user asked for. Actions are applied after the frame is drawn.
@@ -19,6 +19,8 @@ pub enum Action {
     /// Takes a root out of the workspace.
     Close(Address),
     Go(Address),
+    /// Goes to the innermost asset at a byte that the node shows.
+    Enter(Node, Span),
     Show(Node),
     /// Selects the bytes behind an element of the asset.
     Pick(Origin),

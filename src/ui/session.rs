@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::choices::Choices;
 use super::task::Task;
 use crate::asset::{Origin, Settings};
-use crate::bytes::{Address, Error, ErrorKind, FieldPath, Region, Result, Trail};
+use crate::bytes::{Address, Error, ErrorKind, Field, FieldPath, Region, Result, Span, Trail};
 use crate::jobs::Progress;
 use crate::library::{Detail, Document, Library, Node, Spot};
 
@@ -28,6 +28,8 @@ pub struct Selection {
     pub trail: Arc<Trail>,
     /// The node and field that own the bytes. In a level, that is not the node in the viewer.
     pub spot: Spot,
+    /// The spot's field, and its path in words.
+    pub field: Option<(Field, String)>,
     /// Present if an element was picked in a viewer.
     pub origin: Option<Origin>,
     pub address: Address,
@@ -40,6 +42,8 @@ pub struct Selection {
 pub enum Request {
     Address(Address),
     Node(Node, Select),
+    /// The innermost asset at a byte that the node shows.
+    Inside(Node, Span),
 }
 
 #[derive(Clone)]
@@ -155,7 +159,7 @@ impl Session {
             self.roots.iter().map(|root| self.library.node(root.address().as_str()).unwrap_or(root.clone()));
         self.roots = roots.collect();
         for step in &mut self.history {
-            if let Request::Node(node, _) = step {
+            if let Request::Node(node, _) | Request::Inside(node, _) = step {
                 *step = Request::Address(node.address().clone());
             }
         }
@@ -221,18 +225,18 @@ impl Session {
                 Some(view) => Ok(view),
                 None => View::decode(node.clone(), choices.for_node(&node), progress),
             };
-            match request {
+            let address = match request {
                 Request::Node(node, select) => {
                     let view = view_of(node)?;
                     let selection = view.select(select, progress)?;
-                    Ok((view, selection))
+                    return Ok((view, selection));
                 }
-                Request::Address(address) => {
-                    let (node, fragment) = library.resolve(address.as_str())?;
-                    let spot = node.spot(fragment.as_ref(), &choices.for_node(&node), progress)?;
-                    Ok((view_of(spot.node.clone())?, Selection::of(spot, None)))
-                }
-            }
+                Request::Inside(node, byte) => node.address_of(&byte.into()),
+                Request::Address(address) => address,
+            };
+            let (node, fragment) = library.resolve(address.as_str())?;
+            let spot = node.spot(fragment.as_ref(), &choices.for_node(&node), progress)?;
+            Ok((view_of(spot.node.clone())?, Selection::of(spot, None)))
         });
     }
 
@@ -300,13 +304,16 @@ impl View {
 impl Selection {
     fn of(spot: Spot, origin: Option<Origin>) -> Option<Self> {
         let trail = Arc::new(Trail::new(spot.bytes.clone()?));
+        let field =
+            spot.field.as_ref().and_then(|path| spot.document.fields.get(path)).zip(spot.field_text());
         // An element's bytes may be scattered, so it goes by its field.
         let by_field =
-            origin.as_ref().and(spot.field_text()).map(|field| spot.node.address().at_field(field));
+            origin.as_ref().and(field.as_ref()).map(|(_, text)| spot.node.address().at_field(text));
         Some(Self {
             trail,
             address: by_field.unwrap_or_else(|| spot.address()),
             spot,
+            field,
             origin,
             serial: next_serial(),
         })

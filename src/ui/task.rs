@@ -12,6 +12,9 @@ use crate::jobs::{Job, Progress};
 /// How often running work is redrawn for its progress.
 pub const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
+/// Most work for a pane ends within this. Drawing the frame without it would flicker.
+const MOMENT: Duration = Duration::from_millis(2);
+
 /// One piece of work. Dropping it cancels it.
 pub struct Task<T>(Job<Result<T>>);
 
@@ -31,7 +34,16 @@ impl<T: Send + 'static> Task<T> {
 
     /// Takes the result of the task in `slot`, emptying it, once there is one.
     pub fn finish(slot: &mut Option<Self>) -> Option<Result<T>> {
-        let result = slot.as_ref()?.0.poll()?;
+        Self::finish_within(slot, Duration::ZERO)
+    }
+
+    /// [`Task::finish`] for a task that has just been started, and that the present frame needs.
+    pub fn finish_soon(slot: &mut Option<Self>) -> Option<Result<T>> {
+        Self::finish_within(slot, MOMENT)
+    }
+
+    fn finish_within(slot: &mut Option<Self>, patience: Duration) -> Option<Result<T>> {
+        let result = slot.as_ref()?.0.wait(patience)?;
         *slot = None;
         Some(result.unwrap_or_else(|interrupted| Err(interrupted.into())))
     }
@@ -79,6 +91,24 @@ impl<K: Clone + PartialEq, T: Send + 'static> Derived<K, T> {
             self.wanted = Some(key);
         }
         self.done.as_ref().filter(|_| is_done).map(|(_, result)| result)
+    }
+
+    /// [`Derived::get`] for quick work that the present frame needs.
+    pub fn get_soon<W>(
+        &mut self,
+        ctx: &egui::Context,
+        key: K,
+        prepare: impl FnOnce() -> W,
+    ) -> Option<&Result<T>>
+    where
+        W: FnOnce(&Progress) -> Result<T> + Send + 'static,
+    {
+        let is_new = self.wanted.as_ref() != Some(&key);
+        self.get(ctx, key.clone(), prepare);
+        if is_new && let Some(result) = Task::finish_soon(&mut self.task) {
+            self.done = Some((key.clone(), result));
+        }
+        self.done.as_ref().filter(|(done, _)| *done == key).map(|(_, result)| result)
     }
 
     /// The newest result and its key, to show while the next is worked out.

@@ -73,9 +73,13 @@ impl Window {
     }
 
     pub fn act(&mut self, action: Action) {
-        let ctx = self.harness.ctx.clone();
-        self.harness.state_mut().apply(&ctx, action);
+        self.start_to(action);
         self.settle();
+    }
+
+    pub fn start_to(&mut self, action: Action) {
+        let ctx = self.harness.ctx.clone();
+        crate::jobs::drawing(|| self.harness.state_mut().apply(&ctx, action));
     }
 
     /// Clicks the widget with this accessible name.
@@ -125,6 +129,11 @@ impl Window {
             .next_back()
             .unwrap_or_else(|| panic!("nothing is named {label:?}"))
             .rect()
+    }
+
+    /// Where the list of this name is, if it is on screen.
+    pub fn list(&self, name: &str) -> Option<egui::Rect> {
+        Some(self.harness.query_by_role_and_label(egui::Role::List, name)?.rect())
     }
 
     /// Whether some widget's name holds this text.

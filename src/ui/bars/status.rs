@@ -75,7 +75,7 @@ impl StatusBar {
 }
 
 fn describe(selection: &Selection) -> String {
-    let field = selection.spot.field_text().unwrap_or_else(|| "no field".to_owned());
+    let field = selection.field.as_ref().map_or("no field", |(_, text)| text);
     with_place(Hover::new(field, selection.origin.as_ref()).text, Some(&selection.trail))
 }
 

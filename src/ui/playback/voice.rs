@@ -95,7 +95,7 @@ impl Voice {
 
     /// Why it has fallen silent. That is given once.
     pub fn failure(&self) -> Option<Error> {
-        self.playing.poll()?.unwrap_or_else(|interrupted| Err(interrupted.into())).err()
+        self.playing.wait(Duration::ZERO)?.unwrap_or_else(|interrupted| Err(interrupted.into())).err()
     }
 }
 

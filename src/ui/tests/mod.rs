@@ -5,6 +5,7 @@ mod browsing;
 mod bytes;
 mod files;
 mod sprites;
+mod waiting;
 
 use egui::{Key, Modifiers, Pos2};
 

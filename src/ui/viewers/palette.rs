@@ -4,12 +4,11 @@ use egui::{Rect, Sense, StrokeKind, Ui, vec2};
 
 use super::Viewer;
 use super::tools::surface;
-use super::tracer::Lit;
+use super::tracer::Tracer;
 use crate::asset::{Asset, Palette};
 use crate::bytes::Trail;
-use crate::ui::context::Hover;
 use crate::ui::theme::{self, Icon};
-use crate::ui::{Action, Cx, widgets};
+use crate::ui::{Cx, widgets};
 
 pub fn open(asset: &Asset) -> Option<Box<dyn Viewer>> {
     let Asset::Palette(palette) = asset else { return None };
@@ -18,19 +17,19 @@ pub fn open(asset: &Asset) -> Option<Box<dyn Viewer>> {
 
 pub struct PaletteViewer {
     palette: Palette,
-    lit: Lit,
+    tracer: Tracer,
 }
 
 impl PaletteViewer {
     pub fn new(palette: Palette) -> Self {
-        Self { palette, lit: Lit::default() }
+        Self { tracer: Tracer::new(palette.source.clone()), palette }
     }
 
     /// Lights the entries that the selection is, or draws on.
-    fn follow(&mut self, ctx: &egui::Context, cx: &Cx) {
-        self.lit.follow(ctx, cx, || {
+    fn follow(&mut self, ctx: &egui::Context, cx: &mut Cx) {
+        self.tracer.follow_with(ctx, cx, |source, cx| {
             let origin = cx.selection().and_then(|selection| selection.origin.as_ref());
-            let (source, also) = (self.palette.source.clone(), origin.map(|it| it.also.clone()));
+            let also = origin.map(|it| it.also.clone());
             move |trail| {
                 let drawn_on = also.into_iter().flatten().map(|(_, it)| source.elements(&Trail::new(it)));
                 let found: Vec<_> = drawn_on.chain([source.elements(trail)]).collect();
@@ -46,7 +45,7 @@ impl Viewer for PaletteViewer {
             return widgets::placeholder(ui, Icon::Palette, "This palette has no colours.");
         }
         self.follow(ui.ctx(), cx);
-        let (selected, colours) = (&self.lit.elements, theme::colours(ui));
+        let colours = theme::colours(ui);
         let (room, response) = ui.allocate_exact_size(ui.available_size(), Sense::click());
         let response = surface(response, "Palette");
         let columns = (self.palette.colours.len() as f32).sqrt().ceil() as usize;
@@ -64,21 +63,17 @@ impl Viewer for PaletteViewer {
                 ui.painter().line_segment([swatch.left_bottom(), swatch.right_top()], (1.0, colours.strong));
             }
             ui.painter().rect_filled(swatch, 1.0, theme::from_rgba(*colour));
-            if selected.contains(index as u64) {
+            if self.tracer.lit().contains(index as u64) {
                 ui.painter().rect_stroke(rect, 1.0, (3.0, colours.on_highlight), StrokeKind::Inside);
                 ui.painter().rect_stroke(rect, 1.0, (2.0, colours.highlight), StrokeKind::Inside);
             }
             if response.hover_pos().is_some_and(|pointer| rect.contains(pointer)) {
                 ui.painter().rect_stroke(rect, 1.0, (1.0, colours.strong), StrokeKind::Outside);
-                let origin = self.palette.source.origin(index);
-                cx.hover = Some(Hover::new(
-                    format!(
-                        "colour {index} · #{}",
-                        hex::encode_upper(&colour[..if is_opaque { 3 } else { 4 }])
-                    ),
-                    origin.as_ref(),
-                ));
-                cx.actions.extend(origin.filter(|_| response.clicked()).map(Action::Pick));
+                let digits = hex::encode_upper(&colour[..if is_opaque { 3 } else { 4 }]);
+                self.tracer.hover(ui.ctx(), cx, index, format!("colour {index} · #{digits}"));
+                if response.clicked() {
+                    self.tracer.pick(ui.ctx(), index..index + 1);
+                }
             }
         }
     }

@@ -61,14 +61,24 @@ impl Tracer {
 
     /// Call it every frame. Says whether a selection that was made elsewhere has just arrived.
     pub fn follow(&mut self, ctx: &egui::Context, cx: &mut Cx) -> bool {
+        self.follow_with(ctx, cx, |source, _| move |trail| source.elements(trail))
+    }
+
+    /// [`Tracer::follow`], where `prepare` gives the search for the elements to light.
+    pub fn follow_with<F>(
+        &mut self,
+        ctx: &egui::Context,
+        cx: &mut Cx,
+        prepare: impl FnOnce(Traced, &Cx) -> F,
+    ) -> bool
+    where
+        F: FnOnce(&Trail) -> Ranges + Send + 'static,
+    {
         if let Some(Ok(Some(origin))) = Task::finish(&mut self.picking) {
             self.picked = Some(origin.bytes.clone());
             cx.act(Action::Pick(origin));
         }
-        let is_new = self.lit.follow(ctx, cx, || {
-            let source = self.source.clone();
-            move |trail| source.elements(trail)
-        });
+        let is_new = self.lit.follow(ctx, cx, || prepare(self.source.clone(), cx));
         is_new && !self.is_own(cx)
     }
 

@@ -11,7 +11,7 @@ use crate::bytes::{Address, Value};
 use crate::library::workbench::notes::Notes;
 use crate::library::workbench::query::{Query, Row, Sheet, Tally, generalise};
 use crate::library::{Filter, Spot};
-use crate::ui::task::Derived;
+use crate::ui::task::{Derived, Task};
 use crate::ui::theme::Icon;
 use crate::ui::{Action, Cx, widgets};
 
@@ -36,6 +36,7 @@ pub struct FieldTable {
     conditions: String,
     /// The globs of the fields around the tabulated one, offered as further columns.
     neighbours: Vec<String>,
+    finding_neighbours: Option<Task<Vec<String>>>,
     is_due: bool,
     search: Option<Search<Row>>,
     sheet: Sheet,
@@ -79,21 +80,27 @@ fn address_in(row: &Row, column: &str) -> Address {
     path.map_or_else(|| row.address(), |path| row.node.address().at_field(path))
 }
 
+/// The globs of the fields around a field.
+fn neighbours_of(spot: &Spot) -> Vec<String> {
+    let (path, fields) = (spot.field.as_deref().unwrap_or_default(), &spot.document.fields);
+    let parent = &path[..path.len().saturating_sub(1)];
+    let siblings = fields.get(parent).map_or_else(|| fields.roots(), |group| group.children());
+    let globs = (0..siblings.len().min(MOST_NEIGHBOURS) as u32)
+        .map(|it| generalise(&fields.path_text(&[parent, &[it]].concat())));
+    let mut neighbours: Vec<String> = globs.chain(["@index", "@size"].map(str::to_owned)).collect();
+    neighbours.dedup();
+    neighbours
+}
+
 impl FieldTable {
-    pub fn tabulate(&mut self, spot: &Spot) {
-        let (Some(path), fields) = (&spot.field, &spot.document.fields) else { return };
-        let parent = &path[..path.len().saturating_sub(1)];
-        let siblings = fields.get(parent).map_or_else(|| fields.roots(), |group| group.children());
-        let globs = (0..siblings.len().min(MOST_NEIGHBOURS) as u32)
-            .map(|it| generalise(&fields.path_text(&[parent, &[it]].concat())));
-        let mut neighbours: Vec<String> = globs.chain(["@index", "@size"].map(str::to_owned)).collect();
-        neighbours.dedup();
-        let (types, globs) = (spot.node.type_name().to_owned(), generalise(&fields.path_text(path)));
+    /// `path` is that of the spot's field.
+    pub fn tabulate(&mut self, ctx: &egui::Context, spot: &Spot, path: &str) {
+        let (types, globs, spot) = (spot.node.type_name().to_owned(), generalise(path), spot.clone());
         *self = Self {
             scope: self.scope.clone(),
             types,
             globs,
-            neighbours,
+            finding_neighbours: Some(Task::spawn(ctx, move |_| Ok(neighbours_of(&spot)))),
             is_due: true,
             axes: [0, 1],
             ..Self::default()
@@ -173,6 +180,7 @@ impl FieldTable {
             let input = widgets::input(ui, text, hint, width).on_hover_text(help);
             self.is_due |= widgets::submitted(ui, &input);
         }
+        self.neighbours.extend(Task::finish(&mut self.finding_neighbours).into_iter().flatten().flatten());
         let shown = words(&self.globs);
         let others: Vec<String> =
             self.neighbours.iter().filter(|glob| !shown.contains(glob)).cloned().collect();

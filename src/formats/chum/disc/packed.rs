@@ -66,7 +66,8 @@ impl Weigh for OpenReader {
 impl Unpacked {
     /// Only the last two stay open, so that a folder of images takes no more memory than a pair.
     fn reader(&self) -> Result<Arc<OpenReader>> {
-        static READERS: LazyLock<Store<LayerId>> = LazyLock::new(|| Store::new(READER_CACHE_BYTES * 5 / 2));
+        static READERS: LazyLock<Store<LayerId>> =
+            LazyLock::new(|| Store::new(READER_CACHE_BYTES as usize * 5 / 2));
         READERS.get(self.file.id(), || {
             let reader =
                 guarded(|| DiscReader::new_from_cloneable_read(self.file.stream(), &DiscOptions::default()));

@@ -26,16 +26,16 @@ const COLUMNS: [(&str, FontId, Align2); 5] = [
 ];
 
 /// What a row says.
-pub struct Line {
-    pub row: Row,
+pub struct Line<'a> {
+    pub row: &'a Row,
     /// The user's note on the field.
     pub note: Option<String>,
     texts: [String; 5],
 }
 
-impl Line {
+impl<'a> Line<'a> {
     /// `note` is the name that the user gave, if any, and the note's text.
-    pub fn new(row: Row, offset: Option<u64>, note: Option<(Option<String>, String)>) -> Self {
+    pub fn new(row: &'a Row, offset: Option<u64>, note: Option<(Option<String>, String)>) -> Self {
         let (field, (given_name, note)) = (&row.field, note.unzip());
         let own_name = || format!("{}{}", field.name, if field.role == Role::Guess { " ?" } else { "" });
         let marked = |icon: Icon, is_marked: bool, text: String| match is_marked {
@@ -64,11 +64,11 @@ pub struct Widths([f32; 5]);
 
 impl Widths {
     /// Values get whatever the others leave.
-    pub fn fit<'a>(&mut self, ui: &Ui, across: Rangef, lines: impl Iterator<Item = &'a Line>) -> Columns {
+    pub fn fit<'a>(&mut self, ui: &Ui, across: Rangef, lines: impl Iterator<Item = &'a Line<'a>>) -> Columns {
         for line in lines {
             for column in (0..COLUMNS.len()).filter(|column| *column != VALUE) {
                 let (title, font, _) = COLUMNS[column].clone();
-                let indent = if column == NAME { indent_of(&line.row) } else { 0.0 };
+                let indent = if column == NAME { indent_of(line.row) } else { 0.0 };
                 let needed = indent + widgets::text_width(ui, &line.texts[column], font);
                 let needed = needed.max(widgets::text_width(ui, title, theme::SMALL));
                 self.0[column] = self.0[column].max(needed.ceil() + GAP);

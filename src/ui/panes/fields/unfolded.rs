@@ -2,50 +2,72 @@
 
 use std::collections::BTreeMap;
 
-use crate::bytes::{Children, Field, FieldPath};
+use crate::bytes::{Children, Field, FieldPath, Span};
 use crate::ui::tint::Tint;
 
+#[derive(Clone)]
 pub struct Unfolded {
     children: Children,
     tint: Tint,
+    /// The field that these are the children of: its bytes, and its path in words.
+    parent: Option<(Span, String)>,
     open: BTreeMap<u32, Unfolded>,
 }
 
+#[derive(Clone)]
 pub struct Row {
     pub field: Field,
     pub path: FieldPath,
+    /// The path in words.
+    pub text: String,
     pub tint: Tint,
     pub is_open: bool,
     /// Where the field's parent starts, if it lies in the same layer.
     pub parent_start: Option<u64>,
+    pub parent_row: Option<u64>,
+    parent_text_len: usize,
+}
+
+impl Row {
+    pub fn parent_text(&self) -> &str {
+        &self.text[..self.parent_text_len]
+    }
 }
 
 impl Unfolded {
     pub fn new(children: Children) -> Self {
-        Self { children, tint: Tint::default(), open: BTreeMap::new() }
+        Self { children, tint: Tint::default(), parent: None, open: BTreeMap::new() }
     }
 
     pub fn row_count(&self) -> u64 {
         self.children.len() as u64 + self.open.values().map(Self::row_count).sum::<u64>()
     }
 
-    pub fn row(&self, mut row: u64) -> Option<Row> {
-        let (mut level, mut path, mut parent): (_, _, Option<Field>) = (self, FieldPath::new(), None);
+    pub fn row(&self, wanted: u64) -> Option<Row> {
+        let (mut level, mut path, mut row, mut parent_row) = (self, FieldPath::new(), wanted, None);
         'levels: loop {
             for (&index, inner) in &level.open {
                 let Some(below) = row.checked_sub(u64::from(index) + 1) else { break };
                 if below < inner.row_count() {
                     path.push(index);
-                    (parent, level, row) = (level.children.get(index as usize), inner, below);
+                    (parent_row, level, row) = (Some(wanted - below - 1), inner, below);
                     continue 'levels;
                 }
                 row -= inner.row_count();
             }
-            let field = level.children.get(row as usize)?;
-            path.push(row as u32);
-            let parent_start = parent.filter(|it| it.span.contains(&field.span)).map(|it| it.span.start);
-            let (tint, is_open) = (level.tint.of_child(&field), level.open.contains_key(&(row as u32)));
-            return Some(Row { field, path, tint, is_open, parent_start });
+            let (index, field) = (row as u32, level.children.get(row as usize)?);
+            path.push(index);
+            let (parent_span, parent_text) = level.parent.as_ref().map(|(span, text)| (span, text)).unzip();
+            return Some(Row {
+                path,
+                text: level.text_of(index)?,
+                tint: level.tint.of_child(&field),
+                is_open: level.open.contains_key(&index),
+                parent_start: parent_span.filter(|it| it.contains(&field.span)).map(|it| it.start),
+                parent_row,
+                parent_text_len: parent_text.map_or(0, String::len),
+                field,
+            });
         }
     }
 
@@ -81,10 +103,18 @@ impl Unfolded {
         self.open.iter().flat_map(below).collect()
     }
 
+    fn text_of(&self, index: u32) -> Option<String> {
+        let mut text = self.parent.as_ref().map_or_else(String::new, |(_, text)| text.clone());
+        self.children.segment(index as usize)?.append_to(&mut text);
+        Some(text)
+    }
+
     fn unfold(&mut self, index: u32) -> Option<&mut Self> {
         if !self.open.contains_key(&index) {
             let field = self.children.get(index as usize).filter(Field::has_children)?;
-            self.open.insert(index, Self { tint: self.tint.of_child(&field), ..Self::new(field.children()) });
+            let (tint, parent) =
+                (self.tint.of_child(&field), Some((field.span.clone(), self.text_of(index)?)));
+            self.open.insert(index, Self { tint, parent, ..Self::new(field.children()) });
         }
         self.open.get_mut(&index)
     }
@@ -101,14 +131,17 @@ mod tests {
         let mut r = Reader::new(&layer, true);
         let pairs = |r: &mut Reader| r.lazy_array("pairs", 3_000_000, 2, |r| Ok((r.u8("a")?, r.u8("b")?)));
         r.open(&layer.all(), |r| Ok((pairs(r)?, r.u8("last")?))).unwrap();
-        let mut unfolded = Unfolded::new(r.finish().0.roots());
+        let fields = r.finish().0;
+        let mut unfolded = Unfolded::new(fields.roots());
 
         assert_eq!(unfolded.reveal(&[0, 5, 0]), Some(7));
         assert_eq!(unfolded.reveal(&[0, 2_999_999, 1]), Some(3_000_004));
         assert_eq!(unfolded.row_count(), 3_000_006);
         for path in [&[0][..], &[0, 5], &[0, 5, 1], &[0, 6], &[0, 2_999_999, 1], &[1]] {
             let row = unfolded.reveal(path).unwrap();
-            assert_eq!(unfolded.row(row).unwrap().path.as_slice(), path);
+            let row = unfolded.row(row).unwrap();
+            assert_eq!((row.path.as_slice(), row.text), (path, fields.path_text(path)));
+            assert_eq!(row.parent_row, unfolded.reveal(&path[..path.len() - 1]));
         }
     }
 }

@@ -16,8 +16,8 @@ const MENU_WIDTH: f32 = 26.0;
 /// The layers around `current` and inside it, as far as the selection or the node's fields go.
 pub fn layers_through(current: &Layer, cx: &Cx) -> Vec<Layer> {
     let selected = cx.selection().into_iter().flat_map(|it| {
-        let field = it.spot.field.as_ref().and_then(|path| it.spot.document.fields.get(path));
-        [Some(it.trail.start().layer.clone()), field.map(|field| field.span.layer)].into_iter().flatten()
+        let of_field = it.field.as_ref().map(|(field, _)| field.span.layer.clone());
+        [Some(it.trail.start().layer.clone()), of_field].into_iter().flatten()
     });
     let inner = cx.session.inspected().into_iter().flat_map(|(_, document)| document.layers().cloned());
     let candidates: Vec<Layer> = selected.chain(inner).filter(|layer| layer.is_within(current)).collect();

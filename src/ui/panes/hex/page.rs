@@ -17,9 +17,12 @@ const MARGIN: u64 = 2048;
 #[derive(Default)]
 pub struct Pages {
     bytes: Derived<Span, Bytes>,
-    /// By the serial of the view too, since options can change fields.
-    fields: Derived<(Span, u64), Option<Owners>>,
+    fields: Derived<PageKey, Option<Owners>>,
+    pointed: Derived<(Span, PageKey), Option<(String, Span)>>,
 }
+
+/// With the serial of the view, since options can change fields.
+type PageKey = (Span, u64);
 
 struct Owners {
     document: Arc<Document>,
@@ -32,7 +35,6 @@ pub struct Page<'a> {
     pub bytes: Option<(u64, &'a [u8])>,
     /// `None` where no document has fields in this layer.
     pub patches: Option<(Range<u64>, &'a [Patch])>,
-    document: Option<&'a Document>,
 }
 
 impl Pages {
@@ -46,11 +48,11 @@ impl Pages {
         let start = (shown.start / MARGIN).saturating_sub(1) * MARGIN;
         let span = layer.span(start, (shown.end.div_ceil(MARGIN) + 1) * MARGIN - start).clipped();
         let wanted = span.clone();
-        if let Some(Err(error)) = self.bytes.get(ctx, span.clone(), || move |_| wanted.read()) {
+        if let Some(Err(error)) = self.bytes.get_soon(ctx, span.clone(), || move |_| wanted.read()) {
             return Err(error.clone());
         }
         if let Some(((node, document), view)) = cx.session.inspected().zip(cx.session.view.as_ref()) {
-            self.fields.get(ctx, (span.clone(), view.serial), || {
+            self.fields.get_soon(ctx, (span.clone(), view.serial), || {
                 let (node, document) = (node.clone(), document.clone());
                 move |progress| owners(&span, &node, document, progress)
             });
@@ -63,8 +65,17 @@ impl Pages {
         Ok(Page {
             bytes: bytes.map(|(span, bytes)| (span.start, &bytes[..])),
             patches: owners.map(|(span, owners)| (span.range(), &owners.patches[..])),
-            document: owners.map(|(_, owners)| &*owners.document),
         })
+    }
+
+    /// The field at a byte of the last page, in words, and its bytes.
+    pub fn field_at(&mut self, ctx: &egui::Context, byte: Span) -> (String, Span) {
+        let found = self.fields.latest().and_then(|(page, owners)| {
+            let (document, wanted) = (owners.as_ref()?.document.clone(), byte.clone());
+            let find = || move |_: &_| Ok(field_at(&document, &wanted));
+            self.pointed.get_soon(ctx, (byte.clone(), page.clone()), find)?.clone().ok()?
+        });
+        found.unwrap_or_else(|| ("no field".to_owned(), byte))
     }
 }
 
@@ -73,17 +84,13 @@ impl Page<'_> {
         let (start, bytes) = self.bytes?;
         bytes.get(usize::try_from(offset.checked_sub(start)?).ok()?).copied()
     }
+}
 
-    /// The field at a byte, in words, and its bytes.
-    pub fn field_at(&self, byte: &Span) -> (String, Span) {
-        let found = self.document.and_then(|document| {
-            let path = document.fields.holding(byte)?;
-            let field = document.fields.get(&path)?;
-            let value: String = field.summary().chars().take(60).collect();
-            Some((format!("{} {value}", document.fields.path_text(&path)), field.span))
-        });
-        found.unwrap_or_else(|| ("no field".to_owned(), byte.clone()))
-    }
+fn field_at(document: &Document, byte: &Span) -> Option<(String, Span)> {
+    let path = document.fields.holding(byte)?;
+    let field = document.fields.get(&path)?;
+    let value: String = field.summary().chars().take(60).collect();
+    Some((format!("{} {value}", document.fields.path_text(&path)), field.span))
 }
 
 /// An outer layer's fields belong to the archive whose layer it is.

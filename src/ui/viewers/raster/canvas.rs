@@ -12,6 +12,7 @@ use super::{Background, Look, Pixel, RasterViewer};
 use crate::asset::Area;
 use crate::bytes::Severity;
 use crate::ui::context::Hover;
+use crate::ui::task::Task;
 use crate::ui::viewers::remark::remark_ui;
 use crate::ui::viewers::tools::surface;
 use crate::ui::{Action, Cx, theme};
@@ -137,6 +138,10 @@ impl Placement {
 
 impl RasterViewer {
     pub(super) fn canvas_ui(&mut self, ui: &mut Ui, look: &Look, cx: &mut Cx) {
+        if let Some(Ok(picked)) = Task::finish(&mut self.picking) {
+            cx.actions.extend(picked.as_ref().map(|(_, origin)| Action::Pick(origin.clone())));
+            self.picked = picked;
+        }
         let (view, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         let response = surface(response, "Picture area");
         let (painter, colours) = (ui.painter_at(view), theme::colours(ui));
@@ -330,17 +335,17 @@ impl RasterViewer {
         else {
             return;
         };
-        if self.hovered.as_ref().map(|(hovered, _)| *hovered) != Some(pixel) {
-            let picture = outcome.as_ref().ok().and_then(|loaded| Some(&*loaded.as_ref()?.picture));
-            self.hovered = Some((pixel, frame.origin_in(picture, pixel.point)));
-        }
-        let origin = self.hovered.as_ref().and_then(|(_, origin)| origin.clone());
+        let picture = outcome.as_ref().ok().and_then(|loaded| Some(&loaded.as_ref()?.picture));
+        let trace = || {
+            let (frame, picture) = (frame.clone(), picture.cloned());
+            move |_: &_| Ok(frame.origin_in(picture.as_deref(), pixel.point))
+        };
+        self.hovered.get_soon(&response.ctx, pixel, trace);
+        // The last pixel's values stand in for a frame or two, or the bar would flicker.
+        let origin = self.hovered.latest().and_then(|(_, origin)| origin.as_ref());
         let in_frame =
             if self.raster.frames.len() > 1 { format!(" · frame {}", pixel.frame) } else { String::new() };
-        cx.hover = Some(Hover::new(
-            format!("pixel {}, {}{in_frame}", pixel.point.x, pixel.point.y),
-            origin.as_ref(),
-        ));
+        cx.hover = Some(Hover::new(format!("pixel {}, {}{in_frame}", pixel.point.x, pixel.point.y), origin));
         response.ctx.set_cursor_icon(egui::CursorIcon::Crosshair);
         for (width, colour) in [(2.0, Color32::BLACK), (1.0, Color32::WHITE)] {
             painter.rect_stroke(
@@ -351,10 +356,11 @@ impl RasterViewer {
             );
         }
         if response.clicked() {
+            let trace = trace();
+            self.picking =
+                Some(Task::spawn(&response.ctx, move |progress| Ok(Some(pixel).zip(trace(progress)?))));
             self.player.stop();
             self.set_frame(pixel.frame);
-            self.picked = origin.clone().map(|origin| (pixel, origin));
-            cx.actions.extend(origin.map(Action::Pick));
         }
     }
 }

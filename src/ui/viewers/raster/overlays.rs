@@ -16,6 +16,8 @@ use crate::ui::{Action, Cx};
 /// How near the pointer must be, in points.
 const REACH: f32 = 4.0;
 const ARM: f32 = 14.0;
+/// Where there are more overlays than this, they are coloured by name.
+const MOST_TINTED: usize = 8;
 
 pub struct Drawn {
     pub name: &'static str,
@@ -26,30 +28,58 @@ pub struct Drawn {
     is_active: bool,
 }
 
+/// The colours of the overlays' fields.
+#[derive(Clone, Default)]
+pub struct Tints {
+    stated: Vec<Tint>,
+    /// Every frame has the first's.
+    frame: Option<Tint>,
+    canvas: Option<Tint>,
+}
+
 impl RasterViewer {
-    pub(super) fn overlays(&self, frame: usize, ui: &Ui, cx: &Cx) -> Vec<Drawn> {
-        const MOST_TINTED: usize = 8;
+    fn tints(&mut self, ctx: &egui::Context, cx: &Cx) -> Option<Tints> {
+        let (view, raster) = (cx.session.view.as_ref()?, &self.raster);
+        if raster.overlays.len() > MOST_TINTED {
+            return None;
+        }
+        let tints = self.tints.get_soon(ctx, view.serial, || {
+            let stated: Vec<Span> = raster.overlays.iter().map(|it| it.fields.clone()).collect();
+            let frame = raster.frames.iter().find_map(|it| it.area_fields.clone());
+            let (canvas, document) = (raster.canvas_fields.clone(), view.document.clone());
+            move |_| {
+                let tint = |span| Tint::at(&document.fields, &span);
+                Ok(Tints {
+                    stated: stated.into_iter().map(tint).collect(),
+                    frame: frame.map(tint),
+                    canvas: canvas.map(tint),
+                })
+            }
+        });
+        tints?.clone().ok()
+    }
+
+    pub(super) fn overlays(&mut self, frame: usize, ui: &Ui, cx: &Cx) -> Vec<Drawn> {
+        let tints = self.tints(ui.ctx(), cx).unwrap_or_default();
         let raster = &self.raster;
         let whole = Area::of_size(raster.canvas);
         let frame = raster
             .frames
             .get(frame)
             .filter(|it| !it.is_empty() && (it.area != whole || it.area_fields.is_some()));
-        let stated = raster.overlays.iter().map(|it| (it.name, it.shape, Some(it.fields.clone())));
+        let stated = raster.overlays.iter().enumerate().map(|(index, it)| {
+            (it.name, it.shape, Some(it.fields.clone()), tints.stated.get(index).copied())
+        });
         let own = [
-            frame.map(|frame| ("Frame", Shape::Box(frame.area), frame.area_fields.clone())),
-            raster.canvas_fields.clone().map(|fields| ("Canvas", Shape::Box(whole), Some(fields))),
+            frame.map(|frame| ("Frame", Shape::Box(frame.area), frame.area_fields.clone(), tints.frame)),
+            raster
+                .canvas_fields
+                .clone()
+                .map(|fields| ("Canvas", Shape::Box(whole), Some(fields), tints.canvas)),
         ];
         let trails: Vec<&Trail> = cx.selection().map(|it| &*it.trail).into_iter().chain(cx.hovered).collect();
         let colours = theme::colours(ui);
-        let drawn = stated.chain(own.into_iter().flatten()).map(|(name, shape, fields)| {
-            let document = cx
-                .session
-                .view
-                .as_ref()
-                .filter(|_| raster.overlays.len() <= MOST_TINTED)
-                .map(|it| &it.document);
-            let tint = fields.as_ref().zip(document).map(|(span, document)| Tint::at(&document.fields, span));
+        let drawn = stated.chain(own.into_iter().flatten()).map(|(name, shape, fields, tint)| {
             let is_active =
                 fields.as_ref().is_some_and(|span| trails.iter().any(|trail| lies_in(trail, span)));
             Drawn {
