@@ -8,23 +8,18 @@ pub struct Predictor<const FRACTION_BITS: u32> {
 }
 
 impl<const FRACTION_BITS: u32> Predictor<FRACTION_BITS> {
-    /// Fills `samples` with the rounded predictions plus the residuals.
+    /// Sets each sample to the rounded prediction plus its residual.
     #[inline(always)]
-    pub fn run<'a, const N: usize>(
-        &mut self,
-        weights: [i16; 2],
-        residuals: [i32; N],
-        samples: impl IntoIterator<Item = &'a mut i16>,
-    ) {
+    pub fn run<'a>(&mut self, weights: [i16; 2], steps: impl IntoIterator<Item = (i32, &'a mut i16)>) {
         // Extreme weights overflow 32 bits.
         let [near, far] = weights.map(i64::from);
-        let addend = |residual: i32| (i64::from(residual) << FRACTION_BITS) + (1 << (FRACTION_BITS - 1));
+        // Each sample waits for the last, so all that does not is summed first. The compiler would add a
+        // constant last.
+        let half = std::hint::black_box(1 << (FRACTION_BITS - 1));
         let Self { mut last, mut before_last } = *self;
-        // Each sample waits for the last, so all that does not is summed one step ahead.
-        let mut known = addend(residuals[0]) + far * before_last;
-        for (step, sample) in (0..N).zip(samples) {
+        for (residual, sample) in steps {
+            let known = (i64::from(residual) << FRACTION_BITS) + half + far * before_last;
             (before_last, last) = (last, saturated((known + near * last) >> FRACTION_BITS));
-            known = addend(residuals.get(step + 1).copied().unwrap_or(0)) + far * before_last;
             *sample = last as i16;
         }
         *self = Self { last, before_last };

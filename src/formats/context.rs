@@ -16,7 +16,7 @@ pub trait Place: Send + Sync {
     fn bytes(&self) -> Option<&Layer>;
     fn identity(&self) -> &Identity;
     /// The folder or archive around it, whether or not that was opened.
-    fn outer(&self) -> Option<Box<dyn Place>>;
+    fn outer(&self) -> Option<&dyn Place>;
     /// Its children; none if they cannot be listed.
     fn inner(&self) -> Vec<Box<dyn Place>>;
     /// The child of this name; failing that, one whose name differs only in letter case.
@@ -31,7 +31,12 @@ impl dyn Place + '_ {
     }
 
     /// The node's content, if it is a `T`.
-    pub fn content<T: Content>(&self) -> Option<Arc<T>> {
+    pub fn content<T: Content>(&self) -> Option<&T> {
+        (&*self.identity().content as &dyn Any).downcast_ref()
+    }
+
+    /// The same, to keep.
+    pub fn shared_content<T: Content>(&self) -> Option<Arc<T>> {
         let content: Arc<dyn Any + Send + Sync> = self.identity().content.clone();
         content.downcast().ok()
     }

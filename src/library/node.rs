@@ -128,12 +128,12 @@ impl Node {
     }
 
     /// The folder or archive around it, whether or not that was opened.
-    pub fn enclosing(&self) -> Option<Self> {
+    pub fn enclosing(&self) -> Option<&Self> {
         let folder = || {
             self.path()?;
             Some(self.library().disk_node(&disk::parent_of(Path::new(self.address().as_str()))?))
         };
-        self.parent().or_else(|| self.0.folder.get_or_init(folder).as_ref()).cloned()
+        self.parent().or_else(|| self.0.folder.get_or_init(folder).as_ref())
     }
 
     /// The file, on disk or in another archive, whose format this node is a part of.
@@ -197,11 +197,7 @@ impl Node {
     /// The decoded node, kept for the next caller. Bad data is among its problems; only cancelling and
     /// wrong settings are errors.
     pub fn document(&self, settings: &Settings, progress: &Progress) -> Result<Arc<Document>> {
-        self.library().0.documents.get((self.id(), settings.clone()), || {
-            // The allocator holds on to freed memory for a while, so a run of large assets would pile up.
-            mimalloc::collect(true);
-            self.decode(settings, progress)
-        })
+        self.library().0.documents.get((self.id(), settings.clone()), || self.decode(settings, progress))
     }
 
     /// [`Node::document`] for bulk work, which would only push more useful things out of the cache.
@@ -295,8 +291,8 @@ impl Place for Node {
         self.identity()
     }
 
-    fn outer(&self) -> Option<Box<dyn Place>> {
-        self.enclosing().map(boxed)
+    fn outer(&self) -> Option<&dyn Place> {
+        Some(self.enclosing()?)
     }
 
     fn inner(&self) -> Vec<Box<dyn Place>> {

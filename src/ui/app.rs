@@ -157,7 +157,7 @@ impl App {
             Command::Back => self.session.step(ctx, -1),
             Command::Forward => self.session.step(ctx, 1),
             Command::Up => {
-                if let Some(outer) = viewed.and_then(|node| node.enclosing()) {
+                if let Some(outer) = viewed.as_ref().and_then(Node::enclosing) {
                     self.open(ctx, outer.address().as_str());
                 }
             }

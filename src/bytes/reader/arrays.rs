@@ -129,6 +129,10 @@ impl Reader {
     /// A group that is decoded now, but whose many fields are made only when it is opened.
     #[inline]
     pub fn deferred<T>(&mut self, label: impl Into<Label>, read: impl Parser<T>) -> Result<T> {
+        // A tally keeps next to nothing, and would only have to be made later.
+        if self.is_tally() {
+            return self.group(label, read);
+        }
         let (label, start) = (label.into(), self.position);
         let result = self.unrecorded(&label, &read);
         self.last = start;

@@ -181,7 +181,7 @@ impl Adpcm {
         for unit in 0..self.units() {
             let (side, weights) = (unit % CHANNELS, FILTERS[usize::from(group[4 + unit] >> 4 & 3)]);
             let samples = stretches[unit / CHANNELS].iter_mut().map(|both| &mut both[side]);
-            sides[side].run(weights, self.residuals(group, unit), samples);
+            sides[side].run(weights, self.residuals(group, unit).iter().copied().zip(samples));
         }
     }
 }

@@ -67,9 +67,10 @@ impl Samples for Adpcm {
             block.resize(frames.len().div_ceil(FRAME_BYTES) * FRAME_SAMPLES, 0);
             let frames = whole.iter().chain(&cut);
             for ([header, bytes @ ..], samples) in frames.zip(block.as_chunks_mut::<FRAME_SAMPLES>().0) {
-                let scaled: [i32; FRAME_SAMPLES] =
-                    from_fn(|at| i32::from(residuals(bytes[at / 2])[at % 2]) << (header & 15));
-                predictor.run(self.coefficients[usize::from(header >> 4 & 7)], scaled, samples);
+                let weights = self.coefficients[usize::from(header >> 4 & 7)];
+                let scaled =
+                    (0..FRAME_SAMPLES).map(|at| i32::from(residuals(bytes[at / 2])[at % 2]) << (header & 15));
+                predictor.run(weights, scaled.zip(samples));
             }
             block.truncate(left);
             if block.is_empty() {

@@ -72,9 +72,8 @@ pub fn offers_beside(file: &dyn Place) -> Vec<Offer> {
     let siblings = file.outer().map(|folder| folder.inner()).unwrap_or_default();
     let ending =
         |ending: &'static str| siblings.iter().filter(move |it| it.name().to_lowercase().ends_with(ending));
-    let files = ending(".pal").filter_map(|file| {
-        Some(Stored::clone(&*file.content()?).offer(Choice::new(file.name(), file.name())))
-    });
+    let files = ending(".pal")
+        .filter_map(|file| Some(Stored::clone(file.content()?).offer(Choice::new(file.name(), file.name()))));
     let members = ending(".blt").map(|library| super::bolt::offers(&**library)).find(|it| !it.is_empty());
     files.chain(members.into_iter().flatten()).collect()
 }

@@ -162,7 +162,7 @@ impl Archive {
         catalog.records.iter().for_each(|it| *counts.entry(it.record.type_name()).or_default() += 1);
         let counts: Vec<_> = counts.iter().map(|(name, count)| format!("{count} {name}")).collect();
         cx.fact("Types", counts.join(", "));
-        let unnamed = catalog.records.iter().filter(|it| !catalog.names.contains_key(&it.record.id)).count();
+        let unnamed = catalog.records.iter().filter(|it| catalog.names.get(it.record.id).is_none()).count();
         match &self.names {
             Some(file) => {
                 cx.fact("Names", format!("{} in {}", catalog.names.len(), file.name()));
@@ -219,7 +219,7 @@ fn arrange(records: Vec<Header>, names: &Names, dialect: Dialect) -> (Vec<Listed
         tree.insert([], Entry { caption: Some("all nodes".to_owned()), ..entry });
     }
     let list = |Header { id, link, type_id, payload }| {
-        let full_name: Cow<str> = match names.get(&id) {
+        let full_name: Cow<str> = match names.get(id) {
             Some(name) => name.strip_prefix("DB:>").unwrap_or(name).into(),
             None => format!("{}>{id:08X}", Type::name_of(type_id)).into(),
         };
@@ -227,7 +227,7 @@ fn arrange(records: Vec<Header>, names: &Names, dialect: Dialect) -> (Vec<Listed
         let name = SmolStr::new(name);
         let record = Record { id, link, type_id, bytes: payload.to_layer(name.clone()), dialect };
         let entry = Entry::known(name, record.bytes.clone(), record.identity());
-        Listed { record, path: tree.insert(folders.split('>'), entry).into() }
+        Listed { record, path: tree.insert(folders.split('>'), entry) }
     };
     let listed = records.into_iter().map(list).collect();
     let mut entries = tree.into_entries();

@@ -1,7 +1,5 @@
 //! The records of one archive or extracted folder, by id.
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
 
 use super::names::Names;
@@ -20,7 +18,7 @@ pub struct Catalog {
 pub struct Listed {
     pub record: Record,
     /// The address of its node, from the top of the archive or folder.
-    pub path: Arc<str>,
+    pub path: String,
 }
 
 impl Catalog {

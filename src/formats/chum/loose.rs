@@ -147,11 +147,13 @@ impl Manifest {
         let typed = |it: &StoredFile| Some((names::hash(&it.id), Type::from_id(names::hash(&it.type_id))?));
         let types = stored.files.iter().filter_map(typed).collect();
         let texts = stored.files.into_iter().flat_map(|it| [it.id, it.subtype_id]).chain(stored.unused_names);
-        Ok(Self { types, names: texts.map(|name| (names::hash(&name), name.into())).collect() })
+        let mut names = Names::default();
+        texts.for_each(|name| names.insert(names::hash(&name), &name));
+        Ok(Self { types, names })
     }
 }
 
-fn manifest_above(place: &dyn Place) -> Option<(Box<dyn Place>, Arc<Manifest>)> {
+fn manifest_above(place: &dyn Place) -> Option<(&dyn Place, Arc<Manifest>)> {
     outwards(place).take(DEEPEST_FOLDER).find_map(|folder| {
         let file = folder.named("meta.json")?.bytes()?.clone();
         Some((folder, cache::get(&file.all(), 0, || Manifest::read(&file)).ok()?))
@@ -171,7 +173,7 @@ pub fn shelf_around(place: &dyn Place) -> Option<Shelf> {
     };
     let catalog = cache::get(&key, 0, || {
         let mut records = Vec::new();
-        gather(&*top, "", if manifest.is_some() { DEEPEST_FOLDER } else { 0 }, &mut records);
+        gather(top, "", if manifest.is_some() { DEEPEST_FOLDER } else { 0 }, &mut records);
         Ok(Catalog::new(records, manifest.map(|it| it.names.clone()).unwrap_or_default()))
     });
     Some(Shelf { catalog: catalog.ok()?, top: top.address().clone() })
@@ -183,7 +185,7 @@ fn gather(folder: &dyn Place, prefix: &str, depth: usize, records: &mut Vec<List
         if place.bytes().is_none() && depth > 0 {
             gather(&*place, &format!("{path}/"), depth - 1, records);
         } else if let Some(loose) = id_in(place.name()).and_then(|_| place.content::<Loose>()) {
-            records.push(Listed { record: loose.0.clone(), path: path.into() });
+            records.push(Listed { record: loose.0.clone(), path });
         }
     }
 }

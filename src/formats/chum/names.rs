@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
 
@@ -13,7 +12,27 @@ use crate::formats::{Content, Context};
 
 const USUAL_LINE_UNITS: usize = 48;
 
-pub type Names = HashMap<u32, Arc<str>>;
+/// Names by id. They lie in one text, since there are thousands.
+#[derive(Clone, Default)]
+pub struct Names {
+    text: String,
+    by_id: HashMap<u32, Range<usize>>,
+}
+
+impl Names {
+    pub fn insert(&mut self, id: u32, name: &str) {
+        self.by_id.insert(id, self.text.len()..self.text.len() + name.len());
+        self.text.push_str(name);
+    }
+
+    pub fn get(&self, id: u32) -> Option<&str> {
+        self.text.get(self.by_id.get(&id)?.clone())
+    }
+
+    pub fn len(&self) -> usize {
+        self.by_id.len()
+    }
+}
 
 /// The id of a name: the CRC-32 of its Latin-1 bytes.
 pub fn hash(name: &str) -> u32 {
@@ -85,8 +104,10 @@ impl<'a> Named<'a> {
 
 pub fn read(file: &Layer) -> Result<Names> {
     let listing = Listing::new(&file.all().read()?);
-    let mut names = Names::with_capacity(listing.units.len() / USUAL_LINE_UNITS);
-    names.extend(listing.lines().filter_map(|line| line.entry).map(|entry| (entry.id, entry.name.into())));
+    let len = listing.units.len();
+    let mut names =
+        Names { text: String::with_capacity(len), by_id: HashMap::with_capacity(len / USUAL_LINE_UNITS) };
+    listing.lines().filter_map(|line| line.entry).for_each(|entry| names.insert(entry.id, &entry.name));
     Ok(names)
 }
 

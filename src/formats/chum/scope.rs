@@ -1,8 +1,9 @@
 //! Where ids are looked up: the record's own archive first, then the archives around it.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashSet;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::archive::Archive;
 use super::catalog::{Catalog, Listed};
@@ -67,7 +68,7 @@ impl<'a> Scope<'a> {
         let find = |place: &dyn Place| {
             Shelf::of_archive(place)
                 .or_else(|| loose::shelf_around(place))
-                .or_else(|| outwards(place).find_map(|outer| Shelf::of_archive(&*outer)))
+                .or_else(|| outwards(place).find_map(Shelf::of_archive))
         };
         self.home.get_or_init(|| find(self.place?)).as_ref()
     }
@@ -82,8 +83,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn name(&self, id: u32) -> Option<&str> {
-        self.search(id, |shelf| shelf.catalog.names.get(&id).map(|name| &**name))
-            .or_else(|| Type::from_id(id).map(Type::name))
+        self.search(id, |shelf| shelf.catalog.names.get(id)).or_else(|| Type::from_id(id).map(Type::name))
     }
 
     /// The name, or failing that the id in hexadecimal.
@@ -125,7 +125,7 @@ impl<'a> Scope<'a> {
 }
 
 /// The folders and archives around a place, nearest first.
-pub fn outwards(place: &dyn Place) -> impl Iterator<Item = Box<dyn Place>> + use<> {
+pub fn outwards(place: &dyn Place) -> impl Iterator<Item = &dyn Place> {
     std::iter::successors(place.outer(), |outer| outer.outer())
 }
 

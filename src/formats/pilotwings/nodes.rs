@@ -222,7 +222,7 @@ impl AssetNode {
             (Home::Folder, Some(folder)) => loose::shelf_of(&**folder, &self.stored.layer)?,
             (Home::Folder, None) => Arc::new(Shelf::loose(&self.stored.layer)),
         };
-        Ok(Game::new(shelf, root.as_deref().unwrap_or(place).address().clone()))
+        Ok(Game::new(shelf, root.unwrap_or(place).address().clone()))
     }
 
     fn is_sound_bank(&self) -> bool {

@@ -196,7 +196,8 @@ fn add_tracks(r: &mut Reader, image: &mut Image, file: &File, data: Layer) -> Re
 fn open(r: &mut Reader, file: &File, file_count: usize, cue: &dyn Place) -> Result<Layer> {
     let segments: Vec<&str> = file.name.split(['/', '\\']).filter(|segment| *segment != ".").collect();
     let find = |path: &[&str]| {
-        let found = path.iter().try_fold(cue.outer()?, |folder, name| folder.named(name))?;
+        let (first, rest) = path.split_first()?;
+        let found = rest.iter().try_fold(cue.sibling(first)?, |folder, name| folder.named(name))?;
         found.bytes().filter(|bytes| Some(*bytes) != cue.bytes()).cloned()
     };
     let stem = stem(cue.name());

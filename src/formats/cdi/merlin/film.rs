@@ -108,7 +108,7 @@ impl Film {
             return Ok(frames);
         };
         let file = real_time_file(cx.place).filter(|_| first_own.is_none());
-        let offers = file.map(|file| colours::offers_beside(&*file)).unwrap_or_default();
+        let offers = file.map(colours::offers_beside).unwrap_or_default();
         let chosen = colours::choose(cx, first_own.as_ref().map(|_| "In the stream"), &offers, 128)?;
         for frame in &mut frames {
             frame.palette = match &chosen {

@@ -89,7 +89,7 @@ pub fn cell(value: Option<impl Into<Value>>) -> Value {
 impl Content for Survey {
     fn decode(&self, _: &mut Reader, cx: &mut Context) -> Result<Asset> {
         let (census, progress) = (Census::of(&self.0, cx.progress)?, cx.progress);
-        let stretches = cx.place.outer().map(|file| named_stretches(&census, &*file)).unwrap_or_default();
+        let stretches = cx.place.outer().map(|file| named_stretches(&census, file)).unwrap_or_default();
         let findings = stretches.par_iter().map(|stretch| {
             progress.check()?;
             Ok(Findings::of(&Reel(census.part(stretch.slots.clone())), stretch.slots.start))

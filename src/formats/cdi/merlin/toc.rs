@@ -74,7 +74,7 @@ impl Index {
         let files = self.names.iter().map(|name| {
             let name = format!("{}.rtf", name.replace(char::is_control, "_"));
             let place = toc.sibling(&name);
-            Named { name, file: place.as_deref().and_then(<dyn Place>::content), place }
+            Named { name, file: place.as_deref().and_then(<dyn Place>::shared_content), place }
         });
         files.collect()
     }

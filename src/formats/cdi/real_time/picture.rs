@@ -109,7 +109,7 @@ impl StreamPicture {
             self.palette.as_ref().map(|stored| ("In the record".to_owned(), stored.palette())).or(before);
         let mut offers: Vec<Offer> = palettes.values().cloned().collect();
         if own.is_none() {
-            offers.extend(real_time_file(cx.place).iter().flat_map(|file| colours::offers_beside(&**file)));
+            offers.extend(real_time_file(cx.place).into_iter().flat_map(colours::offers_beside));
         }
         match colours::choose(cx, own.as_ref().map(|(label, _)| label.as_str()), &offers, count)? {
             Chosen::Own => own.map(|(_, palette)| palette).transpose(),
@@ -140,9 +140,9 @@ fn examined(record: &Span) -> Span {
 }
 
 /// The real-time file or index that a node was made from.
-pub fn real_time_file(place: &dyn Place) -> Option<Box<dyn Place>> {
+pub fn real_time_file(place: &dyn Place) -> Option<&dyn Place> {
     let is_file = |it: &dyn Place| matches!(&*it.identity().type_name, "RTF" | "TOC");
-    std::iter::successors(place.outer(), |it| it.outer()).take(4).find(|it| is_file(&**it))
+    std::iter::successors(place.outer(), |it| it.outer()).take(4).find(|it| is_file(*it))
 }
 
 impl Content for StreamPicture {

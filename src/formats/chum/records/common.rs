@@ -120,21 +120,21 @@ pub fn rgb(r: &mut Reader, label: impl Into<Label>) -> Result<Vec3> {
     Ok(finite_or(r, colour, Vec3::is_finite, Vec3::ONE))
 }
 
-#[inline]
+#[inline(always)]
 pub fn uv(r: &mut Reader, label: impl Into<Label>) -> Result<Vec2> {
     let uv = r.tuple(label, ["u", "v"], Reader::f32).map(Vec2::from_array)?;
     Ok(stand_in(r, Severity::Warning, uv, Vec2::is_finite, Vec2::ZERO))
 }
 
 /// Zero, which stands for none, if it is not a direction.
-#[inline]
+#[inline(always)]
 pub fn normal(r: &mut Reader, label: impl Into<Label>) -> Result<Vec3> {
     let normal = r.vec3(label)?;
     Ok(stand_in(r, Severity::Warning, normal, Vec3::is_finite, Vec3::ZERO))
 }
 
 /// `None` if it is not finite.
-#[inline]
+#[inline(always)]
 pub fn position(r: &mut Reader, label: impl Into<Label>) -> Result<Option<Vec3>> {
     let position = r.vec3(label)?;
     Ok(finite_or(r, Some(position), |_| position.is_finite(), None))

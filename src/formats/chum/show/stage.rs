@@ -1,9 +1,10 @@
 //! Turns resources into pieces of a scene, reading and shaping each only once.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use glam::{Mat4, Vec3};
 
 use super::paints::Paints;

@@ -76,7 +76,8 @@ impl Content for LooseFile {
 
 /// The assets in a folder of loose files. Textures go by their own index, and the rest by their names.
 pub fn shelf_of(folder: &dyn Place, own: &Layer) -> Result<Arc<Shelf>> {
-    let loose = folder.inner().into_iter().filter_map(|place| Some((place.content::<LooseFile>()?, place)));
+    let places = folder.inner();
+    let loose = places.iter().filter_map(|place| Some((place.content::<LooseFile>()?, &**place)));
     let files: Vec<_> = loose.collect();
     let anchor = files.first().map_or(own, |(file, _)| &file.stored.layer).clone();
     let contents: Vec<&Layer> = files.iter().map(|(file, _)| &file.stored.layer).collect();
@@ -84,7 +85,7 @@ pub fn shelf_of(folder: &dyn Place, own: &Layer) -> Result<Arc<Shelf>> {
     cache::get(&anchor.all(), variant, || Ok(shelve(files, &anchor)))
 }
 
-fn shelve(mut files: Vec<(Arc<LooseFile>, Box<dyn Place>)>, anchor: &Layer) -> Shelf {
+fn shelve(mut files: Vec<(&LooseFile, &dyn Place)>, anchor: &Layer) -> Shelf {
     files.sort_by_cached_key(|(_, place)| number_in(place.name()));
     let mut shelf = Shelf::loose(anchor);
     for (file, place) in files {

@@ -64,10 +64,10 @@ impl Outline {
 
     /// Opens everything that `node` lies in.
     pub fn open_above(&mut self, node: &Node) {
-        for outer in std::iter::successors(node.enclosing(), Node::enclosing) {
+        for outer in std::iter::successors(node.enclosing(), |node| node.enclosing()) {
             self.set_open(outer.address(), true);
             if self.by_type {
-                self.set_open(&group_key(&outer, node.type_name()), true);
+                self.set_open(&group_key(outer, node.type_name()), true);
             }
         }
     }
