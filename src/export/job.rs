@@ -85,9 +85,15 @@ impl Job<'_> {
         let needs_asset = formats.iter().any(|format| !matches!(format, Format::Raw | Format::Json));
         let is_missing = needs_asset && matches!(document.asset, Asset::None);
         let least = if is_missing { Severity::Warning } else { Severity::Error };
-        match document.problems.iter().find(|problem| problem.severity >= least) {
-            Some(problem) if self.outcome.errors.is_empty() => Err(Error::damaged(problem)),
-            _ => Ok(()),
+        let failures: Vec<_> = document.problems.iter().filter(|problem| problem.severity >= least).collect();
+        match failures[..] {
+            _ if !self.outcome.errors.is_empty() => Ok(()),
+            [] => Ok(()),
+            [only] => Err(Error::damaged(only)),
+            // The first is often the cause of the others, and the last is what ended the read, such as a limit.
+            [first, .., last] => {
+                Err(Error::damaged(format!("{first}; last of {} errors: {last}", failures.len())))
+            }
         }
     }
 

@@ -151,6 +151,16 @@ fn nodes_that_multiply_their_models_are_refused() {
 }
 
 #[test]
+fn an_earlier_error_does_not_hide_a_limit() {
+    let nodes = (0..70).map(|index| chum::node(&format!("N{index}"), "L"));
+    let models = [chum::mesh("M", 1), chum::model("L", "M", 4000), chum::model("LOOP", "LOOP", 1)];
+    let records: Vec<_> = [chum::node("FIRST", "LOOP")].into_iter().chain(nodes).chain(models).collect();
+    let said =
+        capped(&[("A.DGC", &chum::archive(&records))]).expect(1, "export -o out --as csv A.DGC/level").stderr;
+    assert!(said.contains("among its own parts") && said.contains(" on objects in one scene"), "{said}");
+}
+
+#[test]
 fn models_inside_models_are_refused() {
     for (width, height, limit) in [(100, 12, "pieces in one model"), (1, 500, "models inside models")] {
         let floors = (0..height).map(|it| chum::model(&format!("L{}", it + 1), &format!("L{it}"), width));
