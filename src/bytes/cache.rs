@@ -68,6 +68,15 @@ pub fn forget<'a>(files: impl IntoIterator<Item = &'a Layer>) {
     }
 }
 
+/// Gives the system the memory that has been freed. The allocator would keep it for some seconds, and for
+/// good in an idle process.
+pub fn release_freed_memory() {
+    // Or else only whole huge pages are returned, and few are wholly free.
+    const SMALLEST_KIB: std::ffi::c_long = 64;
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, SMALLEST_KIB);
+    mimalloc::collect(true);
+}
+
 static SHARED: LazyLock<Store<Key>> = LazyLock::new(|| Store::new(CAPACITY_BYTES));
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -133,7 +133,7 @@ impl Source for Slice {
     }
 
     fn read(&self, range: Range<u64>) -> Result<Bytes> {
-        self.0.sub(range.start, range.end - range.start).read()
+        self.0.layer.source().read(self.0.start + range.start..self.0.start + range.end)
     }
 
     fn up(&self, ranges: &Ranges) -> Vec<Region> {

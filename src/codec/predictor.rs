@@ -8,18 +8,27 @@ pub struct Predictor<const FRACTION_BITS: u32> {
 }
 
 impl<const FRACTION_BITS: u32> Predictor<FRACTION_BITS> {
-    /// Sets each sample to the rounded prediction plus its residual.
+    /// Sets each sample to the rounded prediction plus the residual of that step.
+    ///
+    /// `residual` is also asked for the step after the last, and may give anything for that.
     #[inline(always)]
-    pub fn run<'a>(&mut self, weights: [i16; 2], steps: impl IntoIterator<Item = (i32, &'a mut i16)>) {
+    pub fn run<'a>(
+        &mut self,
+        weights: [i16; 2],
+        residual: impl Fn(usize) -> i64,
+        samples: impl IntoIterator<Item = &'a mut i16>,
+    ) {
         // Extreme weights overflow 32 bits.
         let [near, far] = weights.map(i64::from);
-        // Each sample waits for the last, so all that does not is summed first. The compiler would add a
-        // constant last.
-        let half = std::hint::black_box(1 << (FRACTION_BITS - 1));
         let Self { mut last, mut before_last } = *self;
-        for (residual, sample) in steps {
-            let known = (i64::from(residual) << FRACTION_BITS) + half + far * before_last;
+        // Each sample waits for the last, so all that does not is summed one step ahead. The compiler would
+        // add a constant last.
+        let half = std::hint::black_box(1 << (FRACTION_BITS - 1));
+        let addend = |step, before_last: i64| (residual(step) << FRACTION_BITS) + half + far * before_last;
+        let mut known = addend(0, before_last);
+        for (step, sample) in samples.into_iter().enumerate() {
             (before_last, last) = (last, saturated((known + near * last) >> FRACTION_BITS));
+            known = addend(step + 1, before_last);
             *sample = last as i16;
         }
         *self = Self { last, before_last };

@@ -60,6 +60,7 @@ impl Library {
         cache::forget(forgotten.iter().filter_map(|(_, state)| state.entry.bytes.as_ref()));
         // Any document may hold parts of the file, and the ones in view are held by their viewers.
         self.0.documents.retain(|_| false);
+        cache::release_freed_memory();
     }
 }
 

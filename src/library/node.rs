@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use super::disk::{self, Directory};
 use super::{Document, Library};
 use crate::asset::{Kind, Settings};
-use crate::bytes::{Address, Error, Layer, Result, limits};
+use crate::bytes::{Address, Error, Layer, Result, cache, limits};
 use crate::formats::{self, Context, Entry, Identity, Place};
 use crate::jobs::{Progress, contain_panic, may_take_long};
 
@@ -197,7 +197,10 @@ impl Node {
     /// The decoded node, kept for the next caller. Bad data is among its problems; only cancelling and
     /// wrong settings are errors.
     pub fn document(&self, settings: &Settings, progress: &Progress) -> Result<Arc<Document>> {
-        self.library().0.documents.get((self.id(), settings.clone()), || self.decode(settings, progress))
+        self.library().0.documents.get((self.id(), settings.clone()), || {
+            cache::release_freed_memory();
+            self.decode(settings, progress)
+        })
     }
 
     /// [`Node::document`] for bulk work, which would only push more useful things out of the cache.

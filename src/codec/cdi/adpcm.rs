@@ -181,7 +181,8 @@ impl Adpcm {
         for unit in 0..self.units() {
             let (side, weights) = (unit % CHANNELS, FILTERS[usize::from(group[4 + unit] >> 4 & 3)]);
             let samples = stretches[unit / CHANNELS].iter_mut().map(|both| &mut both[side]);
-            sides[side].run(weights, self.residuals(group, unit).iter().copied().zip(samples));
+            let residuals = self.residuals(group, unit);
+            sides[side].run(weights, |step| residuals.get(step).copied().unwrap_or(0).into(), samples);
         }
     }
 }

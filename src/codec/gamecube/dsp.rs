@@ -66,11 +66,10 @@ impl Samples for Adpcm {
             let cut = (!rest.is_empty()).then(|| from_fn(|at| rest.get(at).copied().unwrap_or(0)));
             block.resize(frames.len().div_ceil(FRAME_BYTES) * FRAME_SAMPLES, 0);
             let frames = whole.iter().chain(&cut);
-            for ([header, bytes @ ..], samples) in frames.zip(block.as_chunks_mut::<FRAME_SAMPLES>().0) {
-                let weights = self.coefficients[usize::from(header >> 4 & 7)];
-                let scaled =
-                    (0..FRAME_SAMPLES).map(|at| i32::from(residuals(bytes[at / 2])[at % 2]) << (header & 15));
-                predictor.run(weights, scaled.zip(samples));
+            for (frame, samples) in frames.zip(block.as_chunks_mut::<FRAME_SAMPLES>().0) {
+                let (header, nibbles) = (frame[0], i64::from_be_bytes(*frame) << 8);
+                let residual = |step: usize| (nibbles << (4 * step) >> 60) << (header & 15);
+                predictor.run(self.coefficients[usize::from(header >> 4 & 7)], residual, samples);
             }
             block.truncate(left);
             if block.is_empty() {

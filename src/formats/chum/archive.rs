@@ -131,8 +131,8 @@ impl Archive {
         Identity::new(Kind::Container, type_name, archive)
     }
 
-    pub fn catalog(&self) -> Arc<Catalog> {
-        self.index().catalog.clone()
+    pub fn catalog(&self) -> &Arc<Catalog> {
+        &self.index().catalog
     }
 
     fn index(&self) -> &Index {

@@ -161,7 +161,7 @@ fn manifest_above(place: &dyn Place) -> Option<(&dyn Place, Arc<Manifest>)> {
 }
 
 /// For a loose file, the files that were extracted with it: all below the manifest, or else its folder.
-pub fn shelf_around(place: &dyn Place) -> Option<Shelf> {
+pub fn shelf_around(place: &dyn Place) -> Option<Shelf<'static>> {
     place.content::<Loose>()?;
     let (top, manifest) = match manifest_above(place) {
         Some((top, manifest)) => (top, Some(manifest)),
@@ -176,7 +176,7 @@ pub fn shelf_around(place: &dyn Place) -> Option<Shelf> {
         gather(top, "", if manifest.is_some() { DEEPEST_FOLDER } else { 0 }, &mut records);
         Ok(Catalog::new(records, manifest.map(|it| it.names.clone()).unwrap_or_default()))
     });
-    Some(Shelf { catalog: catalog.ok()?, top: top.address().clone() })
+    Some(Shelf::owning(catalog.ok()?, top.address()))
 }
 
 fn gather(folder: &dyn Place, prefix: &str, depth: usize, records: &mut Vec<Listed>) {

@@ -1,5 +1,6 @@
 //! Where ids are looked up: the record's own archive first, then the archives around it.
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
@@ -14,15 +15,19 @@ use crate::bytes::{Address, Label, Reader, Result};
 use crate::formats::Place;
 
 /// A catalog, and the address that its paths count from.
-pub struct Shelf {
-    pub catalog: Arc<Catalog>,
-    pub top: Address,
+pub struct Shelf<'a> {
+    pub catalog: Cow<'a, Arc<Catalog>>,
+    pub top: Cow<'a, Address>,
 }
 
-impl Shelf {
-    fn of_archive(place: &dyn Place) -> Option<Self> {
-        let catalog = place.content::<Archive>()?.catalog();
-        Some(Self { catalog, top: place.address().clone() })
+impl<'a> Shelf<'a> {
+    fn of_archive(place: &'a dyn Place) -> Option<Self> {
+        let catalog = Cow::Borrowed(place.content::<Archive>()?.catalog());
+        Some(Self { catalog, top: Cow::Borrowed(place.address()) })
+    }
+
+    pub fn owning(catalog: Arc<Catalog>, top: &Address) -> Self {
+        Self { catalog: Cow::Owned(catalog), top: Cow::Owned(top.clone()) }
     }
 
     pub fn target(&self, listed: &Listed) -> Target {
@@ -48,8 +53,8 @@ impl Target {
 /// Nothing is indexed until an id is looked up, and other archives only once one is missing.
 pub struct Scope<'a> {
     place: Option<&'a dyn Place>,
-    home: OnceCell<Option<Shelf>>,
-    neighbours: OnceCell<Vec<Shelf>>,
+    home: OnceCell<Option<Shelf<'a>>>,
+    neighbours: OnceCell<Vec<Shelf<'a>>>,
     /// The ids that have been noted as dangling.
     missed: RefCell<HashSet<u32>>,
 }
@@ -64,8 +69,8 @@ impl<'a> Scope<'a> {
         Self { place: None, home: OnceCell::new(), neighbours: OnceCell::new(), missed: RefCell::default() }
     }
 
-    pub fn home(&self) -> Option<&Shelf> {
-        let find = |place: &dyn Place| {
+    pub fn home(&self) -> Option<&Shelf<'a>> {
+        let find = |place: &'a dyn Place| {
             Shelf::of_archive(place)
                 .or_else(|| loose::shelf_around(place))
                 .or_else(|| outwards(place).find_map(Shelf::of_archive))
@@ -117,7 +122,7 @@ impl<'a> Scope<'a> {
         Ok(id)
     }
 
-    fn search<'s, T>(&'s self, id: u32, look: impl Fn(&'s Shelf) -> Option<T>) -> Option<T> {
+    fn search<'s, T>(&'s self, id: u32, look: impl Fn(&'s Shelf<'a>) -> Option<T>) -> Option<T> {
         let place = self.place.filter(|_| id != 0)?;
         let elsewhere = || self.neighbours.get_or_init(|| neighbours_of(place)).iter().find_map(&look);
         self.home().and_then(&look).or_else(elsewhere)
@@ -130,10 +135,13 @@ pub fn outwards(place: &dyn Place) -> impl Iterator<Item = &dyn Place> {
 }
 
 /// The archive of objects that a game's levels share, then the archives that the user has open.
-fn neighbours_of(place: &dyn Place) -> Vec<Shelf> {
+fn neighbours_of(place: &dyn Place) -> Vec<Shelf<'static>> {
     let is_archive = place.content::<Archive>().is_some();
     let inside = outwards(place).skip_while(|outer| !is_archive && outer.content::<Archive>().is_none());
     let folders = inside.skip(usize::from(!is_archive)).take(2);
     let shared = folders.flat_map(|folder| ["GAMEOBJ.DGC", "GAMEOBJ.DPS"].map(|name| folder.named(name)));
-    shared.flatten().chain(place.roots()).filter_map(|other| Shelf::of_archive(&*other)).collect()
+    let shelf = |other: Box<dyn Place>| {
+        Some(Shelf::owning(other.content::<Archive>()?.catalog().clone(), other.address()))
+    };
+    shared.flatten().chain(place.roots()).filter_map(shelf).collect()
 }
