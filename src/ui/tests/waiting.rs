@@ -46,6 +46,13 @@ fn one_asset_of_every_type_can_be_pointed_at_and_clicked_all_over() {
     assert!(seen.len() > 50, "{seen:?}");
 }
 
+#[test]
+fn the_window_comes_to_rest_with_the_pointer_between_swatches() {
+    let mut window = Window::at("demo:/cdi/disc.chd/boltlib0.blt/01/0100");
+    window.click_at(window.rect_of("Palette").center().round());
+    assert!(window.selection().origin.is_some());
+}
+
 /// Zeros that can be read only once the sender is gone.
 struct Stalled(Mutex<Receiver<()>>);
 

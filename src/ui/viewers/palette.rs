@@ -67,7 +67,11 @@ impl Viewer for PaletteViewer {
                 ui.painter().rect_stroke(rect, 1.0, (3.0, colours.on_highlight), StrokeKind::Inside);
                 ui.painter().rect_stroke(rect, 1.0, (2.0, colours.highlight), StrokeKind::Inside);
             }
-            if response.hover_pos().is_some_and(|pointer| rect.contains(pointer)) {
+            // An edge belongs to one of its two swatches.
+            if response
+                .hover_pos()
+                .is_some_and(|it| rect.contains(it) && it.x < rect.max.x && it.y < rect.max.y)
+            {
                 ui.painter().rect_stroke(rect, 1.0, (1.0, colours.strong), StrokeKind::Outside);
                 let digits = hex::encode_upper(&colour[..if is_opaque { 3 } else { 4 }]);
                 self.tracer.hover(ui.ctx(), cx, index, format!("colour {index} · #{digits}"));
