@@ -15,6 +15,8 @@ use crate::formats::{Fact, Remarks};
 use crate::jobs::{Progress, contain_panic};
 use crate::library::{Coverage, Detail, Filter, Node};
 
+/// Nodes are checked in batches of at least this many, which end where a file on disk does.
+const LEAST_BATCH: usize = 1024;
 const JSON_VERSION: u32 = 1;
 /// A test that more nodes than this have passed is summed up in one line.
 const LISTED_PASSES: usize = 3;
@@ -48,6 +50,15 @@ struct Outcome {
     coverage: Coverage,
     /// Most nodes have nothing to say, and are only counted.
     kept: Vec<Checked>,
+}
+
+impl Outcome {
+    fn and(mut self, later: Self) -> Self {
+        self.node_count += later.node_count;
+        self.coverage += later.coverage;
+        self.kept.extend(later.kept);
+        self
+    }
 }
 
 /// What is kept of one node once its document is dropped.
@@ -119,19 +130,22 @@ fn check_all(roots: &[Node], filter: &Filter, settings: &Settings, progress: &Pr
             Ok(())
         })?;
     }
-    let check = |(node, failure)| {
+    let check = |(node, failure)| -> Result<Outcome> {
         let checked = Checked::of(node, failure, settings, &progress.inner())?;
         progress.advance(1);
         let (coverage, is_kept) =
             (checked.coverage, checked.has_findings() || !checked.remarks.options.is_empty());
         Ok(Outcome { node_count: 1, coverage, kept: is_kept.then_some(checked).into_iter().collect() })
     };
-    nodes.into_par_iter().with_max_len(1).map(check).try_reduce(Outcome::default, |mut all, later| {
-        all.node_count += later.node_count;
-        all.coverage += later.coverage;
-        all.kept.extend(later.kept);
-        Ok(all)
-    })
+    // Cores that worked on different archives would push each other's parts out of the cache.
+    let (mut nodes, mut outcome) = (nodes.into_iter().peekable(), Outcome::default());
+    while nodes.peek().is_some() {
+        let mut batch: Vec<_> = nodes.by_ref().take(LEAST_BATCH).collect();
+        batch.extend(std::iter::from_fn(|| nodes.next_if(|(node, _)| node.path().is_none())));
+        let checked = batch.into_par_iter().with_max_len(1).map(check);
+        outcome = outcome.and(checked.try_reduce(Outcome::default, |all, later| Ok(all.and(later)))?);
+    }
+    Ok(outcome)
 }
 
 impl Check {
