@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::hash::{BuildHasher, Hash};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Once};
 
 use foldhash::HashSet;
 use foldhash::quality::RandomState;
@@ -73,7 +73,8 @@ pub fn forget<'a>(files: impl IntoIterator<Item = &'a Layer>) {
 pub fn release_freed_memory() {
     // Or else only whole huge pages are returned, and few are wholly free.
     const SMALLEST_KIB: std::ffi::c_long = 64;
-    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, SMALLEST_KIB);
+    static SET: Once = Once::new();
+    SET.call_once(|| mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, SMALLEST_KIB));
     mimalloc::collect(true);
 }
 

@@ -1,10 +1,11 @@
 //! The rows around those on screen. They are made in the background, since making one runs a parser.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::unfolded::{Row, Unfolded};
-use crate::bytes::{Field, FieldPath, Layer, Result, Trail};
+use crate::bytes::{Field, FieldPath, Layer, Result, Span, Trail};
 use crate::jobs::Progress;
 use crate::library::{Document, Node};
 
@@ -65,7 +66,9 @@ impl Sheet {
         progress: &Progress,
     ) -> Result<(Self, Option<Arrival>)> {
         let page = wish.rows.end - wish.rows.start;
-        let mut sheet = match before.filter(|before| before.is_about(&wish.node)) {
+        let before = before.filter(|before| before.is_about(&wish.node));
+        let traced = before.as_ref().map(|before| before.traced_offsets(&wish.origin)).unwrap_or_default();
+        let mut sheet = match before {
             Some(before) if Arc::ptr_eq(&before.wish.document, &wish.document) => Self { wish, ..before },
             Some(before) => Self::with_open(wish, before.unfolded.open_paths()),
             None => {
@@ -80,7 +83,7 @@ impl Sheet {
         wish.rows = wanted.start.saturating_sub(page)..wanted.end + page;
         let rows = wish.rows.clone().map_while(|index| unfolded.row(index)).map(|row| {
             progress.check()?;
-            let offset = wish.origin.offset_of(&row);
+            let offset = traced.get(&row.field.span).copied().unwrap_or_else(|| wish.origin.offset_of(&row));
             Ok((row, offset))
         });
         sheet.rows = rows.collect::<Result<_>>()?;
@@ -109,6 +112,16 @@ impl Sheet {
     /// A row and its offset, if it has been made.
     pub fn row(&self, index: u64) -> Option<&(Row, Option<u64>)> {
         self.rows.get(index.checked_sub(self.wish.rows.start)? as usize)
+    }
+
+    /// Offsets in an outer layer take a trace each, so those that are known are passed on.
+    fn traced_offsets(&self, origin: &Origin) -> HashMap<Span, Option<u64>> {
+        let are_traced = matches!(origin, Origin::Outer(_)) && *origin == self.wish.origin;
+        self.rows
+            .iter()
+            .filter(|_| are_traced)
+            .map(|(row, offset)| (row.field.span.clone(), *offset))
+            .collect()
     }
 
     fn with_open(wish: Wish, paths: impl IntoIterator<Item = FieldPath>) -> Self {
@@ -161,4 +174,38 @@ fn short_group(document: &Document) -> Option<FieldPath> {
         (roots.len() == 1 || field.name.text() == Some("header")) && field.children().len() <= SHORT_GROUP
     };
     roots.iter().position(is_short).map(|index| FieldPath::from_slice(&[index as u32]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::asset::Settings;
+    use crate::library::{Detail, Library};
+
+    fn next(before: Option<Sheet>, wish: &Wish, steps: Vec<Step>) -> Sheet {
+        Sheet::make(before, wish.clone(), steps, &Progress::default()).unwrap().0
+    }
+
+    #[test]
+    fn offsets_follow_the_origin_and_rows_follow_the_steps() {
+        let node = Library::new(Detail::Fields).node("demo:/pilotwings/island.z64/UVTX/2").unwrap();
+        let document = node.document(&Settings::new(), &Progress::default()).unwrap();
+        let width = document.fields.find("COMM.width").unwrap();
+        let in_rom = node.bytes().unwrap().origins()[0].clone();
+        let mut wish =
+            Wish { node, document, origin: Origin::OwnLayer, cursor: Some(width.clone()), rows: 0..40 };
+
+        let sheet = next(None, &wish, vec![Step::Reveal(width)]);
+        let (_, row) = sheet.at_cursor.clone().unwrap();
+        assert_eq!((row.text.as_str(), row.parent_text()), ("COMM.width", "COMM"));
+        assert_eq!(sheet.row(0).unwrap().1, Some(0));
+
+        wish.origin = Origin::Outer(in_rom.layer);
+        assert!(!sheet.grants(&wish));
+        let sheet = next(Some(sheet), &wish, Vec::new());
+        assert!(sheet.grants(&wish));
+        let sheet = next(Some(sheet), &wish, vec![Step::Choose(row.parent_row.unwrap())]);
+        assert_eq!(sheet.row(0).unwrap().1, Some(in_rom.start));
+        assert_eq!(sheet.at_cursor.unwrap().1.text, "COMM");
+    }
 }
