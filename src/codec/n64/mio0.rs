@@ -6,11 +6,11 @@ use crate::bytes::{Codec, Error, Result, Span, Supply, Token};
 
 pub const HEADER_BYTES: usize = 16;
 const SHORTEST_MATCH: usize = 3;
-/// A two-byte match gives at most 18 bytes.
-const BEST_RATIO: usize = 9;
-/// Runs are copied at this fixed width, which is faster than copying their own length.
+const LONGEST_MATCH: usize = SHORTEST_MATCH + 15;
+/// A match is stored in two bytes.
+const BEST_RATIO: usize = LONGEST_MATCH / 2;
+/// Literals are copied at this fixed width, and matches at their longest, which is faster than their own length.
 const WIDE_COPY: usize = 32;
-const WIDE_MATCH: usize = 18;
 
 /// Takes a span that starts at the `MIO0` signature.
 #[derive(Clone, Copy, Debug)]
@@ -143,9 +143,9 @@ impl Codec for Mio0 {
                     return Err(fault(match_at, message));
                 };
                 if distance >= length {
-                    let mut run = [0; WIDE_MATCH];
-                    run.copy_from_slice(&output[from..from + WIDE_MATCH]);
-                    output[made..made + WIDE_MATCH].copy_from_slice(&run);
+                    let mut run = [0; LONGEST_MATCH];
+                    run.copy_from_slice(&output[from..from + LONGEST_MATCH]);
+                    output[made..made + LONGEST_MATCH].copy_from_slice(&run);
                 } else {
                     let overlapping = &mut output[from..made + length];
                     (0..length).for_each(|step| overlapping[distance + step] = overlapping[step]);

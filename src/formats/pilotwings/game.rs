@@ -206,8 +206,9 @@ impl Subject {
     /// Parses it with its fields and problems, and spares the assets that use it a second parse.
     pub fn parse<T: Parse>(&self, r: &mut Reader) -> Result<Arc<T>> {
         let (bytes, key) = (self.own.stored.layer.all(), self.game.key);
-        let earlier = cache::find::<Parsed<T>>(&bytes, key).filter(|it| it.is_flawless && !r.is_recording());
-        if let Some(earlier) = earlier {
+        if !r.is_recording()
+            && let Some(earlier) = cache::find::<Parsed<T>>(&bytes, key).filter(|it| it.is_flawless)
+        {
             return Ok(earlier.asset.clone());
         }
         let asset = T::parse(r, &self.own, &self.game)?;
