@@ -94,7 +94,7 @@ value_from!(f32 => |number| Self::Float(number));
 value_from!(bool => |flag| Self::Bool(flag));
 value_from!(&str, String => |text| Self::Text(text.into()));
 
-/// The games' 8-bit text.
+/// The games' 8-bit text. As on the web, Latin-1 stands for Windows-1252, which adds quotes and dashes to it.
 pub fn latin1(bytes: &[u8]) -> String {
-    bytes.iter().copied().map(char::from).collect()
+    encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned()
 }

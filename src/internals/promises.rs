@@ -52,7 +52,7 @@ impl<'a> Elements<'a> {
             Asset::Scene(scene) => scene.objects.iter().flat_map(|it| Self::of_form(&it.form)).collect(),
             Asset::Palette(palette) => vec![Self(&*palette.source, palette.colours.len())],
             Asset::Timeline(timeline) => vec![Self(&*timeline.source, timeline.slots.len())],
-            Asset::Text(text) => vec![Self(&*text.source, text.text.len())],
+            Asset::Text(text) => vec![Self(&*text.source, text.text.chars().count())],
             _ => Vec::new(),
         };
         all.extend(asset.sound().map(|sound| Self(&*sound.source, sound.len)));

@@ -59,9 +59,9 @@ impl Finder {
 
     fn needle(&self) -> Result<Vec<u8>> {
         if self.is_text {
-            let latin1: Option<Vec<u8>> =
-                self.query.chars().map(|letter| u8::try_from(letter).ok()).collect();
-            return latin1.ok_or_else(|| Error::usage("Only Latin-1 text can be looked for."));
+            let (bytes, _, has_others) = encoding_rs::WINDOWS_1252.encode(&self.query);
+            let refusal = || Error::usage("Only Latin-1 text can be looked for.");
+            return (!has_others).then(|| bytes.into_owned()).ok_or_else(refusal);
         }
         let digits: String = self.query.replace("0x", "").split([' ', ',']).collect();
         let refusal = || Error::usage("Type pairs of hex digits, such as 46 4F, or switch to text.");
