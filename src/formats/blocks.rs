@@ -1,0 +1,1 @@
+//! Disc images that are compressed a block at a time.
