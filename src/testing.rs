@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use crate::asset::{Settings, Sound};
-use crate::bytes::{Field, Severity};
+use crate::bytes::{Check, Error, Field, Ranges, Result, Severity, Span};
 use crate::jobs::Progress;
 use crate::library::{Detail, Document, Library, Node};
 
@@ -60,6 +60,16 @@ pub fn assert_survives(files: &[(&str, &[u8])], seed: u64) {
     crate::internals::exercise(files, seed);
 }
 
+/// A check that finds these bytes damaged.
+pub struct BadBytes(pub Span);
+
+impl Check for BadBytes {
+    fn damage(&self, ranges: &Ranges, _: &Progress) -> Result<Vec<Error>> {
+        let fault = ranges.overlaps(self.0.range()).then(|| Error::damaged("bad bytes").at(self.0.clone()));
+        Ok(fault.into_iter().collect())
+    }
+}
+
 pub fn settings(pairs: &[(&str, &str)]) -> Settings {
     pairs.iter().map(|(key, value)| ((*key).to_owned(), (*value).to_owned())).collect()
 }
@@ -84,9 +94,14 @@ impl Node {
     /// The problems of this node and all below it that are at least this severe, as `check` words them.
     pub fn problems_below(&self, least: Severity) -> Vec<String> {
         let mut found = Vec::new();
-        let mut collect = |node: &Self, failure: Option<crate::bytes::Error>| {
-            let problems =
-                node.decoded().problems.clone().into_iter().chain(failure.map(|it| it.into_problem()));
+        let mut collect = |node: &Self, failure: Option<Error>| {
+            if node.is_companion() {
+                return Ok(());
+            }
+            let own = node.decoded().problems.clone();
+            let failure =
+                failure.map(Error::into_problem).filter(|it| own.iter().all(|own| own.message != it.message));
+            let problems = own.into_iter().chain(failure);
             found.extend(
                 problems.filter(|it| it.severity >= least).map(|it| format!("{}: {it}", node.address())),
             );
@@ -108,7 +123,7 @@ impl Document {
 
 impl Sound {
     /// Every sample, channels interleaved.
-    pub fn pcm(&self) -> crate::bytes::Result<Vec<i16>> {
+    pub fn pcm(&self) -> Result<Vec<i16>> {
         let mut all = Vec::new();
         self.samples.decode(&mut |block| {
             all.extend_from_slice(block);

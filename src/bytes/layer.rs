@@ -6,14 +6,14 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::SystemTime;
 
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::limits::{self, Budget};
-use super::{Bytes, Error, Ranges, Region, Result, cache};
+use super::{Bytes, Check, Error, Ranges, Region, Result, cache};
 use crate::jobs::may_take_long;
 
 /// Where a layer's bytes come from, and how they map to its parents' and back.
@@ -39,6 +39,11 @@ pub trait Source: Send + Sync + 'static {
         Vec::new()
     }
 
+    /// The bytes of the parents whose damage reaches `ranges`. Sources whose [`Source::up`] is slow name more.
+    fn inputs(&self, ranges: &Ranges) -> Vec<Region> {
+        self.up(ranges)
+    }
+
     /// The bytes that `region`, which lies in a parent, has a part in.
     fn down(&self, _region: &Region) -> Ranges {
         Ranges::default()
@@ -51,6 +56,11 @@ pub trait Source: Send + Sync + 'static {
 
     /// The file on disk that this is.
     fn file(&self) -> Option<&Path> {
+        None
+    }
+
+    /// For a file on disk, whether it has been read for more than telling its format.
+    fn use_mark(&self) -> Option<&AtomicBool> {
         None
     }
 
@@ -77,11 +87,12 @@ impl LayerId {
 
 /// A file, an archive member, a decompressed block, the payload of some sectors. Cheap to clone.
 #[derive(Clone)]
-pub struct Layer(Arc<Inner<dyn Source>>);
+pub struct Layer(Arc<Inner>);
 
 type Origins = SmallVec<[Span; 1]>;
 
-struct Inner<S: ?Sized> {
+#[derive(Clone)]
+struct Inner {
     id: LayerId,
     name: SmolStr,
     len: u64,
@@ -90,13 +101,28 @@ struct Inner<S: ?Sized> {
     /// The layer that it is made from in the end.
     root: LayerId,
     budget: Arc<Budget>,
-    source: S,
+    checks: Vec<Arc<dyn Check>>,
+    /// Whether it, or any layer that it is made from, has a check.
+    is_checked: bool,
+    source: Arc<dyn Source>,
 }
 
 impl Layer {
     pub(super) fn root(id: LayerId, name: SmolStr, len: u64, source: impl Source) -> Self {
         let budget = Arc::new(Budget::for_file(len));
-        Self(Arc::new(Inner { id, name, len, origins: Origins::new(), depth: 0, root: id, budget, source }))
+        let (origins, checks, is_checked, source) = (Origins::new(), Vec::new(), false, Arc::new(source));
+        Self(Arc::new(Inner {
+            id,
+            name,
+            len,
+            origins,
+            depth: 0,
+            root: id,
+            budget,
+            checks,
+            is_checked,
+            source,
+        }))
     }
 
     /// A layer of `len` bytes that `source` makes from `origins`: one span for each parent layer.
@@ -115,7 +141,30 @@ impl Layer {
             Some(Span { layer: Self(parent), .. }) => (parent.root, parent.budget.clone()),
             None => (id, Budget::for_file(len).into()),
         };
-        Self(Arc::new(Inner { id, name, len, origins, depth, root, budget, source }))
+        let is_checked = origins.iter().any(|origin| origin.layer.is_checked());
+        let (checks, source) = (Vec::new(), Arc::new(source));
+        Self(Arc::new(Inner { id, name, len, origins, depth, root, budget, checks, is_checked, source }))
+    }
+
+    /// The same layer, and equal to it, but whatever is derived from the result reports what `check` finds.
+    pub fn checked_by(&self, check: impl Check) -> Self {
+        let mut checked = Inner { is_checked: true, ..Inner::clone(&self.0) };
+        checked.checks.push(Arc::new(check));
+        Self(Arc::new(checked))
+    }
+
+    pub(super) fn is_checked(&self) -> bool {
+        self.0.is_checked
+    }
+
+    /// This layer's own checks, without those of its parents.
+    pub(super) fn checks(&self) -> &[Arc<dyn Check>] {
+        &self.0.checks
+    }
+
+    /// Equal layers may differ in their checks, but clones cannot.
+    pub(super) fn has_same_checks(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub fn id(&self) -> LayerId {
@@ -154,12 +203,25 @@ impl Layer {
     }
 
     pub fn file(&self) -> Option<&Path> {
-        self.0.source.file()
+        self.source().file()
+    }
+
+    /// Whether it is a file on disk that has been read, other than by [`Layer::sampling`].
+    pub fn is_in_use(&self) -> bool {
+        self.source().use_mark().is_some_and(|mark| mark.load(Ordering::Relaxed))
+    }
+
+    /// Runs `look`, which only wants to know what the layer is. That does not put a file in use.
+    pub fn sampling<T>(&self, look: impl FnOnce() -> T) -> T {
+        let was_in_use = self.is_in_use();
+        let result = look();
+        self.source().use_mark().inspect(|mark| mark.store(was_in_use, Ordering::Relaxed));
+        result
     }
 
     /// The length and time that the file had when it was opened.
     pub fn file_stamp(&self) -> Option<(u64, SystemTime)> {
-        Some((self.len(), self.0.source.modified()?))
+        Some((self.len(), self.source().modified()?))
     }
 
     /// Charges the file's shared budget for one more listing of nodes that lie in it.
@@ -168,7 +230,7 @@ impl Layer {
     }
 
     pub(super) fn source(&self) -> &dyn Source {
-        &self.0.source
+        &*self.0.source
     }
 
     pub fn all(&self) -> Span {
@@ -183,13 +245,13 @@ impl Layer {
     /// At most `len` bytes from the start, read as cheaply as the source can.
     pub fn head(&self, len: u64) -> Result<Bytes> {
         may_take_long();
-        self.0.source.head(len.min(self.len()))
+        self.source().head(len.min(self.len()))
     }
 
     pub fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
         may_take_long();
         self.check(start, buffer.len() as u64)?;
-        self.0.source.read_into(start, buffer)
+        self.source().read_into(start, buffer)
     }
 
     /// The layer as a stream, for libraries that want `Read + Seek`.
@@ -273,7 +335,7 @@ impl Span {
         may_take_long();
         self.layer.check(self.start, self.len)?;
         limits::READ_BYTES.check(self.len).map_err(|error| error.at(self.clone()))?;
-        self.layer.0.source.read(self.range())
+        self.layer.source().read(self.range())
     }
 
     /// Charges the file's shared budget for decompressing this span to `len` bytes.
@@ -284,6 +346,12 @@ impl Span {
     /// Charges the file's shared budget for the members that the directory in this span lists.
     pub fn charge_members(&self, count: usize) -> Result<()> {
         self.layer.0.budget.members.charge(self.id(), count as u64).map_err(|error| error.at(self.clone()))
+    }
+
+    /// Charges the file's shared budget for drawing `count` pixels. Each `part` of this span is charged once.
+    pub fn charge_pixels(&self, part: u64, count: u64) -> Result<()> {
+        let (pixels, part) = (&self.layer.0.budget.pixels, LayerId::of((self, part)));
+        pixels.charge(part, count.max(limits::LEAST_PIXELS)).map_err(|error| error.at(self.clone()))
     }
 
     pub(super) fn id(&self) -> LayerId {

@@ -38,6 +38,11 @@ pub const SCENE_TRIANGLES: Limit = Limit { name: "triangles in one scene", max: 
 /// Problems kept for one asset; further ones are only counted.
 pub const PROBLEMS_KEPT: usize = 500;
 
+/// What a frame or picture is charged at least, since even an empty one takes time and a file of its own.
+pub const LEAST_PIXELS: u64 = 4096;
+
+const PIXELS_FLOOR: u64 = 256 * MIB;
+const PIXELS_PER_BYTE: u64 = 1024;
 const EXPANSION_FLOOR: u64 = 256 * MIB;
 const EXPANSION_PER_BYTE: u64 = 256;
 const MEMBERS_FLOOR: u64 = 25_000;
@@ -51,6 +56,8 @@ pub(super) struct Budget {
     pub members: Allowance,
     /// Members are charged once however often they are listed, so the listings are counted too.
     pub nodes: Allowance,
+    /// A few bytes can ask for a huge picture, or for one picture many times.
+    pub pixels: Allowance,
 }
 
 impl Budget {
@@ -58,7 +65,9 @@ impl Budget {
         let allow = |name, max| Allowance { limit: Limit { name, max }, spent: Mutex::default() };
         let expansion = EXPANSION_FLOOR.saturating_add(len.saturating_mul(EXPANSION_PER_BYTE));
         let members = MEMBERS_FLOOR + len / BYTES_PER_MEMBER;
+        let pixels = PIXELS_FLOOR.saturating_add(len.saturating_mul(PIXELS_PER_BYTE));
         Self {
+            pixels: allow("pixels drawn from this file", pixels),
             expansion: allow("bytes decompressed from this file", expansion),
             members: allow("members listed from this file", members),
             nodes: allow("nodes in the tree from this file", members * NODES_PER_MEMBER),

@@ -16,7 +16,7 @@ pub trait Codec: Send + Sync + 'static {
     fn replay(&self, packed: &[u8], len: usize, visit: &mut dyn FnMut(Token));
 }
 
-/// One step of a decoder.
+/// One step of a decoder. A step whose code lies in two places is two tokens with the same output.
 #[derive(Clone, Debug)]
 pub struct Token {
     pub output: Range<usize>,
@@ -135,6 +135,10 @@ impl<C: Codec> Source for Unpacked<C> {
         vec![Region::new(&self.packed.layer, inputs)]
     }
 
+    fn inputs(&self, _: &Ranges) -> Vec<Region> {
+        vec![self.packed.clone().into()]
+    }
+
     fn down(&self, region: &Region) -> Ranges {
         let (tokens, mut touched) = self.replay();
         let selected = |input: &Range<usize>| region.ranges.overlaps(self.in_parent(input));
@@ -142,7 +146,7 @@ impl<C: Codec> Source for Unpacked<C> {
             let whole = selected(&token.code);
             for at in token.output.clone() {
                 let (input, earlier) = token.sources(at);
-                touched[at] = whole
+                touched[at] |= whole
                     || input.is_some_and(|input| selected(&(input..input + 1)))
                     || earlier.is_some_and(|earlier| touched.get(earlier) == Some(&true));
             }

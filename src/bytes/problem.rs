@@ -97,6 +97,12 @@ impl Error {
         Self::new(ErrorKind::Io, format_args!("{subject}: {cause}"))
     }
 
+    /// A problem as the reason why something cannot be done.
+    pub(crate) fn of_problem(problem: &Problem) -> Self {
+        let is_damage = problem.severity == Severity::Error;
+        Self(Box::new((if is_damage { ErrorKind::Damaged } else { ErrorKind::Unsupported }, problem.clone())))
+    }
+
     /// Locates the error, unless it has a closer location already.
     pub(crate) fn at(mut self, span: Span) -> Self {
         self.0.1.span.get_or_insert(span);

@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
 use smol_str::SmolStr;
@@ -26,7 +27,12 @@ impl Layer {
     pub fn of_file(path: &Path, metadata: &Metadata) -> Self {
         let (id, len, modified) = (LayerId::fresh(), metadata.len(), metadata.modified().ok());
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into();
-        Self::root(id, name, len, OnDisk { id, path: path.to_owned(), len, modified })
+        Self::root(
+            id,
+            name,
+            len,
+            OnDisk { id, path: path.to_owned(), len, modified, is_in_use: false.into() },
+        )
     }
 
     pub fn of_bytes(name: impl Into<SmolStr>, bytes: impl Into<Bytes>) -> Self {
@@ -49,9 +55,17 @@ struct OnDisk {
     path: PathBuf,
     len: u64,
     modified: Option<SystemTime>,
+    is_in_use: AtomicBool,
 }
 
 impl OnDisk {
+    fn mark_in_use(&self) {
+        // Storing on every read would make the cores that read one file fight over the cache line.
+        if !self.is_in_use.load(Ordering::Relaxed) {
+            self.is_in_use.store(true, Ordering::Relaxed);
+        }
+    }
+
     fn read_with<T>(&self, start: u64, read: impl FnOnce(File) -> io::Result<T>) -> Result<T> {
         let opened =
             File::open(&self.path).and_then(|mut file| file.seek(SeekFrom::Start(start)).map(|_| file));
@@ -83,6 +97,7 @@ impl OnDisk {
 
 impl Source for OnDisk {
     fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
+        self.mark_in_use();
         if self.len > SMALL_FILE_BYTES && buffer.len() as u64 > SHORT_READ_BYTES {
             return self.read_with(start, |mut file| file.read_exact(buffer));
         }
@@ -91,6 +106,7 @@ impl Source for OnDisk {
     }
 
     fn read(&self, range: Range<u64>) -> Result<Bytes> {
+        self.mark_in_use();
         if self.len > SMALL_FILE_BYTES {
             let is_short = range.end - range.start <= SHORT_READ_BYTES;
             return if is_short { self.read_paged(range) } else { self.read_uncached(range) };
@@ -105,6 +121,10 @@ impl Source for OnDisk {
 
     fn file(&self) -> Option<&Path> {
         Some(&self.path)
+    }
+
+    fn use_mark(&self) -> Option<&AtomicBool> {
+        Some(&self.is_in_use)
     }
 
     fn modified(&self) -> Option<SystemTime> {

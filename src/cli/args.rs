@@ -1,11 +1,19 @@
 //! Arguments that several commands take.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
+
+use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use super::output::{warn, with_progress};
 use crate::asset::{Kind, Settings};
 use crate::bytes::{Error, Fragment, Result, Severity};
-use crate::library::{Detail, Document, Filter, Library, Node};
+use crate::library::{Detail, Document, Filter, Library, Node, address_of_path};
+
+/// Parses an address, which a shell may have made from a path that is not UTF-8.
+pub fn address() -> impl TypedValueParser<Value = String> {
+    OsStringValueParser::new().map(|text| address_of_path(Path::new(&text)))
+}
 
 #[derive(clap::Args)]
 pub struct FilterArgs {

@@ -1,11 +1,11 @@
 //! `cat`
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
-use super::args::{SetArgs, open};
-use super::output::Stdout;
-use crate::bytes::{Error, Fragment, Result};
+use super::args::{SetArgs, address, open};
+use super::output::{Stdout, report, with_progress};
+use crate::bytes::{Error, Fragment, Region, Result, Severity, damage_in};
 use crate::jobs::Progress;
 use crate::library::Detail;
 
@@ -19,7 +19,7 @@ const BLOCK_BYTES: u64 = 1 << 20;
   assetscope cat demo:/kohan/unit.tgr#0x20+4 | xxd")]
 pub struct Cat {
     /// A node, a field or some bytes
-    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    #[arg(value_parser = address(), value_hint = clap::ValueHint::AnyPath)]
     address: String,
     #[command(flatten)]
     set: SetArgs,
@@ -44,8 +44,25 @@ impl Cat {
             }
         };
         let mut out = Stdout::new();
+        let problems = with_progress("Checking", |progress| match fragment {
+            None => node.find_failures(&settings, progress),
+            Some(_) => damage_in(spans.iter().cloned().map(Region::from), progress),
+        })?;
+        // An archive that only another program can read is still whole, and this is the way to get it out.
+        report(&node, &problems);
+        out.fail_if(problems.iter().any(|problem| problem.severity == Severity::Error));
+        let is_terminal = std::io::stdout().is_terminal();
         for block in spans.iter().flat_map(|span| span.blocks(BLOCK_BYTES)) {
-            out.write_all(&block.read()?)?;
+            match block.read() {
+                Ok(bytes) if is_terminal => {
+                    write!(out, "{}", String::from_utf8_lossy(&bytes).replace("\r\n", "\n"))?;
+                }
+                Ok(bytes) => out.write_all(&bytes)?,
+                Err(error) if problems.iter().any(|it| error.to_string().ends_with(&it.message)) => {
+                    return out.finish(true);
+                }
+                Err(error) => return Err(error),
+            }
         }
         out.finish(false)
     }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::args::{FilterArgs, JobsArgs, SetArgs, open_all};
-use super::output::{Stdout, counted, warn, with_progress};
+use super::args::{FilterArgs, JobsArgs, SetArgs, address, open_all};
+use super::output::{Stdout, counted, is_stdout, warn, with_progress};
 use crate::bytes::Result;
 use crate::export::{self, Format, Request};
 use crate::library::Detail;
@@ -20,9 +20,9 @@ const PRINTED_FAILURES: usize = 20;
   assetscope export demo:/kohan/base.tgw -o members --as raw")]
 pub struct Export {
     /// Assets, archives or folders
-    #[arg(required = true, value_name = "ADDRESS", value_hint = clap::ValueHint::AnyPath)]
+    #[arg(required = true, value_name = "ADDRESS", value_parser = address(), value_hint = clap::ValueHint::AnyPath)]
     addresses: Vec<String>,
-    /// The folder to write to
+    /// The folder to write to, or - to send a single file to standard output
     #[arg(short, long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     output: PathBuf,
     /// The formats to write; assets that have no such form are passed over [default: each kind's own]
@@ -59,7 +59,12 @@ impl Export {
             force: self.force,
             extras: self.extras,
         };
-        let summary = with_progress("Exporting", |progress| export::run(&request, progress))?;
+        let is_piped = is_stdout(&request.folder);
+        let mut out = if is_piped { Stdout::for_file()? } else { Stdout::new() };
+        let (summary, single_file) = with_progress("Exporting", |progress| match is_piped {
+            true => export::single_file(&request, progress),
+            false => Ok((export::run(&request, progress)?, None)),
+        })?;
         self.set.warn_of_unused(|key| summary.options.contains(key));
         let printed = if summary.has_manifest { PRINTED_FAILURES } else { usize::MAX };
         for failure in summary.failures.iter().take(printed) {
@@ -73,8 +78,12 @@ impl Export {
             }
             count => warn(counted(count, "failure")),
         }
-        let mut out = Stdout::new();
-        writeln!(out, "Wrote {} to {}", counted(summary.written, "file"), request.folder.display())?;
-        out.finish(!summary.failures.is_empty())
+        out.fail_if(!summary.failures.is_empty());
+        if let Some(mut file) = single_file {
+            std::io::copy(&mut file, &mut out)?;
+        } else if !is_piped {
+            writeln!(out, "Wrote {} to {}", counted(summary.written, "file"), request.folder.display())?;
+        }
+        out.finish(false)
     }
 }

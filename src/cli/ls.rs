@@ -4,10 +4,10 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::args::{FilterArgs, open_one};
+use super::args::{FilterArgs, address, open_one};
 use super::output::{Stdout, plain, warn};
-use crate::asset::{Kind, Settings};
-use crate::bytes::{Error, ErrorKind, Result, Severity};
+use crate::asset::Kind;
+use crate::bytes::{Error, Result};
 use crate::formats::Place;
 use crate::jobs::Progress;
 use crate::library::{Detail, Filter, Node};
@@ -19,7 +19,7 @@ use crate::library::{Detail, Filter, Node};
   assetscope ls -r demo:/kohan --kind sprite --json")]
 pub struct Ls {
     /// A folder or an archive
-    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    #[arg(value_parser = address(), value_hint = clap::ValueHint::AnyPath)]
     address: String,
     /// List everything below, too
     #[arg(short, long)]
@@ -35,29 +35,29 @@ impl Ls {
     pub fn run(self) -> Result<ExitCode> {
         let filter = self.filter.filter()?;
         let (node, mut out) = (open_one(&self.address, Detail::AssetsOnly)?, Stdout::new());
-        let is_complete = self.list(&node, &filter, &mut out)?;
-        out.finish(!is_complete)
+        match Place::identity(&node).failure() {
+            Some(error) => fail(&node, error, &mut out),
+            None if !node.is_branch() && node.kind() != Kind::Container => {
+                let what =
+                    if node.type_name() == "unknown" { "of no known format" } else { "no folder or archive" };
+                warn(format_args!("{} is {what}, so there is nothing to list; try show", node.address()));
+            }
+            None => self.list(&node, &filter, &mut out)?,
+        }
+        out.finish(false)
     }
 
-    /// Gives whether everything could be listed.
-    fn list(&self, node: &Node, filter: &Filter, out: &mut Stdout) -> Result<bool> {
-        let children = match children_of(node) {
-            Ok(children) => children,
-            Err(error) => {
-                warn(format_args!("{}: {error}", node.address()));
-                return Ok(false);
+    fn list(&self, node: &Node, filter: &Filter, out: &mut Stdout) -> Result<()> {
+        let members = node.members(&Progress::default()).inspect_err(|error| fail(node, error, out));
+        for member in members.unwrap_or_default() {
+            if filter.admits(&member) {
+                self.print(&member, out)?;
             }
-        };
-        let mut is_complete = true;
-        for child in &children {
-            if filter.admits(child) {
-                self.print(child, out)?;
-            }
-            if self.recursive && !Place::identity(child).content.mirrors_sibling() {
-                is_complete &= self.list(child, filter, out)?;
+            if self.recursive {
+                self.list(&member, filter, out)?;
             }
         }
-        Ok(is_complete)
+        Ok(())
     }
 
     fn print(&self, node: &Node, out: &mut Stdout) -> Result<()> {
@@ -76,17 +76,7 @@ impl Ls {
     }
 }
 
-/// A node that lists nothing may be past a limit or too damaged to, and then says why.
-fn children_of(node: &Node) -> Result<Vec<Node>> {
-    if let Some(refusal) = Place::identity(node).failure().filter(|error| error.kind() == ErrorKind::Limit) {
-        return Err(refusal.clone());
-    }
-    let children = node.children(&Progress::default())?;
-    if children.is_empty() && node.kind() == Kind::Container {
-        let problems = node.decode(&Settings::new(), &Progress::default())?.problems;
-        if let Some(problem) = problems.iter().find(|problem| problem.severity == Severity::Error) {
-            return Err(Error::damaged(problem));
-        }
-    }
-    Ok(children)
+fn fail(node: &Node, error: &Error, out: &mut Stdout) {
+    warn(format_args!("{}: {error}", node.address()));
+    out.fail_if(true);
 }

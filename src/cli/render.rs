@@ -1,14 +1,15 @@
 //! `render`
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use glam::UVec2;
 
-use super::args::{SetArgs, open_one, parse_pair};
-use super::output::{status, warn, with_progress};
-use crate::asset::{Asset, Picture};
-use crate::bytes::{Error, Result, Severity, limits};
+use super::args::{SetArgs, address, open_one, parse_pair};
+use super::output::{Stdout, is_stdout, report, with_progress};
+use crate::asset::{Asset, Kind, Picture};
+use crate::bytes::{Error, Result, limits};
 use crate::export::{self, Look, Sources};
 use crate::library::Detail;
 use crate::library::writing::write_file;
@@ -21,9 +22,9 @@ use crate::library::writing::write_file;
   assetscope render demo:/pilotwings/island.z64/UVTR/0 -o island.png --size 640x360")]
 pub struct Render {
     /// The asset to draw
-    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    #[arg(value_parser = address(), value_hint = clap::ValueHint::AnyPath)]
     address: String,
-    /// The PNG file to write, which is replaced if it exists
+    /// The PNG file to write, which is replaced if it exists, or - for standard output
     #[arg(short, long, value_name = "FILE.png", value_hint = clap::ValueHint::FilePath)]
     output: PathBuf,
     /// The picture's size [default: a picture's own, 1280x720 for a scene]
@@ -49,26 +50,32 @@ fn parse_size(text: &str) -> Result<UVec2> {
     Ok(UVec2::new(width, height))
 }
 
+fn is_visual(kind: Kind) -> bool {
+    !matches!(kind, Kind::Container | Kind::Table | Kind::Text | Kind::Data)
+}
+
 impl Render {
     pub fn run(self) -> Result<ExitCode> {
         let node = open_one(&self.address, Detail::AssetsOnly)?;
-        let mut sources = Sources::default();
-        node.lineage().filter_map(|it| it.bytes()).for_each(|bytes| sources.add(bytes));
-        sources.protect(&self.output)?;
+        let mut out = if is_stdout(&self.output) { Stdout::for_file()? } else { Stdout::new() };
         let document = with_progress("Decoding", |progress| node.decode(&self.set.settings(), progress))?;
         self.set.check(&node, &document)?;
-        let is_damaged = document.worst_problem() == Some(Severity::Error);
-        for problem in document.problems.iter().filter(|problem| problem.severity == Severity::Error) {
-            warn(format_args!("{}: {problem}", node.address()));
-        }
+        let has_failed = report(&node, node.failures(&document));
+        out.fail_if(has_failed);
         match self.draw(&document.asset)? {
-            Some(picture) => write_file(&self.output, export::png(&picture)?, true)?,
-            None if is_damaged => {}
+            Some(picture) if is_stdout(&self.output) => out.write_all(&export::png(&picture)?)?,
+            Some(picture) => {
+                Sources::of(&node).protect(&self.output)?;
+                write_file(&self.output, export::png(&picture)?, true)?;
+            }
+            None if has_failed => {}
+            // It would have a picture if it could be decoded, and its problems say why it cannot.
+            None if is_visual(node.kind()) && report(&node, &document.problems) => out.fail_if(true),
             None => {
                 return Err(Error::usage(format!("{} has no picture: it is {}", self.address, node.kind())));
             }
         }
-        Ok(status(is_damaged))
+        out.finish(false)
     }
 
     fn draw(&self, asset: &Asset) -> Result<Option<Picture>> {
@@ -77,7 +84,7 @@ impl Render {
         #[cfg(feature = "window")]
         if let Asset::Scene(scene) = asset {
             let snapshot = crate::render::snapshot(scene, &self.view, self.overlays, size)?;
-            snapshot.warnings.iter().for_each(warn);
+            snapshot.warnings.iter().for_each(super::output::warn);
             return Ok(Some(snapshot.picture));
         }
         export::preview(asset, size, &look)

@@ -3,10 +3,10 @@
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use super::args::{SetArgs, open};
+use super::args::{SetArgs, address, open};
 use super::output::{Stdout, plain, with_progress};
 use crate::asset::{Control, OptionSpec};
-use crate::bytes::{Children, Field, Layer, Result, Role, Severity};
+use crate::bytes::{Children, Field, Layer, Result, Role};
 use crate::export::fields::Report;
 use crate::library::{Detail, Spot};
 
@@ -22,7 +22,7 @@ const LONGEST_VALUE: usize = 100;
   assetscope show demo:/kohan/base.tgw#0x1024 --json")]
 pub struct Show {
     /// A node, a field or an offset
-    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    #[arg(value_parser = address(), value_hint = clap::ValueHint::AnyPath)]
     address: String,
     /// How many levels of fields to print [default: 3, or all with --all or --json]
     #[arg(short, long, value_name = "N")]
@@ -47,6 +47,7 @@ impl Show {
         let depth = self.depth.map_or(usual_depth, NonZeroUsize::get);
         let only = spot.field_text().zip(spot.field.as_ref().and_then(|path| document.fields.get(path)));
         let mut out = Stdout::new();
+        out.fail_if(!spot.node.failures(document).is_empty());
         if self.json {
             let mut report = Report::new(&spot.node, document);
             (report.only, report.depth) = (only, depth);
@@ -61,7 +62,7 @@ impl Show {
                 None => tree.heading().and_then(|()| tree.fields(&document.fields.roots(), 0))?,
             }
         }
-        out.finish(document.worst_problem() == Some(Severity::Error))
+        out.finish(false)
     }
 }
 
@@ -82,6 +83,12 @@ fn print_summary(Spot { node, document, .. }: &Spot, out: &mut Stdout) -> Result
         if !section.is_empty() {
             lines.extend([String::new(), title.to_owned()].into_iter().chain(section));
         }
+    }
+    if node.is_branch() {
+        lines.extend([
+            String::new(),
+            "What it holds has not been checked; `assetscope check` does that.".to_owned(),
+        ]);
     }
     lines.iter().try_for_each(|line| writeln!(out, "{}", plain(line)))
 }

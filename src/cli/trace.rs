@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use serde_json::{Value as Json, json};
 
-use super::args::{SetArgs, open, parse_pair};
-use super::output::{Stdout, plain, with_progress};
-use crate::bytes::{Error, Fragment, Result, Trail, Value};
+use super::args::{SetArgs, address, open, parse_pair};
+use super::output::{Stdout, plain, report, with_progress};
+use crate::bytes::{Error, Fragment, Result, Trail, Value, damage_in};
 use crate::export::layers::LayerRanges;
 use crate::library::{self, Detail, Element};
 
@@ -22,7 +22,7 @@ Examples:
   assetscope trace demo:/kohan/base.tgw --offset 0x1024 --json")]
 pub struct Trace {
     /// The asset, or with a # part the field or bytes
-    #[arg(value_hint = clap::ValueHint::AnyPath)]
+    #[arg(value_parser = address(), value_hint = clap::ValueHint::AnyPath)]
     address: String,
     /// A point of the canvas
     #[arg(long, group = "what", value_name = "X,Y", value_parser = parse_pixel, allow_hyphen_values = true)]
@@ -79,6 +79,11 @@ impl Trace {
             }
         })?;
         let mut out = Stdout::new();
+        let regions = [&trace.trail]
+            .into_iter()
+            .chain(trace.also.iter().map(|(_, trail)| trail))
+            .map(|it| it.start().clone());
+        out.fail_if(report(&trace.spot.node, &with_progress("Checking", |it| damage_in(regions, it))?));
         if self.json { out.json(&as_json(&trace)) } else { print(&trace, &mut out) }?;
         out.finish(false)
     }

@@ -37,6 +37,9 @@ impl Serialize for Report<'_> {
         map.serialize_entry("facts", &document.remarks.facts)?;
         map.serialize_entry("options", &document.remarks.options.iter().map(option).collect::<Vec<_>>())?;
         map.serialize_entry("problems", &document.problems.iter().map(problem).collect::<Vec<_>>())?;
+        if node.is_branch() {
+            map.serialize_entry("contents_checked", &false)?;
+        }
         match &self.only {
             Some((path, field)) => {
                 map.serialize_entry("field", path)?;

@@ -71,7 +71,7 @@ impl Format {
         Self::of(kind).first().copied()
     }
 
-    /// A container has no raw form, because its members are written instead.
+    /// A container has no raw form of its own, because its members are written instead.
     pub fn suits(self, kind: Kind) -> bool {
         self == Self::Json || (self == Self::Raw && kind != Kind::Container) || Self::of(kind).contains(&self)
     }

@@ -13,15 +13,18 @@ use super::plan::{Item, SHEET_DATA, SHEET_PICTURE};
 use super::{
     Format, Request, Sources, encoding_failed, fields, palette, png, raster, scene, sheet, sound, table,
 };
-use crate::asset::{Asset, Raster, Scene};
+use crate::asset::{Asset, Kind, Raster, Scene};
 use crate::bytes::limits::Limit;
-use crate::bytes::{Error, Layer, Result, Severity, Trail};
+use crate::bytes::{Error, Layer, Problem, Result, Severity, Trail, damage_in};
 use crate::jobs::{Progress, contain_panic};
 use crate::library::Document;
+use crate::library::bulk::{Share, TooLarge};
 use crate::library::writing::{Sink, write_with};
 
 /// A few bytes of frame table can ask for any number of huge, empty canvases.
 const FRAME_PIXELS: Limit = Limit { name: "pixels exported from one asset", max: 4 << 30 };
+/// The sheet, and its PNG while that grows.
+const SHEET_BYTES_PER_PIXEL: u64 = 12;
 const BLOCK_BYTES: u64 = 1 << 20;
 /// A stream that is scattered over more places than this is listed by its extent.
 const LISTED_RANGES: usize = 64;
@@ -33,7 +36,32 @@ pub struct Outcome {
     pub options: Vec<&'static str>,
 }
 
-pub fn run(item: &Item, request: &Request, sources: &Sources, progress: &Progress) -> Outcome {
+pub fn run(
+    item: &Item,
+    request: &Request,
+    sources: &Sources,
+    share: Share,
+    progress: &Progress,
+) -> Result<Outcome, TooLarge> {
+    // A container is decoded all the same, since no member would report that its directory is damaged.
+    let is_copy = item.formats == [Format::Raw]
+        && item.node.bytes().is_some()
+        && (item.node.kind() != Kind::Container || item.node.is_companion());
+    let decoded = match is_copy {
+        true => None,
+        false => {
+            share.admit_node(&item.node).map(|()| Some(item.node.decode(&request.settings, progress)))?
+        }
+    };
+    for document in decoded.iter().flatten() {
+        share.admit_asset(&document.asset)?;
+        let sheet = document.asset.raster().filter(|_| item.formats.contains(&Format::Sheet));
+        share.admit(
+            sheet
+                .map_or(0, |raster| frame_pixels(raster, raster.frames.len()))
+                .saturating_mul(SHEET_BYTES_PER_PIXEL),
+        )?;
+    }
     let mut job = Job {
         item,
         request,
@@ -45,9 +73,27 @@ pub fn run(item: &Item, request: &Request, sources: &Sources, progress: &Progres
         reported: HashSet::new(),
         outcome: Outcome::default(),
     };
-    let result = contain_panic(|| job.run()).unwrap_or_else(|panic| Err(panic.into()));
+    let result = contain_panic(|| job.run(decoded)).unwrap_or_else(|panic| Err(panic.into()));
     job.keep(result);
-    Outcome { options: job.options.into_keys().collect(), ..job.outcome }
+    Ok(Outcome { options: job.options.into_keys().collect(), ..job.outcome })
+}
+
+/// The most pixels that so many of a raster's frames can have.
+fn frame_pixels(raster: &Raster, frames: usize) -> u64 {
+    let largest = raster.frames.iter().map(|frame| frame.area.size).fold(raster.canvas, UVec2::max);
+    (largest.as_dvec2().element_product() * frames as f64) as u64
+}
+
+/// The failure of an asset that has these problems, if it has any.
+fn failure_of(problems: &[&Problem]) -> Result<()> {
+    match problems {
+        [] => Ok(()),
+        [only] => Err(Error::damaged(only)),
+        // The first is often the cause of the others, and the last is what ended the read, such as a limit.
+        [first, .., last] => {
+            Err(Error::damaged(format!("{first}; last of {} errors: {last}", problems.len())))
+        }
+    }
 }
 
 struct Job<'a> {
@@ -65,16 +111,21 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn run(&mut self) -> Result<()> {
+    /// A node that is only copied is not `decoded`.
+    fn run(&mut self, decoded: Option<Result<Document>>) -> Result<()> {
         let Item { node, formats, .. } = self.item;
-        if formats.contains(&Format::Raw) && node.bytes().is_some() {
+        if formats.contains(&Format::Raw) {
             let result = node.unpacked_bytes().and_then(|bytes| bytes.map_or(Ok(()), |it| self.raw(&it)));
             self.keep(result);
-            if formats.len() == 1 {
-                return Ok(());
-            }
         }
-        let document = node.decode(&self.request.settings, self.progress)?;
+        let Some(document) = decoded.transpose()? else {
+            let damage = damage_in(node.bytes().map(|bytes| bytes.all().into()), self.progress);
+            return if self.outcome.errors.is_empty() {
+                failure_of(&Vec::from_iter(&damage?))
+            } else {
+                Ok(())
+            };
+        };
         self.options = document.remarks.options.iter().map(|it| (it.key, it.value.clone())).collect();
         for &format in formats {
             self.format = format;
@@ -86,15 +137,7 @@ impl Job<'_> {
         let is_missing = needs_asset && matches!(document.asset, Asset::None);
         let least = if is_missing { Severity::Warning } else { Severity::Error };
         let failures: Vec<_> = document.problems.iter().filter(|problem| problem.severity >= least).collect();
-        match failures[..] {
-            _ if !self.outcome.errors.is_empty() => Ok(()),
-            [] => Ok(()),
-            [only] => Err(Error::damaged(only)),
-            // The first is often the cause of the others, and the last is what ended the read, such as a limit.
-            [first, .., last] => {
-                Err(Error::damaged(format!("{first}; last of {} errors: {last}", failures.len())))
-            }
-        }
+        if self.outcome.errors.is_empty() { failure_of(&failures) } else { Ok(()) }
     }
 
     fn decoded(&mut self, document: &Document) -> Result<()> {
@@ -141,7 +184,7 @@ impl Job<'_> {
     }
 
     fn frames(&mut self, raster: &Raster) -> Result<()> {
-        self.check_pixels(raster, raster.frames.len())?;
+        FRAME_PIXELS.check(frame_pixels(raster, raster.frames.len()))?;
         let digits = raster.frames.len().saturating_sub(1).to_string().len().max(3);
         for (index, frame) in raster.frames.iter().enumerate() {
             self.progress.check()?;
@@ -169,7 +212,12 @@ impl Job<'_> {
 
     fn animations(&mut self, raster: &Raster) -> Result<()> {
         let (sequences, format, progress) = (raster::sequences(raster), self.format, self.progress);
-        self.check_pixels(raster, sequences.iter().map(|(_, frames)| frames.len()).sum())?;
+        let count = sequences.iter().map(|(_, frames)| frames.len()).sum();
+        FRAME_PIXELS.check(frame_pixels(raster, count))?;
+        // Animations may share frames, and so ask for far more than the sprite was charged for.
+        if let Some(bytes) = self.item.node.bytes().filter(|_| count > raster.frames.len()) {
+            bytes.all().charge_pixels(u64::MAX, frame_pixels(raster, count - raster.frames.len()))?;
+        }
         let mut names = Names::default();
         for (name, frames) in &sequences {
             let path = match sequences.len() {
@@ -189,11 +237,6 @@ impl Job<'_> {
         scene::obj(scene, &stem, self.request.extras)?.iter().try_for_each(|(name, bytes)| {
             self.bytes(format!("{}/{}", self.item.obj_folder(), safe(name)), bytes)
         })
-    }
-
-    fn check_pixels(&self, raster: &Raster, frames: usize) -> Result<()> {
-        let largest = raster.frames.iter().map(|frame| frame.area.size).fold(raster.canvas, UVec2::max);
-        FRAME_PIXELS.check((largest.as_dvec2().element_product() * frames as f64) as u64)
     }
 
     fn name(&self) -> &str {

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use super::layers::LayerRanges;
 use super::{Failure, Format, Sources, encoding_failed};
 use crate::bytes::{Address, Error, Result};
-use crate::library::writing::write_with;
+use crate::library::writing::{replaceable, write_with};
 
 pub const NAME: &str = "manifest.json";
 const VERSION: u32 = 1;
@@ -60,6 +60,8 @@ pub struct Manifest {
 impl Manifest {
     pub fn open(folder: &Path, force: bool, sources: &Sources) -> Result<Self> {
         let path = folder.join(NAME);
+        // Reading a pipe would wait for ever.
+        replaceable(&path)?;
         let stored =
             std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Earlier>(&bytes).ok());
         let is_ours =

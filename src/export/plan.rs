@@ -1,10 +1,11 @@
 //! What is exported and under which names. Names are settled first, so that threads cannot change them.
 
+use std::path::PathBuf;
+
 use super::names::{Names, without_extension};
 use super::{Failure, Format, Request, Sources, manifest};
 use crate::asset::Kind;
-use crate::bytes::{ErrorKind, Result};
-use crate::formats::Place;
+use crate::bytes::{Error, ErrorKind, Result};
 use crate::jobs::Progress;
 use crate::library::Node;
 
@@ -13,6 +14,8 @@ pub struct Plan {
     /// Nodes that are past a limit, or whose children could not be listed.
     pub failures: Vec<Failure>,
     pub sources: Sources,
+    /// The export folder, without links, if it exists already.
+    target: Option<PathBuf>,
 }
 
 /// One node. Paths count from the export folder, with `/` between their segments.
@@ -41,18 +44,34 @@ impl Item {
 
 impl Plan {
     pub fn of(request: &Request, progress: &Progress) -> Result<Self> {
-        let mut plan = Self { items: Vec::new(), failures: Vec::new(), sources: Sources::default() };
+        let target = request.folder.canonicalize().ok();
+        let mut plan = Self { items: Vec::new(), failures: Vec::new(), sources: Sources::default(), target };
         let mut top = Folder::default();
         top.names.claim_file(manifest::NAME);
         let is_covered = |index: usize, node: &Node| {
             request.nodes[..index].contains(node)
                 || node.lineage().skip(1).any(|it| request.nodes.contains(it))
         };
-        let roots: Vec<_> = request.nodes.iter().enumerate().filter(|it| !is_covered(it.0, it.1)).collect();
-        for (_, node) in &roots {
-            plan.add(node, &mut top, roots.len() == 1, request, progress)?;
+        let roots = request.nodes.iter().enumerate().filter(|it| !is_covered(it.0, it.1));
+        let roots = Node::with_companions_marked(roots.map(|(_, node)| node.clone()).collect());
+        let is_lone = roots.iter().filter(|root| !root.is_companion()).count() == 1;
+        for node in &roots {
+            if plan.is_target(node) {
+                let folder = request.folder.display();
+                return Err(Error::usage(format!(
+                    "{folder} is being exported, and so cannot take the export"
+                )));
+            }
+            plan.add(node, &mut top, is_lone, request, progress)?;
         }
+        roots.first().inspect(|root| plan.sources.add_in_use(root.library()));
         Ok(plan)
+    }
+
+    /// The export folder may lie among the sources, but what an earlier export left there is not one of them.
+    fn is_target(&self, node: &Node) -> bool {
+        let folder = node.path().filter(|_| node.is_folder());
+        self.target.is_some() && folder.and_then(|path| path.canonicalize().ok()) == self.target
     }
 
     /// The children of a lone root go straight into the export folder.
@@ -64,24 +83,28 @@ impl Plan {
         request: &Request,
         progress: &Progress,
     ) -> Result<()> {
-        let identity = Place::identity(node);
-        let children = match identity.failure() {
-            Some(refusal) if refusal.kind() == ErrorKind::Limit => Err(refusal.clone()),
-            _ if identity.content.mirrors_sibling() && !request.nodes.contains(node) => Ok(Vec::new()),
-            _ => node.children(&progress.inner()),
-        };
+        if self.is_target(node) {
+            return Ok(());
+        }
+        let members = node.members(&progress.inner());
         progress.check()?;
-        node.bytes().inspect(|bytes| self.sources.add(bytes));
-        let children = match children {
-            Ok(children) => children,
+        self.sources.add_node(node);
+        let children = match members {
+            Ok(members) => members,
             Err(error) => {
                 self.failures.push(Failure { address: node.address().clone(), message: error.to_string() });
+                // Another program may be able to read an archive that this one cannot.
+                let wants_copy = request.formats.is_empty() || request.formats.contains(&Format::Raw);
+                if error.kind() == ErrorKind::Unsupported && wants_copy && is_inner_file(node, request) {
+                    self.items.push(folder.place(node, vec![Format::Raw], false));
+                }
                 return Ok(());
             }
         };
         let formats = if request.filter.admits(node) { formats_for(node, request) } else { Vec::new() };
-        let may_hide_damage =
-            node.kind() == Kind::Container && (request.filter.is_empty() || children.is_empty());
+        let may_hide_damage = node.kind() == Kind::Container
+            && !node.is_companion()
+            && (request.filter.is_empty() || children.is_empty());
         if !formats.is_empty() || may_hide_damage {
             self.items.push(folder.place(node, formats, !children.is_empty()));
         }
@@ -101,8 +124,16 @@ impl Plan {
     }
 }
 
+/// Whether it is a file in an archive that is being exported.
+fn is_inner_file(node: &Node, request: &Request) -> bool {
+    node.is_file() && node.path().is_none() && !request.nodes.contains(node) && request.filter.admits(node)
+}
+
 fn formats_for(node: &Node, request: &Request) -> Vec<Format> {
     let is_wanted = |format: &Format| match request.formats.as_slice() {
+        // An archive among a disc's files is copied whole as well, or the copy of the disc would lack it.
+        chosen if *format == Format::Raw && chosen.contains(format) && is_inner_file(node, request) => true,
+        _ if node.is_companion() => false,
         [] => Format::default_for(node.kind()) == Some(*format),
         chosen => chosen.contains(format) && format.suits(node.kind()),
     };
@@ -134,8 +165,9 @@ impl Folder {
         }
         let mut raw_path = self.path.clone();
         if formats.contains(&Format::Raw) {
-            let needs_extension = without_extension(node.name()) == node.name() && formats.len() > 1;
-            let extension = if needs_extension || has_children { ".bin" } else { "" };
+            // A name with no extension would be that of the folder for the node's frames or children.
+            let is_bare = without_extension(node.name()) == node.name();
+            let extension = if is_bare && (formats.len() > 1 || has_children) { ".bin" } else { "" };
             raw_path += &self.names.claim_file(&format!("{}{extension}", node.name()));
         }
         let stem = format!("{}{}", self.path, self.names.claim(without_extension(node.name()), &endings));

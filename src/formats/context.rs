@@ -19,9 +19,11 @@ pub trait Place: Send + Sync {
     fn outer(&self) -> Option<&dyn Place>;
     /// Its children; none if they cannot be listed.
     fn inner(&self) -> Vec<Box<dyn Place>>;
+    /// The bytes of its first child that has any. What is made from a whole folder is cached under them.
+    fn first_file(&self) -> Option<Layer>;
     /// The child of this name; failing that, one whose name differs only in letter case.
     fn named(&self, name: &str) -> Option<Box<dyn Place>>;
-    /// Everything that the user has open.
+    /// Everything that the user has open. A document that asks is decoded again when that changes.
     fn roots(&self) -> Vec<Box<dyn Place>>;
 }
 

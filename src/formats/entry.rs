@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::Context;
+use super::{Context, Place};
 use crate::asset::{Asset, Kind};
 use crate::bytes::{Error, Layer, Reader, Result};
 
@@ -21,6 +21,17 @@ pub trait Content: Any + Send + Sync {
     /// the folder then goes through them once.
     fn mirrors_sibling(&self) -> bool {
         false
+    }
+
+    /// The bytes of the files beside it that are parts of it, as a cue sheet's tracks are. A walk of the
+    /// folder names those files, but neither decodes nor enters them.
+    fn companions(&self, _place: &dyn Place) -> Vec<Layer> {
+        Vec::new()
+    }
+
+    /// The files that a dump database lists for it, by name. With none, its own bytes are hashed.
+    fn dump_files(&self, _cx: &mut Context) -> Result<Vec<(String, Layer)>> {
+        Ok(Vec::new())
     }
 
     /// The node's bytes with their compression undone, if they are stored with any.
@@ -60,6 +71,11 @@ impl Identity {
     /// A node that can only say what is wrong with it.
     pub fn failed(error: Error) -> Self {
         Self::new(Kind::Data, "unreadable", Failed(error))
+    }
+
+    /// An archive that is recognised but cannot be read. The error should say what to do about it.
+    pub fn unreadable_archive(type_name: impl Into<Cow<'static, str>>, error: Error) -> Self {
+        Self::new(Kind::Container, type_name, Failed(error))
     }
 
     /// What is wrong with a node that [failed](Identity::failed).

@@ -1,7 +1,7 @@
 //! Files and folders on disk as nodes.
 
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, is_separator};
 use std::sync::Arc;
 
 use super::Library;
@@ -52,6 +52,12 @@ impl Library {
         Ok(states)
     }
 
+    /// Every file on disk that has been read for more than telling its format.
+    pub fn files_in_use(&self) -> Vec<Layer> {
+        let known = self.0.on_disk.lock();
+        known.values().filter_map(|state| state.entry.bytes.clone()).filter(Layer::is_in_use).collect()
+    }
+
     /// Drops what is known of `path` and the folders around it, so that they are read anew.
     pub fn forget(&self, path: &Path) {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
@@ -76,8 +82,35 @@ pub fn parent_of(path: &Path) -> Option<PathBuf> {
     }
 }
 
+/// The address of a path, which need not be UTF-8.
+pub fn address_of_path(path: &Path) -> String {
+    if let Some(text) = path.to_str() {
+        return text.to_owned();
+    }
+    let folder = parent_of(path).map_or_else(String::new, |folder| address_of_path(&folder));
+    format!("{}/{}", folder.trim_end_matches(is_separator), name_of(path))
+}
+
+/// A name that is not UTF-8 spells its stray bytes as `%E8`, and is found through its folder's listing.
+fn name_of(path: &Path) -> String {
+    let name = path.file_name().unwrap_or(path.as_os_str());
+    if let Some(text) = name.to_str() {
+        return text.replace(char::is_control, "_");
+    }
+    let mut spelt = String::new();
+    for chunk in name.as_encoded_bytes().utf8_chunks() {
+        spelt += &chunk.valid().replace('%', "%25").replace(char::is_control, "_");
+        spelt.extend(chunk.invalid().iter().map(|byte| format!("%{byte:02X}")));
+    }
+    // A file that really has this name keeps it.
+    while path.with_file_name(&spelt).symlink_metadata().is_ok() {
+        spelt.insert(0, '%');
+    }
+    spelt
+}
+
 fn entry(path: &Path) -> Entry {
-    let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().replace(char::is_control, "_");
+    let name = name_of(path);
     let failure = match fs::metadata(path) {
         Ok(metadata) if metadata.is_file() => return Entry::file(name, Layer::of_file(path, &metadata)),
         Ok(metadata) if !metadata.is_dir() => Error::unsupported("this is a device or a pipe, not a file"),

@@ -1,14 +1,18 @@
 //! One place in the tree.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
+
 use super::disk::{self, Directory};
+use super::walk::Repeats;
 use super::{Document, Library};
 use crate::asset::{Kind, Settings};
-use crate::bytes::{Address, Error, Layer, Result, cache, limits};
+use crate::bytes::{Address, Layer, Problem, Result, Severity, cache, limits};
 use crate::formats::{self, Context, Entry, Identity, Place};
 use crate::jobs::{Progress, contain_panic, may_take_long};
 
@@ -22,14 +26,42 @@ pub(super) struct State {
     pub(super) entry: Entry,
     path: Option<PathBuf>,
     recognised: OnceLock<Identity>,
-    children: OnceLock<Arc<[Arc<State>]>>,
+    children: OnceLock<Box<Listing>>,
+    /// Children that are made when their address is asked for.
+    unlisted: Mutex<BTreeMap<String, Arc<State>>>,
+    /// Whether an error has been found in it, or anywhere below it.
+    has_errors: AtomicBool,
+}
+
+struct Listing {
+    states: Vec<Arc<State>>,
+    /// The positions of `states`, by name in lower case. It is made for the first look-up.
+    by_name: OnceLock<Vec<usize>>,
+}
+
+impl Listing {
+    fn named(&self, name: &str) -> Option<&Arc<State>> {
+        fn folded(name: &str) -> impl Iterator<Item = u8> {
+            name.bytes().map(|letter| letter.to_ascii_lowercase())
+        }
+        let key = |position: &usize| folded(&self.states[*position].entry.name);
+        let by_name = self.by_name.get_or_init(|| {
+            let mut positions: Vec<usize> = (0..self.states.len()).collect();
+            positions.sort_by(|left, right| key(left).cmp(key(right)));
+            positions
+        });
+        let from = &by_name[by_name.partition_point(|position| key(position).lt(folded(name)))..];
+        let mut alike = from.iter().take_while(|it| key(it).eq(folded(name))).map(|it| &self.states[*it]);
+        alike.clone().find(|state| state.entry.name == name).or_else(|| alike.next())
+    }
 }
 
 impl State {
     pub(super) fn new(entry: Entry, path: Option<PathBuf>) -> Arc<Self> {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let id = NodeId(NEXT.fetch_add(1, Ordering::Relaxed));
-        Arc::new(Self { id, entry, path, recognised: OnceLock::new(), children: OnceLock::new() })
+        let (recognised, children, unlisted, has_errors) = Default::default();
+        Arc::new(Self { id, entry, path, recognised, children, unlisted, has_errors })
     }
 }
 
@@ -37,6 +69,7 @@ impl State {
 #[derive(Clone)]
 pub struct Node(Arc<Handle>);
 
+#[derive(Clone)]
 struct Handle {
     library: Library,
     state: Arc<State>,
@@ -44,6 +77,7 @@ struct Handle {
     parent: Option<Node>,
     /// For a node with no parent, the folder on disk around it.
     folder: OnceLock<Option<Node>>,
+    repeats: Repeats,
 }
 
 impl Node {
@@ -53,6 +87,7 @@ impl Node {
             state,
             address,
             parent: None,
+            repeats: Repeats::Nothing,
             folder: OnceLock::new(),
         }))
     }
@@ -93,6 +128,11 @@ impl Node {
     /// Whether it only shows bytes that other nodes account for.
     pub fn is_derived(&self) -> bool {
         self.0.state.entry.is_derived
+    }
+
+    /// Whether it is a file, on disk or in an archive, and not a part of another file's format.
+    pub fn is_file(&self) -> bool {
+        self.0.state.entry.identity.is_none()
     }
 
     /// The file or folder on disk that this node is.
@@ -138,7 +178,7 @@ impl Node {
 
     /// The file, on disk or in another archive, whose format this node is a part of.
     pub fn archive(&self) -> &Self {
-        self.lineage().find(|node| node.0.state.entry.identity.is_none()).unwrap_or(self)
+        self.lineage().find(|node| node.is_file()).unwrap_or(self)
     }
 
     /// Its name, with its folder's where the name is only a number: `UVMD/12`.
@@ -155,57 +195,67 @@ impl Node {
     }
 
     pub fn children(&self, progress: &Progress) -> Result<Vec<Self>> {
-        Ok(self.child_states(progress)?.iter().map(|state| self.adopt(state)).collect())
+        let states = self.child_states(progress)?.map_or(&[][..], |listing| &listing.states);
+        Ok(states.iter().map(|state| self.adopt(state)).collect())
     }
 
     /// The child of this name; failing that, one whose name differs only in letter case.
     pub fn child(&self, name: &str) -> Result<Option<Self>> {
-        let states = self.child_states(&Progress::default())?;
-        let exact = states.iter().find(|state| state.entry.name == name);
-        let found = exact.or_else(|| states.iter().find(|state| state.entry.name.eq_ignore_ascii_case(name)));
-        Ok(found.map(|state| self.adopt(state)))
+        Ok(self.child_states(&Progress::default())?.and_then(|it| it.named(name)).map(|it| self.adopt(it)))
     }
 
-    /// Visits this node and all below it, parents first. Where listing fails, `visit` gets the error too.
-    pub fn walk(
-        &self,
-        progress: &Progress,
-        visit: &mut dyn FnMut(&Self, Option<Error>) -> Result<()>,
-    ) -> Result<()> {
-        progress.check()?;
-        let (children, failure) = match self.children(&progress.inner()) {
-            Ok(children) => (children, None),
-            Err(error) => (Vec::new(), Some(error)),
-        };
-        visit(self, failure)?;
-        children.iter().try_for_each(|child| match child.identity().content.mirrors_sibling() {
-            true => visit(child, None),
-            false => child.walk(progress, visit),
-        })
-    }
-
-    /// This node and all below it, parents first.
-    pub fn descendants(&self, progress: &Progress) -> Result<Vec<Self>> {
-        let mut nodes = Vec::new();
-        self.walk(progress, &mut |node, _| {
-            nodes.push(node.clone());
-            Ok(())
-        })?;
-        Ok(nodes)
+    /// A child that no listing shows. It is made once for each name, so that its address keeps leading to one node.
+    #[allow(dead_code, reason = "the addresses of scanned hits are about to use it")]
+    pub(super) fn unlisted_child(&self, name: &str, make: impl FnOnce() -> Result<Entry>) -> Result<Self> {
+        let unlisted = &self.0.state.unlisted;
+        let known = unlisted.lock().get(name).cloned();
+        let state = known.map_or_else(|| make().map(|entry| State::new(entry, None)), Ok)?;
+        Ok(self.adopt(unlisted.lock().entry(name.to_owned()).or_insert(state)))
     }
 
     /// The decoded node, kept for the next caller. Bad data is among its problems; only cancelling and
     /// wrong settings are errors.
     pub fn document(&self, settings: &Settings, progress: &Progress) -> Result<Arc<Document>> {
-        self.library().0.documents.get((self.id(), settings.clone()), || {
-            cache::release_freed_memory();
-            self.decode(settings, progress)
-        })
+        let (documents, key) = (&self.library().0.documents, (self.id(), settings.clone()));
+        let get = || {
+            documents.get(key.clone(), || {
+                cache::release_freed_memory();
+                self.decode(settings, progress)
+            })
+        };
+        let document = get()?;
+        if !self.library().is_outdated(&document) {
+            return Ok(document);
+        }
+        documents.retain(|known| *known != key);
+        get()
     }
 
     /// [`Node::document`] for bulk work, which would only push more useful things out of the cache.
     pub fn decode(&self, settings: &Settings, progress: &Progress) -> Result<Document> {
         Document::decode(self, self.library().0.detail, settings, progress)
+    }
+
+    /// Whether an error has been found so far in it or below it. Only a check of it all can say that there is none.
+    pub fn has_known_errors(&self) -> bool {
+        self.0.state.has_errors.load(Ordering::Relaxed)
+    }
+
+    /// Errors that come of the user's options say nothing about the file.
+    pub(super) fn remember_errors(&self, problems: &[Problem], settings: &Settings) {
+        if settings.is_empty() && problems.iter().any(|problem| problem.severity == Severity::Error) {
+            for node in std::iter::successors(Some(self), |node| node.enclosing()) {
+                node.0.state.has_errors.store(true, Ordering::Relaxed);
+            }
+        }
+    }
+
+    pub(super) fn repeats(&self) -> Repeats {
+        self.0.repeats
+    }
+
+    pub(super) fn repeating(&self, repeats: Repeats) -> Self {
+        Self(Arc::new(Handle { repeats, ..Handle::clone(&self.0) }))
     }
 
     pub(super) fn identity(&self) -> &Identity {
@@ -215,7 +265,8 @@ impl Node {
                 let Some(bytes) = &entry.bytes else { return Identity::unknown() };
                 may_take_long();
                 let nesting = limits::NESTING.check(bytes.depth());
-                let identity = nesting.and_then(|()| Ok(contain_panic(|| formats::recognise(self, bytes))?));
+                let recognise = || bytes.sampling(|| formats::recognise(self, bytes));
+                let identity = nesting.and_then(|()| Ok(contain_panic(recognise)?));
                 identity.unwrap_or_else(Identity::failed)
             })
         })
@@ -228,17 +279,18 @@ impl Node {
             state: state.clone(),
             address,
             parent: Some(self.clone()),
+            repeats: Repeats::Nothing,
             folder: OnceLock::new(),
         }))
     }
 
     /// No lock is held while listing, since a format may list its neighbours.
-    fn child_states(&self, progress: &Progress) -> Result<Arc<[Arc<State>]>> {
+    fn child_states(&self, progress: &Progress) -> Result<Option<&Listing>> {
         if !self.is_branch() {
-            return Ok(Arc::default());
+            return Ok(None);
         }
         if let Some(known) = self.0.state.children.get() {
-            return Ok(known.clone());
+            return Ok(Some(known));
         }
         may_take_long();
         limits::PATH_DEPTH.check(self.lineage().count() as u64)?;
@@ -255,7 +307,7 @@ impl Node {
                 entries.into_iter().map(|entry| State::new(entry, None)).collect()
             }
         };
-        Ok(self.0.state.children.get_or_init(|| states.into()).clone())
+        Ok(Some(self.0.state.children.get_or_init(|| Box::new(Listing { states, by_name: OnceLock::new() }))))
     }
 }
 
@@ -302,11 +354,16 @@ impl Place for Node {
         self.children(&Progress::default()).unwrap_or_default().into_iter().map(boxed).collect()
     }
 
+    fn first_file(&self) -> Option<Layer> {
+        self.child_states(&Progress::default()).ok()??.states.iter().find_map(|it| it.entry.bytes.clone())
+    }
+
     fn named(&self, name: &str) -> Option<Box<dyn Place>> {
         self.child(name).ok().flatten().map(boxed)
     }
 
     fn roots(&self) -> Vec<Box<dyn Place>> {
+        self.library().0.root_requests.fetch_add(1, Ordering::SeqCst);
         self.library().roots().into_iter().map(boxed).collect()
     }
 }

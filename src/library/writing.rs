@@ -1,8 +1,8 @@
 //! Writing a file so that it appears whole or not at all.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
@@ -13,8 +13,9 @@ const DRAFT_SUFFIX: &str = ".part";
 
 pub type Sink<'a> = BufWriter<&'a File>;
 
+/// For a file that the user named. If that is a link, the file that it leads to is written.
 pub fn write_file(path: &Path, bytes: impl AsRef<[u8]>, force: bool) -> Result<()> {
-    write_with(path, force, |sink| Ok(sink.write_all(bytes.as_ref())?)).map(drop)
+    write_with(&through_links(path), force, |sink| Ok(sink.write_all(bytes.as_ref())?)).map(drop)
 }
 
 /// For what the user could not make again: the old file is replaced only once the new one is on the disk.
@@ -24,10 +25,42 @@ pub fn replace_durably(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
         sink.flush()?;
         Ok(sink.get_ref().sync_all()?)
     };
-    write_with(path, true, fill).map(drop)
+    write_with(&through_links(path), true, fill).map(drop)
+}
+
+/// Where `path` leads, whether or not a file is there yet. A loop of links ends at one of them.
+fn through_links(path: &Path) -> PathBuf {
+    const MOST_LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default()
+}
+
+/// The ordinary file at `path`, if there is one. Anything else that is there must stay, and is an error.
+pub fn replaceable(path: &Path) -> Result<Option<Metadata>> {
+    let what = match path.symlink_metadata() {
+        Err(_) => return Ok(None),
+        Ok(found) if found.is_file() => return Ok(Some(found)),
+        Ok(found) if found.is_symlink() => "a link",
+        Ok(found) if found.is_dir() => "a folder",
+        Ok(_) => "a pipe or a device",
+    };
+    Err(Error::io(path.display(), format_args!("this is {what}, and is left as it is")))
+}
+
+/// Gives a draft the permissions of the file that it will replace, and its owner where that is allowed.
+fn inherit(draft: &File, old: &Metadata) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ = fchown(draft, Some(old.uid()), Some(old.gid()));
+    }
+    // Some file systems have no permissions to keep.
+    let _ = draft.set_permissions(old.permissions());
 }
 
 /// Fills a draft, and only then gives it the name `path`. The result can be read back.
+///
+/// A link is refused, since a name that comes from an archive must not lead out of its folder.
 pub fn write_with(path: &Path, force: bool, fill: impl FnOnce(&mut Sink) -> Result<()>) -> Result<File> {
     let failed = |error: io::Error| match error.kind() {
         io::ErrorKind::AlreadyExists if path.is_file() => {
@@ -35,7 +68,8 @@ pub fn write_with(path: &Path, force: bool, fill: impl FnOnce(&mut Sink) -> Resu
         }
         _ => Error::io(path.display(), error),
     };
-    if !force && path.is_file() {
+    let old = replaceable(path)?;
+    if !force && old.is_some() {
         return Err(failed(io::ErrorKind::AlreadyExists.into()));
     }
     let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -43,6 +77,7 @@ pub fn write_with(path: &Path, force: bool, fill: impl FnOnce(&mut Sink) -> Resu
         fs::create_dir_all(folder).map_err(failed)?;
     }
     let fill = |file: &File| {
+        old.iter().for_each(|old| inherit(file, old));
         let mut sink = BufWriter::with_capacity(1 << 16, file);
         fill(&mut sink).and_then(|()| Ok(sink.flush()?)).map_err(|error| match error.kind() {
             ErrorKind::Io => Error::io(path.display(), error),

@@ -118,7 +118,8 @@ fn mio0_blocks_share_the_budget_of_the_zip_around_them() {
     // The filler leaves the model's own bytes, and 1 MiB where its block needs five.
     let filled = last_claiming(zip.clone(), ((255 << 20) + 256 * zip.len() - model.len()) as u32);
     let sandbox = capped(&[("roomy.zip", &zip), ("full.zip", &filled)]);
-    assert_eq!(sandbox.expect(0, "cat roomy.zip/model").stdout.len(), 20 + 1 + 18 * 300_000);
+    // All zeros is no valid model, which `cat` would say. A raw export only copies the bytes.
+    assert_eq!(sandbox.expect(0, "export roomy.zip/model --as raw -o -").stdout.len(), 20 + 1 + 18 * 300_000);
     sandbox.expect(0, "ls -r full.zip");
     assert_refused(&sandbox, &DECODES, "full.zip/model", EXPANSION);
 }

@@ -90,7 +90,7 @@ impl Sandbox {
     #[track_caller]
     pub fn expect(&self, status: i32, line: &str) -> Outcome {
         let outcome = self.run(&line.split(' ').collect::<Vec<_>>());
-        assert_eq!(outcome.status, status, "{line}\n{}{}", outcome.text(), outcome.stderr);
+        assert_eq!(outcome.status, status, "{line}\n{:.4000}{}", outcome.text(), outcome.stderr);
         outcome
     }
 }

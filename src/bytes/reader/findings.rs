@@ -18,6 +18,8 @@ pub(super) struct Findings {
     /// How many problems were not kept, and the worst of them.
     dropped: Option<(usize, Severity)>,
     references: Vec<Reference>,
+    /// What has been read, of layers that have checks.
+    inputs: Vec<Span>,
 }
 
 impl Findings {
@@ -69,6 +71,20 @@ impl Reader {
             let problem = Problem { severity, message: message.to_string(), place: self.place(), span };
             self.findings.problems.push(problem);
         }
+    }
+
+    /// Says that the result is made from `span` too, so that damage there is reported with it. Whatever
+    /// this reader [opens](Reader::open) counts already.
+    pub fn depends_on(&mut self, span: &Span) {
+        let inputs = &mut self.findings.inputs;
+        if span.layer.is_checked() && !inputs.last().is_some_and(|last| last.contains(span)) {
+            inputs.push(span.clone());
+        }
+    }
+
+    /// Takes the spans that the result [depends on](Reader::depends_on).
+    pub fn take_inputs(&mut self) -> Vec<Span> {
+        std::mem::take(&mut self.findings.inputs)
     }
 
     pub fn has_problems(&self) -> bool {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use serde::Serialize;
 
 use crate::bytes::{Address, Result, Value};
-use crate::cli::args::open_all;
+use crate::cli::args::{address, open_all};
 use crate::cli::output::{Stdout, plain, with_progress};
 use crate::library::workbench::diff::{self, Change, Difference, Pair, Side};
 use crate::library::{Detail, Node};
@@ -18,10 +18,10 @@ Examples:
   assetscope diff original.z64 patched.z64 --json")]
 pub struct Diff {
     /// The earlier one
-    #[arg(value_name = "A")]
+    #[arg(value_name = "A", value_parser = address())]
     left: String,
     /// The later one
-    #[arg(value_name = "B")]
+    #[arg(value_name = "B", value_parser = address())]
     right: String,
     /// List at most this many fields of each changed asset
     #[arg(long, value_name = "N", default_value_t = 20, conflicts_with = "json")]
@@ -35,17 +35,17 @@ impl Diff {
     pub fn run(self) -> Result<ExitCode> {
         // Each side has a library of its own, so that neither borrows what it lacks from the other.
         let open = |address: &String| open_all(std::slice::from_ref(address), Detail::Fields);
-        let (mut out, mut differs) = (Stdout::new(), false);
+        let mut out = Stdout::new();
         for (left, right) in open(&self.left)?.iter().zip(&open(&self.right)?) {
             let mut print = |change: Change| {
-                differs = true;
+                out.fail_if(true);
                 if self.json { out.json(&Record::of(&change)) } else { self.print(&change, &mut out) }
             };
             let skipped =
                 with_progress("Comparing", |progress| diff::diff(left, right, progress, &mut print))?;
-            differs |= super::report(&skipped);
+            out.fail_if(super::report(&skipped));
         }
-        out.finish(differs)
+        out.finish(false)
     }
 
     fn print(&self, change: &Change, out: &mut Stdout) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use crate::bytes::{Address, Result, Value};
-use crate::cli::args::{FilterArgs, open_all};
+use crate::cli::args::{FilterArgs, address, open_all};
 use crate::cli::output::{Stdout, plain, warn, with_progress};
 use crate::library::Detail;
 use crate::library::workbench::find::{self, DEFAULT_TOLERANCE, Hit, Needle};
@@ -20,6 +20,7 @@ Examples:
   assetscope find demo:/kohan --int 1136")]
 pub struct Find {
     /// A folder, archive or asset
+    #[arg(value_parser = address())]
     address: String,
     /// Bytes, with ? for any digit: "4D 49 ?? 3?"
     #[arg(long, value_name = "BYTES")]
@@ -92,7 +93,11 @@ impl Find {
                     value,
                 });
             }
-            writeln!(out, "{address}\t{}\t{encoding}\t{}", field.unwrap_or("-"), plain(&value.to_string()))
+            writeln!(
+                out,
+                "{}",
+                [address.as_str(), field.unwrap_or("-"), encoding, &value.to_string()].map(plain).join("\t")
+            )
         };
         let skipped = with_progress("Searching", |progress| {
             find::find(&roots, &filter, &needle, progress, &mut print)

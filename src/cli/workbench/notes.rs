@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use crate::asset::Settings;
 use crate::bytes::{Address, Error, Fragment, Result};
-use crate::cli::args::{open, open_all};
+use crate::cli::args::{address, open, open_all};
 use crate::cli::output::{Stdout, plain, warn, with_progress};
 use crate::jobs::Progress;
 use crate::library::Detail;
@@ -23,7 +23,7 @@ pub enum Notes {
     /// List every note, or find those on some files and print their addresses there
     List {
         /// Folders, archives or assets
-        #[arg(value_name = "ADDRESS")]
+        #[arg(value_name = "ADDRESS", value_parser = address())]
         addresses: Vec<String>,
         /// Print one JSON object a line
         #[arg(long)]
@@ -40,7 +40,7 @@ pub enum Notes {
         /// The file to write
         file: PathBuf,
         /// Only the notes on these folders, archives or assets
-        #[arg(value_name = "ADDRESS")]
+        #[arg(value_name = "ADDRESS", value_parser = address())]
         addresses: Vec<String>,
         /// Replace an earlier export
         #[arg(long)]
@@ -57,6 +57,7 @@ pub enum Notes {
 #[derive(clap::Args)]
 pub struct Add {
     /// An asset, a field (#header.flags) or a range (#0x100+64)
+    #[arg(value_parser = address())]
     address: String,
     /// What to call it
     #[arg(long)]

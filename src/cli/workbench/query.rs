@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use crate::bytes::{Result, Value};
-use crate::cli::args::{FilterArgs, open_all};
+use crate::cli::args::{FilterArgs, address, open_all};
 use crate::cli::output::{Stdout, warn, with_progress};
 use crate::export;
 use crate::library::Detail;
@@ -27,6 +27,7 @@ Examples:
   assetscope query demo:/kohan --count-by bit_depth")]
 pub struct Query {
     /// A folder, archive or asset
+    #[arg(value_parser = address())]
     address: String,
     /// The fields to show
     #[arg(value_name = "FIELD_GLOB", required_unless_present = "count_by")]

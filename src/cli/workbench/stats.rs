@@ -5,9 +5,9 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use crate::asset::Settings;
-use crate::bytes::{Error, Fragment, Result, Span};
-use crate::cli::args::open;
-use crate::cli::output::{Stdout, with_progress};
+use crate::bytes::{Error, Fragment, Region, Result, Span};
+use crate::cli::args::{address, open};
+use crate::cli::output::{Stdout, report, with_progress};
 use crate::codec::stats::{self, DEFAULT_MAX_PITCH, DEFAULT_STRING_LEN};
 use crate::jobs::Progress;
 use crate::library::{Detail, Node};
@@ -24,6 +24,7 @@ Examples:
   assetscope stats demo:/chum/COVE.NGC --strings bitmap")]
 pub struct Stats {
     /// An asset, a field (#header) or a range (#0x100+64)
+    #[arg(value_parser = address())]
     address: String,
     /// Look for repeats up to this many bytes apart
     #[arg(long, value_name = "BYTES", default_value_t = DEFAULT_MAX_PITCH as u16)]
@@ -62,6 +63,7 @@ impl Stats {
         let mut out = Stdout::new();
         with_progress("Measuring", |progress| {
             let span = span_of(&node, fragment, progress)?;
+            out.fail_if(report(&node, &Region::from(span.clone()).damage(&progress.inner())?));
             match &self.strings {
                 Some(filter) => self.list_strings(&node, &span, &filter.to_lowercase(), progress, &mut out),
                 None => self.describe(&span, progress, &mut out),

@@ -251,7 +251,7 @@ pub fn find(
         let search = Search { node, document: &document, needle, progress };
         let mut layers: Vec<&Layer> = document.layers().collect();
         // A cue sheet has fields in the files beside it, and the search would not otherwise reach those.
-        if roots.contains(node) && !node.is_derived() {
+        if roots.contains(node) && !node.is_derived() || !node.companions().is_empty() {
             layers.extend(document.fields.layers().filter(|it| document.layers().all(|own| own != *it)));
         }
         for span in layers.into_iter().flat_map(|layer| search.own_spans(layer)) {

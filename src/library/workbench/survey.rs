@@ -5,7 +5,7 @@ use std::fmt;
 use rayon::prelude::*;
 
 use crate::asset::Settings;
-use crate::bytes::{Address, Error, ErrorKind, Result, Severity};
+use crate::bytes::{Address, Error, ErrorKind, Result};
 use crate::jobs::Progress;
 use crate::library::{Document, Filter, Node};
 
@@ -32,7 +32,7 @@ impl Skipped {
     }
 
     pub(super) fn if_damaged(node: &Node, document: &Document) -> Option<Self> {
-        let problem = document.problems.iter().find(|problem| problem.severity == Severity::Error)?;
+        let problem = *node.failures(document).first()?;
         Some(Self { address: node.address().clone(), reason: problem.to_string() })
     }
 }
@@ -58,7 +58,7 @@ impl Survey {
                 if let Some(error) = failure {
                     survey.skipped.push(Skipped::unless_cancelled(node, error)?);
                 }
-                if filter.admits(node) && seen.insert(node.id()) {
+                if !node.is_companion() && filter.admits(node) && seen.insert(node.id()) {
                     survey.nodes.push(node.clone());
                 }
                 Ok(())
@@ -92,6 +92,9 @@ impl Survey {
                 progress.advance(1);
             }
         }
+        // An archive that cannot be listed mostly gives the same reason when it is decoded.
+        let mut said = std::collections::HashSet::new();
+        self.skipped.retain(|skipped| said.insert(skipped.to_string()));
         Ok(self.skipped)
     }
 }
