@@ -27,6 +27,8 @@ pub struct CurvePoint {
     pub pose: Pose,
     /// For a handle, the point that it belongs to.
     pub handle_of: Option<usize>,
+    /// Heading, pitch and roll, exactly as stored, where the rotation is stored so.
+    pub angles: Option<[f32; 3]>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -38,6 +38,20 @@ pub struct Batch {
     pub material: Arc<Material>,
 }
 
+/// The bones of a model at rest, and how much each of them moves the vertices of one of its meshes.
+pub struct Skin {
+    /// The meshes of one model share these.
+    pub bones: Arc<[Bone]>,
+    /// By vertex: up to four indices into `bones`, and weights that add up to 1, or are all 0.
+    pub weights: Vec<[(u16, f32); 4]>,
+}
+
+pub struct Bone {
+    pub name: String,
+    /// In the mesh's space.
+    pub position: Vec3,
+}
+
 impl Mesh {
     pub fn corners(&self, triangle: usize) -> Option<[&Vertex; 3]> {
         let [a, b, c] = self.triangles.get(triangle)?.map(|index| self.vertices.get(index as usize));

@@ -51,7 +51,7 @@ pub fn smooth(of: &Target, spline: &Arc<Spline>) -> Piece {
     let points = kept.iter().map(|&index| {
         let (time, knot) = uses[index].unwrap_or_default();
         let pose = Pose { time, position: spline.points[index].unwrap_or_default(), rotation: None };
-        CurvePoint { pose, handle_of: knot.and_then(|knot| kept.binary_search(&knot).ok()) }
+        CurvePoint { pose, handle_of: knot.and_then(|knot| kept.binary_search(&knot).ok()), angles: None }
     });
     let points: Vec<_> = points.collect();
     let (stored, indices, shown) = (spline.clone(), kept.clone(), points.clone());
@@ -60,7 +60,7 @@ pub fn smooth(of: &Target, spline: &Arc<Spline>) -> Piece {
         kept.len(),
         move |point| Parts::from_iter([(OWN, stored.points.span_of(indices[point]))]),
         move |point| {
-            let CurvePoint { pose: Pose { position: Vec3 { x, y, z }, .. }, handle_of } = shown[point];
+            let CurvePoint { pose: Pose { position: Vec3 { x, y, z }, .. }, handle_of, .. } = shown[point];
             vec![(if handle_of.is_some() { "handle" } else { "knot" }, format!("{x:?}, {y:?}, {z:?}"))]
         },
     );
