@@ -10,6 +10,11 @@ struct Frame {
     size_px: vec2f,
     // How far apart in depth the eye and its target are when rays are parallel; otherwise 0.
     parallel_depth: f32,
+    sea_radius: f32,
+    // Its alpha is 0 where there is no fog.
+    fog_colour: vec4f,
+    // The depths at which the fog starts and ends.
+    fog_depths: vec2f,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -22,6 +22,7 @@ const MOST_HIGHLIGHT_DRAWS: usize = 20_000;
 pub struct Instance {
     columns: [Vec3; 4],
     lighting: u32,
+    fogging: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -87,11 +88,16 @@ impl Passes {
         passes
     }
 
-    fn place(&mut self, upload: &Upload, objects: &[(usize, Mat4)]) -> Range<u32> {
+    pub fn draws(&self) -> impl Iterator<Item = &Draw> {
+        [&self.backdrop, &self.solid, &self.decals, &self.blended, &self.tints].into_iter().flatten()
+    }
+
+    fn place(&mut self, shot: &Shot, upload: &Upload, objects: &[(usize, Mat4)]) -> Range<u32> {
         let first = self.instances.len() as u32;
         self.instances.extend(objects.iter().map(|(object, matrix)| Instance {
             columns: [matrix.x_axis, matrix.y_axis, matrix.z_axis, matrix.w_axis].map(|it| it.truncate()),
             lighting: upload.lighting_numbers[*object],
+            fogging: shot.stage.scene.objects[*object].fogging as u32,
         }));
         first..self.instances.len() as u32
     }
@@ -104,7 +110,7 @@ impl Passes {
         members: &[(usize, Mat4)],
         by_depth: &mut Vec<(f32, Draw)>,
     ) {
-        let instances = self.place(upload, members);
+        let instances = self.place(shot, upload, members);
         for (triangles, number) in &upload.meshes[crowd.mesh].batches {
             let material = &upload.materials[*number].current;
             let draw = |technique, paint| Draw {
@@ -153,7 +159,7 @@ impl Passes {
                 true => (vec![all], 0x40),
                 false => (marked.triangles.within(all).collect(), 0x70),
             };
-            let instances = self.place(upload, &[(object, world_from_object)]);
+            let instances = self.place(shot, upload, &[(object, world_from_object)]);
             let draws = runs.into_iter().map(|run| Draw {
                 technique: Technique::Tint,
                 paint: tint(SELECTED, alpha),
@@ -167,16 +173,19 @@ impl Passes {
 
 fn surface(shot: &Shot, crowd: Crowd, material: &Material) -> Surface {
     let is_true_colour = matches!(shot.view.shading, Shading::Textured | Shading::Lit);
+    let blend = match material.blend {
+        _ if !shot.honours_alpha() => Blend::Opaque,
+        Blend::Glow if !is_true_colour => Blend::Alpha,
+        blend => blend,
+    };
     Surface {
-        blend: match material.blend {
-            _ if !shot.honours_alpha() => Blend::Opaque,
-            Blend::Glow if !is_true_colour => Blend::Alpha,
-            blend => blend,
-        },
+        blend,
+        writes_depth: material.writes_depth || matches!(blend, Blend::Opaque | Blend::CutOut),
         cull: material.cull,
         is_decal: material.is_decal,
         is_backdrop: crowd.backdrop_object.is_some(),
         is_layered: material.textures.len() > 1 || material.reflection.is_some(),
+        is_combined: material.combiner.is_some(),
         is_lit: crowd.is_lit,
     }
 }

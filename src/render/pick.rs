@@ -1,9 +1,9 @@
 //! What lies under a pixel, by casting a ray through the same surfaces that are drawn.
 
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use super::guides::labels;
-use super::materials::at_time;
+use super::materials::{at_time, unit_colour};
 use super::shot::Ray;
 use super::{Aid, Part, Pick, Shot};
 use crate::asset::scene::{Blend, Bounds, Cull, Curve, Form, Material, Mesh, Purpose, Texture, Vertex, Wrap};
@@ -225,20 +225,22 @@ fn nearest_to_ray([start, end]: [Vec3; 2], ray: Ray) -> Vec3 {
 
 /// Whether a point of a triangle is so transparent that a click is meant for what lies behind.
 fn is_clear_at(material: &Material, corners: [&Vertex; 3], weights: Vec3, seconds: f32) -> bool {
-    let [a, b, c] = corners.map(|vertex| vertex.uv.extend(f32::from(vertex.colour[3]) / 255.0));
-    let mixed = a * weights.x + b * weights.y + c * weights.z;
-    let texels = material.textures.iter().map(|texture| texel(texture, mixed.truncate(), seconds));
-    let texel = texels.product::<glam::Vec4>();
-    let alpha = texel.w * mixed.z * material.colour.w;
+    let weighted = || corners.into_iter().zip(weights.to_array());
+    let uv: Vec2 = weighted().map(|(vertex, weight)| vertex.uv * weight).sum();
+    let colour: Vec4 = weighted().map(|(vertex, weight)| unit_colour(vertex.colour) * weight).sum();
+    let texels =
+        [0, 1].map(|slot| material.textures.get(slot).map_or(Vec4::ONE, |it| texel(it, uv, seconds)));
+    let mixed = material.mix(texels, colour);
+    let alpha = mixed.w * material.colour.w;
     match material.blend {
         Blend::Opaque => false,
         Blend::CutOut => alpha < 0.5,
         Blend::Alpha => alpha < 0.1,
-        Blend::Glow => texel.truncate().max_element() < 0.25,
+        Blend::Glow => mixed.truncate().max_element() < 0.25,
     }
 }
 
-fn texel(texture: &Texture, uv: Vec2, seconds: f32) -> glam::Vec4 {
+fn texel(texture: &Texture, uv: Vec2, seconds: f32) -> Vec4 {
     let uv = texture.uv_matrix.transform_point2(uv) + texture.scroll * seconds;
     let wrapped = Vec2::from_array([0, 1].map(|axis| match texture.wrap[axis] {
         Wrap::Repeat => uv[axis].rem_euclid(1.0),
@@ -248,5 +250,5 @@ fn texel(texture: &Texture, uv: Vec2, seconds: f32) -> glam::Vec4 {
     let picture = &texture.picture;
     let pixel = (wrapped * picture.size.as_vec2()).as_ivec2().min(picture.size.as_ivec2() - 1);
     let colour = picture.index_of(pixel).and_then(|index| picture.pixels.get(index));
-    colour.map_or(glam::Vec4::ONE, |colour| super::materials::unit_colour(*colour))
+    colour.map_or(Vec4::ONE, |colour| unit_colour(*colour))
 }

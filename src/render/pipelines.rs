@@ -14,8 +14,7 @@ pub const SAMPLES: u32 = 4;
 
 const VERTEX: &[wgpu::VertexAttribute] =
     &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Unorm8x4];
-const INSTANCE: &[wgpu::VertexAttribute] =
-    &vertex_attr_array![4 => Float32x3, 5 => Float32x3, 6 => Float32x3, 7 => Float32x3, 8 => Uint32];
+const INSTANCE: &[wgpu::VertexAttribute] = &vertex_attr_array![4 => Float32x3, 5 => Float32x3, 6 => Float32x3, 7 => Float32x3, 8 => Uint32, 9 => Uint32];
 const STROKE: &[wgpu::VertexAttribute] =
     &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4, 3 => Float32, 4 => Uint32];
 const GLYPH: &[wgpu::VertexAttribute] =
@@ -39,11 +38,14 @@ pub enum Technique {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Surface {
     pub blend: Blend,
+    pub writes_depth: bool,
     pub cull: Cull,
     pub is_decal: bool,
     pub is_backdrop: bool,
     /// Has a second texture or a reflection.
     pub is_layered: bool,
+    /// Has a combiner. Which one is data, so it needs no pipeline of its own.
+    pub is_combined: bool,
     pub is_lit: bool,
 }
 
@@ -158,13 +160,16 @@ impl Technique {
     }
 
     fn constants(self) -> Vec<(&'static str, f64)> {
-        let surface = |switches: [bool; 3]| {
-            ["IS_LAYERED", "IS_LIT", "IS_BACKDROP"].into_iter().zip(switches.map(f64::from)).collect()
+        let surface = |switches: [bool; 4]| {
+            ["IS_LAYERED", "IS_COMBINED", "IS_LIT", "IS_BACKDROP"]
+                .into_iter()
+                .zip(switches.map(f64::from))
+                .collect()
         };
         let stroke = |opacity, nudge| vec![("OPACITY", opacity), ("NUDGE", nudge)];
         match self {
-            Self::Surface(it) => surface([it.is_layered, it.is_lit, it.is_backdrop]),
-            Self::Tint | Self::Edges => surface([false; 3]),
+            Self::Surface(it) => surface([it.is_layered, it.is_combined, it.is_lit, it.is_backdrop]),
+            Self::Tint | Self::Edges => surface([false; 4]),
             Self::Strokes => stroke(1.0, 0.01),
             Self::HiddenStrokes => stroke(0.22, 0.01),
             Self::Grid => stroke(1.0, -0.01),
@@ -189,14 +194,14 @@ impl Technique {
 
     /// Depth is reversed, so greater is nearer.
     fn depth(self) -> wgpu::DepthStencilState {
-        let is_solid = matches!(self.blend(), Blend::Opaque | Blend::CutOut);
         let (writes, compare, slope_scale) = match self {
             Self::Surface(Surface { is_backdrop: true, .. }) => (false, CompareFunction::Always, 0.0),
             Self::Surface(Surface { is_decal: true, .. }) | Self::Tint => {
                 (false, CompareFunction::GreaterEqual, 1.0)
             }
             Self::HiddenStrokes => (false, CompareFunction::Less, 0.0),
-            _ => (is_solid, CompareFunction::GreaterEqual, 0.0),
+            Self::Surface(surface) => (surface.writes_depth, CompareFunction::GreaterEqual, 0.0),
+            _ => (false, CompareFunction::GreaterEqual, 0.0),
         };
         wgpu::DepthStencilState {
             format: DEPTH_FORMAT,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use glam::{Mat4, UVec2, Vec2, Vec3};
+use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 use wgpu::{BufferUsages, TextureUsages};
 
 use super::gpu::texture_descriptor;
@@ -63,7 +63,10 @@ struct FrameUniform {
     shading: u32,
     size_px: Vec2,
     parallel_depth: f32,
-    padding: u32,
+    sea_radius: f32,
+    fog_colour: Vec4,
+    fog_depths: [f32; 2],
+    padding: [u32; 2],
 }
 
 /// Everything on the device that one picture is drawn from.
@@ -88,6 +91,16 @@ impl Renderer {
 
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
         self.stage.warnings.iter().chain(&self.upload.binder.warnings).map(String::as_str)
+    }
+
+    /// Makes the pipelines that a view needs. Unlike drawing, this submits nothing to the device's queue, so
+    /// it is safe on any thread: a window cannot be resized while another thread submits.
+    pub fn warm_up(&self, view: &View) -> Result<()> {
+        let passes =
+            Passes::of(&Shot::new(&self.stage, view, Vec2::ONE), &self.upload, &Highlight::default());
+        self.gpu.guarded(|| {
+            passes.draws().for_each(|draw| drop(self.gpu.pipelines.get(&self.gpu.device, draw.technique)));
+        })
     }
 
     pub fn photograph(&mut self, view: &View, size: UVec2) -> Result<Picture> {
@@ -158,7 +171,7 @@ impl Renderer {
         let key = WiresKey {
             visibility: view.visibility.clone(),
             has_points: view.draws(Aid::Points),
-            seconds: shot.stage.scene.motion.as_ref().map(|_| view.seconds),
+            seconds: (!shot.stage.scene.motions.is_empty()).then_some(view.seconds),
         };
         let wires = match self.wires.take().filter(|(made_for, _)| *made_for == key) {
             Some((_, wires)) => wires,
@@ -236,11 +249,15 @@ impl FrameUniform {
     /// For positions in the scene, and for positions in pixels.
     fn of(shot: &Shot) -> [Self; 2] {
         let camera = &shot.view.camera;
+        let (fog, height) = (shot.fog(), camera.eye.dot(shot.stage.scene.up.axis()));
         let in_world = Self {
             clip_from_world: shot.clip_from_world,
             view_from_world: shot.view_from_world,
             eye: camera.eye,
-            padding: 0,
+            sea_radius: fog.map_or(1.0, |fog| fog.sea_radius),
+            fog_colour: fog.map_or(Vec4::ZERO, |fog| shot.colour_of(fog).extend(1.0)),
+            fog_depths: fog.map_or([1.0, 2.0], |fog| fog.depths_from(height)),
+            padding: [0; 2],
             size_px: shot.size_px,
             px_per_point: shot.view.px_per_point,
             shading: shot.view.shading as u32,

@@ -6,7 +6,7 @@ use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
 use super::stage::can_place;
 use super::{Shading, Stage, View};
 use crate::asset::Rgba;
-use crate::asset::scene::{Facing, Object, Purpose, Up};
+use crate::asset::scene::{Facing, Fog, Object, Purpose, Up};
 
 /// The near plane, as a share of the distance to the target. Reversed depth keeps its precision anyway.
 const NEAR_SHARE: f32 = 1e-3;
@@ -64,9 +64,7 @@ impl<'a> Shot<'a> {
     fn place_all(&self) -> Vec<Option<Mat4>> {
         let scene = &self.stage.scene;
         let mut matrices: Vec<_> = scene.objects.iter().map(|object| object.world_from_object).collect();
-        if let Some(motion) = &scene.motion {
-            (motion.pose_at)(looped(self.view.seconds, motion.seconds), &mut matrices);
-        }
+        scene.motions.iter().for_each(|motion| (motion.pose_at)(self.view.seconds, &mut matrices));
         // A sky that is all there is to see is drawn in any view.
         let draws_backdrop = self.view.draws_backdrop() || self.stage.bounds.is_none();
         let place = |((object, matrix), is_shown): ((&Object, Mat4), bool)| {
@@ -90,7 +88,10 @@ impl<'a> Shot<'a> {
             Facing::Fixed => world_from_object,
             Facing::Upright(axis) => turned(axis, false),
             Facing::Camera(axis) => turned(axis, true),
-            Facing::Follows(axes) => Mat4::from_translation(self.view.camera.eye * axes) * world_from_object,
+            Facing::Surrounds { headroom } => {
+                let (eye, up) = (self.view.camera.eye, self.stage.scene.up.axis());
+                Mat4::from_translation(eye - up * eye.dot(up).clamp(0.0, headroom)) * world_from_object
+            }
         }
     }
 
@@ -155,10 +156,23 @@ impl<'a> Shot<'a> {
         sides.into_iter().all(|side| is_inside(rows.w_axis + side))
     }
 
+    /// The scene's fog, in views that show the scene as the game draws it.
+    pub(super) fn fog(&self) -> Option<&'a Fog> {
+        let is_as_in_game = self.view.shading == Shading::Textured && !self.view.camera.is_orthographic;
+        self.stage.scene.fog.as_ref().filter(|_| is_as_in_game)
+    }
+
+    pub(super) fn colour_of(&self, fog: &Fog) -> Vec3 {
+        let right = self.world_from_view.x_axis;
+        fog.colour_towards(right.dot(self.stage.scene.up.forward()).atan2(right.x).to_degrees())
+    }
+
     /// The colour behind everything.
     pub fn paper(&self) -> Rgba {
-        let own = self.stage.scene.background.filter(|_| self.view.draws_backdrop());
-        own.unwrap_or(self.view.paper)
+        let scene = &self.stage.scene;
+        let bytes = |colour: Vec3| colour.extend(1.0).to_array().map(|it| (it * 255.0).round() as u8);
+        let own = scene.background.or_else(|| Some(bytes(self.colour_of(scene.fog.as_ref()?))));
+        own.filter(|_| self.view.draws_backdrop()).unwrap_or(self.view.paper)
     }
 
     /// A colour that reads well on the paper.
@@ -175,11 +189,6 @@ impl<'a> Shot<'a> {
     pub(super) fn honours_alpha(&self) -> bool {
         self.view.shading != Shading::Wireframe
     }
-}
-
-/// The time within an animation that repeats.
-pub fn looped(seconds: f32, length: f32) -> f32 {
-    if length > 0.0 && seconds > length { seconds % length } else { seconds }
 }
 
 fn turn_about_up(up: Up, from: Vec3, to: Vec3) -> Quat {

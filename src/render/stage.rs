@@ -122,7 +122,8 @@ impl Stage {
             points
         };
         let choices: [&[Purpose]; 4] = [
-            &[Purpose::Content],
+            // A mission is its markers as much as its models.
+            if self.scene.has_context() { &[Purpose::Content, Purpose::Guide] } else { &[Purpose::Content] },
             &[Purpose::Guide, Purpose::Collision],
             &[Purpose::Context],
             &[Purpose::Backdrop],
@@ -138,7 +139,7 @@ impl Stage {
     pub fn has_own_meshes(&self) -> bool {
         let is_own =
             |it: &Object| matches!(it.form, Form::Mesh(_)) && self.scene.purpose(it) == Purpose::Content;
-        self.scene.objects.iter().any(is_own)
+        !self.scene.has_context() && self.scene.objects.iter().any(is_own)
     }
 
     /// Whether there would be no surface to see without the hidden materials.

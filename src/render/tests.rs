@@ -126,15 +126,124 @@ fn light_and_fog_follow_the_object() {
         towards_light: Vec3::Z,
         points: Vec::new(),
         fog: None,
+        is_stand_in: false,
     };
     scene.objects[0].lighting = Some(Arc::new(lighting.clone()));
     assert_middle(&scene, "", [128, 255, 0, 255]);
-    lighting.points.push(PointLight { position: Vec3::Z * 50.0, colour: Vec3::Z, inner: 0.0, outer: 100.0 });
+    let falloff = Falloff::Linear;
+    lighting.points.push(PointLight {
+        position: Vec3::Z * 50.0,
+        colour: Vec3::Z,
+        inner: 0.0,
+        outer: 100.0,
+        falloff,
+    });
     lighting.fog = Some(HeightFog { colour: Vec3::X, fog_from_world: Mat4::from_scale(Vec3::splat(10.0)) });
     scene.objects[0].lighting = Some(Arc::new(lighting));
     let picture = draw(&scene, "");
     assert_pixel(&picture, [50, 30], [128, 255, 128, 255]);
     assert_pixel(&picture, [50, 70], RED);
+}
+
+#[test]
+fn a_point_light_may_fall_off_inversely_and_emission_shines_through_height_fog() {
+    let lit = |material, lighting: Lighting| {
+        let mut scene = Scene::of_squares([(0.0, material)]);
+        scene.objects[0].lighting = Some(Arc::new(lighting));
+        scene
+    };
+    let (position, falloff) = (Vec3::Z * 100.0, Falloff::Inverse);
+    let lamp = Lighting {
+        ambient: Vec3::ZERO,
+        colour: Vec3::ZERO,
+        towards_light: Vec3::Z,
+        points: vec![PointLight { position, colour: Vec3::X, inner: 20.0, outer: 40.0, falloff }],
+        fog: None,
+        is_stand_in: false,
+    };
+    assert_middle(&lit(plain(WHITE), lamp.clone()), "", [64, 0, 0, 255]);
+    let fog = Some(HeightFog { colour: Vec3::Z, fog_from_world: Mat4::ZERO });
+    let glowing = Material { emission: Vec3::Y, ..plain(WHITE) };
+    assert_middle(&lit(glowing, Lighting { fog, ..lamp }), "", [0, 255, 255, 255]);
+}
+
+#[test]
+fn fog_thickens_with_projected_depth_and_thins_for_a_high_camera() {
+    let mut scene = Scene::of_squares([(0.0, plain(RED))]);
+    let fog = Fog { colours: vec![(0.0, Vec3::Z)], start: 1.0, end: 4.0, thins_above: None, sea_radius: 1e6 };
+    scene.fog = Some(fog.clone());
+    // At twice the start, half of the way is gone in projected depth, of three quarters in all.
+    assert_middle(&scene, "", [85, 0, 170, 255]);
+    assert_pixel(&draw(&scene, ""), [5, 5], BLUE);
+    ["--ortho", "--shading colours"].into_iter().for_each(|view| assert_middle(&scene, view, RED));
+    scene.objects[0].fogging = Fogging::Haze;
+    assert_middle(&scene, "", RED);
+    scene.objects[0].fogging = Fogging::Full;
+    (scene.up, scene.fog) = (Up::Z, Some(Fog { thins_above: Some(1.0), ..fog }));
+    assert_middle(&scene, "", RED);
+}
+
+#[test]
+fn a_sky_stays_around_a_camera_of_any_height() {
+    let mut scene = Scene::default().with(Purpose::Backdrop, Vec3::NEG_Z, square(plain(BLUE)));
+    scene.objects[0].facing = Facing::Surrounds { headroom: 0.5 };
+    for height in [-900.0, 0.2, 5000.0] {
+        let words = format!("--eye 70,{height},0 --target 70,{height},-1");
+        assert_pixel(&snapshot(&scene, &flags(&words), false, SIZE).unwrap().picture, [50, 50], BLUE);
+    }
+}
+
+#[test]
+fn point_filtering_keeps_the_edges_of_texels() {
+    let mut material = textured(2, &[RED, BLUE]);
+    assert_pixel(&draw(&Scene::of_squares([(0.0, material.clone())]), ""), [49, 50], [133, 0, 122, 255]);
+    material.textures[0].filter = Filter::Point;
+    assert_pixel(&draw(&Scene::of_squares([(0.0, material)]), ""), [49, 50], RED);
+}
+
+#[test]
+fn combiners_share_one_pipeline_and_decide_what_a_click_passes_through() {
+    let with_alpha = |alpha| {
+        let cycles = [Cycle::passing(Input::Vertex, alpha); 2];
+        let combiner =
+            Combiner { cycles, primitive: glam::Vec4::ZERO, environment: glam::Vec4::ZERO, link: None };
+        Material { combiner: Some(combiner), ..half_clear() }
+    };
+    let scene = Scene::of_squares([(0.2, with_alpha(Input::Zero)), (0.1, with_alpha(Input::One))]);
+    assert_eq!([35.0, 65.0].map(|x| pick(&scene, "", [x, 50.0]).unwrap().0.object), [1, 1]);
+    let stage = Arc::new(Stage::new(scene));
+    let view = View::of(&stage, SIZE.as_vec2());
+    let renderer = Renderer::new(Gpu::headless().unwrap(), stage.clone()).unwrap();
+    let passes =
+        Passes::of(&Shot::new(&stage, &view, SIZE.as_vec2()), &renderer.upload, &Highlight::default());
+    assert_eq!(passes.solid[0].technique, passes.solid[1].technique);
+}
+
+#[test]
+fn a_blended_surface_hides_later_ones_only_if_it_writes_depth() {
+    let glass = |colour, writes_depth| Material { blend: Blend::Alpha, writes_depth, ..plain(colour) };
+    for (writes_depth, seen) in [(true, RED), (false, GREEN)] {
+        // The near square is part of a mesh whose middle is far away, so it is drawn first.
+        let mut near = square(glass(RED, writes_depth));
+        near.vertices.push(Vertex { position: Vec3::Z * -9.0, ..near.vertices[0] });
+        let scene =
+            Scene::of_squares([(0.0, glass(GREEN, false))]).with(Purpose::Content, Vec3::Z * 0.1, near);
+        assert_middle(&scene, "", seen);
+    }
+}
+
+#[test]
+fn a_reflection_is_looked_up_by_the_normal_the_eye_or_the_light() {
+    let mut texture = textured(4, &[RED, GREEN, BLUE, WHITE]).textures.remove(0);
+    // Stretches -1 to 1 over the texture, across for x and back for y.
+    texture.uv_matrix = glam::Affine2::from_cols(Vec2::X * 0.5, Vec2::X * -0.5, Vec2::splat(0.6));
+    texture.filter = Filter::Point;
+    let lookups =
+        [(ReflectionLookup::Normal, BLUE), (ReflectionLookup::Eye, GREEN), (ReflectionLookup::Light, RED)];
+    for (reflection_lookup, seen) in lookups {
+        let mirror = Material { reflection: Some(texture.clone()), reflection_lookup, ..plain(BLACK) };
+        assert_pixel(&draw(&Scene::of_squares([(0.0, mirror)]), ""), [72, 50], seen);
+    }
 }
 
 #[test]
@@ -146,7 +255,7 @@ fn time_moves_objects_and_materials() {
     assert_middle(&scene, "--time 2.5", RED);
     let slide =
         |seconds: f32, matrices: &mut [Mat4]| matrices[0] = Mat4::from_translation(Vec3::X * seconds * 3.0);
-    scene.motion = Some(Motion { seconds: 1.0, pose_at: Arc::new(slide) });
+    scene.motions.push(Motion { name: "slide".into(), seconds: 1.0, pose_at: Arc::new(slide) });
     assert_middle(&scene, "--time 0.5", BLACK);
 }
 

@@ -9,7 +9,7 @@ use wgpu::BufferUsages;
 
 use super::materials::{Binder, at_time};
 use super::{Gpu, Stage};
-use crate::asset::scene::{Lighting, Material, Mesh, is_placeable};
+use crate::asset::scene::{Falloff, Lighting, Material, Mesh, is_placeable};
 use crate::bytes::Result;
 
 pub struct Upload {
@@ -70,8 +70,7 @@ impl Upload {
         let objects = stage.scene.objects.iter();
         let lighting_numbers =
             objects.map(|it| it.lighting.as_ref().map_or(0, |it| lightings.number(it) as u32 + 1)).collect();
-        let lightings =
-            [bytemuck::Zeroable::zeroed()].into_iter().chain(lightings.items.iter().map(|it| packed(it)));
+        let lightings = [unlit()].into_iter().chain(lightings.items.iter().map(|it| packed(it)));
         let vertices: Vec<_> = stage.meshes.iter().map(|mesh| mesh.vertices.as_slice()).collect();
         Ok(Self {
             vertices: gpu.buffer(BufferUsages::VERTEX, &vertices.concat())?,
@@ -148,15 +147,23 @@ fn all_triangles(meshes: &[Arc<Mesh>]) -> Vec<[u32; 3]> {
     all
 }
 
+/// What objects without lighting get. Only reflections look at it, for the direction of a light.
+fn unlit() -> [Vec4; 14] {
+    std::array::from_fn(|row| if row == 2 { Vec4::Y } else { Vec4::ZERO })
+}
+
 /// The shader's `Lighting`.
-fn packed(lighting: &Lighting) -> [Vec4; 13] {
-    let mut rows = [Vec4::ZERO; 13];
+fn packed(lighting: &Lighting) -> [Vec4; 14] {
+    let mut rows = [Vec4::ZERO; 14];
     rows[0] = lighting.ambient.extend(0.0);
     rows[1] = lighting.colour.extend(0.0);
     rows[2] = lighting.towards_light.normalize_or_zero().extend(0.0);
     (rows[3], rows[4]) =
         lighting.fog.map_or((Vec4::ZERO, Vec4::W), |fog| (fog.colour.extend(0.0), fog.fog_from_world.row(1)));
-    for (rows, point) in rows[5..].chunks_exact_mut(2).zip(&lighting.points) {
+    for (index, point) in lighting.points.iter().take(4).enumerate() {
+        rows[5][index] = (point.falloff == Falloff::Inverse).into();
+    }
+    for (rows, point) in rows[6..].chunks_exact_mut(2).zip(&lighting.points) {
         rows.copy_from_slice(&[point.position.extend(point.inner), point.colour.extend(point.outer)]);
     }
     rows

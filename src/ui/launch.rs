@@ -8,6 +8,7 @@ use std::sync::Arc;
 use eframe::egui_wgpu::WgpuSetup;
 
 use super::app::App;
+use super::graphics_faults::GraphicsFaults;
 use crate::bytes::{Error, Result};
 use crate::jobs::{Interrupted, contain_panic};
 use crate::library;
@@ -47,13 +48,24 @@ pub(super) fn run_wrapped<A: eframe::App>(
     // A missing system library is a panic inside the windowing crates, which becomes advice below.
     let usual_hook = panic::take_hook();
     panic::set_hook(Box::new(|_| ()));
-    let has_opened = Cell::new(false);
-    let create: eframe::AppCreator = Box::new(|_| {
+    let (has_opened, faults) = (Cell::new(false), GraphicsFaults::default());
+    let create: eframe::AppCreator = Box::new(|created| {
         has_opened.set(true);
-        panic::set_hook(usual_hook);
+        let known = faults.clone();
+        // egui panics when it finds its device gone. That is no fault of the program, and is explained below.
+        panic::set_hook(Box::new(move |info| {
+            if known.explain(false).is_none() {
+                usual_hook(info);
+            }
+        }));
+        created.wgpu_render_state.iter().for_each(|state| faults.watch(&created.egui_ctx, &state.device));
         Ok(Box::new(app))
     });
-    let cause = match contain_panic(|| eframe::run_native_ext("assetscope", options, Some(ctx), create)) {
+    let outcome = contain_panic(|| eframe::run_native_ext("assetscope", options, Some(ctx), create));
+    if let Some(error) = faults.explain(outcome.is_err()) {
+        return Err(error);
+    }
+    let cause = match outcome {
         Ok(Ok(())) => return Ok(()),
         Ok(Err(error)) => error.to_string(),
         Err(fault) if has_opened.get() => return Err(fault.into()),

@@ -55,7 +55,7 @@ pub fn path(positions: &[Vec3]) -> Form {
     let line: Vec<_> = positions.iter().enumerate().map(pose).collect();
     Form::Curve(Arc::new(Curve {
         colour: GREEN,
-        points: line.iter().map(|&pose| CurvePoint { pose, handle_of: None }).collect(),
+        points: line.iter().map(|&pose| CurvePoint { pose, handle_of: None, angles: None }).collect(),
         source: stored_at(0x300, line.len() as u64),
         line,
         time_unit: "s".into(),

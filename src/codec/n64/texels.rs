@@ -37,6 +37,11 @@ impl TexelFormat {
         }
     }
 
+    /// Whether one value is both a texel's grey and its alpha.
+    pub fn is_intensity(self) -> bool {
+        matches!(self, Self::I4 | Self::I8)
+    }
+
     pub fn bits(self) -> u32 {
         match self {
             Self::Ia4 | Self::I4 => 4,

@@ -130,6 +130,23 @@ impl Game {
         self.shelf.release
     }
 
+    /// Whether the numbers by which the US release's code names models and paths mean the same here.
+    pub fn has_us_numbering(&self) -> bool {
+        let count = |file_type: Tag| self.shelf.assets.get(&file_type).map_or(0, BTreeMap::len);
+        self.release() == Some(Release::America) && Release::has_us_files(count)
+    }
+
+    /// An asset's number among those of its type.
+    pub fn index_of(&self, asset: &Handle) -> Option<usize> {
+        self.shelf.indices.get(&asset.stored.layer.id()).copied()
+    }
+
+    /// The index among its type of the file that the game's code loads by this number.
+    pub fn user_file(&self, file_type: Tag, user_index: usize) -> Option<usize> {
+        let mut items = self.shelf.assets.get(&file_type)?.iter();
+        items.find(|(_, item)| item.user_index == Some(user_index)).map(|(index, _)| *index)
+    }
+
     pub fn is_loose(&self) -> bool {
         self.shelf.is_loose
     }
@@ -144,6 +161,11 @@ impl Game {
 
     pub fn address(&self, file_type: Tag, index: impl Into<usize>) -> Option<Address> {
         Some(self.address_of(&self.shelf.get(file_type, index.into())?.path))
+    }
+
+    pub fn handle(&self, file_type: Tag, index: usize) -> Option<Handle> {
+        let item = self.shelf.get(file_type, index)?;
+        Some(Handle { stored: item.stored.clone(), address: self.address_of(&item.path) })
     }
 
     pub fn indices(&self, file_type: Tag) -> impl Iterator<Item = usize> {
@@ -217,6 +239,6 @@ impl Subject {
 
     /// Among the assets of its type.
     pub fn index(&self) -> Option<usize> {
-        self.game.shelf.indices.get(&self.own.stored.layer.id()).copied()
+        self.game.index_of(&self.own)
     }
 }

@@ -20,6 +20,14 @@ impl Release {
         }
     }
 
+    /// Whether there are at least the US release's files of each type that its code names by number.
+    /// A patch may add files after those, but cannot reorder them without breaking the game.
+    pub fn has_us_files(count: impl Fn(Tag) -> usize) -> bool {
+        let counts =
+            [(b"UVMD", 363), (b"UVTX", 463), (b"UVAN", 115), (b"UPWL", 4), (b"SPTH", 8), (b"UPWT", 61)];
+        counts.into_iter().all(|(file_type, least)| count(*file_type) >= least)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::America => "US",
@@ -37,6 +45,8 @@ pub struct Island {
     /// The outdoor terrain. Caves and smaller parts follow it, up to the next island's.
     pub terra: usize,
     terra_count: usize,
+    /// The terrain of area 1.
+    pub cave: Option<usize>,
     /// The `UVEN` for each weather.
     skies: [Option<usize>; WEATHERS.len()],
 }
@@ -44,10 +54,10 @@ pub struct Island {
 /// In the order of a mission's level byte and of the `UPWL` files.
 #[rustfmt::skip]
 pub static ISLANDS: [Island; 4] = [
-    Island { name: "Holiday Island", level: 1, terra: 0, terra_count: 1, skies: [Some(2), Some(3), Some(4), None, Some(5), Some(6)] },
-    Island { name: "Crescent Island", level: 3, terra: 1, terra_count: 2, skies: [Some(7), Some(8), Some(9), Some(10), None, Some(11)] },
-    Island { name: "Little States", level: 5, terra: 3, terra_count: 4, skies: [Some(12), Some(13), Some(14), Some(15), Some(16), Some(17)] },
-    Island { name: "Ever-Frost Island", level: 10, terra: 7, terra_count: 2, skies: [Some(18), Some(19), Some(20), None, None, Some(21)] },
+    Island { name: "Holiday Island", level: 1, terra: 0, terra_count: 1, cave: None, skies: [Some(2), Some(3), Some(4), None, Some(5), Some(6)] },
+    Island { name: "Crescent Island", level: 3, terra: 1, terra_count: 2, cave: Some(2), skies: [Some(7), Some(8), Some(9), Some(10), None, Some(11)] },
+    Island { name: "Little States", level: 5, terra: 3, terra_count: 4, cave: None, skies: [Some(12), Some(13), Some(14), Some(15), Some(16), Some(17)] },
+    Island { name: "Ever-Frost Island", level: 10, terra: 7, terra_count: 2, cave: Some(8), skies: [Some(18), Some(19), Some(20), None, None, Some(21)] },
 ];
 
 impl Island {

@@ -65,7 +65,7 @@ impl Points {
         });
         let curve = Curve {
             colour: COLOUR,
-            points: poses.clone().map(|pose| CurvePoint { pose, handle_of: None }).collect(),
+            points: poses.clone().map(|pose| CurvePoint { pose, handle_of: None, angles: None }).collect(),
             line: poses.filter(|_| self.is_path).collect(),
             source: Arc::new(PerElement {
                 layer: span.layer.clone(),

@@ -150,6 +150,7 @@ impl<'a> Builder<'a> {
         match self.stage.load(node.resource, &[Type::Omni, Type::Camera]) {
             Some((_, Payload::Omni(omni))) if self.point_lights.len() < POINT_LIGHTS_USED => {
                 self.point_lights.push(PointLight {
+                    falloff: Default::default(),
                     position,
                     colour: omni.colour,
                     inner: omni.inner,
@@ -239,6 +240,7 @@ impl<'a> Builder<'a> {
             towards_light: Vec3::Y,
             points: key.2.iter().map(|index| self.point_lights[*index]).collect(),
             fog: None,
+            is_stand_in: false,
         };
         if let Some((_, Payload::Light(light))) = self.stage.load(node.light, &[Type::Light]) {
             (lighting.ambient, lighting.colour) = (light.ambient, light.colour);
@@ -279,7 +281,7 @@ impl<'a> Builder<'a> {
         let Some(Payload::Sky(sky)) = self.stage.keep(target, target.record.load()) else { return Ok(()) };
         let piece = Piece::new(target, Stratum::Sky, shapes::sky(&mut self.stage, target, &sky));
         let mut object = self.stage.place(&piece, Stratum::Sky.group_in(&mut self.scene), Mat4::IDENTITY);
-        object.facing = Facing::Follows(Vec3::ONE);
+        object.facing = Facing::Surrounds { headroom: 0.0 };
         object.links.push(("resource", target.address.clone()));
         self.scene.add(object).map(drop)
     }

@@ -319,5 +319,6 @@ fn studio_lighting() -> Arc<Lighting> {
         towards_light: Vec3::new(0.36, 0.8, 0.48),
         points: Vec::new(),
         fog: None,
+        is_stand_in: true,
     })
 }

@@ -87,7 +87,7 @@ fn the_level_is_lit_under_a_sky_and_shares_its_meshes() {
     let sky = object(&scene, "SKY");
     assert_eq!(
         (scene.groups[sky.group].purpose, sky.facing),
-        (Purpose::Backdrop, Facing::Follows(Vec3::ONE))
+        (Purpose::Backdrop, Facing::Surrounds { headroom: 0.0 })
     );
     let lighting = object(&scene, "LIGHTHOUSE").lighting.as_ref().unwrap();
     assert_eq!((lighting.ambient, lighting.points.len()), (Vec3::new(0.5, 0.53, 0.6), 1));

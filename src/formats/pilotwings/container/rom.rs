@@ -39,6 +39,7 @@ struct Header {
     checksums: [u32; 2],
     title: String,
     game_code: String,
+    region: String,
 }
 
 impl Header {
@@ -53,9 +54,9 @@ impl Header {
         r.skip("padding_0x34", 7)?;
         r.text(("medium", "N for a cartridge."), 1)?;
         let game_code = r.text("game_code", 2)?;
-        r.text(("region", "E America, J Japan, P Europe."), 1)?;
+        let region = r.text(("region", "E America, J Japan, P Europe."), 1)?;
         r.u8("revision")?;
-        Ok(Self { checksums, title, game_code })
+        Ok(Self { checksums, title, game_code, region })
     }
 
     fn is_pilotwings(&self) -> bool {
@@ -64,8 +65,8 @@ impl Header {
 }
 
 impl Cartridge {
-    fn release(&self) -> Option<Release> {
-        Release::of(Reader::quietly(&self.rom.span(0, HEADER_BYTES), Header::read).ok()?.checksums)
+    fn header(&self) -> Option<Header> {
+        Reader::quietly(&self.rom.span(0, HEADER_BYTES), Header::read).ok()
     }
 
     /// Reads up to the program.
@@ -87,6 +88,13 @@ impl Cartridge {
 }
 
 impl Content for Cartridge {
+    /// Dump databases list ROMs in big-endian order.
+    fn dump_files(&self, cx: &mut Context) -> Result<Vec<(String, Layer)>> {
+        let name = cx.place.name();
+        let name = if self.rom == self.file { name.to_owned() } else { format!("{name}, as big-endian") };
+        Ok(vec![(name, self.rom.clone())])
+    }
+
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         let header = self.read_start(r, cx)?;
         Err(if header.is_pilotwings() {
@@ -108,10 +116,19 @@ pub struct FileSystem {
     shelf: Arc<Shelf>,
 }
 
+/// By the checksums. A patch changes those, so failing that, the US release is told by its files.
+fn release(cartridge: Option<&Cartridge>, layout: &Layout) -> Option<Release> {
+    let header = cartridge.and_then(Cartridge::header);
+    let count = |file_type| layout.files.iter().filter(|file| file.file_type == file_type).count();
+    let may_be_us = header.as_ref().is_none_or(|header| header.region == "E");
+    let by_files = || (may_be_us && Release::has_us_files(count)).then_some(Release::America);
+    header.as_ref().and_then(|header| Release::of(header.checksums)).or_else(by_files)
+}
+
 impl FileSystem {
     pub fn new(bytes: Layer, layout: Layout, cartridge: Option<Cartridge>) -> Self {
         let members = nodes::number(&layout);
-        let shelf = nodes::shelve(&bytes, &members, cartridge.as_ref().and_then(Cartridge::release));
+        let shelf = nodes::shelve(&bytes, &members, release(cartridge.as_ref(), &layout));
         Self { bytes, layout, cartridge, members, shelf: Arc::new(shelf) }
     }
 
@@ -193,18 +210,25 @@ impl Content for FileSystem {
         true
     }
 
+    fn dump_files(&self, cx: &mut Context) -> Result<Vec<(String, Layer)>> {
+        self.cartridge.as_ref().map_or(Ok(Vec::new()), |cartridge| cartridge.dump_files(cx))
+    }
+
     fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
         Ok(nodes::by_type(&self.members, &self.shelf))
     }
 
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         let game = Game::new(self.shelf.clone(), cx.place.address().clone());
-        if let Some(cartridge) = &self.cartridge {
-            cartridge.read_start(r, cx)?;
-            cx.fact(
-                "Release",
-                game.release().map_or("not a known one, going by its checksums", Release::name),
-            );
+        let header = self.cartridge.as_ref().map(|cartridge| cartridge.read_start(r, cx)).transpose()?;
+        let unpatched = header.as_ref().and_then(|header| Release::of(header.checksums));
+        match (unpatched, game.release()) {
+            (Some(release), _) => cx.fact("Release", release.name()),
+            (None, Some(release)) => {
+                cx.fact("Release", format!("{} or a patch of it, going by its files", release.name()));
+            }
+            (None, None) if header.is_some() => cx.fact("Release", "not a known one, going by its checksums"),
+            (None, None) => {}
         }
         self.record_files(r, &game, if self.cartridge.is_some() { PROGRAM_START } else { 0 })?;
         self.report_damage(r)?;
@@ -212,7 +236,7 @@ impl Content for FileSystem {
         if let (Some(table), Some(first)) = (&self.layout.table, self.layout.files.first()) {
             cx.fact("File table", format!("at {:#X}, files from {:#X}", table.start, first.span.start));
         }
-        if game.release() == Some(Release::America) {
+        if unpatched == Some(Release::America) {
             audit::compare(r, cx, &self.layout, &game);
         }
         Ok(Asset::None)

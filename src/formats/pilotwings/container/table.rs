@@ -60,8 +60,8 @@ impl Layout {
         let stored = Stored::form(table.to_layer("UVRM/0"), *b"UVRM");
         let entries = Reader::quietly(&stored.layer.all(), |r| read_entries(r, &stored)).ok()?;
         let gap = table.layer.span(table.end().next_multiple_of(4), LONGEST_GAP_BYTES).clipped();
-        let zeros = gap.read().ok()?.as_chunks::<4>().0.iter().take_while(|word| **word == [0; 4]).count();
-        let mut next = gap.start + 4 * zeros as u64;
+        let (first_type, _) = *entries.iter().find(|(file_type, _)| *file_type != NO_FILE)?;
+        let mut next = gap.start + first_file_in(&gap.read().ok()?, first_type) as u64;
         let placed =
             entries.iter().skip_while(|(file_type, _)| *file_type == NO_FILE).map(|&(file_type, size)| {
                 let span = table.layer.span(next, size.into());
@@ -71,6 +71,15 @@ impl Layout {
         let files: Vec<File> = placed.filter(|file| file.file_type != NO_FILE).collect();
         (!files.is_empty()).then_some(Self { table: Some(table), files })
     }
+}
+
+/// The game knows where its files start, so the bytes between the table and them may be anything. If the
+/// first file's header is damaged, the best guess is that they are zeros.
+fn first_file_in(gap: &[u8], file_type: Tag) -> usize {
+    let mut starts = (0..gap.len()).step_by(4);
+    let first_form = starts.find_map(|start| Some((start, form_header(&gap[start..])?.0)));
+    let zeros = || 4 * gap.as_chunks::<4>().0.iter().take_while(|word| **word == [0; 4]).count();
+    first_form.filter(|(_, found)| *found == file_type).map_or_else(zeros, |(start, _)| start)
 }
 
 fn header_at(bytes: &Layer, start: u64) -> Option<(Tag, u64)> {

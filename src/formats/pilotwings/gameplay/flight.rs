@@ -195,8 +195,9 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
             position: sample.position,
             rotation: Some(rotation_of(sample.angles)),
         },
+        angles: Some(sample.angles.to_array()),
         records: [sample.record.clone()].into(),
     });
     let path = Path { keys: keys.collect(), line: None, time_unit: "s", time_per_second: 1.0 };
-    path.into_scene(r, cx, subject, mission.and_then(|(_, mission)| mission.setting()))
+    path.into_scene(r, cx, subject, mission.as_ref().map(|(_, mission)| &**mission))
 }

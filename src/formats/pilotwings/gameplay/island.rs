@@ -15,7 +15,7 @@ impl Parse for Fixtures {
     const TYPE: [u8; 4] = *b"UPWL";
 
     fn parse(r: &mut Reader, own: &Handle, _: &Game) -> Result<Self> {
-        let mut objects = Objects::new(&objects::island::SORTS);
+        let mut objects = Objects::new(&objects::island::SORTS, own);
         let result = own.stored.read(r, |r, tag| match tag {
             b"LEVL" => objects.read_counts(r),
             _ => objects.read_chunk(r, tag),
@@ -38,6 +38,6 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     let mut stage = Stage::new(subject);
     fixtures.0.show(r, cx, &mut stage)?;
     let island = subject.index().and_then(|index| ISLANDS.get(index));
-    stage.choose_land(cx, island.map(|island| (island, 0)))?;
+    stage.choose_land(cx, island, None)?;
     Ok(stage.finish(r))
 }

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use super::objects::{self, Objects};
 use super::text::Strings;
 use super::{name_of, read_named};
@@ -47,12 +49,12 @@ pub struct Conditions {
     pub test: Test,
     pub level: u8,
     pub weather: u8,
+    pub wind: Vec3,
 }
 
 impl Mission {
-    /// Its island and weather.
-    pub fn setting(&self) -> Option<(&'static Island, u8)> {
-        Some((ISLANDS.get(usize::from(self.conditions.level))?, self.conditions.weather))
+    pub fn island(&self) -> Option<&'static Island> {
+        ISLANDS.get(usize::from(self.conditions.level))
     }
 }
 
@@ -66,7 +68,7 @@ fn read_conditions(r: &mut Reader, game: &Game, objects: &mut Objects) -> Result
     let weather = read_named(r, "weather", &WEATHERS)?;
     r.u8("snowing")?;
     r.skip("unknown_0x0a", 6)?;
-    r.vec3("wind")?;
+    let wind = r.vec3("wind")?;
     r.several::<_, 4>(guess("wind_variation", "How the wind changes."), Reader::f32)?;
     r.vec3("unknown_0x2c")?;
     r.vec3("unknown_0x38")?;
@@ -74,7 +76,7 @@ fn read_conditions(r: &mut Reader, game: &Game, objects: &mut Objects) -> Result
     r.lazy("scoring", SCORING_BYTES, read_scoring)?;
     r.skip("unknown_0x414", 8)?;
     objects.read_counts(r)?;
-    Ok(Conditions { test, level, weather })
+    Ok(Conditions { test, level, weather, wind })
 }
 
 /// How many tables there are is not known, so they are read for as long as they look like tables.
@@ -95,7 +97,7 @@ impl Parse for Mission {
 
     fn parse(r: &mut Reader, own: &Handle, game: &Game) -> Result<Self> {
         let (mut id, mut conditions) = (String::new(), None);
-        let mut objects = Objects::new(&objects::mission::SORTS);
+        let mut objects = Objects::new(&objects::mission::SORTS, own);
         let result = own.stored.read(r, |r, tag| {
             match tag {
                 b"JPTX" => id = form::read_text(r)?,
@@ -159,6 +161,6 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     cx.fact("Weather", name_of(&WEATHERS, mission.conditions.weather));
     let mut stage = Stage::new(subject);
     mission.objects.show(r, cx, &mut stage)?;
-    stage.choose_land(cx, mission.setting())?;
+    stage.choose_land(cx, mission.island(), Some(&mission))?;
     Ok(stage.finish(r))
 }

@@ -15,7 +15,7 @@ use glam::{EulerRot, Quat, Vec3};
 use crate::bytes::{Label, Reader, Result};
 
 /// Heading, pitch and roll, in radians.
-fn rotation_of(angles: Vec3) -> Quat {
+pub fn rotation_of(angles: Vec3) -> Quat {
     Quat::from_euler(EulerRot::ZXY, angles.x, angles.y, angles.z)
 }
 

@@ -68,6 +68,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
         let pose = Pose { time: latest as f32, position, rotation: rotation.as_ref().map(|it| it.0) };
         Key {
             pose,
+            angles: None,
             records: std::iter::once(positions.span_of(index)).chain(rotation.map(|it| it.1)).collect(),
         }
     });

@@ -11,6 +11,7 @@ use crate::asset::{Asset, Origin, Provenance};
 use crate::bytes::{Ranges, Reader, Result, Span, Trail};
 use crate::formats::Context;
 use crate::formats::pilotwings::game::Subject;
+use crate::formats::pilotwings::gameplay::mission::Mission;
 use crate::formats::pilotwings::retail::Island;
 use crate::formats::pilotwings::stage::Stage;
 
@@ -20,6 +21,8 @@ const PATH_COLOUR: [u8; 4] = [255, 196, 40, 255];
 #[derive(Clone)]
 pub struct Key {
     pub pose: Pose,
+    /// Heading, pitch and roll, where the rotation is stored so.
+    pub angles: Option<[f32; 3]>,
     pub records: SmallVec<[Span; 1]>,
 }
 
@@ -37,13 +40,17 @@ impl Path {
         r: &mut Reader,
         cx: &mut Context,
         subject: &Subject,
-        setting: Option<(&Island, u8)>,
+        mission: Option<&Mission>,
     ) -> Result<Asset> {
         let line = self.line.unwrap_or_else(|| self.keys.iter().map(|key| key.pose).collect());
 
         let curve = Curve {
             colour: PATH_COLOUR,
-            points: self.keys.iter().map(|key| CurvePoint { pose: key.pose, handle_of: None }).collect(),
+            points: self
+                .keys
+                .iter()
+                .map(|key| CurvePoint { pose: key.pose, handle_of: None, angles: key.angles })
+                .collect(),
             source: Arc::new(Keys(self.keys)),
             line,
             time_unit: self.time_unit.into(),
@@ -59,8 +66,8 @@ impl Path {
                 Form::Curve(Arc::new(curve)),
             ))?;
         }
-        let by_code = || Some((Island::of_user_file(subject.game.release(), subject.user_index)?, 0));
-        stage.choose_land(cx, setting.or_else(by_code))?;
+        let by_code = || Island::of_user_file(subject.game.release(), subject.user_index);
+        stage.choose_land(cx, mission.and_then(Mission::island).or_else(by_code), mission)?;
         Ok(stage.finish(r))
     }
 }

@@ -6,10 +6,11 @@ use super::path::{Key, Path};
 use super::rotation_of;
 use crate::asset::scene::Pose;
 use crate::asset::{Asset, Choice};
+use crate::bytes::cache::Weigh;
 use crate::bytes::{Array, Reader, Result, Severity};
 use crate::formats::Context;
 use crate::formats::pilotwings::container::form::{self, Stored, Tag};
-use crate::formats::pilotwings::game::Subject;
+use crate::formats::pilotwings::game::{Game, Handle, Parse, Subject};
 use crate::formats::pilotwings::retail::Release;
 
 const TRACKS: [&Tag; 6] = [b"SCPX", b"SCPY", b"SCPZ", b"SCPH", b"SCPP", b"SCPR"];
@@ -19,7 +20,7 @@ const STEPS_BETWEEN_KEYS: u8 = 24;
 const CHORD_TENSION: f32 = 5.12;
 /// Playback takes a minute; the file does not say how long the trip is.
 const PERCENT_PER_SECOND: f32 = 100.0 / 60.0;
-const SKI_LIFT_USER_FILE: usize = 4;
+pub const SKI_LIFT_USER_FILE: usize = 4;
 
 /// Where the tangents come from. The code that follows a path decides that, not the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,7 +113,7 @@ impl Spline {
         )
     }
 
-    fn suits(&self, tangents: Tangents) -> bool {
+    pub fn suits(&self, tangents: Tangents) -> bool {
         let shared = match tangents {
             Tangents::Eased => 0,
             Tangents::Chord => 3,
@@ -176,7 +177,10 @@ impl Spline {
                 let index = track.partition_point(|(at, _)| *at < time);
                 (track.get(index)?.0 == time).then(|| track.span_of(index))
             });
-            Key { pose: self.pose(time, tangents), records: records.collect() }
+            let stored = |index: usize| self.track(index).iter().find(|(at, _)| *at == time).map(|it| it.1);
+            let angles =
+                || Some([stored(3)?, stored(4)?, stored(5)?]).filter(|_| tangents != Tangents::Velocity);
+            Key { pose: self.pose(time, tangents), angles: angles(), records: records.collect() }
         });
         let times = self.key_times(TRACKS.len());
         let steps = times.windows(2).flat_map(|pair| {
@@ -187,6 +191,20 @@ impl Spline {
         });
         let line = steps.chain(times.last().copied()).map(|time| self.pose(time, tangents)).collect();
         Path { keys: keys.collect(), line: Some(line), time_unit: "%", time_per_second: PERCENT_PER_SECOND }
+    }
+}
+
+impl Parse for Spline {
+    const TYPE: Tag = *b"SPTH";
+
+    fn parse(r: &mut Reader, own: &Handle, _: &Game) -> Result<Self> {
+        Self::read(r, &own.stored)
+    }
+}
+
+impl Weigh for Spline {
+    fn weight(&self) -> usize {
+        self.0.iter().flatten().map(|track| track.items.weight()).sum()
     }
 }
 

@@ -14,6 +14,8 @@ use crate::formats::pilotwings::game::{Game, Handle, Parse, Shelf, Subject};
 const GLYPHS: &[u8; 0x5A] =
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz-#<> \"()*&,./!?'#:0123456789";
 const BOLD: Range<u16> = 0x60..0xC0;
+/// A guess from where it stands in the game's text.
+const SLASH: u16 = 0xCA;
 const PERCENT: u16 = 0xD4;
 /// Followed by a position and an unused number.
 const MOVE_TO_COLUMN: u16 = 0xFD;
@@ -38,6 +40,7 @@ fn read_line(r: &mut Reader, name: String) -> Result<Line> {
         let plain = if BOLD.contains(&code) { code - BOLD.start } else { code };
         match (code, GLYPHS.get(usize::from(plain))) {
             (_, Some(glyph)) => text.push(char::from(*glyph)),
+            (SLASH, _) => text.push('/'),
             (PERCENT, _) => text.push('%'),
             (NEW_LINE, _) => text.push('\n'),
             (MOVE_TO_COLUMN, _) => {

@@ -1,9 +1,11 @@
 //! `UVAN`: keyframed rotations of a model's parts.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{Mat4, Quat, Vec4};
 
+use super::level;
 use super::model::Model;
 use crate::asset::{Asset, Choice};
 use crate::bytes::cache::Weigh;
@@ -16,8 +18,11 @@ use crate::formats::pilotwings::stage::Stage;
 /// No rate is stored: the game's code passes a phase. This one only makes the motion easy to follow.
 const FRAMES_PER_SECOND: f32 = 10.0;
 const KEY_BYTES: usize = 20;
+/// Retail levels list a few thousand.
+const MOST_PAIRINGS: usize = 1 << 16;
 
 pub struct Animation {
+    pub name: String,
     header: Header,
     tracks: Vec<Track>,
 }
@@ -91,7 +96,8 @@ impl Parse for Animation {
             }
             Ok(())
         })?;
-        Ok(Self { header: header.ok_or_else(|| own.stored.lacks(b"COMM"))?, tracks })
+        let header = header.ok_or_else(|| own.stored.lacks(b"COMM"))?;
+        Ok(Self { name: own.name().to_owned(), header, tracks })
     }
 }
 
@@ -119,17 +125,35 @@ fn read_track(r: &mut Reader) -> Result<Track> {
     Ok(Track { part, part_field, keys: keys.items })
 }
 
-/// Offers the animations that name the model which is being decoded.
+/// The indices of each animation and of a model that it can move. An animation names one model, but the
+/// pilots share theirs: a level loads them with whichever pilot flies. So a model that a level loads with
+/// an animation counts too, if it has as many parts as the named one.
+fn pairings(game: &Game) -> Result<Arc<Vec<(usize, usize)>>> {
+    game.shared("the models of each animation", || {
+        let named = |index: usize| Some(usize::from(game.load::<Animation>(index).ok()?.header.model));
+        let parts = |model: usize| Some(game.load::<Model>(model).ok()?.matrices.len());
+        let mut pairs: BTreeSet<_> =
+            game.indices(Animation::TYPE).filter_map(|index| Some((index, named(index)?))).collect();
+        let together = level::models_with_animations(game).flat_map(|[models, animations]| {
+            let with_models =
+                move |animation: u16| models.clone().into_iter().map(move |model| (animation, model));
+            animations.into_iter().flat_map(with_models)
+        });
+        for (animation, model) in together.take(MOST_PAIRINGS) {
+            let (animation, model) = (usize::from(animation), usize::from(model));
+            if named(animation).and_then(parts).is_some_and(|count| parts(model) == Some(count)) {
+                pairs.insert((animation, model));
+            }
+        }
+        Ok(pairs.into_iter().collect::<Vec<_>>())
+    })
+}
+
+/// Offers the animations of the model that is being decoded.
 pub fn choose(cx: &mut Context, subject: &Subject) -> Result<Option<Arc<Animation>>> {
-    let game = &subject.game;
-    let models = game.shared("the model of each animation", || {
-        let model_of =
-            |index: usize| Some((index, usize::from(game.load::<Animation>(index).ok()?.header.model)));
-        Ok(game.indices(Animation::TYPE).filter_map(model_of).collect::<Vec<_>>())
-    })?;
-    let own = subject.index();
+    let (game, own) = (&subject.game, subject.index());
     let fitting: Vec<usize> =
-        models.iter().filter(|(_, model)| Some(*model) == own).map(|(index, _)| *index).collect();
+        pairings(game)?.iter().filter(|(_, model)| Some(*model) == own).map(|(index, _)| *index).collect();
     if fitting.is_empty() {
         return Ok(None);
     }
@@ -143,6 +167,18 @@ pub fn choose(cx: &mut Context, subject: &Subject) -> Result<Option<Arc<Animatio
     chosen.checked_sub(1).map(|position| game.load(fitting[position])).transpose()
 }
 
+/// Offers the models that the animation being decoded can move.
+fn choose_model(cx: &mut Context, subject: &Subject, named: u16) -> Result<u16> {
+    let (pairs, own) = (pairings(&subject.game)?, subject.index());
+    let models: Vec<u16> =
+        pairs.iter().filter(|(index, _)| Some(*index) == own).map(|it| it.1 as u16).collect();
+    let Some(default) = models.iter().position(|model| *model == named).filter(|_| models.len() > 1) else {
+        return Ok(named);
+    };
+    let choices = models.iter().map(|model| Choice::new(model, format!("UVMD/{model}"))).collect();
+    Ok(models[cx.choice("model", "Model", choices, default)?])
+}
+
 pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
     let animation = subject.parse::<Animation>(r)?;
     let Header { first_frame, last_frame, model, model_field } = &animation.header;
@@ -152,7 +188,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     );
     cx.fact("Animated parts", animation.tracks.len());
     let mut stage = Stage::new(subject);
-    if let Some(model) = stage.load::<Model>(*model, model_field) {
+    if let Some(model) = stage.load::<Model>(choose_model(cx, subject, *model)?, model_field) {
         let count = model.matrices.len();
         for track in animation.tracks.iter().filter(|track| !(0..count as i32).contains(&track.part)) {
             let message = format!("part {} is animated, but the model has {count} parts", track.part);

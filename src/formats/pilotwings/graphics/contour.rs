@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::Mat4;
 
-use super::TINT_WEIGHT;
 use super::geometry::{Batch, Geometry, read_area_mask};
+use super::read_tint_weight;
 use crate::asset::Asset;
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Array, Reader, Result, Span};
@@ -56,7 +56,7 @@ impl Parse for Contour {
                 Ok(batch)
             })?;
             read_sphere(r)?;
-            r.f32(TINT_WEIGHT)?;
+            geometry.tint_weight = read_tint_weight(r)?;
             let placements =
                 slots.into_iter().filter(|it| it.model != EMPTY_SLOT && !it.matrices.is_empty()).collect();
             Ok(Self { geometry: Arc::new(geometry), batches, placements })

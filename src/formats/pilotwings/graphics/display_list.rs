@@ -2,8 +2,9 @@
 
 use glam::UVec2;
 
-use super::bits;
-use crate::asset::scene::Wrap;
+use super::{bits, combiner};
+use crate::asset::Rgba;
+use crate::asset::scene::{Filter, Wrap};
 use crate::bytes::{Reader, Result, Span, Value};
 
 const COMMAND_BYTES: usize = 8;
@@ -18,9 +19,16 @@ const TEXTURE: u32 = 0xBB;
 const SET_TILE_SIZE: u32 = 0xF2;
 const LOAD_BLOCK: u32 = 0xF3;
 const SET_TILE: u32 = 0xF5;
+const SET_PRIMITIVE_COLOUR: u32 = 0xFA;
+const SET_ENVIRONMENT_COLOUR: u32 = 0xFB;
+const SET_COMBINER: u32 = 0xFC;
 const SET_IMAGE: u32 = 0xFD;
-/// The setting of [`SET_MODE`] that switches mipmapping.
+
+// The settings of `SET_MODE`, by their first bit.
+const FILTER_MODE: u32 = 0x0C;
 const MIPMAP_MODE: u32 = 0x10;
+const DETAIL_MODE: u32 = 0x11;
+const CYCLE_MODE: u32 = 0x14;
 
 /// A view of texture memory.
 #[derive(Clone)]
@@ -60,6 +68,14 @@ pub struct DisplayList {
     pub first_tile: usize,
     pub highest_level: usize,
     pub is_mipmapped: bool,
+    /// Whether the first tile is a finer pattern that shows only from very close.
+    pub has_detail_tile: bool,
+    pub filter: Filter,
+    /// The index of the command that sets it, and that command.
+    pub combiner: Option<(u64, u64)>,
+    pub is_one_cycle: bool,
+    pub primitive: Rgba,
+    pub environment: Rgba,
 }
 
 impl DisplayList {
@@ -77,7 +93,10 @@ impl DisplayList {
                 TEXTURE => {
                     (list.highest_level, list.first_tile) = (bits(a, 11, 3) as usize, bits(a, 8, 3) as usize);
                 }
-                SET_MODE if bits(a, 8, 8) == MIPMAP_MODE => list.is_mipmapped = bits(b, 16, 1) == 1,
+                SET_MODE => list.set_mode(bits(a, 8, 8), b),
+                SET_COMBINER => list.combiner = Some((index, u64::from_be_bytes(*command))),
+                SET_PRIMITIVE_COLOUR => list.primitive = b.to_be_bytes(),
+                SET_ENVIRONMENT_COLOUR => list.environment = b.to_be_bytes(),
                 SET_IMAGE => (images, image_offset) = (images + 1, b),
                 SET_TILE => {
                     list.tiles[tile] =
@@ -96,6 +115,16 @@ impl DisplayList {
             tile.iter_mut().for_each(|tile| tile.size = size);
         }
         Ok(list)
+    }
+
+    fn set_mode(&mut self, setting: u32, value: u32) {
+        match setting {
+            FILTER_MODE => self.filter = if bits(value, 12, 2) == 0 { Filter::Point } else { Filter::Linear },
+            MIPMAP_MODE => self.is_mipmapped = bits(value, 16, 1) == 1,
+            DETAIL_MODE => self.has_detail_tile = bits(value, 18, 1) == 1,
+            CYCLE_MODE => self.is_one_cycle = bits(value, 20, 2) == 0,
+            _ => {}
+        }
     }
 
     pub fn tile(&self, index: usize) -> Option<&Tile> {
@@ -162,14 +191,9 @@ fn layout(opcode: u32) -> (&'static str, &'static [(&'static str, u32, u32)]) {
             ("mode_s", 8, 2), ("mask_s", 4, 4), ("shift_s", 0, 4),
             ("mode_t", 18, 2), ("mask_t", 14, 4), ("shift_t", 10, 4),
         ]),
-        0xFA => ("set primitive colour", COLOUR),
-        0xFB => ("set environment colour", COLOUR),
-        0xFC => ("set combiner", &[
-            ("colour_1_a", 52, 4), ("colour_1_b", 28, 4), ("colour_1_c", 47, 5), ("colour_1_d", 15, 3),
-            ("alpha_1_a", 44, 3), ("alpha_1_b", 12, 3), ("alpha_1_c", 41, 3), ("alpha_1_d", 9, 3),
-            ("colour_2_a", 37, 4), ("colour_2_b", 24, 4), ("colour_2_c", 32, 5), ("colour_2_d", 6, 3),
-            ("alpha_2_a", 21, 3), ("alpha_2_b", 3, 3), ("alpha_2_c", 18, 3), ("alpha_2_d", 0, 3),
-        ]),
+        SET_PRIMITIVE_COLOUR => ("set primitive colour", COLOUR),
+        SET_ENVIRONMENT_COLOUR => ("set environment colour", COLOUR),
+        SET_COMBINER => ("set combiner", combiner::OPERANDS),
         SET_IMAGE => ("set image", &[("format", 53, 3), ("size", 51, 2), ("offset", 0, 32)]),
         _ => ("not known", &[]),
     }

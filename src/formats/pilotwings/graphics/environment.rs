@@ -19,11 +19,16 @@ pub struct Environment {
     /// Background, fog, and one that is not used.
     pub colours: [Rgba; 3],
     colour_fields: Span,
+    /// The share of projected depth at which fog starts, if it is on.
+    pub fog_start: Option<f32>,
+    pub clears_screen: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct Backdrop {
     pub model: u16,
+    pub keeps_depth_test: bool,
+    pub is_fogged: bool,
     pub follows_camera: bool,
 }
 
@@ -39,13 +44,24 @@ impl Parse for Environment {
                 [read_colour(r, "background")?, read_colour(r, "fog")?, read_colour(r, "unused_colour")?];
             let colour_fields = r.since(start);
             r.skip("padding_0x0c", 8)?;
-            r.tuple(("fog_range", "In thousandths of projected depth."), ["start", "end"], Reader::f32)?;
-            r.u8("fog_on")?;
+            let [start, end] =
+                r.tuple(("fog_range", "In thousandths of projected depth."), ["start", "end"], Reader::f32)?;
+            let is_on = r.u8("fog_on")? != 0;
+            let fog_start = Some(start / end).filter(|share| is_on && *share > 0.0);
             r.skip("padding_0x1d", 17)?;
-            r.u8(("clears_screen", "To the background colour."))?;
+            let clears_screen = r.u8(("clears_screen", "To the background colour."))? != 0;
             r.skip(("junk_0x2f", "The game fills these in."), 13)?;
-            Ok(Self { owner: own.clone(), models, colours, colour_fields })
+            Ok(Self { owner: own.clone(), models, colours, colour_fields, fog_start, clears_screen })
         })
+    }
+}
+
+impl Environment {
+    /// What lies behind the models. The island skies never clear the screen, and all store the same day-blue
+    /// background, so there the fog's colour stands in.
+    pub fn backing(&self) -> Rgba {
+        let [red, green, blue, _] = self.colours[usize::from(!self.clears_screen)];
+        [red, green, blue, u8::MAX]
     }
 }
 
@@ -62,7 +78,12 @@ fn read_backdrop(r: &mut Reader, game: &Game) -> Result<Backdrop> {
     for (bit, name) in ["depth_test", "far_projection", "fogged", "follows_camera"].into_iter().enumerate() {
         r.part(name, flags >> bit & 1 == 1);
     }
-    Ok(Backdrop { model, follows_camera: flags & 8 != 0 })
+    Ok(Backdrop {
+        model,
+        keeps_depth_test: flags & 1 != 0,
+        is_fogged: flags & 4 != 0,
+        follows_camera: flags & 8 != 0,
+    })
 }
 
 /// An environment without models is only its colours.

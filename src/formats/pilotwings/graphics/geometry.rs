@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use crate::asset::Rgba;
 use crate::bytes::cache::Weigh;
-use crate::bytes::{Bytes, Error, Reader, Result, Severity, Span, Value};
+use crate::bytes::{Bytes, Error, Problem, Reader, Result, Severity, Span, Value};
 use crate::formats::pilotwings::game::{Game, Handle};
 
 pub const VERTEX_BYTES: usize = 16;
@@ -52,6 +52,12 @@ impl State {
         self.0 & flag != 0
     }
 
+    /// Whether it has exactly the bits of surf, fountains and thermals, whose combiner fog replaces.
+    pub fn is_plainly_translucent(self) -> bool {
+        let wanted = Self::ALPHA | Self::ANTIALIAS | Self::DEPTH_TEST;
+        self.0 & (wanted | Self::DECAL) == wanted
+    }
+
     pub fn texture(self) -> Option<u16> {
         texture_index(self.0 as u16)
     }
@@ -80,6 +86,7 @@ pub fn texture_index(word: u16) -> Option<u16> {
 #[derive(Clone, Copy)]
 pub struct StoredVertex {
     pub position: Vec3,
+    pub flag: u16,
     /// In texels.
     pub texel: Vec2,
     /// In a reflecting batch, a normal and alpha.
@@ -109,13 +116,18 @@ pub struct Geometry {
     pub collision: Vec<Triangle>,
     /// A load replaces only the slots that it names, and later batches rely on the rest.
     slots: [Option<u16>; CACHE_SLOTS],
+    /// How much the time of day recolours the vertices.
+    pub tint_weight: f32,
+    /// By slot, the last load that put a vertex from past the array there. The game does not check for
+    /// that, and it does no harm until a triangle uses the slot.
+    overruns: Box<[Option<Error>; CACHE_SLOTS]>,
 }
 
 impl Geometry {
     pub fn read_vertices(r: &mut Reader, count: u16, owner: &Handle) -> Result<Self> {
         let read_vertex = |r: &mut Reader| {
             r.tuple("position", ["x", "y", "z"], Reader::i16)?;
-            r.u16(("flag", "The hardware does not use it."))?;
+            r.u16(("flag", "With 0, dusk and night change the colour three times as much."))?;
             r.tuple(("texel", "In 1/32 of a texel."), ["s", "t"], Reader::i16)?;
             super::read_colour(r, ("colour", "In a reflecting batch, the first three are a signed normal."))
         };
@@ -129,6 +141,8 @@ impl Geometry {
             triangles: Vec::new(),
             collision: Vec::new(),
             slots,
+            tint_weight: 0.0,
+            overruns: Box::default(),
         })
     }
 
@@ -143,6 +157,7 @@ impl Geometry {
         let number = |at: usize| f32::from(i16::from_be_bytes([stored[at], stored[at + 1]]));
         StoredVertex {
             position: Vec3::new(number(0), number(2), number(4)),
+            flag: u16::from_be_bytes([stored[6], stored[7]]),
             texel: Vec2::new(number(8), number(10)) / 32.0,
             colour: [stored[12], stored[13], stored[14], stored[15]],
         }
@@ -169,14 +184,28 @@ impl Geometry {
         for index in 0..command_count {
             let command = Command::at(&r.peek()[len..]);
             let (offset, size) = (r.offset() + len as u64, command.map_or(0, Command::len));
-            let result = command
-                .ok_or_else(|| "lies past the end of the data".to_owned())
-                .and_then(|it| self.run(it, offset));
             len += size;
-            if let Err(reason) = result {
-                outcome = Err(Error::damaged(format!("command {index} {reason}"))
-                    .at(r.layer().span(offset, size as u64)));
-                break;
+            let layer = r.layer();
+            let fault = |reason: String| {
+                Error::damaged(format!("command {index} {reason}")).at(layer.span(offset, size as u64))
+            };
+            let result = match command {
+                Some(Command::Triangle(slots)) => self.draw(slots, offset, fault).map(|()| None),
+                Some(Command::Load { first_vertex, count, first_slot }) => {
+                    self.load(first_vertex, first_slot..first_slot + count, fault)
+                }
+                None => Err(fault("lies past the end of the data".to_owned())),
+            };
+            match result {
+                Ok(None) => {}
+                Ok(Some(overrun)) => {
+                    let Problem { span, message, .. } = overrun.into_problem();
+                    r.report(Severity::Note, span, format!("{message}; that is harmless unless it is drawn"));
+                }
+                Err(error) => {
+                    outcome = Err(error);
+                    break;
+                }
             }
         }
         r.dense("commands", |r, label| r.lazy(label, len, read_commands))?;
@@ -189,28 +218,43 @@ impl Geometry {
         Ok(Batch { state, state_field, triangles: first..self.triangles.len() })
     }
 
-    fn run(&mut self, command: Command, offset: u64) -> Result<(), String> {
-        match command {
-            Command::Triangle(slots) => {
-                let mut corners = [0; 3];
-                for (corner, slot) in corners.iter_mut().zip(slots) {
-                    *corner = self.slots[slot]
-                        .ok_or_else(|| format!("draws from slot {slot}, which was never loaded"))?;
-                }
-                self.triangles.push(Triangle { corners, offset: offset as u32 });
-            }
-            Command::Load { first_vertex, count, first_slot } => {
-                let (last, available) = (usize::from(first_vertex) + count - 1, self.vertex_count());
-                if last >= available {
-                    return Err(format!("loads vertex {last}, but there are {available}"));
-                }
-                let slots = self.slots.get_mut(first_slot..first_slot + count);
-                let slots = slots
-                    .ok_or_else(|| format!("loads {count} vertices at slot {first_slot} of {CACHE_SLOTS}"))?;
-                slots.iter_mut().zip(first_vertex..).for_each(|(slot, vertex)| *slot = Some(vertex));
-            }
-        }
+    #[inline]
+    fn draw(&mut self, slots: [usize; 3], offset: u64, fault: impl Fn(String) -> Error) -> Result<()> {
+        let [Some(a), Some(b), Some(c)] = slots.map(|slot| self.slots[slot]) else {
+            let mut empty = slots.into_iter().filter(|slot| self.slots[*slot].is_none());
+            let overrun = empty.clone().find_map(|slot| self.overruns[slot].clone());
+            let slot = empty.next().unwrap_or_default();
+            return Err(
+                overrun.unwrap_or_else(|| fault(format!("draws from slot {slot}, which was never loaded")))
+            );
+        };
+        self.triangles.push(Triangle { corners: [a, b, c], offset: offset as u32 });
         Ok(())
+    }
+
+    /// A load that runs past the vertices leaves those slots empty, and gives the error for drawing from one.
+    #[inline]
+    fn load(
+        &mut self,
+        first: u16,
+        slots: Range<usize>,
+        fault: impl Fn(String) -> Error,
+    ) -> Result<Option<Error>> {
+        let (count, available) = (slots.len(), self.vertex_count());
+        if slots.end > CACHE_SLOTS {
+            return Err(fault(format!("loads {count} vertices at slot {} of {CACHE_SLOTS}", slots.start)));
+        }
+        let present = available.saturating_sub(first.into()).min(count);
+        self.slots[slots.clone()].iter_mut().zip(first..).for_each(|(slot, vertex)| *slot = Some(vertex));
+        if present == count {
+            return Ok(None);
+        }
+        let last = usize::from(first) + count - 1;
+        let overrun = fault(format!("loads vertex {last}, but there are {available}"));
+        for slot in slots.skip(present) {
+            (self.slots[slot], self.overruns[slot]) = (None, Some(overrun.clone()));
+        }
+        Ok(Some(overrun))
     }
 
     /// Records of three vertex indices and, if `has_mask`, an area mask. Damaged ones become degenerate,

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use super::terra::Terra;
 use crate::asset::scene::Purpose;
 use crate::asset::{Asset, Kind, Row, Table};
+use crate::bytes::cache::Weigh;
 use crate::bytes::{Array, Reader, Result};
 use crate::formats::Context;
 use crate::formats::pilotwings::container::form::{Stored, Tag, tag_text};
-use crate::formats::pilotwings::game::{Game, Subject};
+use crate::formats::pilotwings::game::{Game, Handle, Parse, Subject};
 use crate::formats::pilotwings::retail::Island;
 use crate::formats::pilotwings::stage::Stage;
 
@@ -27,6 +28,25 @@ const LISTS: [(&Tag, &str, &str); 10] = [
 ];
 const TERRAS: usize = 0;
 const ENVIRONMENTS: usize = 2;
+const MODELS: usize = 3;
+const ANIMATIONS: usize = 7;
+
+/// In the order of `LISTS`.
+struct Level(Vec<Array<u16>>);
+
+impl Parse for Level {
+    const TYPE: Tag = *b"UVLV";
+
+    fn parse(r: &mut Reader, own: &Handle, game: &Game) -> Result<Self> {
+        own.stored.read_main(r, |r| read_lists(r, game)).map(Self)
+    }
+}
+
+impl Weigh for Level {
+    fn weight(&self) -> usize {
+        self.0.iter().map(|list| list.items.weight()).sum()
+    }
+}
 
 /// A list places nothing, so one without terrain is only a table.
 pub fn kind(stored: &Stored) -> Kind {
@@ -45,6 +65,14 @@ fn read_lists(r: &mut Reader, game: &Game) -> Result<Vec<Array<u16>>> {
     lists.collect()
 }
 
+/// The models and the animations of each level that loads both.
+pub fn models_with_animations(game: &Game) -> impl Iterator<Item = [Vec<u16>; 2]> {
+    let levels = game.indices(Level::TYPE).filter_map(|index| game.load::<Level>(index).ok());
+    levels
+        .map(|level| [MODELS, ANIMATIONS].map(|list| level.0[list].to_vec()))
+        .filter(|[_, it]| !it.is_empty())
+}
+
 fn table(lists: &[Array<u16>], game: &Game) -> Table {
     let rows = LISTS.iter().zip(lists).flat_map(|(&(file_type, name, _), list)| {
         list.iter().enumerate().map(move |(position, &index)| {
@@ -61,13 +89,14 @@ fn table(lists: &[Array<u16>], game: &Game) -> Table {
 }
 
 pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
-    let lists = subject.own.stored.read_main(r, |r| read_lists(r, &subject.game))?;
-    let filled = LISTS.iter().zip(&lists).filter(|(_, list)| !list.is_empty());
+    let level = subject.parse::<Level>(r)?;
+    let lists = &level.0;
+    let filled = LISTS.iter().zip(lists).filter(|(_, list)| !list.is_empty());
     let loads: Vec<String> =
         filled.map(|((file_type, ..), list)| format!("{} {}", list.len(), tag_text(**file_type))).collect();
     cx.fact("Loads", if loads.is_empty() { "nothing".to_owned() } else { loads.join(", ") });
     let terras = &lists[TERRAS];
-    let Some(&first) = terras.first() else { return Ok(Asset::Table(table(&lists, &subject.game))) };
+    let Some(&first) = terras.first() else { return Ok(Asset::Table(table(lists, &subject.game))) };
 
     let mut stage = Stage::new(subject);
     let listed = lists[ENVIRONMENTS].first().map(|index| usize::from(*index));
@@ -77,6 +106,6 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     let loaded: Vec<_> = distinct
         .filter_map(|(position, index)| stage.load::<Terra>(*index, &terras.span_of(position)))
         .collect();
-    stage.add_terras(cx, &loaded, Purpose::Content)?;
+    stage.add_terras(cx, &loaded, Purpose::Content, None)?;
     Ok(stage.finish(r))
 }

@@ -2,6 +2,7 @@
 
 pub mod animation;
 pub mod blit;
+pub mod combiner;
 pub mod contour;
 pub mod display_list;
 pub mod environment;
@@ -16,7 +17,10 @@ pub mod texture;
 use crate::asset::Rgba;
 use crate::bytes::{Label, Reader, Result};
 
-const TINT_WEIGHT: (&str, &str) = ("tint_weight", "How much the time of day recolours it, from 0 to 1.");
+fn read_tint_weight(r: &mut Reader) -> Result<f32> {
+    let stored = r.f32(("tint_weight", "How much the time of day recolours it, from 0 to 1."))?;
+    Ok(if stored.is_finite() { stored } else { 0.0 })
+}
 
 fn read_colour(r: &mut Reader, label: impl Into<Label>) -> Result<Rgba> {
     r.tuple(label, ["red", "green", "blue", "alpha"], Reader::u8)

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
-use super::TINT_WEIGHT;
 use super::animation;
 use super::geometry::{Batch, Geometry};
+use super::read_tint_weight;
 use crate::asset::Asset;
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Array, Reader, Result};
@@ -83,7 +83,7 @@ impl Parse for Model {
                 r.error(format!("the model cannot be divided by {divisor}, so it is drawn unscaled"));
                 divisor = 1.0;
             }
-            r.f32(TINT_WEIGHT)?;
+            geometry.tint_weight = read_tint_weight(r)?;
             geometry.read_collision(r, collision_count, false)?;
             Ok(Self { geometry: Arc::new(geometry), lods, matrices, boxes, divisor })
         })

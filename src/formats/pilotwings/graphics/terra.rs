@@ -70,6 +70,6 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     cx.fact("Cells with land", terra.cells.len());
     let mut stage = Stage::new(subject);
     stage.choose_sky(cx, subject.index().and_then(Island::of_terra).and_then(|island| island.sky(0)))?;
-    stage.add_terras(cx, &[terra], Purpose::Content)?;
+    stage.add_terras(cx, &[terra], Purpose::Content, None)?;
     Ok(stage.finish(r))
 }

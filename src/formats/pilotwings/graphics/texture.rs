@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec2};
 
-use super::TINT_WEIGHT;
 use super::display_list::{DisplayList, Tile};
 use super::geometry::texture_index;
+use super::read_tint_weight;
 use crate::asset::{Asset, Choice, Picture, Raster};
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Error, Reader, Result, Severity, Span, guess};
@@ -26,6 +26,7 @@ pub struct Texture {
     pub picture: Arc<Picture>,
     /// The tile that `picture` shows.
     pub main_tile: usize,
+    pub main_texels: (Span, Texels),
 }
 
 pub struct Body {
@@ -39,6 +40,7 @@ pub struct Body {
     pub has_gradual_alpha: bool,
     pub second_texture: Option<u16>,
     pub channels: u8,
+    pub tint_weight: f32,
 }
 
 impl Body {
@@ -73,7 +75,7 @@ impl Body {
         r.u16(guess("surface_type", "4 on water, 32 on a path."))?;
         let channels = r.u8(("channels", "1 intensity, 2 intensity and alpha, 4 RGBA."))?;
         r.several::<_, 4>(guess("channel_means", "The mean of each channel."), Reader::u8)?;
-        r.f32(TINT_WEIGHT)?;
+        let tint_weight = read_tint_weight(r)?;
         let scroll =
             [scroll_0, scroll_1].map(Vec2::from_array).map(|it| if it.is_finite() { it } else { Vec2::ZERO });
         Ok(Self {
@@ -86,11 +88,12 @@ impl Body {
             has_gradual_alpha,
             second_texture,
             channels,
+            tint_weight,
         })
     }
 
     /// Where and how one of the file's own tiles is stored.
-    fn texels_of(&self, tile: &Tile) -> Result<(Span, Texels)> {
+    pub fn texels_of(&self, tile: &Tile) -> Result<(Span, Texels)> {
         let refuse = |error: Error| error.at(tile.command.clone());
         let (code, bits) = (tile.format_code, tile.texel_bits);
         let format = TexelFormat::from_code(code, bits).filter(|format| *format != TexelFormat::Rgba32);
@@ -112,13 +115,19 @@ impl Body {
 
 impl Texture {
     /// The picture that one of its own tiles shows.
-    pub fn picture_of(&self, tile: &Tile) -> Result<Arc<Picture>> {
-        let wanted = self.body.texels_of(tile)?;
-        let main = self.body.own_tile(self.main_tile).map(|main| self.body.texels_of(main)).transpose()?;
-        if main.as_ref() == Some(&wanted) {
+    pub fn picture_of(&self, stored: &Span, texels: Texels) -> Result<Arc<Picture>> {
+        if (stored, texels) == (&self.main_texels.0, self.main_texels.1) {
             return Ok(self.picture.clone());
         }
-        wanted.1.decode(&wanted.0, Some(self.owner.address.clone())).map(Arc::new)
+        texels.decode(stored, Some(self.owner.address.clone())).map(Arc::new)
+    }
+
+    /// The tile that the combiner reads beside the main one, unless that is only a mipmap or a detail.
+    pub fn other_tile(&self) -> Option<usize> {
+        let list = &self.body.list;
+        let is_layer = !list.is_mipmapped || list.first_tile < self.main_tile && !list.has_detail_tile;
+        let other = 1usize.checked_sub(self.main_tile).filter(|other| list.tile(*other).is_some());
+        other.filter(|_| is_layer && self.body.second_texture.is_some())
     }
 
     /// The full-size tile, then its mipmaps.
@@ -148,7 +157,7 @@ impl Parse for Texture {
             r.report(Severity::Warning, Some(tile.command.clone()), message);
         }
         let picture = Arc::new(texels.decode(&stored, Some(own.address.clone()))?);
-        Ok(Self { body, owner: own.clone(), picture, main_tile })
+        Ok(Self { body, owner: own.clone(), picture, main_tile, main_texels: (stored, texels) })
     }
 }
 
@@ -174,13 +183,17 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     let level = if levels.len() > 1 { cx.choice("mip", "Mip level", choices.collect(), 0)? } else { 0 };
     let is_flipped = cx.switch("flip", "Bottom row first", false)?;
     let (stored, texels) = texture.body.texels_of(levels[level])?;
+    let is_opaque = texels.format.is_intensity() && cx.switch("opaque", "Opaque grey", false)?;
     cx.fact("Format", texels.format.name());
     cx.fact("Mip levels", levels.len());
     cx.fact("Own index", texture.body.own_index);
-    let picture = match (level, is_flipped) {
+    let mut picture = match (level, is_flipped) {
         (0, false) => texture.picture.clone(),
         _ => Arc::new(Texels { is_flipped, ..texels }.decode(&stored, None)?),
     };
+    if is_opaque {
+        Arc::make_mut(&mut picture).pixels.iter_mut().for_each(|pixel| pixel[3] = u8::MAX);
+    }
     let canvas_fields = (level == 0).then(|| texture.body.size_fields.clone());
     Ok(Asset::Image(Raster { canvas_fields, ..Raster::still(picture) }))
 }

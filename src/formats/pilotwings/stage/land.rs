@@ -14,10 +14,15 @@ use crate::bytes::cache::Weigh;
 use crate::formats::Context;
 use crate::formats::pilotwings::container::system::System;
 use crate::formats::pilotwings::game::Parse;
+use crate::formats::pilotwings::gameplay::mission::Mission;
 use crate::formats::pilotwings::graphics::contour::Contour;
 use crate::formats::pilotwings::graphics::model::Model;
 use crate::formats::pilotwings::graphics::terra::Terra;
-use crate::formats::pilotwings::retail::{self, Island};
+use crate::formats::pilotwings::life;
+use crate::formats::pilotwings::retail::{self, ISLANDS, Island};
+
+/// The area number of objects that lie in an island's cave.
+const CAVE: i32 = 1;
 
 /// What the game draws of one cell.
 struct Ground {
@@ -53,13 +58,21 @@ impl Stage<'_> {
         self.unbuilt_triangles = (!cx.wants_scenery).then_some(0);
         let levels = self.levels_on(contour);
         self.choose_lod(cx, levels)?;
+        self.choose_fog(cx)?;
         let groups = self.groups(contour.geometry.owner.name(), Purpose::Content);
         let cell = Object::new(contour.geometry.owner.name(), groups.terrain, Mat4::IDENTITY, Form::Empty);
         self.add_cell(contour, cell, &groups)
     }
 
-    /// Terrains that share one space, such as an island and its cave.
-    pub fn add_terras(&mut self, cx: &mut Context, terras: &[Arc<Terra>], purpose: Purpose) -> Result<()> {
+    /// Terrains that share one space, such as an island and its cave, and what lives on the island. A
+    /// `mission` gives the wind and chooses the landing pads.
+    pub fn add_terras(
+        &mut self,
+        cx: &mut Context,
+        terras: &[Arc<Terra>],
+        purpose: Purpose,
+        mission: Option<&Mission>,
+    ) -> Result<()> {
         self.unbuilt_triangles = (!cx.wants_scenery).then_some(0);
         let (mut seen, mut levels) = (HashSet::new(), 0);
         for cell in terras.iter().flat_map(|terra| &terra.cells).filter(|cell| seen.insert(cell.contour)) {
@@ -74,7 +87,13 @@ impl Stage<'_> {
             // A path or a mission is better framed by itself.
             self.scene.opens_at_viewpoint = purpose == Purpose::Content;
         }
-        Ok(())
+        let game = self.game;
+        let is_shown =
+            |island: &Island| terras.iter().any(|it| game.index_of(&it.owner) == Some(island.terra));
+        let Some(island) = ISLANDS.iter().position(is_shown) else { return Ok(()) };
+        life::of_island(game, island, mission)
+            .into_iter()
+            .try_for_each(|actor| self.add_actor(actor, purpose))
     }
 
     /// The most levels of detail that a model on the cell has.
@@ -106,12 +125,46 @@ impl Stage<'_> {
         Ok(())
     }
 
-    /// Offers every terrain to lie under a path or a mission. `setting` is its own island and weather.
-    pub fn choose_land(&mut self, cx: &mut Context, setting: Option<(&Island, u8)>) -> Result<()> {
-        let (island, weather) = (setting.map(|it| it.0), setting.map_or(0, |it| it.1));
+    /// Puts a path or a mission in its setting: its own `island` or any other terrain, and the models of
+    /// the `mission` that it is or that it flies.
+    pub fn choose_land(
+        &mut self,
+        cx: &mut Context,
+        island: Option<&Island>,
+        mission: Option<&Mission>,
+    ) -> Result<()> {
+        let chosen = self.choose_terra(cx, island)?;
+        if !cx.wants_scenery {
+            return Ok(());
+        }
+        if let Some(index) = chosen {
+            let weather = mission.map_or(0, |mission| mission.conditions.weather);
+            self.choose_sky(cx, Island::of_terra(index).and_then(|island| island.sky(weather)))?;
+            let has_cave =
+                mission.is_some_and(|it| it.objects.placed().any(|placed| placed.thing.area == CAVE));
+            let cave =
+                island.filter(|island| has_cave && island.terra == index).and_then(|island| island.cave);
+            let indices =
+                std::iter::once(index).chain(cave.filter(|it| self.game.address(Terra::TYPE, *it).is_some()));
+            let field = self.own_bytes.span(0, 0);
+            let terras: Vec<_> =
+                indices.filter_map(|index| self.load::<Terra>(index as u16, &field)).collect();
+            self.add_terras(cx, &terras, Purpose::Context, mission)?;
+        }
+        let Some(mission) = mission else { return Ok(()) };
+        let actors = life::of_mission(self.game, mission);
+        if chosen.is_none() && !actors.is_empty() {
+            self.choose_fog(cx)?;
+        }
+        let is_subject = mission.objects.owner.stored.layer == *self.own_bytes;
+        let purpose = if is_subject { Purpose::Content } else { Purpose::Context };
+        actors.into_iter().try_for_each(|actor| self.add_actor(actor, purpose))
+    }
+
+    fn choose_terra(&self, cx: &mut Context, island: Option<&Island>) -> Result<Option<usize>> {
         let terras: Vec<usize> = self.game.indices(Terra::TYPE).take(MOST_CHOICES).collect();
         if terras.is_empty() {
-            return Ok(());
+            return Ok(None);
         }
         let named = terras.iter().map(|&index| {
             let caption = self.game.release().and_then(|_| retail::caption(Terra::TYPE, index));
@@ -120,13 +173,7 @@ impl Stage<'_> {
         let choices = std::iter::once(Choice::new("none", "None")).chain(named).collect();
         let default = terras.iter().position(|index| island.is_some_and(|island| island.terra == *index));
         let chosen = cx.choice("terrain", "Terrain", choices, default.map_or(0, |position| position + 1))?;
-        let Some(index) = chosen.checked_sub(1).map(|position| terras[position]) else { return Ok(()) };
-        if !cx.wants_scenery {
-            return Ok(());
-        }
-        self.choose_sky(cx, Island::of_terra(index).and_then(|island| island.sky(weather)))?;
-        let terra = self.load::<Terra>(index as u16, &self.own_bytes.span(0, 0));
-        self.add_terras(cx, terra.as_slice(), Purpose::Context)
+        Ok(chosen.checked_sub(1).map(|position| terras[position]))
     }
 
     fn groups(&mut self, name: &str, purpose: Purpose) -> Groups {
@@ -165,9 +212,10 @@ impl Stage<'_> {
 
     fn ground(&self, contour: &Contour) -> Result<Arc<Ground>> {
         let owner = &contour.geometry.owner;
-        self.game.shared((&owner.stored.layer, self.swaps), || {
+        self.game.shared((&owner.stored.layer, self.appearance), || {
             let mut builder = self.builder(contour);
-            let mesh = builder.drawn(owner.name().to_owned(), &contour.batches, self.game, self.swaps)?;
+            let mesh =
+                builder.drawn(owner.name().to_owned(), &contour.batches, self.game, self.appearance)?;
             let bounds =
                 Bounds::around(mesh.iter().flat_map(|mesh| &mesh.vertices).map(|vertex| vertex.position));
             Ok(Ground { mesh, bounds, lacks: builder.lacks })

@@ -1,14 +1,19 @@
 //! From a batch's state word to a material. Light is baked into the vertex colours, so nothing is lit.
+//!
+//! This follows `uvGfxStateDraw` in `kernel/graphics.c` of the decompilation.
 
 use std::sync::{Arc, LazyLock};
 
 use glam::{Affine2, UVec2, Vec2, Vec4};
 
-use crate::asset::scene::{self, Blend, Cull, Material};
-use crate::asset::{Picture, Untraced};
+use super::Appearance;
+use crate::asset::scene::{self, Blend, Combiner, Cull, Cycle, Filter, Input, Material, Operand};
+use crate::asset::{Picture, Rgba, Untraced};
 use crate::bytes::Result;
 use crate::bytes::cache::Weigh;
 use crate::formats::pilotwings::game::Game;
+use crate::formats::pilotwings::graphics::combiner;
+use crate::formats::pilotwings::graphics::display_list::Tile;
 use crate::formats::pilotwings::graphics::environment::Swaps;
 use crate::formats::pilotwings::graphics::geometry::State;
 use crate::formats::pilotwings::graphics::texture::Texture;
@@ -33,19 +38,21 @@ impl Weigh for Surface {
 }
 
 impl Surface {
-    /// `swaps` is the index of the `UVTP` in force.
-    pub fn of(game: &Game, state: State, swaps: Option<usize>) -> Result<Arc<Self>> {
-        let swaps = swaps.and_then(|index| game.load::<Swaps>(index).ok());
+    pub(super) fn of(game: &Game, state: State, appearance: Appearance) -> Result<Arc<Self>> {
+        let swaps = appearance.swaps.and_then(|index| game.load::<Swaps>(index).ok());
         let texture = state.texture().map(|index| swaps.map_or(index, |swaps| swaps.apply(index)));
-        game.shared((state, texture), || Ok(Self::new(game, state, texture)))
+        let appearance = Appearance { swaps: None, ..appearance };
+        game.shared((state, texture, appearance), || Ok(Self::new(game, state, texture, appearance)))
     }
 
-    fn new(game: &Game, state: State, index: Option<u16>) -> Self {
+    fn new(game: &Game, stored: State, index: Option<u16>, appearance: Appearance) -> Self {
+        let state = if appearance.ignores_depth { State(stored.0 & !State::DEPTH_TEST) } else { stored };
         let mut lack = None;
         let texture = index.map(|index| game.load::<Texture>(index)).transpose();
-        let layers = texture
-            .clone()
-            .and_then(|it| it.map_or(Ok(Vec::new()), |texture| layers(game, &texture, &mut lack)));
+        let layers = texture.clone().and_then(|it| {
+            it.map_or(Ok(Vec::new()), |texture| layers(game, &texture, appearance, &mut lack))
+        });
+        let has_own_texels = layers.is_ok();
         let mut textures = layers.unwrap_or_else(|error| {
             lack = Some(format!("{error}; a placeholder is drawn"));
             vec![placeholder()]
@@ -54,8 +61,8 @@ impl Surface {
 
         let mut material = Material {
             name: match index {
-                Some(index) => format!("UVTX {index}, state {:08X}", state.0),
-                None => format!("untextured, state {:08X}", state.0),
+                Some(index) => format!("UVTX {index}, state {:08X}", stored.0),
+                None => format!("untextured, state {:08X}", stored.0),
             },
             link: texture.as_ref().map(|texture| texture.owner.address.clone()),
             blend: blend(state, texture.as_deref()),
@@ -84,24 +91,28 @@ impl Surface {
                 };
             }
             material.textures = textures;
+            material.combiner =
+                texture.filter(|_| has_own_texels).and_then(|it| combiner(&it, state, appearance));
         }
         Self { material: Arc::new(material), uv_from_texel, lack }
     }
 }
 
-/// The tiles that are multiplied together, each with a matrix that takes texel coordinates.
-fn layers(game: &Game, texture: &Texture, lack: &mut Option<String>) -> Result<Vec<scene::Texture>> {
-    let body = &texture.body;
-    let has_two = body.second_texture.is_some() && !body.list.is_mipmapped && texture.main_tile <= 1;
-    let indices = [Some(texture.main_tile), has_two.then(|| 1 - texture.main_tile)];
+/// The tiles that the combiner reads, the main one first, each with a matrix that takes texel coordinates.
+fn layers(
+    game: &Game,
+    texture: &Texture,
+    appearance: Appearance,
+    lack: &mut Option<String>,
+) -> Result<Vec<scene::Texture>> {
+    let (body, list) = (&texture.body, &texture.body.list);
+    let indices = [Some(texture.main_tile), texture.other_tile()];
     let mut layers = Vec::new();
-    for (index, tile) in
-        indices.into_iter().flatten().filter_map(|index| Some((index, body.list.tile(index)?)))
-    {
-        let (picture, link) = match body.second_texture.filter(|_| body.list.offset_of(tile).is_none()) {
-            None => (texture.picture_of(tile)?, texture.owner.address.clone()),
+    for (index, tile) in indices.into_iter().flatten().filter_map(|index| Some((index, list.tile(index)?))) {
+        let layer = match body.second_texture.filter(|_| list.offset_of(tile).is_none()) {
+            None => layer(game, texture, Some(tile), appearance)?,
             Some(second) => match game.load::<Texture>(second) {
-                Ok(second) => (second.picture.clone(), second.owner.address.clone()),
+                Ok(second) => layer(game, &second, None, appearance)?,
                 Err(error) => {
                     *lack =
                         Some(format!("{error}; {} is drawn without its second layer", texture.owner.name()));
@@ -109,14 +120,54 @@ fn layers(game: &Game, texture: &Texture, lack: &mut Option<String>) -> Result<V
                 }
             },
         };
-        // The console centres texels on whole numbers.
-        let size = picture.size.as_vec2();
-        let uv_matrix = Affine2::from_translation(0.5 / size)
+        // When it filters, the console centres texels on whole numbers.
+        let (size, centring) =
+            (layer.picture.size.as_vec2(), if list.filter == Filter::Linear { 0.5 } else { 0.0 });
+        let uv_matrix = Affine2::from_translation(centring / size)
             * Affine2::from_scale(Vec2::from_array(tile.scale()) / size);
         let scroll = -body.scroll.get(index).copied().unwrap_or_default();
-        layers.push(scene::Texture { picture, link: Some(link), wrap: tile.wrap, uv_matrix, scroll });
+        layers.push(scene::Texture { wrap: tile.wrap, filter: list.filter, uv_matrix, scroll, ..layer });
     }
     Ok(layers)
+}
+
+/// One of a texture's own tiles, or else its main one, in the colours of the time of day.
+fn layer(
+    game: &Game,
+    texture: &Texture,
+    tile: Option<&Tile>,
+    appearance: Appearance,
+) -> Result<scene::Texture> {
+    let (stored, texels) =
+        tile.map_or(Ok(texture.main_texels.clone()), |tile| texture.body.texels_of(tile))?;
+    let (mut picture, weight) = (texture.picture_of(&stored, texels)?, texture.body.tint_weight);
+    if let Some(recolouring) = appearance.recolouring.filter(|_| weight != 0.0) {
+        let recipe = (&stored.layer, stored.start, texels, recolouring);
+        picture = game.shared(recipe, || Ok(recolouring.picture(&picture, texels.format, weight)))?;
+    }
+    Ok(scene::Texture::new(picture, Some(texture.owner.address.clone())))
+}
+
+fn combiner(texture: &Texture, state: State, appearance: Appearance) -> Option<Combiner> {
+    let list = &texture.body.list;
+    // The material has the main tile first, but the hardware starts at the lower-numbered one.
+    let tiles = match texture.other_tile() {
+        Some(0) => [Input::SecondTexture, Input::FirstTexture],
+        Some(_) => [Input::FirstTexture, Input::SecondTexture],
+        None => [Input::FirstTexture; 2],
+    };
+    let (cycles, link) = if appearance.is_fogged && state.is_plainly_translucent() {
+        // Fog takes the place of the vertex alpha, so the game sets a combiner that does without it.
+        let colour = [tiles[0], Input::Zero, Input::Vertex, Input::Zero].map(Operand::Colour);
+        let first = Cycle { colour, ..Cycle::passing(Input::Zero, tiles[0]) };
+        ([first, Cycle::passing(Input::Previous, Input::Previous)], None)
+    } else {
+        let (index, word) = list.combiner?;
+        let field = texture.owner.address.at_field(format!("COMM.display_list[{index}]"));
+        (combiner::cycles(word, list.is_one_cycle, tiles), Some(field))
+    };
+    let unit = |colour: Rgba| Vec4::from(colour.map(f32::from)) / 255.0;
+    Some(Combiner { cycles, link, primitive: unit(list.primitive), environment: unit(list.environment) })
 }
 
 fn blend(state: State, texture: Option<&Texture>) -> Blend {

@@ -6,8 +6,9 @@ use std::sync::{Arc, LazyLock};
 use glam::{Affine2, Vec3, Vec4};
 use smallvec::SmallVec;
 
-use super::Lack;
 use super::material::Surface;
+use super::recolour::Recolouring;
+use super::{Appearance, Lack};
 use crate::asset::scene::{self, Blend, Material, Mesh, Vertex};
 use crate::asset::{Origin, PerElement, Traced};
 use crate::bytes::Result;
@@ -23,6 +24,8 @@ const COLLISION_RECORD_BYTES: u64 = 6;
 #[derive(Clone, Copy)]
 enum Shading {
     Coloured,
+    /// With the file's tint weight.
+    Recoloured(Recolouring, f32),
     Reflecting,
     Plain,
 }
@@ -76,25 +79,25 @@ impl<'a> MeshBuilder<'a> {
     }
 
     /// The batches follow one another in the file. `None` if they draw nothing.
-    pub fn drawn(
+    pub(super) fn drawn(
         &mut self,
         name: String,
         batches: &[Batch],
         game: &Game,
-        swaps: Option<usize>,
+        appearance: Appearance,
     ) -> Result<Option<Arc<Mesh>>> {
         let mut runs = Vec::with_capacity(batches.len());
         for batch in batches.iter().filter(|batch| !batch.triangles.is_empty()) {
-            let surface = Surface::of(game, batch.state, swaps)?;
+            let surface = Surface::of(game, batch.state, appearance)?;
             self.lacks.extend(surface.lack.clone().map(|message| (message, batch.state_field.clone())));
             runs.push(Run {
                 triangles: batch.triangles.clone(),
                 material: surface.material.clone(),
                 uv_from_texel: surface.uv_from_texel,
-                shading: if batch.state.has(State::REFLECTION) {
-                    Shading::Reflecting
-                } else {
-                    Shading::Coloured
+                shading: match (appearance.recolouring, self.geometry.tint_weight) {
+                    _ if batch.state.has(State::REFLECTION) => Shading::Reflecting,
+                    (None, _) | (_, 0.0) => Shading::Coloured,
+                    (Some(recolouring), weight) => Shading::Recoloured(recolouring, weight),
                 },
             });
         }
@@ -182,6 +185,9 @@ impl Run {
         let [x, y, z, alpha] = stored.colour;
         let (normal, colour) = match self.shading {
             Shading::Coloured => (Vec3::ZERO, stored.colour),
+            Shading::Recoloured(recolouring, weight) => {
+                (Vec3::ZERO, recolouring.vertex(stored.colour, stored.flag, weight))
+            }
             Shading::Reflecting => {
                 let normal = Vec3::from_array([x, y, z].map(|it| it.cast_signed().into()));
                 (normal.normalize_or_zero(), [255, 255, 255, alpha])

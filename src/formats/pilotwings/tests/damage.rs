@@ -9,7 +9,7 @@ use crate::bytes::{Severity, Trail};
 use crate::internals::promises::inspect;
 
 /// The sample's files with their chunks unwrapped, so that a change reaches the parsers.
-fn unwrapped_files() -> &'static [(String, Vec<u8>)] {
+pub fn unwrapped_files() -> &'static [(String, Vec<u8>)] {
     static FILES: std::sync::LazyLock<Vec<(String, Vec<u8>)>> = std::sync::LazyLock::new(|| {
         let rom = island();
         let files = rom.decoded().field("files").children();
@@ -33,7 +33,7 @@ fn edited(path: &str, edit: impl Fn(&mut Vec<u8>)) -> (Node, TempDir) {
     open_bytes("files", &files.collect::<Vec<_>>().concat())
 }
 
-fn with_field(path: &str, field: &str, value: &[u8]) -> (Node, TempDir) {
+pub fn with_field(path: &str, field: &str, value: &[u8]) -> (Node, TempDir) {
     let start = edited("", |_| ()).0.at(path).decoded().field(field).span.start as usize;
     edited(path, |bytes| bytes[start..start + value.len()].copy_from_slice(value))
 }

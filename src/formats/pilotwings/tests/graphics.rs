@@ -309,12 +309,12 @@ fn an_animation_turns_its_model_the_way_the_engine_does() {
             &expected["key_frames"],
         );
         let scene = scene(&document);
-        let (motion, mut pose) = (scene.motion.as_ref().unwrap(), vec![Mat4::IDENTITY; scene.objects.len()]);
+        let (motion, mut pose) = (&scene.motions[0], vec![Mat4::IDENTITY; scene.objects.len()]);
         (motion.pose_at)(motion.seconds * 2.0 / 16.0, &mut pose);
         let own = pose[scene.objects[2].parent.unwrap()].inverse() * pose[2];
         assert_close(own.x_axis.truncate().to_array(), &expected["part2_x_axis_at_frame3"]);
     });
     let windmill = island().at("UVMD/0");
-    assert!(scene(&windmill.decoded()).motion.is_none());
-    assert!(scene(&windmill.decoded_with(&[("animation", "0")])).motion.is_some());
+    assert!(scene(&windmill.decoded()).motions.is_empty());
+    assert_eq!(scene(&windmill.decoded_with(&[("animation", "0")])).motions.len(), 1);
 }

@@ -2,8 +2,11 @@
 
 mod container;
 mod damage;
+#[cfg(feature = "window")]
+mod drawing;
 mod gameplay;
 mod graphics;
+mod retail;
 mod tracing;
 
 use std::path::PathBuf;

@@ -12,7 +12,7 @@ use crate::bytes::{Error, Result, Severity};
 use crate::export::{self, Sources};
 use crate::library::Node;
 use crate::library::writing::write_file;
-use crate::render::{Renderer, Stage, View};
+use crate::render::{Gpu, Renderer, Stage, View};
 use crate::ui::task::Task;
 use crate::ui::theme::Icon;
 use crate::ui::viewers::tools::PictureCopier;
@@ -29,8 +29,9 @@ impl Capture {
         let Some(opened) = &cx.session.view else { return };
         let size = screen.size().as_uvec2();
         let photographer = || {
-            let (gpu, stage, view) = (screen.gpu.clone(), screen.stage.clone(), view.clone());
-            move || Renderer::new(gpu, stage)?.photograph(&view, size)
+            let (stage, view) = (screen.stage.clone(), view.clone());
+            // Only the window's own thread may submit work to the window's device.
+            move || Renderer::new(Gpu::headless()?, stage)?.photograph(&view, size)
         };
         if ui.button(widgets::with_icon(Icon::ImageDown, "Save as PNG…")).clicked() {
             let (photograph, node) = (photographer(), opened.node.clone());
@@ -64,9 +65,7 @@ impl Capture {
 }
 
 fn save(picture: &Picture, path: &Path, node: &Node) -> Result<()> {
-    let mut sources = Sources::default();
-    node.lineage().filter_map(Node::bytes).for_each(|bytes| sources.add(bytes));
-    sources.protect(path)?;
+    Sources::of(node).protect(path)?;
     // The dialog has already asked about replacing a file.
     write_file(path, export::png(picture)?, true)
 }

@@ -1,11 +1,11 @@
 //! The picked thing's values, and where it leads.
 
 use egui::{Align, Frame, Label, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::selected::{Selected, count_vertices, name_of};
 use super::uvs::UvMap;
-use crate::asset::scene::{Blend, Form, MarkerShape, Material, Mesh};
+use crate::asset::scene::{Blend, Combiner, Filter, Form, Input, MarkerShape, Material, Mesh};
 use crate::bytes::Address;
 use crate::render::{self, Part, Pick, Stage, View};
 use crate::ui::theme::{self, Icon};
@@ -168,6 +168,9 @@ impl Rows<'_, '_> {
         for (name, address) in lineage.find(|links| !links.is_empty()).into_iter().flatten() {
             self.address_row(ui, name, short(address), address);
         }
+        if let Some(note) = stage.lineage(pick.object).find_map(|it| objects[it].note) {
+            self.value(ui, "from code", note);
+        }
     }
 
     fn element_ui(
@@ -248,7 +251,13 @@ impl Rows<'_, '_> {
             Blend::Alpha => Some("blended"),
             Blend::Glow => Some("glowing"),
         };
-        let traits = [blend, material.is_decal.then_some("decal"), material.is_hidden.then_some("hidden")];
+        let is_blocky = material.textures.iter().any(|texture| texture.filter == Filter::Point);
+        let traits = [
+            blend,
+            is_blocky.then_some("point filtered"),
+            material.is_decal.then_some("decal"),
+            material.is_hidden.then_some("hidden"),
+        ];
         let traits: Vec<_> = traits.into_iter().flatten().collect();
         if !traits.is_empty() {
             self.value(ui, "", &traits.join(", "));
@@ -259,7 +268,32 @@ impl Rows<'_, '_> {
                 self.address_row(ui, name, short(link), link);
             }
         }
+        material.combiner.iter().for_each(|combiner| self.combiner_ui(ui, combiner));
     }
+
+    fn combiner_ui(&mut self, ui: &mut Ui, combiner: &Combiner) {
+        match &combiner.link {
+            Some(link) => self.address_row(ui, "combiner", "its bytes", link),
+            None => self.value(ui, "combiner", "set by the game's code"),
+        }
+        for (name, formula) in ["colour", "alpha"].into_iter().zip(combiner.formulas()) {
+            self.value(ui, name, &formula);
+        }
+        let operands = combiner.cycles.iter().flat_map(|cycle| cycle.colour.iter().chain(&cycle.alpha));
+        let constants = [
+            ("primitive", Input::Primitive, combiner.primitive),
+            ("environment", Input::Environment, combiner.environment),
+        ];
+        for (name, input, colour) in constants {
+            if operands.clone().any(|operand| operand.input() == input) {
+                self.value(ui, name, &hex_colour(colour));
+            }
+        }
+    }
+}
+
+fn hex_colour(colour: Vec4) -> String {
+    format!("#{}", hex::encode_upper(colour.to_array().map(|channel| (channel * 255.0).round() as u8)))
 }
 
 fn measures(shape: &MarkerShape) -> Vec<(&'static str, String)> {

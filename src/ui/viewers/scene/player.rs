@@ -8,8 +8,8 @@ use glam::{Mat4, Quat, Vec3};
 
 use super::card::rounded;
 use super::plot::Profile;
-use crate::asset::scene::{Curve, Form, is_placeable};
-use crate::render::{Camera, Part, Pick, Stage, View, looped};
+use crate::asset::scene::{Curve, Form, is_placeable, looped};
+use crate::render::{Camera, Part, Pick, Stage, View};
 use crate::ui::theme::Icon;
 use crate::ui::{playback, widgets};
 
@@ -92,7 +92,7 @@ impl Player {
         let changing: Vec<_> = materials.filter(|material| material.changes()).collect();
         let loops = changing.iter().filter_map(|it| it.animation.as_ref()).map(|it| it.seconds);
         let longest =
-            loops.chain(scene.motion.iter().map(|it| it.seconds)).filter(|it| it.is_normal() && *it > 0.0);
+            loops.chain(scene.motions.iter().map(|it| it.seconds)).filter(|it| it.is_normal() && *it > 0.0);
         let animation_seconds = longest.reduce(f32::max).or((!changing.is_empty()).then_some(SCROLL_SECONDS));
         let can_travel = |form: &Form| matches!(form, Form::Curve(curve) if curve.times().is_some());
         let paths: Vec<_> =

@@ -25,7 +25,6 @@ impl SharedGpu {
 
 pub struct Screen {
     pub stage: Arc<Stage>,
-    pub gpu: Arc<Gpu>,
     pub renderer: Renderer,
     window: RenderState,
     drawn: Option<Drawn>,
@@ -39,11 +38,11 @@ struct Drawn {
 }
 
 impl Screen {
-    /// Uploads the stage, and draws one pixel of `view` so that its pipelines are ready.
+    /// Uploads the stage, and makes the pipelines that `view` needs.
     pub fn new(gpu: Arc<Gpu>, window: RenderState, stage: Arc<Stage>, view: &View) -> Result<Self> {
-        let mut renderer = Renderer::new(gpu.clone(), stage.clone())?;
-        renderer.draw(view, UVec2::ONE, &Highlight::default())?;
-        Ok(Self { renderer, stage, gpu, window, drawn: None })
+        let renderer = Renderer::new(gpu, stage.clone())?;
+        renderer.warm_up(view)?;
+        Ok(Self { renderer, stage, window, drawn: None })
     }
 
     /// Draws only if something has changed.

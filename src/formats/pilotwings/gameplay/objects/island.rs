@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::{Sort, Thing, disc, read_area, read_measure, read_pose};
+use super::{Prop, Sort, Thing, disc, read_area, read_measure, read_pose};
 use crate::asset::scene::MarkerShape;
 use crate::bytes::{Reader, Result};
 use crate::formats::pilotwings::gameplay::{read_named, read_point};
@@ -39,37 +39,39 @@ fn sound(r: &mut Reader) -> Result<Option<Thing>> {
     let is_line = r.u32("flags")? & IS_LINE != 0;
     r.in_hex();
     r.part("is_line", is_line);
-    Ok(if is_line { Thing::line(start, end) } else { Thing::at(position, MarkerShape::Point) })
+    Ok(Some(if is_line { Thing::line(start, end) } else { Thing::at(position, MarkerShape::Point) }))
 }
 
 fn wind_object(r: &mut Reader) -> Result<Option<Thing>> {
     let position = read_point(r, "position")?;
-    read_named(r, "type", &["windsock", "turbine", "windsock"])?;
+    let variant = read_named(r, "type", &["windsock", "turbine", "windsock"])?;
     r.skip("padding", 3)?;
-    Ok(Thing::at(position, MarkerShape::Point))
+    let props = [Prop::Windsock { is_jointed: true }, Prop::Turbine, Prop::Windsock { is_jointed: false }];
+    Ok(Some(Thing {
+        prop: props.get(usize::from(variant)).copied(),
+        ..Thing::at(position, MarkerShape::Point)
+    }))
 }
 
 fn pad_site(r: &mut Reader) -> Result<Option<Thing>> {
     let pose =
         (read_point(r, "position")?, Quat::from_rotation_z(read_measure(r, ("heading", "In radians."))?));
     r.skip(("junk", "The game fills these in."), 8)?;
-    Ok(Thing::posed(pose, disc(PAD_RADIUS)))
+    Ok(Some(Thing::posed(pose, disc(PAD_RADIUS)).drawn_as(Prop::PadSite)))
 }
 
 fn toy(r: &mut Reader) -> Result<Option<Thing>> {
     let position = read_point(r, ("position", "Picks the placed model here, which the game then animates."))?;
     r.skip("unknown_0x0c", 4)?;
-    Ok(Thing::at(position, MarkerShape::Point))
+    Ok(Some(Thing::at(position, MarkerShape::Point)))
 }
 
 /// An upright ring that the pilot passes through.
 fn read_gate(r: &mut Reader) -> Result<Option<Thing>> {
     let position = read_point(r, "position")?;
     let rotation = Quat::from_rotation_z(read_measure(r, ("heading", "In degrees."))?.to_radians());
-    Ok(Thing::posed(
-        (position, rotation),
-        MarkerShape::Ring { axis: Vec3::Y, radius: read_measure(r, "radius")? },
-    ))
+    let shape = MarkerShape::Ring { axis: Vec3::Y, radius: read_measure(r, "radius")? };
+    Ok(Some(Thing::posed((position, rotation), shape)))
 }
 
 fn terrain_switch(r: &mut Reader) -> Result<Option<Thing>> {
@@ -77,8 +79,9 @@ fn terrain_switch(r: &mut Reader) -> Result<Option<Thing>> {
     r.skip("padding", 3)?;
     let gate = read_gate(r)?;
     r.i32("area_in_front")?;
+    r.f32("unknown_0x1c")?;
     r.i32(("area_behind", "-1 for none."))?;
-    r.skip("unknown_0x20", 8)?;
+    r.f32("unknown_0x24")?;
     r.vec3(("shift", "Added to the pilot's position."))?;
     Ok(gate)
 }
@@ -92,6 +95,6 @@ fn audio_switch(r: &mut Reader) -> Result<Option<Thing>> {
 
 fn star(r: &mut Reader) -> Result<Option<Thing>> {
     let pose = read_pose(r)?;
-    read_area(r)?;
-    Ok(Thing::posed(pose, MarkerShape::Sphere { radius: STAR_RADIUS }))
+    let star = Thing::posed(pose, MarkerShape::Sphere { radius: STAR_RADIUS }).drawn_as(Prop::Star);
+    Ok(Some(Thing { area: read_area(r)?, ..star }))
 }

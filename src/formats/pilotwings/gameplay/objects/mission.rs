@@ -2,9 +2,11 @@
 
 use glam::Vec3;
 
-use super::{Sort, Thing, disc, read_area, read_cylinder, read_degrees, read_measure, read_pose};
+use super::{
+    Prop, Ring, Sort, Thing, Turn, disc, read_area, read_cylinder, read_degrees, read_measure, read_pose,
+};
 use crate::asset::scene::MarkerShape;
-use crate::bytes::{Reader, Result, guess};
+use crate::bytes::{Label, Reader, Result, Role, guess};
 use crate::formats::pilotwings::gameplay::{read_named, read_point};
 
 const RING_RADII: [f32; 5] = [7.5, 10.0, 12.5, 17.5, 25.0];
@@ -22,22 +24,25 @@ pub static SORTS: [Sort; 16] = [
     Sort { tag: *b"LSTP", name: "runway", plural: "Runways", record_bytes: 0x24, colour: [255, 255, 255, 255], read: runway },
     Sort { tag: *b"RNGS", name: "ring", plural: "Rings", record_bytes: 0x84, colour: [255, 214, 51, 255], read: ring },
     Sort { tag: *b"BALS", name: "balloon", plural: "Balloons", record_bytes: 0x68, colour: [255, 130, 200, 255], read: balloon },
-    Sort { tag: *b"TARG", name: "target", plural: "Missile targets", record_bytes: 0x20, colour: [255, 80, 80, 255], read: target },
+    Sort { tag: *b"TARG", name: "target", plural: "Missile targets", record_bytes: 0x20, colour: [255, 80, 80, 255], read: |r| target(r, |variant| Prop::MissileTarget { variant }) },
     Sort { tag: *b"HPAD", name: "hover pad", plural: "Hover pads", record_bytes: 0x40, colour: [90, 240, 230, 255], read: hover_pad },
     Sort { tag: *b"BTGT", name: "ball goal", plural: "Ball goals", record_bytes: 0x1C, colour: [190, 255, 90, 255], read: ball_goal },
     Sort { tag: *b"PHTS", name: "photo subject", plural: "Photo subjects", record_bytes: 0x14, colour: [255, 255, 255, 255], read: photo_subject },
     Sort { tag: *b"FALC", name: "robot's domain", plural: "Robot's domains", record_bytes: 0xAC, colour: [200, 140, 255, 255], read: domain },
     Sort { tag: *b"SDFM", name: "SDFM", plural: "SDFM records", record_bytes: 0x4C, colour: [255, 255, 255, 255], read: |r| r.skip("unknown", 0x4C).map(|()| None) },
-    Sort { tag: *b"CNTG", name: "cannon target", plural: "Cannon targets", record_bytes: 0x1C, colour: [255, 80, 80, 255], read: target },
+    Sort { tag: *b"CNTG", name: "cannon target", plural: "Cannon targets", record_bytes: 0x1C, colour: [255, 80, 80, 255], read: |r| target(r, |variant| Prop::CannonTarget { variant }) },
     Sort { tag: *b"HOPD", name: "hopper goal", plural: "Hopper goals", record_bytes: 0x20, colour: [190, 255, 90, 255], read: hopper_goal },
     Sort { tag: *b"OBSV", name: "observation point", plural: "Observation points", record_bytes: 0x10, colour: [200, 200, 200, 255], read: observation_point },
 ];
 
 fn thermal(r: &mut Reader) -> Result<Option<Thing>> {
-    let thing = Thing::at(read_point(r, "position")?, read_cylinder(r)?);
-    read_area(r)?;
-    r.several::<_, 4>(guess("lift", "How the lift varies."), Reader::f32)?;
-    Ok(thing)
+    let (position, (shape, size), area) = (read_point(r, "position")?, read_cylinder(r)?, read_area(r)?);
+    let lift = r.several::<_, 4>(
+        guess("lift", "How the lift varies. The third also turns the model."),
+        Reader::f32,
+    )?;
+    let prop = Prop::Thermal { size, radians_per_second: lift[2] };
+    Ok(Some(Thing { area, ..Thing::at(position, shape).drawn_as(prop) }))
 }
 
 fn wind(r: &mut Reader) -> Result<Option<Thing>> {
@@ -45,17 +50,18 @@ fn wind(r: &mut Reader) -> Result<Option<Thing>> {
         (read_point(r, ("start", "A sphere's centre, or one end of a cylinder."))?, read_point(r, "end")?);
     let box_pose = (read_point(r, ("centre", "Of a box."))?, read_degrees(r)?);
     let size = read_point(r, ("size", "Of a box."))?.abs();
-    read_area(r)?;
+    let area = read_area(r)?;
     r.vec3("wind")?;
     let radius = read_measure(r, "radius")?;
     let shape = read_named(r, "shape", &["sphere", "cylinder", "box"])?;
     r.u8(guess("fall_off", "How the wind weakens towards the edge."))?;
     r.skip("padding", 2)?;
-    Ok(match shape {
+    let thing = match shape {
         0 => Thing::at(start, MarkerShape::Sphere { radius }),
         1 => Thing::at(start, MarkerShape::Cylinder { top: end - start, radius }),
         _ => Thing::posed(box_pose, MarkerShape::Box { min: -size / 2.0, max: size / 2.0 }),
-    })
+    };
+    Ok(Some(Thing { area, ..thing }))
 }
 
 fn start(r: &mut Reader) -> Result<Option<Thing>> {
@@ -65,15 +71,15 @@ fn start(r: &mut Reader) -> Result<Option<Thing>> {
     r.u8(("airborne", "0 for a start on the ground."))?;
     r.skip("padding", 3)?;
     r.f32(("fuel", "From 0 to 1."))?;
-    Ok(Thing::posed(pose, MarkerShape::Arrow { to: START_ARROW }))
+    Ok(Some(Thing::posed(pose, MarkerShape::Arrow { to: START_ARROW })))
 }
 
 fn landing_pad(r: &mut Reader) -> Result<Option<Thing>> {
     let position = read_point(r, ("position", "The game moves the pad to the island's nearest pad site."))?;
     r.skip("unknown_0x0c", 0x20)?;
-    r.u8("type")?;
+    let variant = r.u8("type")?;
     r.skip("padding", 3)?;
-    Ok(Thing::at(position, disc(NOMINAL_RADIUS)))
+    Ok(Some(Thing::at(position, disc(NOMINAL_RADIUS)).drawn_as(Prop::LandingPad { variant })))
 }
 
 fn runway(r: &mut Reader) -> Result<Option<Thing>> {
@@ -82,7 +88,7 @@ fn runway(r: &mut Reader) -> Result<Option<Thing>> {
     r.u8(("valid", "Whether this test may land here."))?;
     r.skip("padding", 3)?;
     r.f32("alignment_tolerance")?;
-    Ok(thing)
+    Ok(Some(thing))
 }
 
 /// A count, padding and room for five indices.
@@ -101,41 +107,51 @@ fn read_successors(
 
 fn ring(r: &mut Reader) -> Result<Option<Thing>> {
     let pose = read_pose(r)?;
-    read_area(r)?;
+    let area = read_area(r)?;
     r.u8("unknown_0x1c")?;
     let mut leads_to = read_successors(r, "unlock_count", 2, "unlocks")?;
+    let unlocks_others = !leads_to.is_empty();
     leads_to.extend(read_successors(r, "timed_count", 3, "starts_timed")?);
     r.u8("points")?;
     r.u8("untimed")?;
     r.skip("padding", 2)?;
     r.f32("seconds_allowed")?;
-    let radius = RING_RADII.get(usize::from(r.u8("size")?)).copied();
+    let size = r.u8("size")?;
+    let radius = RING_RADII.get(usize::from(size)).copied();
     match radius {
         Some(radius) => r.means(|| format!("radius {radius}")),
         None => r.warn("rings come in sizes 0 to 4"),
     }
-    r.u8("active_at_start")?;
+    let is_chained = r.u8("active_at_start")? == 0 || unlocks_others;
     r.skip("padding", 2)?;
-    r.f32("orbit_rate")?;
-    r.f32("orbit_distance")?;
-    r.text(("orbit_axis", "x, y, z, or n for none."), 1)?;
+    let (orbit_rate, orbit_distance) = (r.f32("orbit_rate")?, r.f32("orbit_distance")?);
+    // The game halves the angle of the orbit.
+    let orbit = read_turn(r, "orbit_axis", orbit_rate / 2.0)?;
     r.skip("padding", 3)?;
-    r.several::<_, 3>("spin_rates", Reader::f32)?;
-    r.text(("spin_axis", "x, y, z, or n for none."), 1)?;
-    r.u8("unknown_0x71")?;
-    read_named(r, "kind", &["normal", "bonus (a guess)", "invisible", "goal"])?;
+    let [spin_rate, ..] = r.several::<_, 3>("spin_rates", Reader::f32)?;
+    let spin = read_turn(r, "spin_axis", spin_rate)?;
+    let label = Label::from(("unknown_0x71", "If set, the ring counts from either side."));
+    let is_two_way = r.u8(label.role(Role::Known))? != 0;
+    let kind = read_named(r, "kind", &["normal", "bonus (a guess)", "invisible", "goal"])?;
     r.skip("padding", 1)?;
     r.text("name", 16)?;
     let shape = MarkerShape::Ring { axis: Vec3::Y, radius: radius.unwrap_or(NOMINAL_RADIUS) };
-    Ok(Thing::posed(pose, shape).map(|thing| Thing { leads_to, ..thing }))
+    let prop = Prop::Ring(Ring { size, kind, is_chained, is_two_way, orbit, orbit_distance, spin });
+    Ok(Some(Thing { leads_to, area, ..Thing::posed(pose, shape).drawn_as(prop) }))
+}
+
+fn read_turn(r: &mut Reader, name: &'static str, radians_per_second: f32) -> Result<Option<Turn>> {
+    let letter = r.text((name, "x, y, z, or n for none."), 1)?;
+    let axis = ["x", "y", "z"].iter().position(|it| *it == letter);
+    Ok(axis.map(|axis| Turn { axis: Vec3::AXES[axis], radians_per_second }))
 }
 
 fn balloon(r: &mut Reader) -> Result<Option<Thing>> {
     let position = read_point(r, "position")?;
     r.skip("unknown_0x0c", 12)?;
-    read_area(r)?;
+    let area = read_area(r)?;
     r.skip("unknown_0x1c", 4)?;
-    read_named(r, "colour", &["orange", "green", "blue"])?;
+    let colour = read_named(r, "colour", &["orange", "green", "blue"])?;
     r.u8(("splits", "Whether popping it leaves smaller ones."))?;
     r.skip("unknown_0x22", 14)?;
     let radius = read_measure(r, "scale")?;
@@ -144,36 +160,36 @@ fn balloon(r: &mut Reader) -> Result<Option<Thing>> {
     r.f32("drag")?;
     r.f32("gravity")?;
     r.skip("unknown_0x44", 0x24)?;
-    Ok(Thing::at(position, MarkerShape::Sphere { radius }))
+    let prop = Prop::Balloon { colour, scale: radius };
+    Ok(Some(Thing { area, ..Thing::at(position, MarkerShape::Sphere { radius }).drawn_as(prop) }))
 }
 
 /// For missiles and for the cannon.
-fn target(r: &mut Reader) -> Result<Option<Thing>> {
+fn target(r: &mut Reader, prop: fn(u8) -> Prop) -> Result<Option<Thing>> {
     let pose = read_pose(r)?;
-    r.u8("type")?;
+    let prop = prop(r.u8("type")?);
     r.rest("unknown_0x19");
-    Ok(Thing::posed(pose, MarkerShape::Ring { axis: Vec3::Y, radius: NOMINAL_RADIUS }))
+    Ok(Some(Thing::posed(pose, MarkerShape::Ring { axis: Vec3::Y, radius: NOMINAL_RADIUS }).drawn_as(prop)))
 }
 
 fn hover_pad(r: &mut Reader) -> Result<Option<Thing>> {
     let pose = read_pose(r)?;
-    read_area(r)?;
-    read_named(r, "type", &["large", "normal"])?;
+    let area = read_area(r)?;
+    let prop = Prop::HoverPad { is_large: read_named(r, "type", &["large", "normal"])? == 0 };
     r.u8("points")?;
     r.skip("padding", 2)?;
     r.f32("fuel_given")?;
     let leads_to = read_successors(r, "next_count", 3, "next")?;
     r.u8("active_at_start")?;
     r.skip("padding", 3)?;
-    Ok(Thing::posed(pose, disc(NOMINAL_RADIUS)).map(|thing| Thing { leads_to, ..thing }))
+    Ok(Some(Thing { leads_to, area, ..Thing::posed(pose, disc(NOMINAL_RADIUS)).drawn_as(prop) }))
 }
 
 fn ball_goal(r: &mut Reader) -> Result<Option<Thing>> {
     let position = read_point(r, "position")?;
-    read_area(r)?;
-    let shape = read_cylinder(r)?;
+    let (area, (shape, size)) = (read_area(r)?, read_cylinder(r)?);
     r.skip("unknown_0x18", 4)?;
-    Ok(Thing::at(position, shape))
+    Ok(Some(Thing { area, ..Thing::at(position, shape).drawn_as(Prop::BallGoal { size }) }))
 }
 
 fn photo_subject(r: &mut Reader) -> Result<Option<Thing>> {
@@ -191,18 +207,19 @@ fn domain(r: &mut Reader) -> Result<Option<Thing>> {
     r.u8("robot_starts_here")?;
     r.skip("unknown_0x11", 7)?;
     r.several::<_, 37>(("unknown_tuning", "Values that shape the robot's behaviour."), Reader::f32)?;
-    Ok(thing)
+    Ok(Some(thing))
 }
 
 fn hopper_goal(r: &mut Reader) -> Result<Option<Thing>> {
     r.skip("unknown_0x00", 4)?;
     let position = read_point(r, "position")?;
     r.skip("unknown_0x10", 4)?;
-    let shape = read_cylinder(r)?;
+    let (shape, size) = read_cylinder(r)?;
     r.skip("unknown_0x1c", 4)?;
-    Ok(Thing::at(position, shape))
+    Ok(Some(Thing::at(position, shape).drawn_as(Prop::HopperGoal { size })))
 }
 
 fn observation_point(r: &mut Reader) -> Result<Option<Thing>> {
-    Ok(Thing::at(read_point(r, "position")?, MarkerShape::Sphere { radius: read_measure(r, "radius")? }))
+    let position = read_point(r, "position")?;
+    Ok(Some(Thing::at(position, MarkerShape::Sphere { radius: read_measure(r, "radius")? })))
 }
