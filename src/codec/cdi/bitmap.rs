@@ -136,10 +136,16 @@ impl Bitmap {
         Frame::on_demand(Area::of_size(self.size), move || Ok(self.picture()?.into()))
     }
 
-    /// The picture with its palette.
+    /// The picture with its palette. It is decoded when it is shown.
     pub fn raster(&self) -> Result<Raster> {
+        limits::PICTURE_PIXELS.check(u64::from(self.size.x) * u64::from(self.size.y))?;
         let palette = self.palette.clone().filter(|_| self.coding.colour_count().is_some());
-        Ok(Raster { palette, ..Raster::still(self.picture()?) })
+        Ok(Raster {
+            canvas: self.size,
+            frames: vec![self.clone().into_frame()],
+            palette,
+            ..Raster::default()
+        })
     }
 
     /// The palette index of each pixel.

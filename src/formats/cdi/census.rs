@@ -8,6 +8,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use smol_str::SmolStr;
 
+use super::damage;
 use super::sector::{Damage, Layout, StreamId, Subheader, Type, user_data_label};
 use super::sectors::Sectors;
 use crate::bytes::{ErrorKind, Label, Layer, Pieces, Reader, Result, Severity, Span, cache};
@@ -97,7 +98,7 @@ impl Census {
     pub fn payload(&self, name: impl Into<SmolStr>, indices: &[usize]) -> Layer {
         let mut pieces = Pieces::default();
         indices.iter().for_each(|index| pieces.push(&self.user_data(*index)));
-        pieces.into_layer(name)
+        damage::with_gaps_checked(pieces.into_layer(name), self, indices)
     }
 
     /// Records every sector. `is_claimed` tells those whose payload a node or layer accounts for.
@@ -114,23 +115,20 @@ impl Census {
         });
     }
 
-    /// Reports each run of sectors that are damaged alike, and gives how many sectors are.
-    pub fn report_damage(&self, r: &mut Reader, owner: &str, severity: impl Fn(Damage) -> Severity) -> usize {
-        let mut next = 0;
-        for run in self.chunk_by(|left, right| left.damage == right.damage) {
-            let (first, last) = (next, next + run.len() - 1);
+    /// Each run of sectors within `range` that are damaged alike.
+    pub fn damaged_runs(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, Damage)> {
+        let mut next = range.start;
+        self[range].chunk_by(|left, right| left.damage == right.damage).filter_map(move |run| {
             next += run.len();
-            if let Some(damage) = run[0].damage {
-                let which = if first == last {
-                    format!("sector {first}")
-                } else {
-                    format!("sectors {first} to {last}")
-                };
-                let span = self.sectors.part(first..next).span;
-                r.report(severity(damage), Some(span), format_args!("{which} of {owner}: {damage}"));
-            }
+            Some((next - run.len()..next, run[0].damage?))
+        })
+    }
+
+    pub fn report_damage(&self, r: &mut Reader, owner: &str, severity: impl Fn(Damage) -> Severity) {
+        for (run, damage) in self.damaged_runs(0..self.len()) {
+            let message = damage::describe(&run, owner, damage);
+            r.report(severity(damage), Some(self.sectors.part(run).span), message);
         }
-        self.iter().filter(|sector| sector.damage.is_some()).count()
     }
 }
 

@@ -6,12 +6,19 @@ use crate::asset::{Asset, Choice, Kind, Palette};
 use crate::bytes::{Reader, Result, Span};
 use crate::codec::cdi::Bitmap;
 use crate::codec::cdi::palette::{self, Shape};
-use crate::formats::{Candidate, Content, Context, Identity, Place};
+use crate::formats::{Candidate, Content, Context, Identity, Place, text};
 
-/// A file that is one palette and says so by its shape.
+/// A file that is one palette and says so by its shape, or else a `.pal` of up to 256 triples.
 pub fn probe(candidate: &Candidate) -> Option<Identity> {
-    let shape =
-        Shape::of(candidate.head).filter(|it| *it != Shape::Triples || candidate.extension() == "PAL")?;
+    let head = candidate.head;
+    // Paint programs write palettes as text and as RIFF files under the same extension.
+    let is_triples = (6..=768).contains(&head.len())
+        && head.len().is_multiple_of(3)
+        && !head.starts_with(b"RIFF")
+        && !text::looks_like_text(head);
+    let shape = Shape::of(head)
+        .or(is_triples.then_some(Shape::Triples))
+        .filter(|it| *it != Shape::Triples || candidate.extension() == "PAL")?;
     Some(Stored { span: candidate.bytes.all(), shape }.identity())
 }
 

@@ -4,26 +4,15 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::census::Census;
-use super::file::{File, Stored};
-use super::image::{Image, Track, bare, chd, cue};
+use super::file::{self, File, Stored};
+use super::image::{Container, Image, Track, chd};
 use super::inventory::Inventory;
 use super::sector::{Damage, LEAD_IN, Layout, disc_time};
 use super::sound;
 use super::volume::{self, Label, Standard, Volume};
 use crate::asset::{Asset, Kind};
-use crate::bytes::{self, Field, Layer, Reader, Result, Severity, Value};
-use crate::formats::{Content, Context, Entry, Identity, Tree};
-
-#[derive(Clone, Copy)]
-pub enum Container {
-    Cue,
-    Chd,
-    /// Sectors and nothing else. A cue sheet beside it lists the same files.
-    Bare {
-        stride: usize,
-        has_cue: bool,
-    },
-}
+use crate::bytes::{self, Field, Layer, Reader, Result, Severity, Span, Value};
+use crate::formats::{Content, Context, Entry, Identity, Place, Tree};
 
 pub struct Disc {
     file: Layer,
@@ -40,20 +29,11 @@ struct Opened {
 
 impl Disc {
     pub fn identity(file: &Layer, container: Container) -> Identity {
-        let type_name = match container {
-            Container::Cue => "CUE",
-            Container::Chd => "CHD",
-            Container::Bare { .. } => "disc",
-        };
-        Identity::new(Kind::Container, type_name, Self { file: file.clone(), container })
+        Identity::new(Kind::Container, container.type_name(), Self { file: file.clone(), container })
     }
 
     fn open(&self, r: &mut Reader, cx: &Context) -> Result<Opened> {
-        let image = match self.container {
-            Container::Cue => cue::read(r, &self.file, cx.place),
-            Container::Chd => chd::read(r, &self.file),
-            Container::Bare { stride, .. } => bare::read(r, self.file.all(), stride),
-        }?;
+        let image = self.container.read(r, &self.file, cx.place)?;
         let Some(Volume { label, listed, structures }) = r.attempt(|r| volume::read(r, &image)).flatten()
         else {
             return Ok(Opened { image, ..Opened::default() });
@@ -79,7 +59,25 @@ impl Content for Disc {
     }
 
     fn mirrors_sibling(&self) -> bool {
-        matches!(self.container, Container::Bare { has_cue: true, .. })
+        matches!(self.container, Container::CloneCd { has_cue: true })
+    }
+
+    fn companions(&self, place: &dyn Place) -> Vec<Layer> {
+        self.container.data_files(&self.file, place)
+    }
+
+    /// The tracks as Redump splits them, or the one image of a DVD.
+    fn dump_files(&self, cx: &mut Context) -> Result<Vec<(String, Layer)>> {
+        if let Container::Bare { .. } = self.container {
+            return Ok(Vec::new());
+        }
+        let image = self.container.read(&mut Reader::new(&self.file, false), &self.file, cx.place)?;
+        let is_iso = matches!(&image.tracks[..], [only] if only.sectors.layout == Layout::Cooked);
+        let named = |(number, stored): &(u32, Span)| {
+            let name = if is_iso { "ISO image".to_owned() } else { format!("Track {number:02}") };
+            (name.clone(), stored.to_layer(name))
+        };
+        image.loss.map_or_else(|| Ok(image.ripped.iter().map(named).collect()), Err)
     }
 
     fn children(&self, cx: &mut Context) -> Result<Vec<Entry>> {
@@ -87,20 +85,21 @@ impl Content for Disc {
         cx.progress.check()?;
         let Opened { image, files, label, .. } = opened.unwrap_or_default();
         let (mut tree, mut repeats) = (Tree::default(), HashMap::new());
-        let mut add = |file: File| {
+        let mut listed = Vec::new();
+        for extents in file::by_file(&files) {
+            let File { folders, record, .. } = &extents[0];
             // Layers of one name and extent are one layer, which the budget would charge only once.
-            let name = &file.record.name;
-            let layer_name =
-                match repeats.entry((name.clone(), file.record.block)).and_modify(|it| *it += 1).or_insert(1)
-                {
-                    1 => name.clone(),
-                    repeat => format!("{name}~{repeat}"),
-                };
-            let entry = Entry { name: name.as_str().into(), ..file.entry(&layer_name) };
-            (tree.insert(file.folders.iter().map(String::as_str), entry), file)
-        };
-        let files: Vec<_> =
-            files.into_iter().map(&mut add).filter(|(_, it)| !it.record.is_directory).collect();
+            let name = &record.name;
+            let layer_name = match repeats.entry((name, record.block)).and_modify(|it| *it += 1).or_insert(1)
+            {
+                1 => name.clone(),
+                repeat => format!("{name}~{repeat}"),
+            };
+            let entry = Entry { name: name.as_str().into(), ..file::entry(extents, &layer_name) };
+            let path = tree.insert(folders.iter().map(String::as_str), entry);
+            listed
+                .extend(extents.iter().filter(|_| !record.is_directory).map(|it| (path.clone(), it.clone())));
+        }
         let mut entries = tree.into_entries();
         for track in &image.tracks {
             let name = format!("track-{:02}", track.number);
@@ -115,7 +114,8 @@ impl Content for Disc {
         }
         if label.is_some() && image.tracks.iter().any(|it| !it.is_audio && it.sectors.layout.has_subheader())
         {
-            let census = Entry::derived("census", Identity::new(Kind::Table, "census", Inventory { files }));
+            let census =
+                Entry::derived("census", Identity::new(Kind::Table, "census", Inventory { files: listed }));
             entries.push(Entry { caption: Some("what each file's sectors hold".to_owned()), ..census });
         }
         Ok(entries)
@@ -130,6 +130,13 @@ impl Content for Disc {
         for File { record, .. } in opened.files.iter().filter(|file| file.holds_the_label()) {
             let message = format!("{:?} overlaps the disc's label, and opens only as bytes", record.name);
             r.report(Severity::Warning, Some(record.span.clone()), message);
+        }
+        for last in file::by_file(&opened.files).filter_map(<[File]>::last).filter(|it| it.record.continues) {
+            let message = format!("{:?} goes on in an extent that is not listed next", last.record.name);
+            r.report(Severity::Error, Some(last.record.span.clone()), message);
+        }
+        if let Container::Chd = self.container {
+            chd::verify(r, cx, &self.file)?;
         }
         let claims = opened.claims();
         for track in &opened.image.tracks {
@@ -164,7 +171,7 @@ impl Opened {
                 .into_iter()
                 .filter(|(_, text)| !text.is_empty())
                 .for_each(|(name, text)| cx.fact(name, text));
-            cx.fact("Files", self.files.iter().filter(|file| !file.record.is_directory).count());
+            cx.fact("Files", file::by_file(&self.files).filter(|it| !it[0].record.is_directory).count());
             if is_green_book && data.is_some_and(|track| track.sectors.layout == Layout::Cooked) {
                 let message = "this image keeps 2048 bytes of each sector, so it has lost the subheaders (channels, \
                     codings, record ends) and the last 276 bytes of every Form 2 sector. Ordinary files are whole; \
@@ -173,9 +180,10 @@ impl Opened {
             }
         } else if let Some(track) = data {
             let span = track.sectors.sector(volume::LABEL_BLOCK as usize);
+            r.depends_on(&span);
             r.report(Severity::Error, Some(span), "block 16 holds no disc label, so no files can be listed");
         }
-        if let Some(end) = tracks.last().map(|track| track.blocks().end) {
+        if let Some(end) = tracks.last().filter(|track| track.is_placed).map(|track| track.blocks().end) {
             let is_cd = data.is_none_or(|track| track.sectors.layout != Layout::Cooked);
             cx.fact(
                 "Sectors",
@@ -209,7 +217,9 @@ impl Opened {
         if track.is_audio || self.label.is_none() {
             let pregap = if track.is_audio { track.pregap } else { 0 };
             if pregap > 0 {
-                r.add(Field::new("padding_pregap", track.sectors.part(0..pregap).span, "bytes", Value::None));
+                let span = track.sectors.part(0..pregap).span;
+                r.depends_on(&span);
+                r.add(Field::new("padding_pregap", span, "bytes", Value::None));
             }
             r.member("sectors", &track.sectors.part(pregap..usize::MAX).span);
             return Ok(());
@@ -266,6 +276,8 @@ fn read_unclaimed(r: &mut Reader, cx: &Context, track: &Track, blocks: Range<i64
     if blocks.is_empty() {
         return Ok(());
     }
+    // A damaged hunk or block is a fault of the image file, wherever it lies.
+    r.depends_on(&sectors.span);
     if sectors.layout == Layout::Cooked {
         r.add(Field::new(
             ("unknown_blocks", "Blocks that no file holds."),
@@ -277,8 +289,10 @@ fn read_unclaimed(r: &mut Reader, cx: &Context, track: &Track, blocks: Range<i64
     }
     let census = Census::of(&sectors, cx.progress)?;
     census.record(r, ("unlisted", "Sectors that no file holds, such as the message area."), |_| false);
-    // Silence and audio tracks have no sync pattern, and an image without its cue sheet does not mark them.
-    let severity = |damage| if damage == Damage::NoSync { Severity::Note } else { Severity::Error };
-    census.report_damage(r, &format!("the unlisted stretch at block {}", blocks.start), severity);
+    // Pressed discs have filler that no drive can read, and an image without its cue sheet does not mark its
+    // audio tracks. Neither costs any data.
+    let severity = |damage| if damage == Damage::Unreadable { Severity::Error } else { Severity::Note };
+    let owner = format!("the stretch at block {} that belongs to no file", blocks.start);
+    census.report_damage(r, &owner, severity);
     Ok(())
 }

@@ -15,7 +15,9 @@ use crate::jobs::Progress;
 
 /// How many sectors are looked at to tell an ordinary file from a real-time one.
 const SAMPLED_SECTORS: usize = 8;
+const MOST_EXTENTS: usize = 1024;
 
+/// One directory record. A file of several extents has one for each.
 #[derive(Clone)]
 pub struct File {
     pub folders: Vec<String>,
@@ -89,7 +91,7 @@ impl File {
         matches!(self.stored, Stored::Plain(_)) && self.blocks().contains(&LABEL_BLOCK)
     }
 
-    pub fn entry(&self, name: &str) -> Entry {
+    fn entry(&self, name: &str) -> Entry {
         let Record { size, block, .. } = &self.record;
         match &self.stored {
             Stored::Nothing if self.record.is_directory => Entry::folder(name, Vec::new()),
@@ -99,18 +101,47 @@ impl File {
                 Entry { caption: (*size > 0).then(|| "past the end of the image".to_owned()), ..empty }
             }
             Stored::Plain(sectors) if self.holds_the_label() => {
-                Entry::known(name, sectors.plain(name, *size), Identity::unknown())
+                Entry::known(name, sectors.checked_payload(name, FORM_1_BYTES, *size), Identity::unknown())
             }
-            Stored::Plain(sectors) => Entry::file(name, sectors.plain(name, *size)),
-            Stored::Library(sectors) => Entry::file(name, sectors.payload(name, FORM_2_BYTES, u64::MAX)),
+            Stored::Plain(sectors) => Entry::file(name, sectors.checked_payload(name, FORM_1_BYTES, *size)),
+            Stored::Library(sectors) => {
+                Entry::file(name, sectors.checked_payload(name, FORM_2_BYTES, u64::MAX))
+            }
             Stored::RealTime(sectors) => {
-                let sectors = sectors.named(name);
+                let sectors = sectors.named(name).checked(&self.record.name);
                 let bytes = sectors.span.layer.clone();
                 Entry::known(name, bytes, RealTimeFile { sectors, record: Some((*block, *size)) }.identity())
             }
             Stored::CdAudio(samples) => Entry { is_derived: true, ..sound::cd_audio(name, samples.clone()) },
         }
     }
+}
+
+/// The extents of each file. ISO 9660 needs several for a file of 4 GiB or more.
+pub fn by_file(files: &[File]) -> impl Iterator<Item = &[File]> {
+    let is_continued = |left: &File, right: &File| {
+        let are_files = !left.record.is_directory && !right.record.is_directory;
+        left.record.continues
+            && are_files
+            && (&left.folders, &left.record.name) == (&right.folders, &right.record.name)
+    };
+    files.chunk_by(is_continued).flat_map(|extents| extents.chunks(MOST_EXTENTS))
+}
+
+/// Joins the extents, as far as the first that is not whole: the bytes after it would have wrong offsets.
+pub fn entry(extents: &[File], name: &str) -> Entry {
+    if let [only] = extents {
+        return only.entry(name);
+    }
+    let mut pieces = Pieces::default();
+    for (index, extent) in extents.iter().enumerate() {
+        extent.entry(&format!("extent {index} of {name}")).bytes.inspect(|bytes| pieces.push(&bytes.all()));
+        if extent.shortfall().is_some() {
+            break;
+        }
+    }
+    let identity = extents.iter().any(File::holds_the_label).then(Identity::unknown);
+    Entry { identity, ..Entry::file(name, pieces.into_layer(name)) }
 }
 
 /// Goes by the subheaders of a few sectors. File numbers say nothing: discs differ in how they use them.

@@ -23,7 +23,7 @@ const COLUMNS: [&str; 9] = [
 ];
 
 pub struct Inventory {
-    /// Each with its path from the disc.
+    /// Each extent, with its file's path from the disc.
     pub files: Vec<(String, File)>,
 }
 
@@ -92,7 +92,7 @@ impl Content for Inventory {
                 is_flagged: tally.damaged > 0 || file.shortfall().is_some(),
             });
         }
-        cx.fact("Files", self.files.len());
+        cx.fact("Files", self.files.chunk_by(|left, right| left.0 == right.0).count());
         cx.fact("Payload", format!("{} bytes; the directory says {}", total.payload, total.directory_size));
         cx.fact("Padding", format!("{} % of {} sectors", percent(total.empty, total.sectors), total.sectors));
         cx.verdict(

@@ -1,6 +1,6 @@
 //! Files that hold nothing but sectors: a disc without its cue sheet, or one real-time file.
 
-use super::{Declared, FRAME_BYTES, Image, SEARCH_BYTES, data_sectors, first_sync, origin_of, riff_data};
+use super::{Declared, FRAME_BYTES, Image, SEARCH_BYTES, data_sectors, first_sync, origin_of, riff_chunk};
 use crate::bytes::{Reader, Result, Span};
 use crate::formats::Candidate;
 use crate::formats::cdi::sector::{FORM_1_BYTES, Layout, RAW_BYTES, SYNC};
@@ -14,7 +14,9 @@ pub enum Found {
 pub fn find(candidate: &Candidate) -> Option<Found> {
     let (head, all) = (candidate.head, candidate.bytes.all());
     if head.starts_with(b"RIFF") && head.get(8..12) == Some(b"CDXA") {
-        return data_sectors(&riff_data(candidate.bytes).ok()?, RAW_BYTES).ok().map(Found::RealTimeFile);
+        return data_sectors(&riff_chunk(candidate.bytes, b"data").ok()?, RAW_BYTES)
+            .ok()
+            .map(Found::RealTimeFile);
     }
     let is_blank = head.iter().all(|byte| *byte == head[0]);
     if (is_blank || memchr::memmem::find(head, &SYNC).is_some())
@@ -49,13 +51,20 @@ fn find_raw(all: &Span) -> Option<Found> {
     is_file.then_some(Found::RealTimeFile(sectors))
 }
 
-/// Whether most of the first sectors start with a subheader, twice. Runs of one byte do too, and do not count.
+/// Whether most of the first sectors start with a subheader, twice.
+///
+/// So does any pattern that repeats, such as the empty lines of a run-length picture. Those do not count.
 fn has_subheaders(sectors: &Sectors) -> bool {
+    let is_telling = |index: &usize| {
+        sectors.subheader(*index).is_some_and(|it| {
+            let stored = [it.file, it.channel, it.submode, it.coding];
+            let is_pattern =
+                stored[..2] == stored[2..] || sectors.peek(*index, 4).is_some_and(|next| next == stored[..]);
+            it.is_valid() && it.submode >= 8 && it.submode != it.channel && !is_pattern
+        })
+    };
     let count = sectors.len().min(16);
-    let subheaders = (0..count).filter_map(|index| sectors.subheader(index));
-    let telling =
-        subheaders.filter(|it| it.is_valid() && it.submode >= 8 && it.submode != it.channel).count();
-    2 * telling > count
+    2 * (0..count).filter(is_telling).count() > count
 }
 
 pub fn read(r: &mut Reader, stored: Span, stride: usize) -> Result<Image> {

@@ -1,132 +1,146 @@
-//! The frames of a CHD, decompressed a hunk at a time.
+//! The hunks of a CHD: the `chd` crate's map and codecs, and the checksum of each hunk.
+//!
+//! The crate's own reader is not used, because each thread would need one with its own copy of the map.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use chd::Chd;
-use chd::map::{CompressionTypeV5, MapEntry};
+use chd::codecs::{
+    CdFlacCodec, CdLzmaCodec, CdZlibCodec, CdZstdCodec, CodecImplementation, HuffmanCodec, LzmaCodec,
+    RawFlacCodec, ZlibCodec, ZstdCodec,
+};
+use chd::header::{CodecType, Header};
+use chd::map::{CompressionTypeV5, Map, MapEntry};
+use crc_fast::CrcAlgorithm;
 use parking_lot::Mutex;
-use rayon::prelude::*;
 
-use crate::bytes::cache::Store;
-use crate::bytes::{Error, ErrorKind, Layer, LayerId, Ranges, Region, Result, Source, Stream};
+use crate::bytes::cache::Weigh;
+use crate::bytes::{Error, Layer, Result};
+use crate::formats::blocks::{self, BlockTable, Fault, Geometry};
 use crate::jobs::contain_panic;
 
-/// Reads of at least this many hunks are spread over the cores.
-const PARALLEL_HUNKS: usize = 8;
+const MAP_ENTRY_BYTES: usize = 12;
 
-/// Apart from the general cache, which a whole disc passing through would empty.
-static RECENT: LazyLock<Store<(LayerId, u32)>> = LazyLock::new(|| Store::new(16 << 20));
+type Codec = Box<dyn CodecImplementation + Send>;
 
-pub fn frames(file: &Layer) -> Result<Layer> {
-    let decoder = open(file)?;
-    let mut hunks: Vec<Hunk> = Vec::with_capacity(decoder.map().len());
-    for (number, entry) in (0..).zip(decoder.map().iter()) {
-        let stored = |offset: u64, len: u32| Hunk { number, stored: offset..offset + u64::from(len) };
-        hunks.push(match entry {
-            MapEntry::V5Compressed(it)
-                if matches!(it.hunk_type(), Ok(CompressionTypeV5::CompressionSelf)) =>
-            {
-                let original = hunks.get(it.block_offset() as usize).cloned();
-                original.ok_or_else(|| {
-                    Error::damaged(format!("hunk {number} repeats one that does not precede it"))
-                })?
-            }
-            MapEntry::V5Compressed(it) => stored(it.block_offset(), it.block_size()),
-            MapEntry::V5Uncompressed(it) if it.block_offset() != 0 => {
-                stored(it.block_offset(), it.block_size())
-            }
-            _ => stored(0, 0),
-        });
+pub struct Hunks {
+    header: Header,
+    geometry: Geometry,
+    map: Map,
+    /// An uncompressed CHD does not store its hunks of zeros, which count as repeats of the first.
+    first_blank: Option<u64>,
+    /// For each of the header's codecs, those that no thread is using.
+    idle: [Mutex<Vec<Codec>>; 4],
+}
+
+/// The crate asserts what it assumes of its input, so a panic in it is damage too.
+fn attempt<T>(work: impl FnOnce() -> chd::Result<T>) -> Result<T, Fault> {
+    contain_panic(work).ok().and_then(Result::ok).ok_or(Fault::Invalid)
+}
+
+fn new_codec(kind: Option<CodecType>, hunk_bytes: u32) -> chd::Result<Codec> {
+    fn boxed<C: CodecImplementation + Send + 'static>(hunk_bytes: u32) -> chd::Result<Codec> {
+        Ok(Box::new(C::new(hunk_bytes)?))
     }
-    let stored: Ranges = hunks.iter().map(|hunk| hunk.stored.clone()).collect();
-    let hull = stored.hull().unwrap_or(0..0);
-    let (len, hunk_bytes) = (decoder.header().logical_bytes(), decoder.header().hunk_size().into());
-    let source = Frames { file: file.clone(), hunks, hunk_bytes, idle: Mutex::new(vec![decoder]) };
-    Ok(Layer::derive("CHD frames", len, vec![file.span(hull.start, hull.end - hull.start).clipped()], source))
-}
-
-fn open(file: &Layer) -> Result<Chd<Stream>> {
-    attempt("the hunk map", || Chd::open(file.stream(), None))
-}
-
-/// The decompressors assert what they assume of their input, so a panic in them is damage too.
-fn attempt<T>(subject: &str, work: impl FnOnce() -> chd::Result<T>) -> Result<T> {
-    let failure =
-        |cause: &dyn std::fmt::Display| Error::damaged(format!("{subject} cannot be decompressed: {cause}"));
-    contain_panic(work).map_err(|_| failure(&"invalid data"))?.map_err(|error| failure(&error))
-}
-
-#[derive(Clone)]
-struct Hunk {
-    /// Its own number, or that of the hunk which it repeats.
-    number: u32,
-    stored: Range<u64>,
-}
-
-struct Frames {
-    file: Layer,
-    hunks: Vec<Hunk>,
-    hunk_bytes: u64,
-    /// One decompressor for each thread that has read at the same time as another.
-    idle: Mutex<Vec<Chd<Stream>>>,
-}
-
-impl Frames {
-    fn decompress(&self, hunk: &Hunk) -> Result<Vec<u8>> {
-        let stored = self.file.span(hunk.stored.start, hunk.stored.end - hunk.stored.start);
-        let idle = self.idle.lock().pop();
-        let mut decoder = idle.map_or_else(|| open(&self.file), Ok)?;
-        let mut output = decoder.get_hunksized_buffer();
-        let subject = format!("hunk {}", hunk.number);
-        let result =
-            attempt(&subject, || decoder.hunk(hunk.number)?.read_hunk_in(&mut Vec::new(), &mut output));
-        self.idle.lock().push(decoder);
-        // The decompressor does not tell a file that has vanished from one that is damaged.
-        let unreadable = || stored.read().err().filter(|error| error.kind() == ErrorKind::Io);
-        result.map(|_| output).map_err(|error| unreadable().unwrap_or(error).at(stored.clipped()))
+    match kind {
+        Some(CodecType::ZLibV5) => boxed::<ZlibCodec>(hunk_bytes),
+        Some(CodecType::LzmaV5) => boxed::<LzmaCodec>(hunk_bytes),
+        Some(CodecType::FlacV5) => boxed::<RawFlacCodec>(hunk_bytes),
+        Some(CodecType::ZstdV5) => boxed::<ZstdCodec>(hunk_bytes),
+        Some(CodecType::HuffV5) => boxed::<HuffmanCodec>(hunk_bytes),
+        Some(CodecType::ZLibCdV5) => boxed::<CdZlibCodec>(hunk_bytes),
+        Some(CodecType::LzmaCdV5) => boxed::<CdLzmaCodec>(hunk_bytes),
+        Some(CodecType::FlacCdV5) => boxed::<CdFlacCodec>(hunk_bytes),
+        Some(CodecType::ZstdCdV5) => boxed::<CdZstdCodec>(hunk_bytes),
+        _ => Err(chd::Error::UnsupportedFormat),
     }
+}
 
-    /// `target` lies within one hunk.
-    fn read_part(&self, start: u64, target: &mut [u8]) -> Result<()> {
-        let hunk = self.hunks.get((start / self.hunk_bytes) as usize);
-        let hunk = hunk.ok_or_else(|| Error::damaged("the hunk map is shorter than the disc"))?;
-        let bytes = RECENT.get((self.file.id(), hunk.number), || self.decompress(hunk))?;
-        target.copy_from_slice(&bytes[(start % self.hunk_bytes) as usize..][..target.len()]);
+fn is_blank(entry: &MapEntry) -> bool {
+    matches!(entry, MapEntry::V5Uncompressed(it) if it.block_offset() == 0)
+}
+
+fn repeated(entry: &MapEntry) -> Option<u64> {
+    let MapEntry::V5Compressed(entry) = entry else { return None };
+    matches!(entry.hunk_type(), Ok(CompressionTypeV5::CompressionSelf)).then(|| entry.block_offset())
+}
+
+impl Hunks {
+    fn run_codec(&self, slot: usize, stored: &[u8], output: &mut [u8]) -> Result<(), Fault> {
+        let (kind, hunk_bytes) = (self.header.codecs()[slot], self.header.hunk_size());
+        let idle = self.idle[slot].lock().pop();
+        let mut codec = idle.map_or_else(|| attempt(|| new_codec(kind, hunk_bytes)), Ok)?;
+        attempt(|| codec.decompress(stored, output))?;
+        self.idle[slot].lock().push(codec);
         Ok(())
     }
 }
 
-impl Source for Frames {
-    fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
-        let aligned = start.next_multiple_of(self.hunk_bytes);
-        let (first, rest) = buffer.split_at_mut(buffer.len().min((aligned - start) as usize));
-        let mut parts = vec![(start, first)];
-        parts.extend(
-            (aligned..).step_by(self.hunk_bytes as usize).zip(rest.chunks_mut(self.hunk_bytes as usize)),
-        );
-        parts.retain(|(_, target)| !target.is_empty());
-        if parts.len() < PARALLEL_HUNKS {
-            return parts.into_iter().try_for_each(|(start, target)| self.read_part(start, target));
+impl Weigh for Hunks {
+    fn weight(&self) -> usize {
+        // A codec keeps a hunk or two in its buffers.
+        self.map.len() * MAP_ENTRY_BYTES + 8 * self.geometry.block_bytes as usize
+    }
+}
+
+impl BlockTable for Hunks {
+    const NOUN: &str = "hunk";
+
+    fn load(file: &Layer) -> Result<Self> {
+        let header = attempt(|| Header::try_read_header(&mut file.stream())).map_err(|_| {
+            Error::damaged("the header has a wrong length or names an unknown codec").at(file.span(8, 24))
+        })?;
+        let geometry = Geometry::new(header.logical_bytes(), header.hunk_size().into())?;
+        let map = attempt(|| Map::try_read_map(&header, file.stream()))
+            .map_err(|_| Error::damaged("the hunk map is damaged, and nothing can be read without it"))?;
+        for (number, entry) in (0..).zip(map.iter()) {
+            let is_stored_earlier = |original: u64| {
+                original < number
+                    && map.get_entry(original as usize).is_some_and(|it| repeated(&it).is_none())
+            };
+            if !repeated(&entry).is_none_or(is_stored_earlier) {
+                return Err(Error::damaged(format!(
+                    "hunk {number} repeats one that is not stored before it"
+                )));
+            }
         }
-        parts.into_par_iter().try_for_each(|(start, target)| self.read_part(start, target))
+        let first_blank = map.iter().position(|entry| is_blank(&entry)).map(|number| number as u64);
+        Ok(Self { header, geometry, map, first_blank, idle: Default::default() })
     }
 
-    fn up(&self, ranges: &Ranges) -> Vec<Region> {
-        let numbers =
-            ranges.iter().flat_map(|it| it.start / self.hunk_bytes..it.end.div_ceil(self.hunk_bytes));
-        vec![Region::new(
-            &self.file,
-            numbers.filter_map(|it| Some(self.hunks.get(it as usize)?.stored.clone())),
-        )]
+    fn geometry(&self) -> Geometry {
+        self.geometry
     }
 
-    fn down(&self, region: &Region) -> Ranges {
-        let touched = (0..).zip(&self.hunks).filter(|(_, hunk)| region.ranges.overlaps(hunk.stored.clone()));
-        touched.map(|(number, _)| number * self.hunk_bytes..(number + 1) * self.hunk_bytes).collect()
+    fn original(&self, number: u64) -> u64 {
+        let entry = self.map.get_entry(number as usize);
+        entry.and_then(|it| if is_blank(&it) { self.first_blank } else { repeated(&it) }).unwrap_or(number)
     }
 
-    fn is_exact(&self) -> bool {
-        false
+    fn stored(&self, number: u64) -> Range<u64> {
+        let (start, len) = match self.map.get_entry(number as usize).filter(|entry| !is_blank(entry)) {
+            Some(MapEntry::V5Compressed(it)) => (it.block_offset(), it.block_size()),
+            Some(MapEntry::V5Uncompressed(it)) => (it.block_offset(), it.block_size()),
+            _ => (0, 0),
+        };
+        start..start + u64::from(len)
+    }
+
+    fn decompress(&self, number: u64, stored: &[u8], output: &mut [u8]) -> Result<usize, Fault> {
+        let Some(MapEntry::V5Compressed(entry)) = self.map.get_entry(number as usize) else {
+            blocks::copy(stored, output);
+            return Ok(output.len());
+        };
+        match entry.hunk_type() {
+            Ok(CompressionTypeV5::CompressionType0) => self.run_codec(0, stored, output)?,
+            Ok(CompressionTypeV5::CompressionType1) => self.run_codec(1, stored, output)?,
+            Ok(CompressionTypeV5::CompressionType2) => self.run_codec(2, stored, output)?,
+            Ok(CompressionTypeV5::CompressionType3) => self.run_codec(3, stored, output)?,
+            Ok(CompressionTypeV5::CompressionNone) if stored.len() == output.len() => {
+                output.copy_from_slice(stored);
+            }
+            _ => return Err(Fault::Invalid),
+        }
+        let is_intact = crc_fast::checksum(CrcAlgorithm::Crc16Ibm3740, output) == u64::from(entry.hunk_crc());
+        if is_intact { Ok(output.len()) } else { Err(Fault::WrongChecksum) }
     }
 }

@@ -31,6 +31,26 @@ pub fn screen_start(stored: &[u8]) -> Option<usize> {
     (pixels.is_ascii() && resembles_picture(pixels, SCREEN.x as usize)).then_some(start)
 }
 
+fn fits_screen(line: &run_length::Line) -> bool {
+    line.is_good(SCREEN.x as usize)
+}
+
+/// Whether a file of `len` bytes that starts so is worth reading for [`is_run_length_screen`].
+pub fn may_start_run_length_screen(head: &[u8], len: u64) -> bool {
+    const TRIED_LINES: usize = 8;
+    len <= (PAL_HEIGHT * (SCREEN.x as usize + 2) + FORM_2_BYTES) as u64
+        && run_length::lines(head).take(TRIED_LINES).take_while(fits_screen).count() == TRIED_LINES
+}
+
+/// Whether the bytes are exactly the lines of one screen, not all empty, and then only zeros.
+pub fn is_run_length_screen(stored: &[u8]) -> bool {
+    let lines: Vec<_> = run_length::lines(stored).take(PAL_HEIGHT + 1).take_while(fits_screen).collect();
+    let filler = &stored[lines.last().map_or(0, |line| line.bytes.end)..];
+    [SCREEN.y as usize, PAL_HEIGHT].contains(&lines.len())
+        && lines.iter().any(|line| line.explicit > 0)
+        && filler.iter().all(|byte| *byte == 0)
+}
+
 /// `None` if the bytes show no sign of being a picture.
 ///
 /// With a label to go by, anything but noise passes; without one, lines must resemble their neighbours.

@@ -10,13 +10,21 @@ use crate::asset::{Asset, Choice, Kind, Palette};
 use crate::bytes::{Bytes, Field, Layer, Reader, Result, Severity, Span, Value, guess};
 use crate::codec::cdi::{Bitmap, Coding};
 use crate::formats::cdi::colours::{self, Chosen, Display, Offer, Stored};
-use crate::formats::{Content, Context, Identity, Place};
+use crate::formats::{Candidate, Content, Context, Identity, Place};
 
 /// A longer record is a film or an archive, and only its start is looked at.
 const LONGEST_BYTES: u64 = 2 << 20;
 
 /// The palettes of a file's data records, by sector.
 pub type Palettes = Arc<BTreeMap<usize, Offer>>;
+
+/// A file that is one screen of RL7 and nothing else.
+pub fn probe(candidate: &Candidate) -> Option<Identity> {
+    let all = candidate.bytes.all();
+    let is_screen = inference::may_start_run_length_screen(candidate.head, all.len)
+        && inference::is_run_length_screen(&all.read().ok()?);
+    is_screen.then(|| StreamPicture::identity(&all, Some(Coding::Rl7), None))
+}
 
 pub struct StreamPicture {
     record: Span,
@@ -109,7 +117,7 @@ impl StreamPicture {
             self.palette.as_ref().map(|stored| ("In the record".to_owned(), stored.palette())).or(before);
         let mut offers: Vec<Offer> = palettes.values().cloned().collect();
         if own.is_none() {
-            offers.extend(real_time_file(cx.place).into_iter().flat_map(colours::offers_beside));
+            offers.extend(colours::offers_beside(real_time_file(cx.place).unwrap_or(cx.place)));
         }
         match colours::choose(cx, own.as_ref().map(|(label, _)| label.as_str()), &offers, count)? {
             Chosen::Own => own.map(|(_, palette)| palette).transpose(),

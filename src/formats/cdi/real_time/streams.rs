@@ -103,14 +103,18 @@ impl Source {
         let bytes = self
             .census
             .payload(id.to_string() + &name[format!("{}-{}", id.channel, id.holds.name()).len()..], &sectors);
+        let head = bytes.head(5).unwrap_or_default();
+        let mpeg = mpeg_version(&head).or(id.is_mpeg().then_some(1));
         let coding = id.coding_name().filter(|_| id.holds == Type::Audio || !self.is_animated);
+        let coding = mpeg.map(|_| "MPEG".to_owned()).or(coding);
         let caption =
             coding.into_iter().chain([counted(sectors.len(), "sector")]).collect::<Vec<_>>().join(", ");
         let records = self.cut(id, &bytes, records);
-        let starts_library = bytes.head(4).is_ok_and(|magic| magic == b"BOLT"[..]);
         let identity = match &records[..] {
-            _ if id.is_mpeg() => Some(Identity::new(Kind::Data, "MPEG", Mpeg(bytes.all()))),
-            _ if starts_library => None,
+            _ if let Some(version) = mpeg => {
+                Some(Identity::new(Kind::Data, "MPEG", Mpeg { packs: bytes.all(), version }))
+            }
+            _ if head.starts_with(b"BOLT") => None,
             [only] => self.identify(id, only),
             _ => {
                 let sound = self.sound(id, &bytes.all());
@@ -235,12 +239,24 @@ impl Content for Records {
     }
 }
 
-struct Mpeg(Span);
+/// A Super Video CD labels its streams with a coding that means nothing, so the first pack header decides.
+fn mpeg_version(head: &[u8]) -> Option<u8> {
+    match head {
+        [0, 0, 1, 0xBA, 0x20..=0x2F, ..] => Some(1),
+        [0, 0, 1, 0xBA, 0x40..=0x7F, ..] => Some(2),
+        _ => None,
+    }
+}
+
+struct Mpeg {
+    packs: Span,
+    version: u8,
+}
 
 impl Content for Mpeg {
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
-        r.add(Field::new(("packs", "MPEG-1 system packs."), self.0.clone(), "bytes", Value::None));
-        cx.fact("Coding", "MPEG-1; the raw export plays in a video player");
+        r.add(Field::new(("packs", "MPEG system packs."), self.packs.clone(), "bytes", Value::None));
+        cx.fact("Coding", format!("MPEG-{}; the raw export plays in a video player", self.version));
         Ok(Asset::None)
     }
 }

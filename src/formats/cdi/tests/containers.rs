@@ -58,8 +58,9 @@ fn a_cue_names_its_file_in_utf_8_or_latin_1() {
 
 #[test]
 fn a_data_file_is_walked_once_however_its_cue_spells_it() {
-    let (bin, _folder) = opened(&[("DISC.BIN", &BIN), ("disc.cue", CUE.as_bytes())]);
-    assert!(Place::identity(&bin).content.mirrors_sibling());
+    let (bin, folder) = opened(&[("DISC.BIN", &BIN), ("disc.cue", CUE.as_bytes())]);
+    assert_eq!(times_walked(&folder, "tcanim.toc"), 1);
+    assert_has_the_files(&bin, &EXPECTED);
 }
 
 #[test]

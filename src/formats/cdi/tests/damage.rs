@@ -58,6 +58,57 @@ fn a_damaged_hunk_costs_only_its_sectors() {
     assert_eq!(bytes(&disc.at("help.rtf")), bytes(&demo().at("help.rtf")));
 }
 
+#[test]
+fn whatever_lies_on_a_damaged_sector_says_so() {
+    let mut bin = BIN.to_vec();
+    bin[33 * RAW_BYTES + 30] ^= 1;
+    let sound = (ANIMS_BLOCK..).find(|block| bin[block * RAW_BYTES + 18] & 4 != 0).unwrap();
+    bin[sound * RAW_BYTES + 100] ^= 1;
+    let (disc, _folder) = with_cue(&bin);
+    assert!(problems(&disc.at("cdi_merlin"), Severity::Error).contains("sector 0 of cdi_merlin: the EDC"));
+    let wanted = format!("sector {} of anims.rtf: the EDC", sound - ANIMS_BLOCK);
+    let (loose, _folder) = opened(&[("anims.rtf", &bytes(&disc.at("anims.rtf")))]);
+    for node in [disc.at("tcanim.toc/0"), disc.at("anims.rtf/15-audio-00/0"), loose.at("15-audio-00")] {
+        let errors = problems(&node, Severity::Error);
+        assert!(errors.contains(&wanted) && errors.lines().count() == 1, "{node:?}: {errors}");
+    }
+    for path in ["abstract.txt", "tcanim.toc/1", "anims.rtf/15-audio-00/1", "anims.rtf/15-video/0"] {
+        assert_eq!(problems(&disc.at(path), Severity::Error), "", "{path}");
+    }
+}
+
+#[test]
+fn a_stream_says_that_it_has_lost_a_sector() {
+    let mut bin = BIN.to_vec();
+    let sound = (ANIMS_BLOCK..).filter(|block| bin[block * RAW_BYTES + 18] & 4 != 0).nth(1).unwrap();
+    bin[sound * RAW_BYTES..][..RAW_BYTES].fill(0x20);
+    let (disc, _folder) = with_cue(&bin);
+    let errors = problems(&disc.at("anims.rtf/15-audio-00/0"), Severity::Error);
+    assert!(errors.contains("the sync pattern is missing, so part of this stream may be lost"), "{errors}");
+    assert_eq!(problems(&disc.at("anims.rtf/15-audio-00/1"), Severity::Error), "");
+}
+
+#[test]
+fn unreadable_filler_is_only_a_note() {
+    let mut bin = build::raw(&build::iso());
+    bin[3 * RAW_BYTES + 16..4 * RAW_BYTES].fill(0x55);
+    let (disc, _folder) = opened(&[("disc.bin", &bin)]);
+    assert_eq!(disc.problems_below(Severity::Warning), [""; 0]);
+    assert!(
+        problems(&disc, Severity::Note)
+            .contains("sector 3 of the stretch at block 0 that belongs to no file")
+    );
+}
+
+#[test]
+fn a_damaged_first_hunk_does_not_cost_the_disc() {
+    let mut chd = bytes(&demo()).to_vec();
+    chd[demo().decoded().field("hunks").span.start as usize + 20] ^= 1;
+    let (disc, _folder) = opened(&[("disc.chd", &chd)]);
+    assert!(problems(&disc, Severity::Error).contains("hunk 0 of disc.chd"));
+    assert_eq!(bytes(&disc.at("help.rtf")), bytes(&demo().at("help.rtf")));
+}
+
 fn chunk(tag: &[u8], body: &[u8]) -> Vec<u8> {
     [tag, &(body.len() as u32).to_be_bytes(), body, &vec![0; body.len() % 2]].concat()
 }

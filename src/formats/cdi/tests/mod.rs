@@ -1,8 +1,13 @@
 //! Whole discs, against values from an independent implementation.
 
+mod build;
 mod containers;
+mod cues;
 mod damage;
+mod images;
+mod loose;
 mod merlin;
+mod modules;
 mod sampler;
 
 use std::sync::LazyLock;
@@ -14,9 +19,9 @@ use super::census::Census;
 use super::image::chd;
 use super::real_time::RealTimeFile;
 use super::sector::{Layout, RAW_BYTES};
-use crate::asset::{Asset, Picture, Sound, Table, Timeline};
+use crate::asset::{Asset, Picture, Settings, Sound, Table, Timeline};
 use crate::bytes::{Bytes, Reader, Severity};
-use crate::formats::Place;
+use crate::formats::{Context, Place};
 use crate::jobs::Progress;
 use crate::library::{Document, Node};
 use crate::testing::{folder_of, in_repository, json, open, sha256};
@@ -94,6 +99,23 @@ fn fact(document: &Document, start: &str) -> String {
 fn problems(node: &Node, severity: Severity) -> String {
     let problems = node.decoded().problems.clone().into_iter().filter(|it| it.severity == severity);
     problems.map(|problem| format!("{problem}\n")).collect()
+}
+
+fn names(node: &Node) -> Vec<String> {
+    node.children(&Progress::default()).unwrap().iter().map(|child| child.name().to_owned()).collect()
+}
+
+/// How many nodes of this name a walk of the folder meets.
+fn times_walked(folder: &TempDir, name: &str) -> usize {
+    let nodes = open(folder.path()).descendants(&Progress::default()).unwrap();
+    nodes.iter().filter(|node| node.name() == name).count()
+}
+
+/// What would be hashed for a dump database.
+fn dump(node: &Node) -> Vec<(String, Vec<u8>)> {
+    let (settings, progress) = (Settings::new(), Progress::default());
+    let files = Place::identity(node).content.dump_files(&mut Context::new(node, &settings, &progress));
+    files.unwrap().into_iter().map(|(name, layer)| (name, layer.all().read().unwrap().into())).collect()
 }
 
 fn each(list: &Value) -> impl Iterator<Item = &Value> {

@@ -81,6 +81,14 @@ fn loose_pictures_and_palettes_match() {
 
 #[test]
 #[ignore = "needs ../shared"]
+fn a_real_bare_rl7_picture_opens_with_the_palette_beside_it() {
+    let picture = real("nobelia-logo.rl7.bin").decoded_with(&[("palette", "nobelia.pal")]);
+    assert_eq!(picture.worst_problem(), None);
+    assert_eq!(picture_hash(&picture), expected()["nobelia-logo.rl7.bin"]["rgb_sha256"]);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
 fn traces_give_the_stored_indices_and_yuv_of_every_pixel() {
     let (expected, disc) = (expected(), real("sampler.img"));
     let loose = ["cdi_cl7.iff", "cdi_dyuv_each.iff"].map(|name| (real(name), &expected[name]));

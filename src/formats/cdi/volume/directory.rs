@@ -6,6 +6,8 @@ use super::Standard;
 use crate::bytes::{Reader, Result, Span, latin1};
 use crate::formats::cdi::sector::FORM_1_BYTES;
 
+/// Among the flags of ISO 9660.
+const MULTI_EXTENT: u8 = 0x80;
 const CD_AUDIO: u16 = 0x4000;
 const DIRECTORY: u16 = 0x8000;
 
@@ -17,6 +19,8 @@ pub struct Record {
     pub size: u64,
     pub is_directory: bool,
     pub is_cd_audio: bool,
+    /// Whether the file goes on in the next record.
+    pub continues: bool,
     /// The number that its sectors carry, if other files' sectors lie among them.
     pub interleaved_as: Option<u8>,
     pub span: Span,
@@ -48,6 +52,10 @@ impl Record {
             r.i8(if standard == Standard::Iso9660 { "time_zone" } else { "padding" })?;
             let flags = r.u8("flags")?;
             r.part("hidden", flags & 1 != 0);
+            let continues = standard == Standard::Iso9660 && flags & MULTI_EXTENT != 0;
+            if standard == Standard::Iso9660 {
+                r.part("multi_extent", continues);
+            }
             let interleave = r.tuple("interleave", ["taken", "skipped"], Reader::u8)?;
             standard.number(r, "volume_number", Reader::u16)?;
             let name_len = usize::from(r.u8("name_length")?);
@@ -65,6 +73,7 @@ impl Record {
                 size,
                 is_directory,
                 is_cd_audio: attributes & CD_AUDIO != 0,
+                continues,
                 interleaved_as,
                 span,
             })

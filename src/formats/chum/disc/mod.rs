@@ -1,16 +1,18 @@
 //! GameCube disc images: the header and the file table.
 
+mod gcz;
 mod packed;
 
 use std::rc::Rc;
 use std::sync::OnceLock;
 
+use encoding_rs::{Encoding, SHIFT_JIS, WINDOWS_1252};
 use nod::common::Format;
 use nod::read::DiscReader;
 
 use crate::asset::{Asset, Kind};
 use crate::bytes::limits::Limit;
-use crate::bytes::{Error, Field, Layer, Ranges, Reader, Result, Severity, Span, Value, latin1, limits};
+use crate::bytes::{Error, Field, Label, Layer, Ranges, Reader, Result, Severity, Span, Value, limits};
 use crate::formats::{Candidate, Content, Context, Entry, Identity, Tree};
 
 const GAMECUBE_MAGIC: u32 = 0xC233_9F3D;
@@ -18,6 +20,8 @@ const BOOT_BYTES: u64 = 0x440;
 const SETTINGS_BYTES: u64 = 0x2000;
 const ENTRY_BYTES: usize = 12;
 const LONGEST_NAME: usize = 255;
+/// In every region, as Dolphin has it: the American Pikmin has Japanese file names.
+const NAME_ENCODING: &Encoding = SHIFT_JIS;
 const FOLDER_PATH: Limit = Limit { name: "the length of a folder's path on a disc", max: 512 };
 
 pub fn probe(candidate: &Candidate) -> Option<Identity> {
@@ -45,6 +49,11 @@ impl Image {
 impl Content for Image {
     fn is_branch(&self) -> bool {
         true
+    }
+
+    fn dump_files(&self, _: &mut Context) -> Result<Vec<(String, Layer)>> {
+        let disc = self.disc()?;
+        Ok(if disc == self.file { Vec::new() } else { vec![("ISO image".to_owned(), disc)] })
     }
 
     fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
@@ -126,7 +135,9 @@ impl Contents {
         if magic != GAMECUBE_MAGIC {
             return Err(Error::unsupported("this is a Wii disc; only GameCube discs are read"));
         }
-        self.title = r.text("title", 0x3E0)?;
+        // The fourth letter of the id is the region.
+        let encoding = if self.game_id.as_bytes().get(3) == Some(&b'J') { SHIFT_JIS } else { WINDOWS_1252 };
+        self.title = read_text(r, "title", 0x3E0, encoding)?;
         r.skip("unknown_debug", 0x20)?;
         let program_at = hex(r, "program_offset")?;
         let (table_at, table_len) = (hex(r, "table_offset")?, r.u32("table_size")?);
@@ -154,8 +165,7 @@ impl Contents {
                 complain(format!("the name of entry {index} lies outside the table"));
                 continue;
             };
-            let stored = &stored[..stored.len().min(LONGEST_NAME)];
-            let name = latin1(&stored[..memchr::memchr(0, stored).unwrap_or(stored.len())]);
+            let name = text(&stored[..stored.len().min(LONGEST_NAME)], NAME_ENCODING);
             let folder = open_folders.last().map(|(path, _)| path.clone()).unwrap_or_default();
             if entry.is_folder {
                 FOLDER_PATH.check((folder.len() + name.len()) as u64)?;
@@ -196,6 +206,22 @@ fn hex(r: &mut Reader, name: &'static str) -> Result<u32> {
     r.u32(name).inspect(|_| r.in_hex())
 }
 
+/// Up to the first NUL.
+fn text(stored: &[u8], encoding: &'static Encoding) -> String {
+    let len = memchr::memchr(0, stored).unwrap_or(stored.len());
+    encoding.decode_without_bom_handling(&stored[..len]).0.into_owned()
+}
+
+fn read_text(
+    r: &mut Reader,
+    label: impl Into<Label>,
+    len: usize,
+    encoding: &'static Encoding,
+) -> Result<String> {
+    let text = text(r.peek().get(..len).unwrap_or_default(), encoding);
+    r.decoded(label, len, "text", text.as_str()).map(|()| text)
+}
+
 fn read_entry(r: &mut Reader) -> Result<TableEntry> {
     let is_folder = r.u8("is_folder")? != 0;
     let name_at = r.peek().iter().take(3).fold(0, |offset, byte| offset << 8 | usize::from(*byte));
@@ -208,7 +234,7 @@ fn read_entry(r: &mut Reader) -> Result<TableEntry> {
 fn read_names(r: &mut Reader) -> Result<()> {
     for index in 0usize.. {
         let Some(len) = memchr::memchr(0, r.peek()) else { break };
-        r.text(index, len + 1)?;
+        read_text(r, index, len + 1, NAME_ENCODING)?;
     }
     Ok(())
 }

@@ -95,6 +95,64 @@ fn a_trace_into_a_packed_image_ends_at_the_disc_offset() {
     }
 }
 
+/// As Dolphin writes it, with every other block stored as it is.
+fn gcz(disc: &[u8], block_bytes: usize) -> Vec<u8> {
+    let zlib = |bytes: &[u8]| {
+        let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+        std::io::Write::write_all(&mut encoder, bytes).unwrap();
+        encoder.finish().unwrap()
+    };
+    let (mut offsets, mut checksums, mut data) = (Vec::new(), Vec::new(), Vec::new());
+    for (number, block) in (0u64..).zip(disc.chunks(block_bytes)) {
+        let stored = if number % 2 == 1 { block.to_vec() } else { zlib(block) };
+        offsets.extend((data.len() as u64 | number << 63).to_le_bytes());
+        // A zlib stream ends with the Adler-32 of what it holds.
+        checksums.extend(zlib(&stored).iter().rev().take(4));
+        data.extend(stored);
+    }
+    let sizes = [0xB10B_C001, data.len() as u64, disc.len() as u64].map(u64::to_le_bytes).concat();
+    let blocks = [block_bytes, disc.len() / block_bytes].map(|it| (it as u32).to_le_bytes()).concat();
+    [sizes, blocks, offsets, checksums, data].concat()
+}
+
+#[test]
+fn a_gcz_opens_with_small_blocks_and_a_damaged_one_costs_only_its_file() {
+    let mut image = gcz(&sample_disc(), 0x4000);
+    let whole = opened(&[("game.gcz", &image)]);
+    assert_eq!(bytes_of(&whole.at("DATA/COVE.DGC")), sample_bytes("COVE.DGC"));
+    assert_sound(&whole);
+    let stored_block = memchr::memmem::find(&image, &sample_bytes("COVE.DGC")[0x4000..0x8000]).unwrap();
+    image[stored_block + 100] ^= 1;
+    let damaged = opened(&[("game.gcz", &image)]);
+    assert_reports(&damaged.at("DATA/COVE.DGC"), Severity::Error, "block 67 of game.gcz: the checksum");
+    assert_eq!(bytes_of(&damaged.at("DATA/COVE.NGC")), sample_bytes("COVE.NGC"));
+}
+
+#[test]
+fn a_damaged_block_in_the_middle_of_an_unknown_file_is_reported() {
+    let data: Vec<u8> = (0..3 << 20).map(|at: u32| (at % 251) as u8 * u8::from(at > 8)).collect();
+    let mut disc = gamecube_disc(&data, b"names");
+    disc[TABLE_AT + 4 * 12..][..13].copy_from_slice(b"DATA\0BULK.DAT");
+    let mut image = packed(disc, Format::Rvz);
+    assert_eq!(opened(&[("a.rvz", &image)]).at("DATA/BULK.DAT").decoded().worst_problem(), None);
+    let middle = image.len() * 2 / 3;
+    image[middle..][..600].fill(0xFF);
+    let damaged = opened(&[("a.rvz", &image)]);
+    assert_reports(&damaged.at("DATA/BULK.DAT"), Severity::Error, "the image is damaged at disc offset");
+}
+
+#[test]
+fn names_and_japanese_titles_are_shift_jis() {
+    let mut disc = sample_disc();
+    let stored = b"\x95\x5C\x83\x5C";
+    disc[TABLE_AT + 4 * 12..][..4].copy_from_slice(stored);
+    disc[0x20..0x24].copy_from_slice(stored);
+    disc[3] = b'J';
+    let image = opened(&[("game.iso", &disc)]);
+    assert_eq!(bytes_of(&image.at("表ソ/COVE.NGC")), sample_bytes("COVE.NGC"));
+    assert_eq!(fact(&image, "Title").unwrap(), "表ソern Cove");
+}
+
 #[test]
 fn a_container_cannot_state_any_block_size() {
     for (format, at) in [(Format::Ciso, 4), (Format::Gcz, 24), (Format::Rvz, 0x54), (Format::Wbfs, 8)] {
