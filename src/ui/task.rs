@@ -42,7 +42,8 @@ impl<T: Send + 'static> Task<T> {
         Self::finish_within(slot, MOMENT)
     }
 
-    fn finish_within(slot: &mut Option<Self>, patience: Duration) -> Option<Result<T>> {
+    /// [`Task::finish`] that waits.
+    pub fn finish_within(slot: &mut Option<Self>, patience: Duration) -> Option<Result<T>> {
         let result = slot.as_ref()?.0.wait(patience)?;
         *slot = None;
         Some(result.unwrap_or_else(|interrupted| Err(interrupted.into())))

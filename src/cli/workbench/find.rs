@@ -25,7 +25,7 @@ pub struct Find {
     /// Bytes, with ? for any digit: "4D 49 ?? 3?"
     #[arg(long, value_name = "BYTES")]
     hex: Option<String>,
-    /// Text, as Latin-1, UTF-8 or UTF-16
+    /// Text, as Windows-1252, UTF-8 or UTF-16
     #[arg(long, allow_hyphen_values = true)]
     text: Option<String>,
     /// A whole number, in both byte orders

@@ -1,12 +1,13 @@
 //! `assetscope notes`
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::asset::Settings;
 use crate::bytes::{Address, Error, Fragment, Result};
 use crate::cli::args::{address, open, open_all};
-use crate::cli::output::{Stdout, plain, warn, with_progress};
+use crate::cli::output::{Stdout, is_stdout, plain, warn, with_progress};
 use crate::jobs::Progress;
 use crate::library::Detail;
 use crate::library::workbench::Scalar;
@@ -37,7 +38,7 @@ pub enum Notes {
     },
     /// Write notes to a file that can be shared
     Export {
-        /// The file to write
+        /// The file to write, or - for standard output
         file: PathBuf,
         /// Only the notes on these folders, archives or assets
         #[arg(value_name = "ADDRESS", value_parser = address())]
@@ -91,16 +92,22 @@ impl Notes {
                 }
             }
             Self::Export { file, addresses, force } => {
-                if file.exists() && !force {
+                if !is_stdout(&file) && file.is_file() && !force {
                     return Err(Error::usage(format!("{} exists; --force replaces it", file.display())));
                 }
-                let mut chosen = notes::Notes::default();
+                // A note that is found on several assets is written once.
+                let (mut chosen, mut seen) = (Vec::new(), HashSet::new());
                 each_note(&store, &addresses, |note, _| {
-                    chosen.merge([note.clone()].into_iter().collect());
+                    chosen.extend(seen.insert(note.id.clone()).then(|| note.clone()));
                     Ok(())
                 })?;
-                chosen.write(&file)?;
-                warn(format_args!("notes written to {}: {}", file.display(), chosen.all().len()));
+                let chosen = notes::Notes::from_iter(chosen);
+                if is_stdout(&file) {
+                    out.json(&chosen.as_file())?;
+                } else {
+                    store.export(&chosen, &file)?;
+                    warn(format_args!("notes written to {}: {}", file.display(), chosen.all().len()));
+                }
             }
             Self::Import { file } => {
                 let theirs = notes::Notes::read(&file)?;

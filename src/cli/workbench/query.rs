@@ -1,15 +1,24 @@
 //! `assetscope query`
 
-use std::io::Write;
+use std::collections::HashMap;
+use std::io::{self, BufReader, BufWriter, Seek};
 use std::process::ExitCode;
 
-use crate::bytes::{Result, Value};
+use tempfile::SpooledTempFile;
+
+use crate::bytes::limits::Limit;
+use crate::bytes::{Error, Result, Value};
 use crate::cli::args::{FilterArgs, address, open_all};
 use crate::cli::output::{Stdout, warn, with_progress};
 use crate::export;
 use crate::library::Detail;
 use crate::library::workbench::notes::{Notes, Store};
-use crate::library::workbench::query::{self, Row, Sheet};
+use crate::library::workbench::query::{self, Columns, Counts, Row};
+
+/// Empty cells count, since a table of every field is nearly all commas.
+const TABLE_CELLS: Limit = Limit { name: "cells in one CSV table", max: 50_000_000 };
+const TABLE_BYTES_IN_MEMORY: usize = 32 << 20;
+const LINE_BYTES: usize = 256;
 
 /// Tabulate fields across every asset below an address, as CSV
 #[derive(clap::Args)]
@@ -54,24 +63,23 @@ impl Query {
             warn(format_args!("names from notes are not used: {error}"));
             Notes::default()
         });
-        // A CSV header has to name every column, so only JSON rows can be printed as they are found.
-        let is_streamed = self.json && self.count_by.is_empty();
-        let (mut out, mut sheet) = (Stdout::new(), Sheet::default());
-        let mut take = |row: Row| {
-            if is_streamed {
+        let (mut out, mut table) = (Stdout::new(), Table::new());
+        let mut counts = (!self.count_by.is_empty()).then(|| Counts::by_first(self.count_by.len()));
+        let mut take = |row: Row| match &mut counts {
+            Some(counts) => counts.push(row),
+            None if self.json => {
                 let cells = row.cells.iter().map(|cell| (&*cell.column, cell.value.clone()));
-                return out
-                    .json(&object([("address", row.address().as_str().into())].into_iter().chain(cells)));
+                out.json(&object([("address", row.address().as_str().into())].into_iter().chain(cells)))
             }
-            sheet.push(row);
-            Ok(())
+            None => table.push(row),
         };
         let outcome =
             with_progress("Querying", |progress| query.run(&roots, &filter, &notes, progress, &mut take))?;
-        if !self.count_by.is_empty() {
-            self.print_tally(&sheet, &mut out)?;
-        } else if !is_streamed {
-            out.write_all(&export::csv(&[&["address"], &sheet.columns()[..]].concat(), sheet.lines())?)?;
+        out.fail_if(!outcome.skipped.is_empty());
+        match counts {
+            Some(counts) => self.print_counts(&counts, &mut out)?,
+            None if self.json => {}
+            None => table.print(&mut out)?,
         }
         for glob in &outcome.unmatched {
             warn(format_args!("no field matches {glob}; `assetscope show` lists an asset's fields"));
@@ -79,23 +87,65 @@ impl Query {
         out.finish(super::report(&outcome.skipped))
     }
 
-    fn print_tally(&self, sheet: &Sheet, out: &mut Stdout) -> Result<()> {
-        let mut columns = sheet.columns_of_first(self.count_by.len());
-        let tallies = sheet.tally(&columns).into_iter();
-        let mut rows = tallies.map(|tally| [tally.values, vec![tally.count.into()]].concat());
-        columns.push("count");
+    fn print_counts(&self, counts: &Counts, out: &mut Stdout) -> Result<()> {
+        let columns = [counts.columns.headings(), vec!["count"]].concat();
+        let mut rows =
+            counts.tallies().into_iter().map(|tally| [tally.values, vec![tally.count.into()]].concat());
         if self.json {
             return rows.try_for_each(|row| out.json(&object(columns.iter().copied().zip(row))));
         }
-        Ok(out.write_all(&export::csv(&columns, rows)?)?)
+        write!(out, "{}", String::from_utf8_lossy(&export::csv(&columns, rows)?))
+    }
+}
+
+/// A CSV header has to name every column, so the rows wait here until the last has been found.
+struct Table {
+    columns: Columns,
+    /// A JSON value for each row: its address, and its cells by the number of their column.
+    rows: BufWriter<SpooledTempFile>,
+    row_count: u64,
+}
+
+impl Table {
+    fn new() -> Self {
+        let rows = BufWriter::new(tempfile::spooled_tempfile(TABLE_BYTES_IN_MEMORY));
+        Self { columns: Columns::default(), rows, row_count: 0 }
+    }
+
+    fn push(&mut self, mut row: Row) -> Result<()> {
+        let cells =
+            row.cells.iter_mut().map(|cell| (self.columns.number_of(cell), export::csv_cell(&cell.value)));
+        let cells: Vec<(usize, String)> = cells.collect();
+        self.row_count += 1;
+        let narrower = |error| Error::limit(format!("{error}; name fewer fields, or use --json"));
+        TABLE_CELLS.check(self.row_count * (self.columns.count() as u64 + 1)).map_err(narrower)?;
+        let address = export::csv_cell(&row.address().as_str().into());
+        let written = serde_json::to_writer(&mut self.rows, &(address, cells));
+        written.map_err(|error| Error::io("cannot keep the rows in a temporary file", error))
+    }
+
+    fn print(self, out: &mut Stdout) -> Result<()> {
+        let headings = [vec!["address"], self.columns.headings()].concat();
+        write!(out, "{}", String::from_utf8_lossy(&export::csv(&headings, [[]; 0])?))?;
+        let mut rows = self.rows.into_inner().map_err(io::Error::from)?;
+        rows.rewind()?;
+        for row in serde_json::Deserializer::from_reader(BufReader::new(rows)).into_iter() {
+            let (address, cells): (String, Vec<(usize, String)>) = row.map_err(io::Error::from)?;
+            let mut line = csv::WriterBuilder::new().buffer_capacity(LINE_BYTES).from_writer(Vec::new());
+            line.write_record([address].into_iter().chain(self.columns.spread(cells.into_iter())))
+                .map_err(io::Error::from)?;
+            line.flush()?;
+            write!(out, "{}", String::from_utf8_lossy(line.get_ref()))?;
+        }
+        Ok(())
     }
 }
 
 /// A key that is taken by another value, as by a field named `address`, gets a dot before it.
 fn object<'a>(cells: impl Iterator<Item = (&'a str, Value)>) -> Object {
-    let mut entries: Vec<(String, Value)> = Vec::new();
+    let (mut entries, mut positions) = (Vec::<(String, Value)>::new(), HashMap::new());
     for (key, value) in cells {
-        match entries.iter().find(|(taken, _)| taken == key) {
+        match entries.get(*positions.entry(key).or_insert(entries.len())) {
             Some((_, same)) if *same == value => {}
             Some(_) => entries.push((format!(".{key}"), value)),
             None => entries.push((key.to_owned(), value)),

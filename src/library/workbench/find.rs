@@ -79,7 +79,7 @@ impl Needle {
         Ok(Self(vec![Spelling { name: "bytes".into(), test: Test::Masked(bytes), value: None }]))
     }
 
-    /// As Latin-1, UTF-8 and both orders of UTF-16. Only the case of ASCII letters can be ignored.
+    /// As Windows-1252, UTF-8 and both orders of UTF-16. Only the case of ASCII letters can be ignored.
     pub fn text(text: &str, ignore_case: bool) -> Result<Self> {
         if text.is_empty() {
             return Err(Error::usage("give some text to look for"));
@@ -97,12 +97,12 @@ impl Needle {
                 text.encode_utf16().map(|unit| order(unit & mask(unit)).into_iter().zip(order(mask(unit))));
             Test::Masked(units.flatten().collect())
         };
-        let latin1: Option<Vec<u8>> = text.chars().map(|letter| u8::try_from(letter).ok()).collect();
+        let (eight_bit, _, is_unmappable) = encoding_rs::WINDOWS_1252.encode(text);
         let tests = [
             ("utf16be", (text.len() > 1).then(|| wide(u16::to_be_bytes))),
             ("utf16le", (text.len() > 1).then(|| wide(u16::to_le_bytes))),
             ("utf8", (!text.is_ascii()).then(|| narrow(text.into()))),
-            ("text", latin1.map(narrow)),
+            ("text", (!is_unmappable).then(|| narrow(eight_bit.into_owned()))),
         ];
         let spellings = tests.into_iter().filter_map(|(name, test)| {
             Some(Spelling { name: name.into(), test: test?, value: (name != "text").then(|| text.into()) })

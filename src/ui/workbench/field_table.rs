@@ -7,6 +7,7 @@ use egui::Ui;
 use super::listing::{Listing, optional};
 use super::search::{Scope, Search, short_address};
 use super::{plots, tabs_ui};
+use crate::bytes::limits::Limit;
 use crate::bytes::{Address, Value};
 use crate::library::workbench::notes::Notes;
 use crate::library::workbench::query::{Query, Row, Sheet, Tally, generalise};
@@ -15,6 +16,7 @@ use crate::ui::task::{Derived, Task};
 use crate::ui::theme::Icon;
 use crate::ui::{Action, Cx, widgets};
 
+const CELLS: Limit = Limit { name: "cells in the field table", max: 1_000_000 };
 const MOST_POINTS: usize = 20_000;
 const MOST_NEIGHBOURS: usize = 200;
 
@@ -125,7 +127,12 @@ impl FieldTable {
             Search::spawn(ctx, move |progress, sink| {
                 let (query, filter) =
                     (Query::new(&globs, &conditions)?, Filter::new(Vec::new(), types, &[])?);
-                Ok(query.run(&scope.nodes(&library)?, &filter, &notes, progress, sink)?.skipped)
+                let mut cells = 0;
+                let mut keep = |row: Row| {
+                    cells += row.cells.len() as u64;
+                    CELLS.check(cells).and_then(|()| sink(row))
+                };
+                Ok(query.run(&scope.nodes(&library)?, &filter, &notes, progress, &mut keep)?.skipped)
             })
         });
     }

@@ -1,10 +1,9 @@
 //! Recognising an asset again after it was moved, renamed, patched or put in another container.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::UnknownKeys;
 use crate::bytes::{Result, cache};
 use crate::jobs::Progress;
 use crate::library::Node;
@@ -37,6 +36,8 @@ pub struct Anchor {
     /// A digest of a loose file's full path, which shared notes should not reveal.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     location: Option<String>,
+    #[serde(flatten)]
+    unknown: UnknownKeys,
 }
 
 fn short_digest(parts: &[&[u8]]) -> String {
@@ -64,6 +65,7 @@ impl Anchor {
             members_sketch: Sketch::of_members(node)?,
             archive_sketch: archive.map(Sketch::of_members).transpose()?.unwrap_or_default(),
             location: location.map(|path| short_digest(&[path.as_os_str().as_encoded_bytes()])),
+            unknown: UnknownKeys::new(),
         })
     }
 
@@ -136,10 +138,16 @@ impl Sketch {
 
     /// From 0 to 1.
     fn likeness(&self, other: &Self) -> f32 {
-        let union: BTreeSet<&u32> = self.0.iter().chain(&other.0).collect();
-        let shared =
-            union.iter().take(SKETCH_HASHES).filter(|it| self.0.contains(it) && other.0.contains(it));
-        shared.count() as f32 / union.len().clamp(1, SKETCH_HASHES) as f32
+        // Both are sorted, so this goes through the smallest hashes of their union.
+        let (mut ours, mut theirs) = (self.0.iter().peekable(), other.0.iter().peekable());
+        let (mut union, mut shared) = (0, 0);
+        while union < SKETCH_HASHES
+            && let Some(least) = ours.peek().into_iter().chain(theirs.peek()).min().copied()
+        {
+            shared += usize::from(ours.next_if_eq(&least).is_some() & theirs.next_if_eq(&least).is_some());
+            union += 1;
+        }
+        shared as f32 / union.max(1) as f32
     }
 }
 

@@ -3,6 +3,7 @@
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
+use super::UnknownKeys;
 use crate::bytes::{FieldPath, Layer, Region, Role, Span, Trail};
 use crate::library::Document;
 
@@ -38,6 +39,8 @@ pub struct ByteRange {
     /// The bytes that were there, in hexadecimal.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     context: String,
+    #[serde(flatten)]
+    unknown: UnknownKeys,
 }
 
 /// The first layer that is more than a wrapper, so that offsets agree between byte orders.
@@ -73,7 +76,13 @@ impl Place {
             document.fields.holding(&span).and_then(|path| Some((document.fields.get(&path)?, path)));
         if let Some((field, path)) = holder.filter(|(field, _)| field.span.contains(&span)) {
             let offset = span.start - field.span.start;
-            let range = ByteRange { offset, size: span.len, layer: None, context: String::new() };
+            let range = ByteRange {
+                offset,
+                size: span.len,
+                layer: None,
+                context: String::new(),
+                unknown: UnknownKeys::new(),
+            };
             return Some(Self {
                 field: Some(document.fields.path_text(&path)),
                 range: (field.span != span).then_some(range),
@@ -83,7 +92,13 @@ impl Place {
         let context = hex::encode(span.sub(0, CONTEXT_BYTES).clipped().read().ok()?);
         let place = Self {
             field: None,
-            range: Some(ByteRange { offset: span.start, size: span.len, layer, context }),
+            range: Some(ByteRange {
+                offset: span.start,
+                size: span.len,
+                layer,
+                context,
+                unknown: UnknownKeys::new(),
+            }),
         };
         place.find(document).map(|_| place)
     }

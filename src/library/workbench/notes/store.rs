@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Note, Notes};
+use super::{Note, Notes, UnknownKeys};
 use crate::bytes::{Error, Result};
 use crate::library::writing::replace_durably;
 
@@ -18,15 +18,38 @@ struct Stored<T> {
     format: String,
     version: u64,
     notes: T,
+    #[serde(flatten)]
+    unknown: UnknownKeys,
 }
 
 impl Notes {
     /// Reads an exported file, or the store's own.
     pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(path, &fs::read(path).map_err(|error| Error::io(path.display(), error))?)
+        Ok(Self(Stored::read(path)?.notes))
     }
 
-    fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
+    /// What a file of these notes holds.
+    pub fn as_file(&self) -> impl Serialize {
+        self.stored(UnknownKeys::new())
+    }
+
+    fn stored(&self, unknown: UnknownKeys) -> Stored<&[Note]> {
+        Stored { format: FORMAT.to_owned(), version: VERSION, notes: &self.0, unknown }
+    }
+
+    /// The file appears whole or not at all. Only a file of readable notes is ever replaced.
+    pub(super) fn write(&self, path: &Path) -> Result<()> {
+        let unknown = if path.is_file() { Stored::read(path)?.unknown } else { UnknownKeys::new() };
+        replace_durably(
+            path,
+            serde_json::to_string_pretty(&self.stored(unknown)).map_err(io::Error::from)? + "\n",
+        )
+    }
+}
+
+impl Stored<Vec<Note>> {
+    fn read(path: &Path) -> Result<Self> {
+        let bytes = &fs::read(path).map_err(|error| Error::io(path.display(), error))?[..];
         let name = path.display();
         let damaged = |cause: &dyn std::fmt::Display| {
             Error::damaged(format!("{name} is damaged or holds no notes, and is left as it is: {cause}"))
@@ -44,21 +67,7 @@ impl Notes {
                 "{name} is from a newer assetscope (version {version}; this one reads {VERSION}), and is left as it is"
             )));
         }
-        let stored: Stored<Vec<Note>> = serde_json::from_slice(bytes).map_err(|it| damaged(&it))?;
-        Ok(Self(stored.notes))
-    }
-
-    pub fn to_json(&self) -> Result<String> {
-        let stored = Stored { format: FORMAT.to_owned(), version: VERSION, notes: &self.0 };
-        Ok(serde_json::to_string_pretty(&stored).map_err(io::Error::from)? + "\n")
-    }
-
-    /// The file appears whole or not at all. Only a file of readable notes is ever replaced.
-    pub fn write(&self, path: &Path) -> Result<()> {
-        if path.exists() {
-            Self::read(path)?;
-        }
-        replace_durably(path, self.to_json()?)
+        serde_json::from_slice(bytes).map_err(|it| damaged(&it))
     }
 }
 
@@ -84,11 +93,24 @@ impl Store {
 
     pub fn load(&self) -> Result<Notes> {
         let path = self.path();
-        match fs::read(&path) {
-            Ok(bytes) => Notes::parse(&path, &bytes),
+        match path.metadata() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Notes::default()),
-            Err(error) => Err(Error::io(path.display(), error)),
+            // Reading a pipe would wait for ever.
+            Ok(found) if !found.is_file() => Err(Error::io(path.display(), "this is not a file")),
+            _ => Notes::read(&path),
         }
+    }
+
+    /// Writes some notes to a file that can be shared. Over the store itself, that would lose the others.
+    pub fn export(&self, notes: &Notes, path: &Path) -> Result<()> {
+        let place = |path: &Path| path.canonicalize().ok();
+        if place(path).is_some_and(|target| Some(target) == place(&self.path())) {
+            return Err(Error::usage(format!(
+                "{} is where your notes are kept; export to another file",
+                path.display()
+            )));
+        }
+        notes.write(path)
     }
 
     /// Applies `change` to the notes as they are on disk now, and saves them.
@@ -96,7 +118,11 @@ impl Store {
         // The notes file is replaced on each save, so it cannot hold the lock itself.
         let lock = || -> io::Result<File> {
             fs::create_dir_all(&self.folder)?;
-            let file = File::create(self.folder.join("notes.lock"))?;
+            let file = File::options()
+                .create(true)
+                .write(true)
+                .truncate(false)
+                .open(self.folder.join("notes.lock"))?;
             file.lock()?;
             Ok(file)
         };

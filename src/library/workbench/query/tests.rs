@@ -60,7 +60,9 @@ fn conditions_test_fields_that_are_not_shown() {
 #[test]
 fn tallies_put_the_commonest_first() {
     let (sheet, outcome) = run("rings[*].radius missing", "", &Notes::default());
-    let tallies: Vec<_> = sheet.tally(&sheet.columns()).into_iter().map(|it| (it.values, it.count)).collect();
+    let mut counts = Counts::by_first(usize::MAX);
+    sheet.rows.into_iter().for_each(|row| counts.push(row).unwrap());
+    let tallies: Vec<_> = counts.tallies().into_iter().map(|it| (it.values, it.count)).collect();
     assert_eq!(tallies, [(vec![Value::Int(10)], 2), (vec![Value::Int(20)], 1)]);
     assert_eq!(outcome.unmatched, ["missing"]);
 }

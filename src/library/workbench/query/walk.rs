@@ -1,10 +1,11 @@
 //! Matching a query's globs against the fields of one asset.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::pattern::Step;
 use super::{Cell, Row};
-use crate::bytes::{Children, Field, Name, Result, Value};
+use crate::bytes::{Children, Error, Field, Name, Result, Value};
 use crate::jobs::Progress;
 use crate::library::Node;
 use crate::library::workbench::notes::TypeNames;
@@ -13,6 +14,31 @@ use crate::library::workbench::notes::TypeNames;
 const SHORT_ARRAY: usize = 16;
 /// Longer runs of bytes are told apart by a checksum.
 const LONGEST_BYTES: usize = 256;
+
+/// The memory for the rows of the assets that are in hand at once.
+const HELD_BYTES: usize = 384 << 20;
+/// What the allocator and a shared string's counts add to a text.
+const TEXT_OVERHEAD: usize = 32;
+
+/// Roughly how much memory the rows take that have been found and not yet handed on.
+#[derive(Default)]
+pub(super) struct Held(AtomicUsize);
+
+impl Held {
+    pub fn add(&self, bytes: usize) -> Result<()> {
+        if self.0.fetch_add(bytes, Ordering::Relaxed) + bytes <= HELD_BYTES {
+            return Ok(());
+        }
+        let advice = "name fewer fields, or fewer assets with --type or --match";
+        Err(Error::limit(format!(
+            "the query is past the limit of {HELD_BYTES} on bytes of rows held at once; {advice}"
+        )))
+    }
+
+    pub fn release(&self) {
+        self.0.store(0, Ordering::Relaxed);
+    }
+}
 
 /// How far one glob has matched.
 #[derive(Clone, Copy)]
@@ -43,6 +69,7 @@ struct Found {
 pub(super) struct Walk<'a> {
     pub node: &'a Node,
     pub names: &'a TypeNames,
+    pub held: &'a Held,
     pub progress: &'a Progress,
 }
 
@@ -50,19 +77,26 @@ impl Walk<'_> {
     pub fn rows(&self, roots: &Children, cursors: &[Cursor]) -> Result<Vec<Row>> {
         let mut found = Found::default();
         self.children(roots, cursors, &Place::default(), &mut found)?;
-        Ok(self.close(found, None))
+        self.close(found, None)
     }
 
-    fn close(&self, mut found: Found, element: Option<&str>) -> Vec<Row> {
+    fn close(&self, mut found: Found, element: Option<&str>) -> Result<Vec<Row>> {
         if !found.met_array && found.rows.is_empty() && !found.cells.is_empty() {
-            return vec![Row {
+            // The lists that gather rows grow by doubling.
+            self.held.add(2 * size_of::<Row>() + element.map_or(0, str::len))?;
+            found.cells.shrink_to_fit();
+            return Ok(vec![Row {
                 node: self.node.clone(),
                 element: element.map(Into::into),
                 cells: found.cells,
-            }];
+            }]);
         }
-        found.rows.iter_mut().for_each(|row| row.cells.extend_from_slice(&found.cells));
-        found.rows
+        self.held.add(found.rows.len() * size_of_val(found.cells.as_slice()))?;
+        for row in &mut found.rows {
+            row.cells.reserve_exact(found.cells.len());
+            row.cells.extend_from_slice(&found.cells);
+        }
+        Ok(found.rows)
     }
 
     fn children(
@@ -126,12 +160,17 @@ impl Walk<'_> {
         if in_place.is_empty() && in_row.is_empty() {
             return Ok(());
         }
+        // With several `**` in a glob, many ways lead to the same step.
+        for cursors in [&mut in_place, &mut in_row].into_iter().filter(|it| it.len() > 1) {
+            let mut seen = foldhash::HashSet::default();
+            cursors.retain(|it| seen.insert((it.term, it.steps.len(), it.is_floating)));
+        }
         let Some(field) = children.get(index) else { return Ok(()) };
         self.field(&field, &in_place, &place, found)?;
         if !in_row.is_empty() {
             let (place, mut inner) = (self.place(outer, &segment, true).0, Found::default());
             self.field(&field, &in_row, &place, &mut inner)?;
-            found.rows.extend(self.close(inner, Some(&place.path)));
+            found.rows.extend(self.close(inner, Some(&place.path))?);
         }
         Ok(())
     }
@@ -175,7 +214,7 @@ impl Walk<'_> {
 
     fn field(&self, field: &Field, cursors: &[Cursor], place: &Place, found: &mut Found) -> Result<()> {
         let (ended, deeper): (Vec<Cursor>, Vec<Cursor>) = cursors.iter().partition(|it| it.steps.is_empty());
-        ended.iter().for_each(|cursor| self.cells(field, cursor.term, place, &mut found.cells));
+        ended.iter().try_for_each(|cursor| self.cells(field, cursor.term, place, &mut found.cells))?;
         found.met_array |= deeper.iter().any(|it| !it.is_floating && matches!(it.steps, [Step::Each, ..]));
         if deeper.is_empty() || !field.has_children() {
             return Ok(());
@@ -184,7 +223,7 @@ impl Walk<'_> {
     }
 
     /// A group gives a cell for each of its members.
-    fn cells(&self, field: &Field, term: usize, place: &Place, cells: &mut Vec<Cell>) {
+    fn cells(&self, field: &Field, term: usize, place: &Place, cells: &mut Vec<Cell>) -> Result<()> {
         let retyped = self.names.get(&place.path).and_then(|it| it.value_at(&field.span));
         let value = match retyped {
             Some(value) => value,
@@ -195,15 +234,17 @@ impl Walk<'_> {
                 {
                     for (index, child) in children.iter().enumerate() {
                         let Some(segment) = children.segment(index) else { continue };
-                        self.cells(&child, term, &self.place(place, &segment, false).0, cells);
+                        self.cells(&child, term, &self.place(place, &segment, false).0, cells)?;
                     }
-                    return;
+                    return Ok(());
                 }
                 children.len().into()
             }
         };
         let (column, path) = (place.column.as_str().into(), Some(Arc::from(place.path.as_str())));
+        let text = if let Value::Text(text) = &value { text.len() } else { 0 };
         cells.push(Cell { term, column, path, value, meaning: field.meaning.clone() });
+        self.held.add(size_of::<Cell>() + 2 * (place.path.len() + TEXT_OVERHEAD) + text)
     }
 }
 

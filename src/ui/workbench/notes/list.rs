@@ -141,11 +141,11 @@ impl Notebook {
     }
 
     fn export(&mut self, ctx: &egui::Context, notes: Notes) {
-        self.change(ctx, move |_| {
+        self.change(ctx, move |store| {
             let Some(path) = file_dialog().set_file_name("shared-notes.json").save_file() else {
                 return Ok(None);
             };
-            notes.write(&path)?;
+            store.export(&notes, &path)?;
             Ok(Some(format!("Exported {}", widgets::count(notes.all().len() as u64, "note"))))
         });
     }
