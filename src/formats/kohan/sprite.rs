@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::IVec2;
+use glam::{IVec2, UVec2};
 
 use super::chunks::{CHUNK_HEADER_BYTES, Chunks, FORM_BYTES, read_form};
 use super::header::Header;
@@ -19,7 +19,7 @@ use crate::formats::{Content, Context};
 
 const SWATCH_SHADE: usize = 20;
 /// Frames may point at the same rows, which would otherwise let a small file take any time to check.
-const ROW_BYTES: Limit = Limit { name: "bytes of rows in one sprite", max: limits::READ_BYTES.max };
+const ROW_BYTES_PER_BYTE: u64 = 64;
 const RECTANGLE_BYTES: u64 = 8;
 
 pub struct Sprite(pub Layer);
@@ -34,7 +34,7 @@ impl Content for Sprite {
             let header = r.group("header", |r| chunks.read(r, b"HEDR", start, Header::read))?;
             let raster = read_raster(r, cx, &header, &mut chunks)?;
             r.attempt(|r| chunks.read_rest(r));
-            Ok(Asset::Sprite(raster))
+            Ok(if raster.canvas.min_element() == 0 { Asset::None } else { Asset::Sprite(raster) })
         })
     }
 }
@@ -62,8 +62,14 @@ fn read_raster(r: &mut Reader, cx: &mut Context, header: &Header, chunks: &mut C
             Coding::Tiles(tile, layout)
         }
         None => {
-            let pixels = canvas.as_dvec2().element_product() as u64;
-            limits::PICTURE_PIXELS.check(pixels).map_err(|error| error.at(canvas_fields.clone()))?;
+            limits::PICTURE_PIXELS
+                .check(pixels_in(*canvas))
+                .map_err(|error| error.at(canvas_fields.clone()))?;
+            if canvas.min_element() == 0 {
+                let message =
+                    format_args!("the canvas is {} × {}, so nothing can be drawn", canvas.x, canvas.y);
+                r.report(Severity::Error, Some(canvas_fields.clone()), message);
+            }
             raster.canvas_fields = Some(canvas_fields.clone());
             let palette = (header.bit_depth == 8).then(|| read_palette(r, header, chunks)).transpose()?;
             raster.palette = palette.as_ref().map(|colours| Palette {
@@ -77,6 +83,7 @@ fn read_raster(r: &mut Reader, cx: &mut Context, header: &Header, chunks: &mut C
             Coding::Runs(Arc::new(style))
         }
     };
+    charge_frames(header, raster.canvas)?;
     let mut frames = Frames {
         file: r.layer().all().read()?,
         header,
@@ -93,6 +100,19 @@ fn read_raster(r: &mut Reader, cx: &mut Context, header: &Header, chunks: &mut C
         add_geometry(r, cx, header, &mut raster);
     }
     Ok(raster)
+}
+
+fn pixels_in(size: UVec2) -> u64 {
+    size.as_dvec2().element_product() as u64
+}
+
+/// Every frame is exported on the whole canvas, even an empty one.
+fn charge_frames(header: &Header, canvas: UVec2) -> Result<()> {
+    let own = header.frames.iter().map(|entry| entry.corners.area().map_or(0, |area| pixels_in(area.size)));
+    // A frame that is too large by itself fails alone, and is never drawn.
+    let drawn = own.map(|pixels| if pixels > limits::PICTURE_PIXELS.max { 0 } else { pixels });
+    let least = pixels_in(canvas).max(limits::LEAST_PIXELS);
+    header.frames.span.charge_pixels(0, drawn.map(|pixels| pixels.max(least)).sum())
 }
 
 fn choose_style(cx: &mut Context, palette: Option<Array<Rgba>>) -> Result<Style> {
@@ -139,9 +159,11 @@ impl Frames<'_> {
     /// A frame that fails keeps its place and its error.
     fn read_all(&mut self, r: &mut Reader) -> Result<Vec<Frame>> {
         let in_order: Vec<_> = self.chunks.tagged(b"FRAM").collect();
+        let max = limits::READ_BYTES.max.min(self.file.len() as u64 * ROW_BYTES_PER_BYTE);
+        let row_limit = Limit { name: "bytes of rows in one sprite", max };
         let mut frames = Vec::with_capacity(self.header.frames.len());
         for (index, entry) in self.header.frames.iter().enumerate() {
-            ROW_BYTES.check(self.row_bytes)?;
+            row_limit.check(self.row_bytes)?;
             let result = r.group(index, |r| match (entry.offset, in_order.get(index)) {
                 (0, Some((start, chunk))) if chunk.size == 0 => {
                     self.chunks.read(r, b"FRAM", *start, |_| Ok(Frame::default()))
@@ -177,8 +199,9 @@ impl Frames<'_> {
             };
             let inverted = || Error::damaged("the rectangle's corners are the wrong way round");
             let area = entry.corners.area().ok_or_else(|| inverted().at(rectangle.clone()))?;
-            let pixels = area.size.as_dvec2().element_product() as u64;
-            limits::PICTURE_PIXELS.check(pixels).map_err(|error| error.at(rectangle.clone()))?;
+            limits::PICTURE_PIXELS
+                .check(pixels_in(area.size))
+                .map_err(|error| error.at(rectangle.clone()))?;
             if area.end().as_uvec2().cmpgt(self.header.canvas.0).any() {
                 r.report(Severity::Warning, Some(rectangle), "the frame passes the canvas, and is clipped");
             }

@@ -79,7 +79,11 @@ impl Index {
 }
 
 /// Declares the palette options of a picture, and states the outcome. `None` is grey.
-pub fn choose(cx: &mut Context, Subject { index, member, .. }: &Subject) -> Result<Option<Palette>> {
+pub fn choose(
+    r: &mut Reader,
+    cx: &mut Context,
+    Subject { index, member, .. }: &Subject,
+) -> Result<Option<Palette>> {
     let paired = index.palette_of(member.id);
     let offer = |cx: &mut Context, from_every_group: bool| {
         let groups = if from_every_group { 0..=u8::MAX } else { member.id.group..=member.id.group };
@@ -98,6 +102,7 @@ pub fn choose(cx: &mut Context, Subject { index, member, .. }: &Subject) -> Resu
     let from_every_group = cx.switch("all-palettes", "List all palettes", false)?;
     let pairing = offer(cx, from_every_group).or_else(|_| offer(cx, true))?;
     let palette = pairing.and_then(|it| index.palette(it.palette, it.is_front));
+    pairing.and_then(|it| index.member(it.palette)).inspect(|it| r.depends_on(&it.stored));
     match (pairing, &palette) {
         (Some(it), Some(_)) => cx.fact("Palette", format_args!("{} ({})", it.palette, it.reason)),
         (Some(it), None) => cx.fact("Palette", format_args!("grey, as {} cannot be read", it.palette)),

@@ -1,11 +1,13 @@
 //! Picture members. The header's coding byte differs between releases, so the body decides.
 
+use std::ops::RangeInclusive;
+
 use glam::{IVec2, UVec2};
 
 use super::member::Subject;
 use super::palette;
 use crate::asset::{Asset, Overlay, Raster, Shape};
-use crate::bytes::{Endian, Reader, Result, Span, guess};
+use crate::bytes::{Endian, Reader, Result, Span, guess, limits};
 use crate::codec::cdi::{Bitmap, Coding, run_length};
 use crate::formats::Context;
 
@@ -15,6 +17,10 @@ const HAS_TRANSPARENCY: u8 = 0x02;
 /// The CD-i system's numbers for the codings that take one byte a pixel, like CLUT7.
 const SYSTEM_CLUT8: u8 = 5;
 const SYSTEM_DYUV: u8 = 8;
+/// All of its picture types, from CLUT4 to RGB555.
+const SYSTEM_CODINGS: RangeInclusive<u8> = 3..=9;
+/// The code that closes a run-length line.
+const LEAST_LINE_BYTES: usize = 2;
 
 pub struct Header {
     coding: u8,
@@ -44,6 +50,20 @@ impl Header {
         r.skip(("padding", "Room for pointers at run time."), 10)?;
         let (offset, size) = (offset.map(i32::from).into(), size.map(u32::from).into());
         Ok(Self { coding, flags, offset, offset_fields, size, size_fields })
+    }
+
+    /// For a body that no coding fits: what is wrong, if it is surely broken and not just of an unknown coding.
+    fn fault(&self, body: &[u8]) -> Option<String> {
+        let (width, height) = (self.size.x as usize, self.size.y as usize);
+        let good = run_length::lines(body).take(height).filter(|line| line.is_good(width)).count();
+        let least = height * width.div_ceil(2).min(LEAST_LINE_BYTES);
+        if good < height && good > height / 2 {
+            Some(format!("only {good} of its {height} run-length lines are whole"))
+        } else if SYSTEM_CODINGS.contains(&self.coding) && body.len() < least {
+            Some(format!("{} bytes are too few for {width}×{height} pixels in any coding", body.len()))
+        } else {
+            None
+        }
     }
 
     /// The coding that accounts for exactly the rest of the scope.
@@ -97,16 +117,23 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     let Some(mut bitmap) = bitmap else {
         let body = r.rest("unknown");
         cx.fact("Coding", if body.is_empty() { "none: a blank buffer" } else { "unknown" });
-        if !body.is_empty() {
-            r.note(format_args!("no known coding makes {width}×{height} pixels of {} bytes", body.len()));
+        match header.fault(&body) {
+            _ if body.is_empty() => {}
+            Some(fault) => r.error(format_args!("the picture is broken: {fault}")),
+            None => {
+                r.note(format_args!("no known coding makes {width}×{height} pixels of {} bytes", body.len()));
+            }
         }
         return Ok(Asset::None);
     };
     cx.fact("Coding", bitmap.coding);
     bitmap.read_lines(r)?;
     r.rest("padding");
+    let pixels = u64::from(width) * u64::from(height);
+    limits::PICTURE_PIXELS.check(pixels)?;
+    subject.member.stored.charge_pixels(0, pixels)?;
     if bitmap.coding.colour_count().is_some() {
-        bitmap.palette = palette::choose(cx, subject)?;
+        bitmap.palette = palette::choose(r, cx, subject)?;
         let by_default = header.flags & HAS_TRANSPARENCY != 0;
         bitmap.transparent = cx.switch("transparent", "Index 0 transparent", by_default)?.then_some(0);
         cx.as_guess();
@@ -115,5 +142,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     let overlay =
         pivot.map(|at| Overlay { name: "Anchor", shape: Shape::Point(at), fields: header.offset_fields });
     let (overlays, canvas_fields) = (overlay.into_iter().collect(), Some(header.size_fields));
-    Ok(Asset::Image(Raster { pivot, overlays, canvas_fields, ..bitmap.raster()? }))
+    let (canvas, palette) = (bitmap.size, bitmap.palette.clone());
+    let frames = vec![bitmap.into_frame()];
+    Ok(Asset::Image(Raster { canvas, canvas_fields, frames, palette, pivot, overlays, ..Raster::default() }))
 }

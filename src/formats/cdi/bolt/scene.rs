@@ -9,8 +9,8 @@ use super::index::Id;
 use super::layouts::{BUTTONS, LOOKS, PICTURE, PLANE, Record, SCENE, SPRITES};
 use super::member::Subject;
 use super::picture;
-use crate::asset::{Area, Asset, Overlay, Palette, Raster, Shape};
-use crate::bytes::{Reader, Result, limits};
+use crate::asset::{Area, Asset, Frame, Overlay, Palette, Raster, Shape};
+use crate::bytes::{Address, Reader, Result, Span, limits};
 use crate::codec::cdi::Bitmap;
 use crate::formats::Context;
 
@@ -30,8 +30,13 @@ pub fn draw(r: &mut Reader, cx: &mut Context, subject: &Subject, records: &[Reco
     let palette =
         |plane: &Option<Record>, is_front| index.palette(plane.as_ref()?.reference("palette")?, is_front);
     let palettes = [palette(&front, true), palette(&back, false)];
+    let (pieces, overlays, inputs) = Default::default();
     let mut stage =
-        Stage { subject, origin, palettes, pieces: Vec::new(), overlays: Vec::new(), missing: 0, pixels: 0 };
+        Stage { subject, origin, palettes, pieces, overlays, inputs, missing: 0, pixels: 0, charges: 0 };
+    let planes = [&back, &front].into_iter().flatten();
+    stage.inputs.extend(planes.clone().chain(&scene).map(|record| record.span.clone()));
+    let plane_palettes = planes.filter_map(|plane| index.member(plane.reference("palette")?));
+    stage.inputs.extend(plane_palettes.map(|member| member.stored.clone()));
     cx.fact("Layout", "the PC port's, which fits this member");
     if let Some(id) = scene_id.filter(|_| kind != SCENE) {
         cx.fact("Scene", id);
@@ -58,6 +63,7 @@ pub fn draw(r: &mut Reader, cx: &mut Context, subject: &Subject, records: &[Reco
             buttons.iter().try_for_each(|button| stage.add_button(button, look))?;
         }
     }
+    stage.inputs.iter().for_each(|span| r.depends_on(span));
     if stage.missing > 0 {
         r.note(format_args!("{} of its pictures cannot be drawn", stage.missing));
     }
@@ -79,13 +85,37 @@ struct Stage<'a> {
     origin: IVec2,
     /// By [`Plane`].
     palettes: [Option<Palette>; 2],
-    pieces: Vec<Piece>,
+    pieces: Vec<Placed>,
     overlays: Vec<Overlay>,
+    /// The other members' bytes that the picture is made from.
+    inputs: Vec<Span>,
     missing: usize,
     pixels: u64,
+    charges: u64,
+}
+
+/// A [`Piece`] whose pixels are not decoded yet.
+struct Placed {
+    bitmap: Bitmap,
+    at: IVec2,
+    owner: Address,
+    placement: Span,
+}
+
+impl Placed {
+    fn decode(&self) -> Result<Piece> {
+        let (owner, placement) = (self.owner.clone(), self.placement.clone());
+        Ok(Piece { picture: Arc::new(self.bitmap.picture()?), at: self.at, owner, placement })
+    }
 }
 
 impl Stage<'_> {
+    /// Any number of lists may show one large picture, so each pays for it from the library's budget.
+    fn charge(&mut self, pixels: u64) -> Result<()> {
+        self.charges += 1;
+        self.subject.member.stored.charge_pixels(self.charges, pixels)
+    }
+
     /// Adds the picture that `record` refers to, and gives its place.
     fn add_picture(
         &mut self,
@@ -97,6 +127,11 @@ impl Stage<'_> {
         let index = self.subject.index;
         let Some(id) = record.reference("picture") else { return Ok(None) };
         let member = index.member(id).filter(|member| member.record.kind == PICTURE);
+        if let Some(member) = member {
+            self.inputs.extend([record.span.clone(), member.stored.clone()]);
+            // Telling a picture's coding takes a pass over its bytes, whether or not any fits.
+            self.charge(member.record.size.min(limits::UNPACKED_BYTES.max.max(member.stored.len)))?;
+        }
         let Some(Ok((header, Some(bitmap)))) = member.map(|member| index.parse(member, picture::read)) else {
             self.missing += 1;
             return Ok(None);
@@ -104,10 +139,9 @@ impl Stage<'_> {
         self.pixels += u64::from(bitmap.size.element_product());
         limits::PICTURE_PIXELS.check(self.pixels)?;
         let (palette, transparent) = (self.palette(id, plane), is_cut_out.then_some(0));
-        let picture = Arc::new(Bitmap { palette, transparent, ..bitmap }.picture()?);
-        let area = Area { at: at + header.offset, size: picture.size };
-        let owner = id.address(&self.subject.library);
-        self.pieces.push(Piece { picture, at: area.at, owner, placement: record.span.clone() });
+        let area = Area { at: at + header.offset, size: bitmap.size };
+        let (bitmap, owner) = (Bitmap { palette, transparent, ..bitmap }, id.address(&self.subject.library));
+        self.pieces.push(Placed { bitmap, at: area.at, owner, placement: record.span.clone() });
         Ok(Some(area))
     }
 
@@ -146,7 +180,7 @@ impl Stage<'_> {
 
     /// Without a scene nothing says where the screen lies, so the canvas is cropped to the sprites.
     fn finish(mut self, is_cropped: bool) -> Result<Raster> {
-        let areas = self.pieces.iter().map(|piece| Area { at: piece.at, size: piece.picture.size });
+        let areas = self.pieces.iter().map(|piece| Area { at: piece.at, size: piece.bitmap.size });
         let background = areas.clone().next().filter(|area| area.at == IVec2::ZERO);
         let screen = Area::of_size(background.map_or(SCREEN, |area| area.size.max(SCREEN)));
         let canvas = areas.reduce(Area::union).filter(|_| is_cropped).unwrap_or(screen);
@@ -154,6 +188,14 @@ impl Stage<'_> {
         for Overlay { shape: Shape::Box(Area { at, .. }) | Shape::Point(at), .. } in &mut self.overlays {
             *at -= canvas.at;
         }
-        Ok(Raster { overlays: self.overlays, ..Raster::still(collage::paste(canvas.size, self.pieces)?) })
+        let canvas_pixels = canvas.size.as_dvec2().element_product() as u64;
+        limits::PICTURE_PIXELS.check(canvas_pixels)?;
+        self.charge(canvas_pixels + self.pixels)?;
+        let Self { pieces, overlays, .. } = self;
+        let frame = Frame::on_demand(Area::of_size(canvas.size), move || {
+            let pieces = pieces.iter().map(Placed::decode).collect::<Result<_>>()?;
+            collage::paste(canvas.size, pieces).map(Arc::new)
+        });
+        Ok(Raster { canvas: canvas.size, frames: vec![frame], overlays, ..Raster::default() })
     }
 }
