@@ -19,6 +19,8 @@ pub trait Place: Send + Sync {
     fn outer(&self) -> Option<&dyn Place>;
     /// Its children; none if they cannot be listed.
     fn inner(&self) -> Vec<Box<dyn Place>>;
+    /// Differs once the node, or anything below it on disk, has been read anew.
+    fn version(&self) -> u64;
     /// The bytes of its first child that has any. What is made from a whole folder is cached under them.
     fn first_file(&self) -> Option<Layer>;
     /// The child of this name; failing that, one whose name differs only in letter case.

@@ -354,6 +354,10 @@ impl Place for Node {
         self.children(&Progress::default()).unwrap_or_default().into_iter().map(boxed).collect()
     }
 
+    fn version(&self) -> u64 {
+        self.id().0
+    }
+
     fn first_file(&self) -> Option<Layer> {
         self.child_states(&Progress::default()).ok()??.states.iter().find_map(|it| it.entry.bytes.clone())
     }

@@ -17,9 +17,9 @@ use super::thumbnails::Thumbnails;
 use super::watcher::{Change, Watcher};
 use super::workbench::Workbench;
 use super::{Action, Cx, theme};
-use crate::bytes::{Address, Severity};
+use crate::bytes::{Address, Result, Severity};
 use crate::jobs;
-use crate::library::{DEMO, Node};
+use crate::library::{DEMO, Node, address_of_path};
 
 /// What the demo opens on.
 const SHOWPIECE: &str = "demo:/pilotwings/island.z64/UVLV/1";
@@ -93,7 +93,7 @@ impl App {
     /// Goes to an address, adding its file to the workspace if it lies outside.
     fn open(&mut self, ctx: &egui::Context, address: &str) {
         let absolute = absolute(Path::new(address)).filter(|_| !address.starts_with(DEMO));
-        let address = absolute.map_or(address.into(), |path| Address::from(path.to_string_lossy()));
+        let address = absolute.map_or(address.into(), |path| Address::from(address_of_path(&path)));
         if let Ok(top) = self.session.library.top_of(address.as_str()) {
             self.add_root(top);
         }
@@ -106,6 +106,7 @@ impl App {
                 self.preferences.add_recent(node.address());
             }
             self.session.set_roots(self.session.roots.iter().cloned().chain([node]).collect());
+            self.forget_findings();
         }
     }
 
@@ -113,7 +114,7 @@ impl App {
         let inspected = self.session.inspected().map(|(node, _)| node.clone());
         match (action, inspected) {
             (Action::Open(paths), _) => {
-                paths.iter().for_each(|path| self.open(ctx, &path.to_string_lossy()));
+                paths.iter().for_each(|path| self.open(ctx, &address_of_path(path)));
                 self.preferences.layout.reveal(Pane::Viewer);
             }
             (Action::Close(address), _) => self.close(ctx, &address),
@@ -183,6 +184,7 @@ impl App {
         let (closed, kept): (Vec<Node>, _) =
             self.session.roots.iter().cloned().partition(|it| it.address() == address);
         self.session.set_roots(kept);
+        self.forget_findings();
         closed.iter().filter_map(Node::path).for_each(|path| self.session.library.forget(path));
         if self.session.view.as_ref().is_some_and(|view| view.node.address().starts_with(address)) {
             self.session.clear();
@@ -196,7 +198,13 @@ impl App {
             self.session.library.forget(if path.is_dir() { path } else { path.parent().unwrap_or(path) });
         }
         self.session.reload(ctx);
+        self.forget_findings();
+    }
+
+    /// Drops what was made from files or roots that have changed.
+    fn forget_findings(&mut self) {
         self.thumbnails.clear();
+        self.panes.problems = Default::default();
     }
 
     fn follow_change(&mut self, ctx: &egui::Context, Change { path, what, is_loss, before }: Change) {
@@ -214,6 +222,7 @@ impl App {
         if let Some(error) = self.session.poll() {
             self.notices.add(Severity::Error, error.to_string());
         }
+        self.session.follow_roots(ctx);
         if let Some(change) = self.watcher.poll() {
             self.follow_change(ctx, change);
         }
@@ -236,9 +245,13 @@ impl App {
     }
 
     pub(super) fn save_preferences(&mut self) {
+        self.save_with(PreferencesFile::save);
+    }
+
+    fn save_with(&mut self, save: fn(&mut PreferencesFile, &Preferences) -> Result<()>) {
         self.preferences.workspace = self.session.roots.iter().map(|root| root.address().clone()).collect();
         self.preferences.address = self.session.view.as_ref().map(|view| view.node.address().clone());
-        if let Some(Err(error)) = self.preferences_file.as_mut().map(|file| file.save(&self.preferences)) {
+        if let Some(Err(error)) = self.preferences_file.as_mut().map(|file| save(file, &self.preferences)) {
             self.notices.add(Severity::Warning, format!("The settings cannot be saved. {error}"));
             self.preferences_file = None;
         }
@@ -273,6 +286,10 @@ impl App {
             self.session.cancel();
         }
         actions.into_iter().for_each(|action| self.apply(&ctx, action));
+        // An idle window draws no frames, so a change that waited for a timer could be lost with the process.
+        if self.session.waiting().is_none() && !ctx.input(|input| input.pointer.any_down()) {
+            self.save_with(PreferencesFile::save_soon);
+        }
         self.first_frame.end_pass(&ctx);
     }
 }

@@ -6,7 +6,7 @@ use egui_tiles::{
 };
 
 use super::Cx;
-use super::panes::{Panes, problems_ui, summary_ui};
+use super::panes::Panes;
 use super::theme::{self, Colours};
 use super::workbench::{Tool, Workbench};
 
@@ -113,8 +113,8 @@ impl Behavior<Pane> for Docked<'_, '_> {
             Pane::Files => panes.files.ui(ui, workbench, cx),
             Pane::Viewer => panes.viewer.ui(ui, workbench, cx),
             Pane::Fields => panes.fields.ui(ui, workbench, cx),
-            Pane::Problems => problems_ui(ui, cx),
-            Pane::Summary => summary_ui(ui, cx),
+            Pane::Problems => panes.problems.ui(ui, cx),
+            Pane::Summary => panes.summary.ui(ui, cx),
             Pane::Links => panes.links.ui(ui, cx),
             Pane::Hex => panes.hex.ui(ui, workbench, cx),
             Pane::Value => panes.value.ui(ui, cx),

@@ -1,7 +1,10 @@
 //! What the window remembers between runs.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
+
+use parking_lot::Mutex;
 
 use super::layout::Layout;
 use crate::bytes::{Address, Error, Result};
@@ -42,8 +45,35 @@ impl Preferences {
 
 /// The file that holds the preferences.
 pub struct PreferencesFile {
-    path: PathBuf,
+    /// What the file holds, or will once the writer has caught up.
     saved: Preferences,
+    writer: Arc<Writer>,
+}
+
+/// Writes the newest preferences, from whichever thread gets to it first.
+struct Writer {
+    /// Locked while the file is written, so that older preferences cannot land after newer ones.
+    path: Mutex<PathBuf>,
+    waiting: Mutex<Option<Preferences>>,
+    failure: Mutex<Option<Error>>,
+}
+
+impl Writer {
+    fn catch_up(&self) {
+        let path = self.path.lock();
+        let Some(preferences) = self.waiting.lock().take() else { return };
+        let json = serde_json::to_vec_pretty(&Versioned { version: VERSION, preferences: &preferences });
+        let written =
+            json.map_err(|error| Error::io(path.display(), error)).and_then(|it| write_file(&path, it, true));
+        *self.failure.lock() = written.err();
+    }
+}
+
+/// The last change is on its way to the file however the window ends.
+impl Drop for PreferencesFile {
+    fn drop(&mut self) {
+        self.writer.catch_up();
+    }
 }
 
 impl PreferencesFile {
@@ -59,20 +89,31 @@ impl PreferencesFile {
                 "Default settings are in use and will not be saved until the file is mended or removed.";
             Error::io(path.display(), format!("{cause}. {outcome}"))
         };
-        Ok(Self { saved: saved.map_err(refuse)?, path })
+        let saved = saved.map_err(refuse)?;
+        let writer = Writer { path: path.into(), waiting: None.into(), failure: None.into() };
+        Ok(Self { saved, writer: Arc::new(writer) })
     }
 
     pub fn preferences(&self) -> &Preferences {
         &self.saved
     }
 
-    pub fn save(&mut self, preferences: &Preferences) -> Result<()> {
+    /// Saves any change without waiting for the disk. The error is that of an earlier save.
+    pub fn save_soon(&mut self, preferences: &Preferences) -> Result<()> {
         if *preferences != self.saved {
-            let json = serde_json::to_vec_pretty(&Versioned { version: VERSION, preferences });
-            write_file(&self.path, json.map_err(io::Error::from)?, true)?;
             self.saved = preferences.clone();
+            if self.writer.waiting.lock().replace(preferences.clone()).is_none() {
+                let writer = self.writer.clone();
+                std::thread::spawn(move || writer.catch_up());
+            }
         }
-        Ok(())
+        self.writer.failure.lock().take().map_or(Ok(()), Err)
+    }
+
+    pub fn save(&mut self, preferences: &Preferences) -> Result<()> {
+        self.save_soon(preferences)?;
+        self.writer.catch_up();
+        self.save_soon(preferences)
     }
 }
 

@@ -64,6 +64,8 @@ pub struct Session {
     pub view: Option<View>,
     pub selection: Option<Selection>,
     choices: Choices,
+    /// The last view that was decoded again for new roots. If that is cancelled, it is not tried again.
+    refreshed: Option<u64>,
     pending: Option<Task<(View, Option<Selection>)>>,
     pending_since: Instant,
     /// Whether the pending request goes into the history when it succeeds.
@@ -86,6 +88,7 @@ impl Session {
             view: None,
             selection: None,
             choices: Choices::default(),
+            refreshed: None,
             pending: None,
             pending_since: Instant::now(),
             pending_request: None,
@@ -96,7 +99,18 @@ impl Session {
 
     pub fn set_roots(&mut self, roots: Vec<Node>) {
         self.library.set_roots(roots.iter().map(|root| root.address().clone()).collect());
-        self.roots = roots;
+        (self.roots, self.refreshed) = (roots, None);
+    }
+
+    /// Decodes the view again if it looked among roots that have changed since, and so finds what they lend.
+    pub fn follow_roots(&mut self, ctx: &egui::Context) {
+        let outdated = self.view.as_ref().filter(|view| self.library.is_outdated(&view.document));
+        if self.pending.is_none()
+            && let Some(serial) = outdated.map(|view| view.serial)
+            && self.refreshed.replace(serial) != Some(serial)
+        {
+            self.decode_again(ctx);
+        }
     }
 
     /// The node and document whose fields are shown.

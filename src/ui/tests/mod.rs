@@ -3,6 +3,7 @@
 mod access;
 mod browsing;
 mod bytes;
+mod damage;
 mod files;
 mod sprites;
 mod waiting;
