@@ -70,6 +70,53 @@ fn identity_matrix() -> Vec<u8> {
     words(&glam::Mat4::IDENTITY.to_cols_array().map(f32::to_bits))
 }
 
+/// A Kohan sprite on a square canvas. All its frames point at the same `rows`, or with none are empty.
+pub fn sprite(side: u16, frames: u16, rows: &[u8]) -> Vec<u8> {
+    let shorts = |values: &[u16]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>();
+    let offset = if rows.is_empty() { 0 } else { 70 + 12 * u32::from(frames) };
+    let last = side.saturating_sub(1);
+    let entry = [shorts(&[0, 0, last, last]), offset.to_le_bytes().into()].concat();
+    let head = shorts(&[0, 4, frames, 16, 0x0201, 0, side, side, 0, 0, 0, 0, 0, 0, side, side, 0, 0, 0, 0]);
+    let header = chunk(b"HEDR", &[head, entry.repeat(frames.into()), shorts(&[0])].concat());
+    let chunks = [header, if rows.is_empty() { Vec::new() } else { chunk(b"FRAM", rows) }].concat();
+    [&b"FORM"[..], &words(&[chunks.len() as u32]), b"TGAR", &chunks].concat()
+}
+
+/// CD-i BOLT libraries.
+pub mod bolt {
+    use super::words;
+
+    /// A member's type and bytes.
+    pub type Member = (u8, Vec<u8>);
+
+    pub fn library(groups: &[Vec<Member>]) -> Vec<u8> {
+        let (mut records, mut data, start) = (Vec::new(), Vec::new(), 16 + 16 * groups.len() as u32);
+        for members in groups {
+            let table = start + data.len() as u32;
+            let first = table + 16 * members.len() as u32;
+            let mut offset = first;
+            for (kind, bytes) in members {
+                data.extend(words(&[0x0800_0000 | u32::from(*kind), bytes.len() as u32, offset, 0]));
+                offset += bytes.len() as u32;
+            }
+            data.extend(members.iter().flat_map(|(_, bytes)| bytes));
+            records.extend(words(&[members.len() as u32 % 256, offset - first, table, 0]));
+        }
+        [b"BOLT".to_vec(), words(&[0, groups.len() as u32, start + data.len() as u32]), records, data]
+            .concat()
+    }
+
+    pub fn picture(width: u16, height: u16, lines: &[u8]) -> Member {
+        let header = [0x0300, 0xFFFF, 8, 0, 0, width, height, 0, 0, 0, 0, 0].map(u16::to_be_bytes).concat();
+        (8, [&header, lines].concat())
+    }
+
+    /// A list of one sprite, which shows the library's first member.
+    pub fn sprite_list() -> Member {
+        (27, vec![0; 8])
+    }
+}
+
 /// Files of Pilotwings 64.
 pub mod pilotwings {
     use super::{chunk, identity_matrix, words};

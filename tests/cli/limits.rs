@@ -2,11 +2,14 @@
 
 use zip::CompressionMethod::{Deflated, Stored};
 
-use crate::build::{CENTRAL, ISO_BLOCK, chum, iso, iso_record, patched, pilotwings, zip_of, zip_of_copies};
+use crate::build::{
+    CENTRAL, ISO_BLOCK, bolt, chum, iso, iso_record, patched, pilotwings, sprite, zip_of, zip_of_copies,
+};
 use crate::sandbox::{Sandbox, sample};
 
 const EXPANSION: &str = "bytes decompressed from this file";
 const MEMBERS: &str = "members listed from this file";
+const PIXELS: &str = "pixels drawn from this file";
 const WALKS: [&str; 3] = ["check", "export -o out", "ls -r"];
 const DECODES: [&str; 4] = ["check", "export -o out", "show", "render -o out.png"];
 /// For a scene that keeps what is within the limit, which would take a while to draw or write.
@@ -126,8 +129,44 @@ fn mio0_blocks_share_the_budget_of_the_zip_around_them() {
 
 #[test]
 fn a_sprite_of_65535_by_65535_is_refused() {
-    let sprite = patched(sample("synthetic/unit_8bit.tgr"), b"HEDR", 0x14, &[0xFF; 4]);
-    assert_refused(&capped(&[("huge.tgr", &sprite)]), &DECODES, "huge.tgr", "pixels in one picture");
+    let huge = patched(sample("synthetic/unit_8bit.tgr"), b"HEDR", 0x14, &[0xFF; 4]);
+    assert_refused(&capped(&[("huge.tgr", &huge)]), &DECODES, "huge.tgr", "pixels in one picture");
+}
+
+#[test]
+fn frames_that_share_their_rows_or_are_empty_do_not_multiply() {
+    let (huge, narrow) = (
+        sprite(5792, 15_000, &[3, 0, 0].repeat(5792)),
+        sprite(60, 900, &[&[103, 0, 0][..], &[0; 100]].concat().repeat(60)),
+    );
+    let sandbox =
+        capped(&[("huge.tgr", &huge), ("empty.tgr", &sprite(5792, 100, &[])), ("rows.tgr", &narrow)]);
+    assert_refused(&sandbox, &DECODES, "huge.tgr", PIXELS);
+    assert_refused(&sandbox, &DECODES, "empty.tgr", PIXELS);
+    assert_refused(&sandbox, &DECODES, "rows.tgr", "bytes of rows in one sprite");
+}
+
+#[test]
+fn lists_that_show_one_large_picture_share_the_librarys_budget() {
+    let picture = bolt::picture(4000, 8000, &[0x81, 0].repeat(8000));
+    let library = bolt::library(&[[vec![picture], vec![bolt::sprite_list(); 255]].concat()]);
+    // A query decodes every member but draws none, which an unoptimised build would be slow at.
+    let said = capped(&[("a.blt", &library)]).expect(1, "query a.blt @name").stderr;
+    assert_eq!(said.matches(PIXELS).count(), 255 - 4, "{said}");
+}
+
+#[test]
+fn large_pictures_are_exported_one_at_a_time() {
+    let empty = sprite(4000, 1, &[]);
+    let sandbox = capped(&[("a.zip", &zip_of_copies(&empty, 16))]);
+    sandbox.expect(0, "export a.zip -o out --jobs 16");
+    assert_eq!(sandbox.files("out").len(), 16 + 1);
+}
+
+#[test]
+fn a_query_for_everything_names_its_limit() {
+    let said = capped(&[]).expect(1, "query demo: **.*").stderr;
+    assert!(said.contains("past the limit") && said.contains("name fewer fields"), "{said}");
 }
 
 #[test]

@@ -4,8 +4,11 @@
 mod build;
 mod containers;
 mod contract;
+mod damage;
 mod documented;
 mod exports;
+#[cfg(unix)]
+mod harm;
 mod limits;
 mod sandbox;
 mod workbench;
