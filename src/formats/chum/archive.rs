@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 
 use super::catalog::{Catalog, Listed};
 use super::names::{self, Names};
-use super::records::{Dialect, Record};
+use super::records::{Dialect, Record, Version};
 use super::scope::Scope;
 use super::show::Level;
 use super::types::Type;
@@ -88,9 +88,10 @@ pub fn probe_names(candidate: &Candidate) -> Option<Identity> {
 fn dialect_of(data: &Layer, head: &[u8], extension: &str) -> Option<Dialect> {
     let has_signature = head.starts_with(SIGNATURE);
     let is_version_175 = has_signature && head[SIGNATURE.len()..].starts_with(b"1.75");
+    let version = if is_version_175 { Version::V175 } else { Version::V173 };
     let hinted =
         if extension == "DPS" { [Endian::Little, Endian::Big] } else { [Endian::Big, Endian::Little] };
-    let dialects = hinted.map(|endian| Dialect { endian, is_version_175 });
+    let dialects = hinted.map(|endian| Dialect { endian, version });
     let starts_with_type = |it: &Dialect| it.u32_at(head, FIRST_TYPE_AT).and_then(Type::from_id).is_some();
     let walks_cleanly = |it: &Dialect| {
         let chunk_len = it.u32_at(head, BANNER_BYTES).map_or(0, u64::from);
@@ -225,7 +226,8 @@ fn arrange(records: Vec<Header>, names: &Names, dialect: Dialect) -> (Vec<Listed
         };
         let (folders, name) = full_name.rsplit_once('>').unwrap_or(("", &full_name));
         let name = SmolStr::new(name);
-        let record = Record { id, link, type_id, bytes: payload.to_layer(name.clone()), dialect };
+        let record = Record { id, link, type_id, bytes: payload.to_layer(name.clone()), dialect }
+            .with_fitting_version();
         let entry = Entry::known(name, record.bytes.clone(), record.identity());
         Listed { record, path: tree.insert(folders.split('>'), entry) }
     };

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::catalog::{Catalog, Listed};
 use super::names::{self, Names};
-use super::records::{Dialect, Record};
+use super::records::{Dialect, Record, Version};
 use super::scope::{Shelf, outwards};
 use super::types::Type;
 use crate::asset::Asset;
@@ -82,7 +82,7 @@ fn types_of_extension(extension: &str) -> Vec<Type> {
 
 /// The right byte order makes more of the words small counts and moderate floats.
 fn likeliest_first(head: &[u8]) -> [Dialect; 2] {
-    let mut dialects = [Endian::Big, Endian::Little].map(|endian| Dialect { endian, is_version_175: false });
+    let mut dialects = [Endian::Big, Endian::Little].map(|endian| Dialect { endian, version: Version::V173 });
     dialects.sort_by_cached_key(|dialect| {
         let words = (0..128).filter_map(|index| dialect.u32_at(head, index * 4));
         let odd = words.filter(|word| *word >= 0x1000 && !(1e-4..1e6).contains(&f32::from_bits(*word).abs()));

@@ -14,6 +14,9 @@ use super::types::Type;
 use crate::bytes::{Address, Label, Reader, Result};
 use crate::formats::Place;
 
+/// The archives that a game's levels share: SpongeBob's, and those of Jimmy Neutron's worlds.
+const SHARED_ARCHIVES: [&str; 4] = ["SPONGE.DGC", "SPONGE.DPS", "GAMEOBJ.DGC", "GAMEOBJ.DPS"];
+
 /// A catalog, and the address that its paths count from.
 pub struct Shelf<'a> {
     pub catalog: Cow<'a, Arc<Catalog>>,
@@ -54,7 +57,8 @@ impl Target {
 pub struct Scope<'a> {
     place: Option<&'a dyn Place>,
     home: OnceCell<Option<Shelf<'a>>>,
-    neighbours: OnceCell<Vec<Shelf<'a>>>,
+    shared: OnceCell<Vec<Shelf<'a>>>,
+    opened: OnceCell<Vec<Shelf<'a>>>,
     /// The ids that have been noted as dangling.
     missed: RefCell<HashSet<u32>>,
 }
@@ -66,7 +70,8 @@ impl<'a> Scope<'a> {
 
     /// For reading a record only for its values: nothing is found, and nothing is missed.
     pub fn silent() -> Self {
-        Self { place: None, home: OnceCell::new(), neighbours: OnceCell::new(), missed: RefCell::default() }
+        let (home, shared, opened, missed) = Default::default();
+        Self { place: None, home, shared, opened, missed }
     }
 
     pub fn home(&self) -> Option<&Shelf<'a>> {
@@ -124,8 +129,9 @@ impl<'a> Scope<'a> {
 
     fn search<'s, T>(&'s self, id: u32, look: impl Fn(&'s Shelf<'a>) -> Option<T>) -> Option<T> {
         let place = self.place.filter(|_| id != 0)?;
-        let elsewhere = || self.neighbours.get_or_init(|| neighbours_of(place)).iter().find_map(&look);
-        self.home().and_then(&look).or_else(elsewhere)
+        let shared = || self.shared.get_or_init(|| shared_around(place)).iter().find_map(&look);
+        let opened = || self.opened.get_or_init(|| opened_archives(place)).iter().find_map(&look);
+        self.home().and_then(&look).or_else(shared).or_else(opened)
     }
 }
 
@@ -134,14 +140,27 @@ pub fn outwards(place: &dyn Place) -> impl Iterator<Item = &dyn Place> {
     std::iter::successors(place.outer(), |outer| outer.outer())
 }
 
-/// The archive of objects that a game's levels share, then the archives that the user has open.
-fn neighbours_of(place: &dyn Place) -> Vec<Shelf<'static>> {
-    let is_archive = place.content::<Archive>().is_some();
-    let inside = outwards(place).skip_while(|outer| !is_archive && outer.content::<Archive>().is_none());
-    let folders = inside.skip(usize::from(!is_archive)).take(2);
-    let shared = folders.flat_map(|folder| ["GAMEOBJ.DGC", "GAMEOBJ.DPS"].map(|name| folder.named(name)));
-    let shelf = |other: Box<dyn Place>| {
-        Some(Shelf::owning(other.content::<Archive>()?.catalog().clone(), other.address()))
-    };
-    shared.flatten().chain(place.roots()).filter_map(shelf).collect()
+/// The shared archives in the folder of a place's own archive, then those in the folder above.
+fn shared_around(place: &dyn Place) -> Vec<Shelf<'static>> {
+    let archive = std::iter::once(place).chain(outwards(place)).find(|it| it.content::<Archive>().is_some());
+    archive.into_iter().flat_map(|archive| outwards(archive).take(2)).flat_map(shared_in).collect()
+}
+
+fn shared_in(folder: &dyn Place) -> Vec<Shelf<'static>> {
+    SHARED_ARCHIVES.iter().filter_map(|name| kept_shelf(&*folder.named(name)?)).collect()
+}
+
+/// The archives that the user has open, then the shared archives of open discs and folders.
+fn opened_archives(place: &dyn Place) -> Vec<Shelf<'static>> {
+    let roots = place.roots();
+    let mut shelves: Vec<_> = roots.iter().filter_map(|root| kept_shelf(&**root)).collect();
+    for root in &roots {
+        shelves.extend(shared_in(&**root));
+        shelves.extend(root.named("DATA").map(|folder| shared_in(&*folder)).unwrap_or_default());
+    }
+    shelves
+}
+
+fn kept_shelf(archive: &dyn Place) -> Option<Shelf<'static>> {
+    Some(Shelf::owning(archive.content::<Archive>()?.catalog().clone(), archive.address()))
 }

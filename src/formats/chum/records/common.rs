@@ -1,5 +1,6 @@
 //! What several payloads are made of: counted lists, references, the object header.
 
+use foldhash::HashSet;
 use glam::{Mat4, Vec2, Vec3};
 
 use super::Dialect;
@@ -90,7 +91,10 @@ pub fn optional<T>(
     r.group(label, |r| match r.u8("is_present")? {
         0 => Ok(None),
         1 => read(r).map(Some),
-        other => Err(r.damaged(format!("{other} is neither 0 nor 1"))),
+        other => {
+            r.note(format_args!("{other} is neither 0 nor 1, and is taken for 1"));
+            read(r).map(Some)
+        }
     })
 }
 
@@ -123,14 +127,14 @@ pub fn rgb(r: &mut Reader, label: impl Into<Label>) -> Result<Vec3> {
 #[inline(always)]
 pub fn uv(r: &mut Reader, label: impl Into<Label>) -> Result<Vec2> {
     let uv = r.tuple(label, ["u", "v"], Reader::f32).map(Vec2::from_array)?;
-    Ok(stand_in(r, Severity::Warning, uv, Vec2::is_finite, Vec2::ZERO))
+    Ok(stand_in(r, Severity::Note, uv, Vec2::is_finite, Vec2::ZERO))
 }
 
 /// Zero, which stands for none, if it is not a direction.
 #[inline(always)]
 pub fn normal(r: &mut Reader, label: impl Into<Label>) -> Result<Vec3> {
     let normal = r.vec3(label)?;
-    Ok(stand_in(r, Severity::Warning, normal, Vec3::is_finite, Vec3::ZERO))
+    Ok(stand_in(r, Severity::Note, normal, Vec3::is_finite, Vec3::ZERO))
 }
 
 /// `None` if it is not finite.
@@ -138,6 +142,28 @@ pub fn normal(r: &mut Reader, label: impl Into<Label>) -> Result<Vec3> {
 pub fn position(r: &mut Reader, label: impl Into<Label>) -> Result<Option<Vec3>> {
     let position = r.vec3(label)?;
     Ok(finite_or(r, Some(position), |_| position.is_finite(), None))
+}
+
+/// [`position`] in a list that others index. [`report_unusable`] says what a bad one costs.
+#[inline(always)]
+pub fn indexed_position(r: &mut Reader, label: impl Into<Label>) -> Result<Option<Vec3>> {
+    r.vec3(label).map(|position| position.is_finite().then_some(position))
+}
+
+/// A position that is not finite is an error if it is `used`, and otherwise a note.
+pub fn report_unusable(r: &mut Reader, positions: &Array<Option<Vec3>>, used: impl Iterator<Item = usize>) {
+    if positions.iter().all(Option::is_some) {
+        return;
+    }
+    let used: HashSet<usize> = used.collect();
+    for index in (0..positions.len()).filter(|index| positions[*index].is_none()) {
+        let severity = if used.contains(&index) { Severity::Error } else { Severity::Note };
+        r.report(
+            severity,
+            Some(positions.span_of(index)),
+            format_args!("the position {index} is not finite"),
+        );
+    }
 }
 
 /// `None` if it is not finite.
@@ -172,24 +198,19 @@ fn stand_in<T: Copy>(
     otherwise
 }
 
-/// Checks an index, read last, against the length of the list that it counts in.
-#[inline(always)]
-pub fn check_index(r: &mut Reader, index: usize, len: usize, items: &str) -> usize {
-    if index >= len {
-        report_index(r, index, len, items);
-    }
-    index
-}
-
 #[cold]
 fn report_index(r: &mut Reader, index: usize, len: usize, items: &str) {
     r.error(format_args!("the index {index} is out of range: there are {len} {items}"));
 }
 
+/// Reads an index, and checks it against the length of the list that it counts in.
 #[inline(always)]
 pub fn index16(r: &mut Reader, label: impl Into<Label>, len: usize, items: &str) -> Result<usize> {
-    let index = r.u16(label)?;
-    Ok(check_index(r, index.into(), len, items))
+    let index = r.u16(label)?.into();
+    if index >= len {
+        report_index(r, index, len, items);
+    }
+    Ok(index)
 }
 
 pub fn bezier([start, start_handle, end_handle, end]: [Vec3; 4], t: f32) -> Vec3 {

@@ -3,11 +3,16 @@
 use glam::{Mat4, Vec2, Vec3};
 
 use super::common::{
-    array, count, hex, index16, list, matrix, normal, number, position, references, shown, uv,
+    array, count, hex, index16, indexed_position, list, matrix, normal, number, position, references,
+    report_unusable, shown, uv,
 };
-use super::{Dialect, Ref};
-use crate::bytes::{Array, Error, Reader, Result, Span, guess};
+use super::{Dialect, Ref, Version};
+use crate::bytes::limits::Limit;
+use crate::bytes::{Array, Reader, Result, Severity, Span, guess};
 use crate::formats::chum::scope::Scope;
+
+/// A whole retail level is about this large. Two bytes make a triangle, which takes a hundred to export.
+pub const BYTES: Limit = Limit { name: "bytes in one mesh", max: 4 << 20 };
 
 const HAS_STRIP_GROUPS: u16 = 4;
 
@@ -52,8 +57,9 @@ impl Mesh {
     }
 }
 
-pub fn read(r: &mut Reader, flags: u16, dialect: Dialect, scope: &Scope) -> Result<Mesh> {
-    let positions = array(r, ["position_count", "positions"], 12, |r| position(r, "position"))?;
+/// `doubt` is the severity of finding a part whose layout is not known.
+pub fn read(r: &mut Reader, flags: u16, dialect: Dialect, scope: &Scope, doubt: Severity) -> Result<Mesh> {
+    let positions = array(r, ["position_count", "positions"], 12, |r| indexed_position(r, "position"))?;
     let uvs = array(r, ["uv_count", "uvs"], 8, |r| uv(r, "uv"))?;
     let normals = array(r, ["normal_count", "normals"], 12, |r| normal(r, "normal"))?;
     let mut strips = Vec::new();
@@ -64,11 +70,15 @@ pub fn read(r: &mut Reader, flags: u16, dialect: Dialect, scope: &Scope) -> Resu
             read_strip(r, position_count, dialect).map(|it| strips.push(it))
         })
     });
+    report_unusable(r, &positions, strips.iter().flat_map(|strip| strip.indices.iter().copied()));
     let has_groups = flags & HAS_STRIP_GROUPS != 0;
     let first_material = strips.iter().map(|strip| strip.material).min().filter(|_| has_groups).unwrap_or(0);
     let (corners, materials, colliders) = Default::default();
     let mut mesh = Mesh { positions, uvs, normals, strips, corners, materials, first_material, colliders };
-    if complete.and_then(|_| r.attempt(|r| read_rest(r, &mut mesh, has_groups, dialect, scope))).is_none() {
+    if complete
+        .and_then(|_| r.attempt(|r| read_rest(r, &mut mesh, has_groups, dialect, scope, doubt)))
+        .is_none()
+    {
         r.rest("unknown");
     }
     Ok(mesh)
@@ -79,7 +89,7 @@ fn read_strip(r: &mut Reader, position_count: usize, dialect: Dialect) -> Result
         array(r, ["length", "indices"], 2, move |r| index16(r, "index", position_count, "positions"))?;
     let material = r.u32("material")?;
     let label = ("order", "2 if the first triangle is counter-clockwise, 1 if it is clockwise.");
-    let order = if dialect.is_version_175 { r.u8(label)?.into() } else { r.u32(label)? };
+    let order = if dialect.version == Version::V175 { r.u8(label)?.into() } else { r.u32(label)? };
     if !matches!(order, 1 | 2) {
         r.warn(format_args!("the order is {order}, not 1 or 2"));
     }
@@ -92,9 +102,10 @@ fn read_rest(
     has_groups: bool,
     dialect: Dialect,
     scope: &Scope,
+    doubt: Severity,
 ) -> Result<()> {
     let strip_count = mesh.strips.len();
-    if dialect.is_version_175 {
+    if dialect.version == Version::V175 {
         r.lazy_array("unknown_per_strip", strip_count, 4, |r| hex(r, "value"))?;
         r.rest("unknown_tail");
         return Ok(());
@@ -136,10 +147,10 @@ fn read_rest(
         mesh.colliders.extend(colliders.items.into_iter().flatten());
     }
     if count(r, "other_shape_count")? != 0 {
-        return Err(Error::unsupported(
-            "the mesh has collision shapes of a fourth kind, whose size is not known",
-        )
-        .at(r.last_span()));
+        let message = "the mesh has collision shapes of a fourth kind, whose size is not known";
+        r.report(doubt, Some(r.last_span()), message);
+        r.rest("unknown");
+        return Ok(());
     }
     shown(r, ["strip_order_count", "strip_order"], 4, |r| {
         r.u32(guess("strip", "Probably the order of drawing."))

@@ -29,8 +29,17 @@ pub use common::{Ref, bezier, bezier_weights};
 pub struct Dialect {
     /// Little-endian means PlayStation 2.
     pub endian: Endian,
-    /// The version of *Spirits & Spells*. Every other banner is taken for 1.73.
-    pub is_version_175: bool,
+    pub version: Version,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Version {
+    /// Every banner but that of 1.75 is taken for this.
+    V173,
+    /// *Spirits & Spells*.
+    V175,
+    /// The banner says 1.75, but the record only reads as 1.73. Mod tools write any banner.
+    V173UnderBanner175,
 }
 
 impl Dialect {
@@ -79,7 +88,36 @@ pub enum Payload {
     Opaque,
 }
 
+impl Payload {
+    /// The ids of the records that it takes to draw this one. Some may be 0.
+    pub fn needs(&self) -> Vec<u32> {
+        let ids = |references: &[Ref]| references.iter().map(|it| it.id).collect();
+        match self {
+            Self::Material(material) => vec![material.texture, material.reflection],
+            Self::MaterialAnim(animation) => {
+                animation.texture.keys.iter().map(|key| key.1).chain([animation.base]).collect()
+            }
+            Self::Mesh(mesh) => ids(&mesh.materials),
+            Self::Surface(surface) => surface.patches.iter().map(|patch| patch.material).collect(),
+            Self::Billboard(billboard) => vec![billboard.material],
+            Self::Sky(sky) => ids(&sky.materials),
+            Self::Model(model) => ids(&model.parts),
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl Record {
+    /// The record as version 1.73, if its banner says 1.75 and only the older layout fits.
+    pub fn with_fitting_version(self) -> Self {
+        if self.dialect.version != Version::V175 || !self.is_foreign() || self.fits() {
+            return self;
+        }
+        let dialect = Dialect { version: Version::V173UnderBanner175, ..self.dialect };
+        let older = Self { dialect, ..self.clone() };
+        if older.read_silently(older.doubt()).1.is_none() { older } else { self }
+    }
+
     pub fn kind_of(&self) -> Option<Type> {
         Type::from_id(self.type_id)
     }
@@ -89,7 +127,10 @@ impl Record {
     }
 
     pub fn identity(&self) -> Identity {
-        let is_text = || self.bytes.all().after(4).read().is_ok_and(|text| looks_like_text(&text));
+        let is_text = || match self.load() {
+            Ok(Payload::Text(span)) => span.read().is_ok_and(|text| looks_like_text(&text)),
+            _ => false,
+        };
         let kind = match self.kind_of().map_or(Kind::Data, Type::kind) {
             Kind::Text if !is_text() => Kind::Data,
             Kind::Data => Kind::Data,
@@ -102,8 +143,15 @@ impl Record {
     /// Whether its build is known to store it differently, so that the layout here may not apply at all.
     pub fn is_foreign(&self) -> bool {
         self.kind_of().is_some_and(|it| {
-            (self.dialect.is_version_175 && it.has_layout()) || (self.dialect.is_ps2() && it.differs_on_ps2())
+            (self.dialect.version == Version::V175 && it.has_layout())
+                || (self.dialect.is_ps2() && it.differs_on_ps2())
         })
+    }
+
+    /// How bad it is when the known layout does not account for every byte. The readers that work on
+    /// retail files pass over such bytes, so they only count against a layout that is still to be proved.
+    fn doubt(&self) -> Severity {
+        if self.is_foreign() { Severity::Warning } else { Severity::Note }
     }
 
     /// Whether it reads to its end and passes every check.
@@ -113,12 +161,12 @@ impl Record {
 
     /// The first check that fails.
     pub fn misfit(&self) -> Option<Problem> {
-        self.read_silently().1
+        self.read_silently(Severity::Warning).1
     }
 
     /// The values alone. Damage that leaves something to show is for the record's own node to report.
     pub fn load(&self) -> Result<Payload> {
-        match self.read_silently() {
+        match self.read_silently(self.doubt()) {
             (_, Some(_)) if self.is_foreign() => {
                 Err(Error::unsupported("its layout is not known for this build"))
             }
@@ -126,19 +174,30 @@ impl Record {
         }
     }
 
-    fn read_silently(&self) -> (Result<Payload>, Option<Problem>) {
+    fn read_silently(&self, doubt: Severity) -> (Result<Payload>, Option<Problem>) {
         let mut r = Reader::new(&self.bytes, false);
-        let payload = self.read(&mut r, &Scope::silent());
+        let payload = self.read_with(&mut r, &Scope::silent(), doubt);
         let failure = payload.as_ref().err().map(|error| error.clone().into_problem());
         (payload, r.finish().1.into_iter().find(|it| it.severity > Severity::Note).or(failure))
     }
 
     pub fn read(&self, r: &mut Reader, scope: &Scope) -> Result<Payload> {
+        self.read_with(r, scope, self.doubt())
+    }
+
+    fn read_with(&self, r: &mut Reader, scope: &Scope, doubt: Severity) -> Result<Payload> {
+        if self.kind_of() == Some(Type::Mesh) {
+            mesh::BYTES.check(self.bytes.len())?;
+        }
         self.whole(r, |r| {
-            let payload = self.read_layout(r, scope)?;
+            let payload = self.read_layout(r, scope, doubt)?;
             if r.remaining() > 0 {
                 let len = r.rest("unknown_tail").len();
-                r.warn(format_args!("{len} bytes follow the end of the known layout"));
+                r.report(
+                    doubt,
+                    Some(r.last_span()),
+                    format_args!("{len} bytes follow the end of the known layout"),
+                );
             }
             Ok(payload)
         })
@@ -156,7 +215,7 @@ impl Record {
         })
     }
 
-    fn read_layout(&self, r: &mut Reader, scope: &Scope) -> Result<Payload> {
+    fn read_layout(&self, r: &mut Reader, scope: &Scope, doubt: Severity) -> Result<Payload> {
         let kind = self.kind_of();
         let flags = kind.map_or(Ok(0), |kind| common::object_header(r, kind))?;
         Ok(match kind {
@@ -166,7 +225,7 @@ impl Record {
             Some(Type::MaterialObj) => {
                 Payload::Materials(common::references(r, ["material_count", "materials"], scope)?)
             }
-            Some(Type::Mesh) => Payload::Mesh(mesh::read(r, flags, self.dialect, scope)?.into()),
+            Some(Type::Mesh) => Payload::Mesh(mesh::read(r, flags, self.dialect, scope, doubt)?.into()),
             Some(Type::Surface) => Payload::Surface(surface::read(r, self.dialect, scope)?.into()),
             Some(Type::Spline) => Payload::Spline(spline::read(r)?.into()),
             Some(Type::RotShape) => Payload::Billboard(shapes::read_billboard(r, scope)?),
@@ -181,8 +240,21 @@ impl Record {
             Some(Type::HFog) => Payload::Fog(light::read_fog(r)?),
             Some(Type::Camera) => Payload::Camera(light::read_camera(r, scope)?),
             Some(Type::Sound) => Payload::Sound(sound::read(r, self.is_foreign())?),
+            Some(Type::UserDefine) if !holds_text(r.peek(), self.dialect) => {
+                r.report(
+                    doubt,
+                    None,
+                    "the layout of USERDEFINE is a guess, a length and that many bytes, and does not fit",
+                );
+                common::probable_references(r, self.dialect, scope).map(|()| Payload::Opaque)?
+            }
             Some(Type::Txt | Type::UserDefine) => Payload::Text(common::text(r)?),
             _ => common::probable_references(r, self.dialect, scope).map(|()| Payload::Opaque)?,
         })
     }
+}
+
+/// Whether the bytes start with a length that they have room for.
+fn holds_text(bytes: &[u8], dialect: Dialect) -> bool {
+    dialect.u32_at(bytes, 0).is_some_and(|len| len as usize <= bytes.len() - 4)
 }

@@ -2,7 +2,7 @@
 
 use super::Ref;
 use super::common::{ListNames, array, floats, index16, list, optional, references, shown, shown_matrix};
-use crate::bytes::{Error, Reader, Result, guess};
+use crate::bytes::{Reader, Result, guess};
 use crate::formats::chum::scope::Scope;
 
 const HAS_SOUNDS: u16 = 2;
@@ -99,7 +99,8 @@ fn read_shape(r: &mut Reader, shape: Optional) -> Result<()> {
         Optional::Cylinder => floats(r, guess("cylinder", ""), 9),
         Optional::Box => shown_matrix(r, guess("box", "")).and_then(|()| r.skip("junk", 16)),
         Optional::NeverSeen => {
-            Err(Error::unsupported("this part of a LOD has not been seen before, and its size is not known"))
+            r.note("this part of a LOD has not been seen before, and is taken to be empty");
+            Ok(())
         }
     }
 }

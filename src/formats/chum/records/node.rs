@@ -34,24 +34,21 @@ pub struct Prefab {
     pub span: Span,
 }
 
-/// The tail has a fixed size and ends the record, so data that cannot be read costs only itself.
+/// The tail has a fixed size and follows the data. If the data cannot be read, the tail is taken to end the
+/// record, so that the node is still placed.
 pub fn read(r: &mut Reader, scope: &Scope) -> Result<Node> {
     read_around(r, scope, |r| {
-        let Some(len) = r.remaining().checked_sub(TAIL_BYTES) else {
+        let Some(room) = r.remaining().checked_sub(TAIL_BYTES) else {
             return Err(
                 r.damaged(format!("a node ends with {TAIL_BYTES} bytes, but {} are left", r.remaining()))
             );
         };
-        r.attempt(|r| {
-            r.block("data", len, |r| {
-                read_data(r, scope)?;
-                if r.remaining() > 0 {
-                    let len = r.rest("unknown_tail").len();
-                    r.warn(format_args!("{len} bytes follow the end of the known layout"));
-                }
-                Ok(())
-            })
+        let endian = r.endian();
+        let len = Reader::quietly(&r.ahead().sub(0, room as u64), |r| {
+            r.set_endian(endian);
+            read_data(r, &Scope::silent()).map(|()| room - r.remaining())
         });
+        r.attempt(|r| r.block("data", len.unwrap_or(room), |r| read_data(r, scope)));
         Ok(())
     })
 }
@@ -190,7 +187,9 @@ fn read_bone(r: &mut Reader, scope: &Scope) -> Result<()> {
             scope.hash(r, "link_name")?;
             text(r).map(drop)
         })?,
-        tag => return Err(r.damaged(format!("a bone's tags are of the type {tag:08X}, not USERDEFINE"))),
+        tag => {
+            r.note(format_args!("a bone's tags are of the unknown type {tag:08X}, and are taken to be empty"))
+        }
     }
     r.vec3("translation")?;
     r.skip("junk", 4)?;

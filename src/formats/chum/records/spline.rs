@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::common::{array, check_index, floats, hex, position};
+use super::common::{array, floats, hex, indexed_position, position, report_unusable};
 use crate::bytes::{Array, Reader, Result};
 
 const PIECES: usize = 8;
@@ -36,7 +36,9 @@ impl Spline {
 }
 
 pub fn read(r: &mut Reader) -> Result<Spline> {
-    let points = array(r, ["point_count", "points"], 12, |r| position(r, "point"))?;
+    let points = array(r, ["point_count", "points"], 12, |r| indexed_position(r, "point"))?;
+    // No known reader looks at the points or their indices: the stored pieces are enough to draw.
+    report_unusable(r, &points, std::iter::empty());
     let point_count = points.len();
     let sections =
         array(r, ["section_count", "sections"], 24 + PIECES * 28, move |r| read_section(r, point_count))?;
@@ -45,7 +47,15 @@ pub fn read(r: &mut Reader) -> Result<Spline> {
 }
 
 fn read_section(r: &mut Reader, point_count: usize) -> Result<Section> {
-    let mut index = |name| r.u32(name).map(|index| check_index(r, index as usize, point_count, "points"));
+    let mut index = |name| -> Result<usize> {
+        let index = r.u32(name)? as usize;
+        if index >= point_count {
+            r.note(format_args!(
+                "the index {index} is out of range of the {point_count} points, so the stored pieces are drawn"
+            ));
+        }
+        Ok(index)
+    };
     let [start, end, start_handle, end_handle] =
         [index("start")?, index("end")?, index("start_handle")?, index("end_handle")?];
     hex(r, "unknown_flags")?;

@@ -3,7 +3,10 @@
 use glam::{Vec2, Vec3};
 
 use super::Dialect;
-use super::common::{array, count, floats, hex, index16, normal, position, probable_references, shown, uv};
+use super::common::{
+    array, count, floats, hex, index16, indexed_position, normal, probable_references, report_unusable,
+    shown, uv,
+};
 use crate::bytes::{Array, Reader, Result, Severity, Span};
 use crate::formats::chum::scope::Scope;
 
@@ -60,7 +63,7 @@ impl Surface {
 }
 
 pub fn read(r: &mut Reader, dialect: Dialect, scope: &Scope) -> Result<Surface> {
-    let points = array(r, ["point_count", "points"], 12, |r| position(r, "point"))?;
+    let points = array(r, ["point_count", "points"], 12, |r| indexed_position(r, "point"))?;
     shown(r, ["first_block_count", "unknown_first_blocks"], 24, |r| r.bytes("unknown", 24))?;
     shown(r, ["second_block_count", "unknown_second_blocks"], 24, |r| r.bytes("unknown", 24))?;
     let patch_count = count(r, "patch_count")?;
@@ -71,6 +74,7 @@ pub fn read(r: &mut Reader, dialect: Dialect, scope: &Scope) -> Result<Surface> 
         let [start, end] = [index("start")?, index("end")?];
         Ok([start, index("start_handle")?, index("end_handle")?, end])
     })?;
+    report_unusable(r, &points, edges.iter().flatten().copied());
     let normals = array(r, ["normal_count", "normals"], 12, |r| normal(r, "normal"))?;
     for patch in &patches {
         let lists = [

@@ -6,8 +6,8 @@ use foldhash::HashMap;
 use glam::{Mat4, Vec3};
 use smallvec::SmallVec;
 
-use super::shapes;
 use super::stage::{Piece, Stage, Stratum};
+use super::{dangling, shapes};
 use crate::asset::scene::{Facing, Form, HeightFog, Lighting, MarkerShape, Mesh, PointLight, Up, Viewpoint};
 use crate::asset::{Asset, Origin, Scene};
 use crate::bytes::{Reader, Result, Severity};
@@ -39,13 +39,16 @@ impl Content for Level {
         let mut builder = Builder::new(stage, &nodes);
         r.attempt(|r| builder.build(home, r, cx));
         let Builder { stage, scene, .. } = builder;
-        stage.report_to(r);
         cx.fact("Nodes", nodes.all.len());
         let meshes = scene.content().filter_map(|object| match &object.form {
             Form::Mesh(mesh) => Some(mesh.triangles.len()),
             _ => None,
         });
         cx.fact("Triangles", meshes.sum::<usize>());
+        let placed = nodes.all.iter().flat_map(|(_, node)| [node.resource, node.light, node.fog]);
+        let skies = records_of(home, Type::Warp).map(|sky| sky.record.id);
+        dangling::report(&stage, placed.chain(skies).collect(), r, cx)?;
+        stage.report_to(r);
         if nodes.all.iter().any(|(target, _)| target.record.is_foreign()) {
             cx.fact("Layout", "unverified for this build: the GameCube 1.73 layout passes every check");
         }

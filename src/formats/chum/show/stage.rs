@@ -119,6 +119,8 @@ pub struct Stage<'a> {
     /// If not, the meshes and pictures of other records are left to their own nodes to check.
     pub is_drawn: bool,
     pub paints: Paints,
+    /// [`Payload::needs`] of each record that has been read, by id.
+    pub needs: HashMap<u32, Vec<u32>>,
     /// `None` while the resource's parts are being gathered.
     pieces: HashMap<u32, Option<Rc<[Piece]>>>,
     depth: u64,
@@ -133,12 +135,13 @@ pub struct Stage<'a> {
 
 impl<'a> Stage<'a> {
     pub fn new(scope: &'a Scope<'a>, cx: &Context) -> Self {
-        let (paints, pieces, unbuilt_placements, troubles) = Default::default();
+        let (paints, needs, pieces, unbuilt_placements, troubles) = Default::default();
         Self {
             scope,
             patch_steps: USUAL_PATCH_STEPS,
             is_drawn: cx.wants_scenery,
             paints,
+            needs,
             pieces,
             depth: 0,
             copied_pieces: 0,
@@ -196,8 +199,15 @@ impl<'a> Stage<'a> {
     pub fn load(&mut self, id: u32, types: &[Type]) -> Option<(Target, Payload)> {
         let target =
             self.scope.find(id).filter(|it| it.record.kind_of().is_some_and(|it| types.contains(&it)))?;
-        let payload = self.keep(&target, target.record.load())?;
+        let payload = self.read(&target);
+        let payload = self.keep(&target, payload)?;
         Some((target, payload))
+    }
+
+    fn read(&mut self, target: &Target) -> Result<Payload> {
+        let payload = target.record.load()?;
+        self.needs.entry(target.record.id).or_insert_with(|| payload.needs());
+        Ok(payload)
     }
 
     /// A failure costs only the record that failed. Its own node reports damage in full.
@@ -232,7 +242,7 @@ impl<'a> Stage<'a> {
                     ..Piece::new(&target, Stratum::Geometry, Form::Empty)
                 }]);
             }
-            let shaped = target.record.load().and_then(|payload| self.shape(&target, &payload));
+            let shaped = self.read(&target).and_then(|payload| self.shape(&target, &payload));
             self.keep(&target, shaped)
         });
         let pieces: Rc<[Piece]> = pieces.unwrap_or_default().into();

@@ -92,6 +92,20 @@ pub fn square(name: &str) -> Stored {
     (Type::Mesh, name.to_owned(), payload.concat())
 }
 
+/// A [`square`] with one material.
+pub fn painted_square(name: &str, material: &str) -> Stored {
+    let (kind, name, mut payload) = square(name);
+    let at = payload.len() - 6 * 4;
+    payload.splice(at..at + 4, words(&[1, hash(material)]));
+    (kind, name, payload)
+}
+
+/// A red material.
+pub fn material(name: &str, texture: &str) -> Stored {
+    let colour = [1., 0., 0., 1.].map(f32::to_bits);
+    (Type::Material, name.to_owned(), [words(&colour), vec![0; 85], words(&[hash(texture), 0])].concat())
+}
+
 /// Where a field of a record starts in its archive's data file.
 pub fn offset_of(archive: &Node, record: &str, field: &str) -> usize {
     let span = archive.at(record).decoded().field(field).span;

@@ -5,7 +5,7 @@ use proptest::sample::Index;
 
 use super::build::*;
 use super::*;
-use crate::bytes::Trail;
+use crate::bytes::{Trail, limits};
 use crate::formats::chum::types::Type;
 use crate::internals::promises::inspect;
 use crate::jobs::Progress;
@@ -73,7 +73,8 @@ fn bad_geometry_leaves_a_partial_picture() {
 fn a_spline_falls_back_on_its_stored_pieces() {
     let path = geometry("HILL_PATH.TSPLINE");
     let archive = altered("COVE.DGC", &path, "sections[2].end_handle", &[0, 0, 0, 99]);
-    assert_reports(&archive.at(&path), Severity::Error, "out of range");
+    assert_reports(&archive.at(&path), Severity::Note, "out of range");
+    assert_sound(&archive);
     let Form::Curve(curve) = &scene(&archive.at(&path)).objects[0].form else { panic!() };
     assert!((curve.line.last().unwrap().time - 33.75).abs() < 0.1 && curve.line.len() < 6 * 20);
 }
@@ -132,13 +133,25 @@ fn a_check_counts_the_triangles_that_it_does_not_build() {
         payload.splice(at..at + 4, [words(&[10_004]), [0, 1, 0, 2].repeat(5000)].concat());
         let crowd = (0..placed).map(|index| node(&format!("N{index}"), "", "L"));
         let archive =
-            archive_of(&crowd.chain([(kind, name, payload), lod("L", &["M"; 1000])]).collect::<Vec<_>>());
+            archive_of(&crowd.chain([(kind, name, payload), lod("L", &["M"; 100])]).collect::<Vec<_>>());
         let level = Library::new(Detail::Checks).node(&archive.path_of("A.DGC/level")).unwrap();
         level.problems_below(Severity::Warning)
     };
-    assert_eq!(errors_with(1), Vec::<String>::new());
-    let errors = errors_with(2);
+    // Each node places 100 copies of 10,002 triangles.
+    let most = (limits::SCENE_TRIANGLES.max / 1_000_200) as usize;
+    assert_eq!(errors_with(most), Vec::<String>::new());
+    let errors = errors_with(most + 1);
     assert!(errors.len() == 1 && errors[0].ends_with("triangles in one scene"), "{errors:?}");
+}
+
+#[test]
+fn a_huge_mesh_is_refused_by_its_size() {
+    let (kind, name, mut payload) = square("M");
+    let at = payload.len() - 12 * 4;
+    payload.splice(at..at + 4, [words(&[4 + (2 << 20)]), [0, 1, 0, 2].repeat(1 << 20)].concat());
+    let archive = archive_of(&[(kind, name, payload), node("N", "", "M")]);
+    assert_reports(&archive.at("M"), Severity::Error, "bytes in one mesh");
+    assert_reports(&archive.at("level"), Severity::Error, "bytes in one mesh");
 }
 
 #[test]
@@ -188,7 +201,9 @@ fn every_cut_payload_of_a_known_layout_reports_a_problem() {
         let archive = archive_of(&cuts.collect::<Vec<_>>());
         for cut in archive.children(&Progress::default()).unwrap().iter().filter(|it| it.bytes().is_some()) {
             drive(cut);
-            let is_reported = cut.decoded().worst_problem() == Some(Severity::Error);
+            // A layout that is only a guess cannot show damage.
+            let expected = if kind == Type::UserDefine { Severity::Note } else { Severity::Error };
+            let is_reported = cut.decoded().worst_problem() == Some(expected);
             assert!(is_reported || !kind.has_layout(), "{} is silent at {} bytes", kind.name(), cut.name());
         }
     }

@@ -172,6 +172,18 @@ fn a_renamed_payload_is_told_by_its_content_and_other_files_are_left_alone() {
 }
 
 #[test]
+fn the_files_that_macos_adds_are_neither_payloads_nor_archives() {
+    let metadata = [&b"\0\x05\x16\x07\0\x02\0\0Mac OS X        "[..], &[0; 4072]].concat();
+    let data = sample_bytes("COVE.DGC");
+    for name in ["._A_8B57E0A9_.TSPLINE", "._A_C355667F_.TXT", "._A.DGC", "._A.NGC", "renamed.TMESH"] {
+        let file = opened(&[(name, &metadata), ("A.DGC", &data)]);
+        assert!(Type::ALL.iter().all(|kind| kind.name() != file.type_name()), "{name}");
+        assert!(!file.is_branch(), "{name}");
+        assert_sound(&file);
+    }
+}
+
+#[test]
 fn a_manifest_gives_types_and_names_across_folders() {
     let file = |name: &str, kind: &str| serde_json::json!({"id": name, "type_id": kind, "subtype_id": name});
     let manifest = serde_json::json!({"files": [file("DB:>A>N.X", "NODE"), file("DB:>B>M.X", "MESH")]});
