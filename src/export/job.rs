@@ -153,7 +153,9 @@ impl Job<'_> {
             (Format::Gpl, Asset::Palette(palette), ..) => {
                 self.bytes(path, palette::gpl(palette, self.name()).as_bytes())
             }
-            (Format::Glb, Asset::Scene(scene), ..) => self.bytes(path, &scene::glb(scene, extras)?),
+            (Format::Glb, Asset::Scene(scene), ..) => {
+                self.bytes(path, &scene::glb(scene, self.item.node.address(), extras)?)
+            }
             (Format::Obj, Asset::Scene(scene), ..) => self.obj(scene),
             (Format::Csv, Asset::Scene(scene), ..) => match scene::points(scene) {
                 points if points.rows.is_empty() => Ok(()),

@@ -39,3 +39,29 @@ pub struct HeightFog {
     pub colour: Vec3,
     pub fog_from_world: Mat4,
 }
+
+// The surface shader computes the same for each pixel. These are for exports, which light vertices.
+
+impl Lighting {
+    pub fn at(&self, position: Vec3, normal: Vec3) -> Vec3 {
+        let points = self.points.iter().take(4).map(|point| point.at(position, normal));
+        self.ambient + self.colour * normal.dot(self.towards_light).max(0.0) + points.sum::<Vec3>()
+    }
+}
+
+impl PointLight {
+    fn at(&self, position: Vec3, normal: Vec3) -> Vec3 {
+        let (direction, distance) = (self.position - position).normalize_and_length();
+        let reach = match self.falloff {
+            Falloff::Linear => (self.outer - distance) / (self.outer - self.inner).max(1e-6),
+            Falloff::Inverse => (self.outer - self.inner) / (distance - self.inner).max(1e-6),
+        };
+        self.colour * reach.clamp(0.0, 1.0) * normal.dot(direction).max(0.0)
+    }
+}
+
+impl HeightFog {
+    pub fn share_at(&self, position: Vec3) -> f32 {
+        (1.0 - self.fog_from_world.transform_point3(position).y).clamp(0.0, 1.0)
+    }
+}

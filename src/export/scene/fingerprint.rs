@@ -16,7 +16,7 @@ use crate::asset::scene::{Material, Mesh, Texture};
 pub struct Fingerprint(u64);
 
 impl Fingerprint {
-    fn of(parts: impl Hash) -> Self {
+    pub fn of(parts: impl Hash) -> Self {
         Self(FixedState::default().hash_one(parts))
     }
 }
@@ -44,16 +44,18 @@ impl Fingerprints {
         if let Some(known) = self.materials.get(&ptr::from_ref(material)) {
             return *known;
         }
-        let Material { name, colour, emission, blend, cull, is_hidden, .. } = material;
+        let Material { name, colour, emission, blend, cull, is_decal, is_hidden, .. } = material;
         let textures: Vec<_> = material.textures.iter().map(|it| self.texture(it)).collect();
         let reflection = material.reflection.as_ref().map(|it| self.texture(it));
-        let parts =
-            (name, bytes_of(colour), bytes_of(emission), blend, cull, is_hidden, textures, reflection);
+        let combiner = material.combiner.as_ref();
+        let combiner = combiner.map(|it| (it.cycles, bytes_of(&it.primitive), bytes_of(&it.environment)));
+        let state = (blend, cull, is_decal, is_hidden);
+        let parts = (name, bytes_of(colour), bytes_of(emission), state, textures, combiner, reflection);
         *self.materials.entry(material).or_insert(Fingerprint::of(parts))
     }
 
-    fn texture(&mut self, Texture { picture, wrap, uv_matrix, .. }: &Texture) -> Fingerprint {
-        Fingerprint::of((self.picture(picture), wrap, uv_matrix.to_cols_array().map(f32::to_bits)))
+    fn texture(&mut self, Texture { picture, wrap, filter, uv_matrix, .. }: &Texture) -> Fingerprint {
+        Fingerprint::of((self.picture(picture), wrap, filter, uv_matrix.to_cols_array().map(f32::to_bits)))
     }
 
     pub fn picture(&mut self, picture: &Picture) -> Fingerprint {

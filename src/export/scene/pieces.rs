@@ -1,6 +1,6 @@
 //! Forms cut into what exchange formats can hold: one material a piece, and nothing that is not a number.
 
-use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
+use glam::{Mat3, Mat4, Vec2, Vec3};
 
 use super::fingerprint::Fingerprints;
 use crate::asset::Rgba;
@@ -12,46 +12,62 @@ pub struct Piece<'a> {
     /// Either every normal is of unit length, or none is used.
     pub vertices: Vec<Vertex>,
     pub has_normals: bool,
+    /// For each vertex, its number in the mesh.
+    pub sources: Vec<u32>,
     /// The visible side is the front.
     pub triangles: Vec<[u32; 3]>,
 }
 
-pub fn pieces<'a>(mesh: &'a Mesh, world_from_mesh: Mat4, fingerprints: &mut Fingerprints) -> Vec<Piece<'a>> {
-    let normal_matrix = Mat3::from_mat4(world_from_mesh).inverse_or_zero().transpose();
-    let place = |vertex: &Vertex| Vertex {
-        position: world_from_mesh.transform_point3(vertex.position),
-        normal: (normal_matrix * vertex.normal).normalize_or_zero(),
-        ..*vertex
-    };
-    let placed: Vec<_> = mesh.vertices.iter().map(place).collect();
-    let is_sound = |index: &u32| placed.get(*index as usize).is_some_and(|it| is_placeable(it.position));
+/// `decal_lift` is as in [`super::layout::Placed`].
+pub fn pieces<'a>(
+    mesh: &'a Mesh,
+    world_from_mesh: Mat4,
+    decal_lift: Vec3,
+    fingerprints: &mut Fingerprints,
+) -> Vec<Piece<'a>> {
+    let place = |vertex: &Vertex| world_from_mesh.transform_point3(vertex.position);
+    let is_sound: Vec<_> = mesh.vertices.iter().map(|vertex| is_placeable(place(vertex))).collect();
     let runs = mesh
         .batches
         .chunk_by(|a, b| fingerprints.material(&a.material) == fingerprints.material(&b.material));
     // By vertex: the last run that used it, and its number there.
-    let mut numbers = vec![(usize::MAX, 0); placed.len()];
+    let mut numbers = vec![(usize::MAX, 0); mesh.vertices.len()];
+    let mut decals = 0;
     let pieces = runs.enumerate().map(|(run_index, run)| {
         let material = &run[0].material;
-        // A placed copy of a mirrored mesh is wound as an instance of it would be.
-        let is_reversed = (material.cull == Cull::Front) != (world_from_mesh.determinant() < 0.0);
-        let mut vertices = Vec::new();
+        let mut sources = Vec::new();
         let mut renumber = |index: u32| {
             let number = &mut numbers[index as usize];
             if number.0 != run_index {
-                *number = (run_index, vertices.len() as u32);
-                vertices.push(placed[index as usize]);
+                *number = (run_index, sources.len() as u32);
+                sources.push(index);
             }
             number.1
         };
         let stored = run.iter().filter_map(|batch| mesh.triangles.get(batch.triangles.clone())).flatten();
-        let sound = stored.filter(|triangle| triangle.iter().all(is_sound));
+        let sound =
+            stored.filter(|triangle| triangle.iter().all(|it| is_sound.get(*it as usize) == Some(&true)));
         let triangles = sound
-            .map(|&[a, b, c]| if is_reversed { [a, c, b] } else { [a, b, c] }.map(&mut renumber))
+            .map(|&[a, b, c]| {
+                if material.cull == Cull::Front { [a, c, b] } else { [a, b, c] }.map(&mut renumber)
+            })
             .collect();
-        let has_normals = vertices.iter().all(|vertex| vertex.normal != Vec3::ZERO);
-        Piece { material, vertices, has_normals, triangles }
+        let vertices = sources.iter().map(|index| mesh.vertices[*index as usize]).collect();
+        let mut piece = Piece { material, vertices, has_normals: false, sources, triangles };
+        if material.is_decal {
+            // A later decal may lie on an earlier one.
+            piece.lift(decal_lift * (1.0 + decals.min(16) as f32 / 8.0));
+            decals += 1;
+        }
+        piece.place(world_from_mesh);
+        piece
     });
     pieces.filter(|piece| !piece.triangles.is_empty()).collect()
+}
+
+/// What takes a mesh's normals along with its positions.
+pub fn normal_matrix(world_from_mesh: Mat4) -> Mat3 {
+    Mat3::from_mat4(world_from_mesh).inverse_or_zero().transpose()
 }
 
 impl Piece<'_> {
@@ -61,8 +77,38 @@ impl Piece<'_> {
         uvs.map(|uv| if uv.is_finite() { uv } else { Vec2::ZERO }).collect()
     }
 
-    pub fn has_colours(&self) -> bool {
-        self.vertices.iter().any(|vertex| vertex.colour != [0xFF; 4])
+    /// For each vertex, the direction in which the triangles around it face.
+    pub fn face_normals(&self) -> Vec<Vec3> {
+        let mut sums = vec![Vec3::ZERO; self.vertices.len()];
+        for triangle in &self.triangles {
+            let [a, b, c] = triangle.map(|index| self.vertices[index as usize].position);
+            let normal = (b - a).cross(c - a).normalize_or_zero();
+            triangle.iter().for_each(|index| sums[*index as usize] += normal);
+        }
+        sums.into_iter().map(Vec3::normalize_or_zero).collect()
+    }
+
+    /// Moves it towards its visible side. If both are visible, a floor moves up whichever way it is wound.
+    fn lift(&mut self, up: Vec3) {
+        let normals = self.face_normals();
+        for (vertex, normal) in self.vertices.iter_mut().zip(normals) {
+            let is_underside = self.material.cull == Cull::None && normal.dot(up) < -0.5 * up.length();
+            let lifted = vertex.position + if is_underside { -normal } else { normal } * up.length();
+            vertex.position = if is_placeable(lifted) { lifted } else { vertex.position };
+        }
+    }
+
+    fn place(&mut self, world_from_mesh: Mat4) {
+        let normal_matrix = normal_matrix(world_from_mesh);
+        for vertex in &mut self.vertices {
+            vertex.position = world_from_mesh.transform_point3(vertex.position);
+            vertex.normal = (normal_matrix * vertex.normal).normalize_or_zero();
+        }
+        self.has_normals = self.vertices.iter().all(|vertex| vertex.normal != Vec3::ZERO);
+        // A placed copy of a mirrored mesh is wound as an instance of it would be.
+        if world_from_mesh.determinant() < 0.0 {
+            self.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
     }
 }
 
@@ -88,23 +134,4 @@ pub fn wire(form: &Form, world_from_form: Mat4) -> Option<Wire> {
         Form::Mesh(_) | Form::Empty => return None,
     };
     (wire.points.len() > 1).then_some(wire)
-}
-
-/// The material's colour from 0 to 1. A reflection, which neither format has, counts as its average.
-pub fn base_colour(material: &Material) -> Vec4 {
-    let reflected = material.reflection.as_ref().filter(|_| material.textures.is_empty()).map(|texture| {
-        let pixels = &texture.picture.pixels;
-        pixels.iter().map(|pixel| Vec4::from(pixel.map(f32::from))).sum::<Vec4>()
-            / (255 * pixels.len().max(1)) as f32
-    });
-    (material.colour + reflected.unwrap_or_default().with_w(0.0)).map(unit)
-}
-
-/// Clamps to 0..=1, and makes a number of what is not one.
-pub fn unit(channel: f32) -> f32 {
-    if channel > 0.0 { channel.min(1.0) } else { 0.0 }
-}
-
-pub fn textures(material: &Material) -> impl Iterator<Item = &Texture> {
-    material.textures.iter().filter(|texture| !texture.picture.pixels.is_empty())
 }

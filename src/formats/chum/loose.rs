@@ -169,7 +169,7 @@ pub fn shelf_around(place: &dyn Place) -> Option<Shelf<'static>> {
     };
     let key = match &manifest {
         Some(_) => top.named("meta.json")?.bytes()?.all(),
-        None => top.inner().iter().find_map(|file| file.bytes().map(Layer::all))?,
+        None => top.first_file()?.all(),
     };
     let catalog = cache::get(&key, 0, || {
         let mut records = Vec::new();

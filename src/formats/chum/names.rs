@@ -34,9 +34,9 @@ impl Names {
     }
 }
 
-/// The id of a name: the CRC-32 of its Latin-1 bytes.
+/// The id of a name: the CRC-32 of its Windows-1252 bytes.
 pub fn hash(name: &str) -> u32 {
-    crc32fast::hash(&name.chars().map(|letter| letter as u8).collect::<Vec<_>>())
+    crc32fast::hash(&encoding_rs::WINDOWS_1252.encode(name).0)
 }
 
 /// The text of a name file, one byte to a code unit however an editor has saved it.

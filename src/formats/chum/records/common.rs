@@ -267,7 +267,7 @@ pub fn text(r: &mut Reader) -> Result<Span> {
     }
     let start = r.offset();
     if looks_like_text(&r.peek()[..len]) {
-        r.text(("text", "Read as Latin-1."), len)?;
+        r.text(("text", "Read as Windows-1252."), len)?;
     } else {
         r.skip(("unknown_data", "Not text. Records named .PYC hold compiled Python."), len)?;
     }

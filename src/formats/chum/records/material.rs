@@ -57,10 +57,23 @@ pub struct Track<T> {
     pub keys: Vec<(u16, T)>,
 }
 
+/// When a track is read.
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub frame: f32,
+    pub holds_first_key: bool,
+}
+
 impl<T: Copy> Track<T> {
-    /// `None` for a track without keys.
-    pub fn at(&self, frame: f32, mix: impl Fn(T, T, f32) -> T) -> Option<T> {
-        let index = self.keys.partition_point(|key| f32::from(key.0) <= frame).saturating_sub(1);
+    fn changes(&self) -> bool {
+        self.keys.iter().any(|key| key.0 > 0)
+    }
+
+    /// `None` for a track without keys, and before its first key unless that is held.
+    pub fn at(&self, moment: Moment, mix: impl Fn(T, T, f32) -> T) -> Option<T> {
+        let Moment { frame, holds_first_key } = moment;
+        let passed = self.keys.partition_point(|key| f32::from(key.0) <= frame);
+        let index = passed.checked_sub(1).or(holds_first_key.then_some(0))?;
         let (start, value) = *self.keys.get(index)?;
         Some(match self.keys.get(index + 1) {
             Some(&(end, next)) if self.is_linear && end > start => {
@@ -98,7 +111,10 @@ impl Animation {
     }
 
     pub fn moves(&self) -> bool {
-        self.seconds > 0.0 && self.key_counts().iter().any(|(_, keys)| *keys > 1)
+        let Self { texture, scroll, scale, rotation, colour, emission, alpha, .. } = self;
+        let place_changes = scroll.changes() || scale.changes() || rotation.changes();
+        let colour_changes = colour.changes() || emission.changes() || alpha.changes();
+        self.seconds > 0.0 && (texture.changes() || place_changes || colour_changes)
     }
 }
 

@@ -98,7 +98,9 @@ impl Payload {
                 animation.texture.keys.iter().map(|key| key.1).chain([animation.base]).collect()
             }
             Self::Mesh(mesh) => ids(&mesh.materials),
-            Self::Surface(surface) => surface.patches.iter().map(|patch| patch.material).collect(),
+            Self::Surface(surface) => {
+                surface.patches.chunk_by(|a, b| a.material == b.material).map(|run| run[0].material).collect()
+            }
             Self::Billboard(billboard) => vec![billboard.material],
             Self::Sky(sky) => ids(&sky.materials),
             Self::Model(model) => ids(&model.parts),

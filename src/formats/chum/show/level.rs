@@ -6,9 +6,11 @@ use foldhash::HashMap;
 use glam::{Mat4, Vec3};
 use smallvec::SmallVec;
 
-use super::stage::{Piece, Stage, Stratum};
-use super::{dangling, shapes};
-use crate::asset::scene::{Facing, Form, HeightFog, Lighting, MarkerShape, Mesh, PointLight, Up, Viewpoint};
+use super::stage::{Piece, Stage, Stratum, studio_lighting};
+use super::{references, shapes};
+use crate::asset::scene::{
+    Facing, Falloff, Form, HeightFog, Lighting, MarkerShape, Mesh, PointLight, Up, Viewpoint,
+};
 use crate::asset::{Asset, Origin, Scene};
 use crate::bytes::{Reader, Result, Severity};
 use crate::formats::chum::records::Payload;
@@ -35,8 +37,11 @@ impl Content for Level {
         let Some(home) = scope.home() else { return Ok(Asset::None) };
         let mut stage = Stage::new(&scope, cx);
         stage.choose_patch_steps(cx)?;
+        let has_game_lights = cx.switch("lights", "Game's lights", true)?;
+        stage.guesses.choose_for_level(cx)?;
         let nodes = Nodes::read(home, r);
         let mut builder = Builder::new(stage, &nodes);
+        builder.stand_in_lighting = (!has_game_lights).then(studio_lighting);
         r.attempt(|r| builder.build(home, r, cx));
         let Builder { stage, scene, .. } = builder;
         cx.fact("Nodes", nodes.all.len());
@@ -47,7 +52,7 @@ impl Content for Level {
         cx.fact("Triangles", meshes.sum::<usize>());
         let placed = nodes.all.iter().flat_map(|(_, node)| [node.resource, node.light, node.fog]);
         let skies = records_of(home, Type::Warp).map(|sky| sky.record.id);
-        dangling::report(&stage, placed.chain(skies).collect(), r, cx)?;
+        references::follow(&stage, placed.chain(skies).collect(), r, cx.progress)?.report_for_level(r, cx);
         stage.report_to(r);
         if nodes.all.iter().any(|(target, _)| target.record.is_foreign()) {
             cx.fact("Layout", "unverified for this build: the GameCube 1.73 layout passes every check");
@@ -124,14 +129,16 @@ struct Builder<'a> {
     scene: Scene,
     point_lights: Vec<PointLight>,
     lightings: HashMap<LightingKey, Arc<Lighting>>,
+    /// What lights everything, if the game's lights are switched off.
+    stand_in_lighting: Option<Arc<Lighting>>,
     /// A sphere around each mesh.
     bounds: HashMap<*const Mesh, (Vec3, f32)>,
 }
 
 impl<'a> Builder<'a> {
     fn new(stage: Stage<'a>, nodes: &'a Nodes) -> Self {
-        let (point_lights, lightings, bounds) = Default::default();
-        Self { stage, nodes, scene: Scene::new(Up::Y), point_lights, lightings, bounds }
+        let (point_lights, lightings, stand_in_lighting, bounds) = Default::default();
+        Self { stage, nodes, scene: Scene::new(Up::Y), point_lights, lightings, stand_in_lighting, bounds }
     }
 
     fn build(&mut self, home: &Shelf, r: &mut Reader, cx: &Context) -> Result<()> {
@@ -153,11 +160,11 @@ impl<'a> Builder<'a> {
         match self.stage.load(node.resource, &[Type::Omni, Type::Camera]) {
             Some((_, Payload::Omni(omni))) if self.point_lights.len() < POINT_LIGHTS_USED => {
                 self.point_lights.push(PointLight {
-                    falloff: Default::default(),
                     position,
                     colour: omni.colour,
                     inner: omni.inner,
                     outer: omni.outer,
+                    falloff: self.stage.guesses.falloff,
                 });
             }
             Some((record, Payload::Camera(camera))) => {
@@ -229,10 +236,15 @@ impl<'a> Builder<'a> {
     }
 
     fn lighting(&mut self, node: &Node, mesh: &Arc<Mesh>, world: Mat4) -> Option<Arc<Lighting>> {
-        if node.light == 0 && node.fog == 0 {
+        if self.stand_in_lighting.is_some() {
+            return self.stand_in_lighting.clone();
+        }
+        // A node without a LIGHT is in full light already. noclip adds its OMNI lights even so.
+        let takes_points = node.light != 0 || self.stage.guesses.falloff == Falloff::Inverse;
+        let points = if takes_points { self.point_lights_near(mesh, world) } else { SmallVec::new() };
+        if node.light == 0 && node.fog == 0 && points.is_empty() {
             return None;
         }
-        let points = if node.light == 0 { SmallVec::new() } else { self.point_lights_near(mesh, world) };
         let key = (node.light, node.fog, points);
         if let Some(known) = self.lightings.get(&key) {
             return Some(known.clone());

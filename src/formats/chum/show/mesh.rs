@@ -14,12 +14,12 @@ use crate::formats::chum::records::mesh::{self as stored, Collider};
 use crate::formats::chum::scope::Target;
 
 /// Indices into the positions, the texture coordinates and the normals. Each may be out of range.
-type Corner = [usize; 3];
+pub type Corner = [usize; 3];
 
 /// The strips as a list of triangles, with one vertex for each distinct corner.
 pub struct Triangulated {
     stored: Arc<stored::Mesh>,
-    corners: Vec<Corner>,
+    corners: Arc<Vec<Corner>>,
     triangles: Vec<[u32; 3]>,
     /// Each triangle's strip, and where in it the triangle starts.
     starts: Vec<[u32; 2]>,
@@ -53,7 +53,7 @@ impl Triangulated {
                 starts.push([number as u32, start]);
             }
         }
-        Self { stored, corners, triangles, starts }
+        Self { stored, corners: corners.into(), triangles, starts }
     }
 
     /// `colour` is given the index of a position.
@@ -137,7 +137,9 @@ fn triangle_parts(mesh: &stored::Mesh, start: [u32; 2]) -> Parts {
 }
 
 pub fn pieces(stage: &mut Stage, of: &Target, stored: &Arc<stored::Mesh>) -> Vec<Piece> {
-    let mesh = Triangulated::new(stored.clone()).into_mesh(of, |id| stage.material(id), |_| [255; 4]);
+    let triangulated = Triangulated::new(stored.clone());
+    let corners = Some(triangulated.corners.clone());
+    let mesh = triangulated.into_mesh(of, |id| stage.material(id), |_| [255; 4]);
     let colliders = stored.colliders.iter().map(|(collider, span)| {
         let (name, transform, shape) = match *collider {
             Collider::Sphere { centre, radius } => {
@@ -157,5 +159,8 @@ pub fn pieces(stage: &mut Stage, of: &Target, stored: &Arc<stored::Mesh>) -> Vec
             ..Piece::marker(of, Stratum::Collision, shape)
         }
     });
-    [Piece::new(of, Stratum::Geometry, Form::Mesh(mesh.into()))].into_iter().chain(colliders).collect()
+    [Piece { corners, ..Piece::new(of, Stratum::Geometry, Form::Mesh(mesh.into())) }]
+        .into_iter()
+        .chain(colliders)
+        .collect()
 }

@@ -10,7 +10,7 @@ use super::stage::Stage;
 use crate::asset::scene::{Blend, Material, MaterialAnimation, Texture};
 use crate::formats::chum::records::Payload;
 use crate::formats::chum::records::bitmap::Opacity;
-use crate::formats::chum::records::material::{self, Animation, FRAMES_PER_SECOND};
+use crate::formats::chum::records::material::{self, Animation, FRAMES_PER_SECOND, Moment};
 use crate::formats::chum::scope::Target;
 use crate::formats::chum::types::Type;
 
@@ -54,6 +54,8 @@ impl Stage<'_> {
                 .collect(),
             reflection: self.texture(stored.reflection).map(|(texture, _)| texture),
             blend: if stored.glows { Blend::Glow } else { blend_for(opacity, stored.colour.w) },
+            reflection_lookup: self.guesses.reflection,
+            writes_depth: self.guesses.blended_write_depth,
             is_hidden: stored.is_hidden || stored.colour.w == 0.0,
             ..Material::default()
         }
@@ -65,6 +67,7 @@ impl Stage<'_> {
             _ => None,
         };
         let mut base = named(stored.as_ref().map(|it| self.still(it)).unwrap_or_default(), target);
+        base.writes_depth = self.guesses.blended_write_depth;
         let keys = animation.texture.keys.iter();
         let textures: HashMap<_, _> = keys.filter_map(|(_, id)| Some((*id, self.texture(*id)?))).collect();
         let least_alpha = animation.alpha.keys.iter().map(|key| key.1).fold(base.colour.w, f32::min);
@@ -78,7 +81,12 @@ impl Stage<'_> {
         }
         let uv_matrix = stored.map_or(Affine2::IDENTITY, |it| it.uv_matrix);
         let tracks = animation.clone();
-        let at = Arc::new(move |seconds| pose(&base, uv_matrix, &tracks, &textures, seconds));
+        let holds_first_key = self.guesses.holds_first_key;
+        let at = Arc::new(move |seconds: f32| {
+            let seconds = if tracks.seconds > 0.0 { seconds.rem_euclid(tracks.seconds) } else { 0.0 };
+            let moment = Moment { frame: seconds * FRAMES_PER_SECOND, holds_first_key };
+            pose(&base, uv_matrix, &tracks, &textures, moment)
+        });
         let first = at(0.0);
         Material {
             animation: animation.moves().then_some(MaterialAnimation { seconds: animation.seconds, at }),
@@ -119,25 +127,24 @@ fn pose(
     uv_matrix: Affine2,
     tracks: &Animation,
     textures: &HashMap<u32, (Texture, Opacity)>,
-    seconds: f32,
+    moment: Moment,
 ) -> Material {
-    let frame =
-        if tracks.seconds > 0.0 { seconds.rem_euclid(tracks.seconds) * FRAMES_PER_SECOND } else { 0.0 };
     let mut material = base.clone();
-    if let Some(id) = tracks.texture.at(frame, |from, _, _| from) {
+    if let Some(id) = tracks.texture.at(moment, |from, _, _| from) {
         material.textures = textures.get(&id).map(|(texture, _)| texture.clone()).into_iter().collect();
     }
     let centre = Vec2::splat(0.5);
-    let moved = Affine2::from_translation(tracks.scroll.at(frame, Vec2::lerp).unwrap_or(Vec2::ZERO) + centre)
-        * Affine2::from_scale(tracks.scale.at(frame, Vec2::lerp).unwrap_or(Vec2::ONE))
-        * Affine2::from_angle(tracks.rotation.at(frame, FloatExt::lerp).unwrap_or(0.0))
-        * Affine2::from_translation(-centre)
-        * uv_matrix;
+    let moved =
+        Affine2::from_translation(tracks.scroll.at(moment, Vec2::lerp).unwrap_or(Vec2::ZERO) + centre)
+            * Affine2::from_scale(tracks.scale.at(moment, Vec2::lerp).unwrap_or(Vec2::ONE))
+            * Affine2::from_angle(tracks.rotation.at(moment, FloatExt::lerp).unwrap_or(0.0))
+            * Affine2::from_translation(-centre)
+            * uv_matrix;
     for texture in &mut material.textures {
         texture.uv_matrix = if moved.is_finite() { moved } else { uv_matrix };
     }
-    let colour = tracks.colour.at(frame, Vec3::lerp).unwrap_or(base.colour.truncate());
-    material.colour = colour.extend(tracks.alpha.at(frame, FloatExt::lerp).unwrap_or(base.colour.w));
-    material.emission = tracks.emission.at(frame, Vec3::lerp).unwrap_or(base.emission);
+    let colour = tracks.colour.at(moment, Vec3::lerp).unwrap_or(base.colour.truncate());
+    material.colour = colour.extend(tracks.alpha.at(moment, FloatExt::lerp).unwrap_or(base.colour.w));
+    material.emission = tracks.emission.at(moment, Vec3::lerp).unwrap_or(base.emission);
     material
 }

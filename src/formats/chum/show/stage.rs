@@ -7,9 +7,13 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use glam::{Mat4, Vec3};
 
+use super::guesses::Guesses;
+use super::mesh::Corner;
 use super::paints::Paints;
-use super::{curve, mesh, shapes, surface, weights};
-use crate::asset::scene::{Facing, Form, Lighting, Marker, MarkerShape, Object, Purpose, Up, Viewpoint};
+use super::{curve, mesh, shapes, skin, surface, weights};
+use crate::asset::scene::{
+    Facing, Form, Lighting, Marker, MarkerShape, Object, Purpose, Skin, Up, Viewpoint,
+};
 use crate::asset::{Origin, Rgba, Scene};
 use crate::bytes::limits::{self, Limit};
 use crate::bytes::{Address, Error, ErrorKind, Reader, Result, Severity};
@@ -90,6 +94,9 @@ pub struct Piece {
     pub origin: Option<Origin>,
     /// The id of the mesh or surface that it stands for, where nothing is drawn.
     pub unbuilt: Option<u32>,
+    /// For a MESH, the stored indices behind each vertex.
+    pub corners: Option<Arc<Vec<Corner>>>,
+    pub skin: Option<Arc<Skin>>,
 }
 
 impl Piece {
@@ -104,6 +111,8 @@ impl Piece {
             record: of.address.clone(),
             origin: None,
             unbuilt: None,
+            corners: None,
+            skin: None,
         }
     }
 
@@ -116,6 +125,7 @@ impl Piece {
 pub struct Stage<'a> {
     pub scope: &'a Scope<'a>,
     pub patch_steps: usize,
+    pub guesses: Guesses,
     /// If not, the meshes and pictures of other records are left to their own nodes to check.
     pub is_drawn: bool,
     pub paints: Paints,
@@ -139,6 +149,7 @@ impl<'a> Stage<'a> {
         Self {
             scope,
             patch_steps: USUAL_PATCH_STEPS,
+            guesses: Guesses::default(),
             is_drawn: cx.wants_scenery,
             paints,
             needs,
@@ -164,7 +175,7 @@ impl<'a> Stage<'a> {
         }
         let object =
             Object::new(&piece.name, group, shapes::placed(piece, world_from_node), piece.form.clone());
-        Object { facing: piece.facing, origin: piece.origin.clone(), ..object }
+        Object { facing: piece.facing, origin: piece.origin.clone(), skin: piece.skin.clone(), ..object }
     }
 
     /// Builds the meshes after all, if their sizes alone do not show that they are within the limit.
@@ -182,9 +193,7 @@ impl<'a> Stage<'a> {
         self.pieces.clear();
         let mut triangles = 0;
         for (id, count) in placements {
-            if let Some(Piece { form: Form::Mesh(mesh), .. }) = self.pieces(id).first() {
-                triangles += mesh.triangles.len() as u64 * count;
-            }
+            triangles += triangles_of(&self.pieces(id)) * count;
             limits::SCENE_TRIANGLES.check(triangles)?;
         }
         Ok(())
@@ -266,9 +275,7 @@ impl<'a> Stage<'a> {
             Payload::Camera(_) => vec![Piece::marker(of, Stratum::Cameras, MarkerShape::Point)],
             _ => vec![Piece::marker(of, Stratum::Markers, MarkerShape::Point)],
         };
-        if let Some(Piece { form: Form::Mesh(mesh), .. }) = pieces.first() {
-            self.triangles += mesh.triangles.len() as u64;
-        }
+        self.triangles += triangles_of(&pieces);
         Ok(pieces)
     }
 
@@ -281,7 +288,14 @@ impl<'a> Stage<'a> {
         MODEL_PIECES.check(count)?;
         self.copied_pieces += count;
         limits::SCENE_OBJECTS.check(self.copied_pieces)?;
-        Ok(parts.iter().flat_map(|part| part.iter().cloned()).collect())
+        let mut parts: Vec<_> = parts.iter().map(|part| part.to_vec()).collect();
+        if !model.bones.is_empty() {
+            // Weights take as much room as the meshes that they are for.
+            self.triangles += parts.iter().map(|part| triangles_of(part)).sum::<u64>();
+            limits::SCENE_TRIANGLES.check(self.triangles)?;
+            skin::bind(model, &mut parts, self.scope);
+        }
+        Ok(parts.concat())
     }
 
     /// One resource by itself, with the aids that would clutter a level.
@@ -321,8 +335,16 @@ impl<'a> Stage<'a> {
     }
 }
 
+/// The triangles of a resource's own mesh, which is its first piece.
+fn triangles_of(pieces: &[Piece]) -> u64 {
+    match pieces.first() {
+        Some(Piece { form: Form::Mesh(mesh), .. }) => mesh.triangles.len() as u64,
+        _ => 0,
+    }
+}
+
 /// Lights belong to nodes, so a resource by itself has none of its own.
-fn studio_lighting() -> Arc<Lighting> {
+pub fn studio_lighting() -> Arc<Lighting> {
     Arc::new(Lighting {
         ambient: Vec3::splat(0.55),
         colour: Vec3::splat(0.5),

@@ -4,7 +4,11 @@ use glam::Vec4;
 
 use super::build::*;
 use super::*;
+use crate::bytes::Layer;
+use crate::formats::Entry;
+use crate::formats::chum::names::hash;
 use crate::library::{Detail, Library};
+use crate::testing::BadBytes;
 
 /// Places a square of its own in a borrowed material, and a borrowed square.
 fn level() -> Vec<u8> {
@@ -49,5 +53,28 @@ fn an_open_archive_or_game_folder_lends_too() {
         let archive = opened(&files);
         archive.library().set_roots(vec![archive.path_of(root).into()]);
         assert_complete(&archive.at("level"));
+    }
+}
+
+#[test]
+fn a_level_is_decoded_anew_when_the_archive_that_it_needs_is_opened() {
+    let archive = opened(&[("LVL.DGC", &level()), ("B.DGC", &lender())]);
+    let level = archive.at("level");
+    assert_eq!(fact(&level, "Dangling references").unwrap(), "2 of 3");
+    archive.library().set_roots(vec![archive.path_of("B.DGC").into()]);
+    assert_complete(&level);
+}
+
+#[test]
+fn a_model_reports_damage_in_the_records_that_it_needs() {
+    let (data, names) =
+        pair(&[lod("L", &["M"]), painted_square("M", "RED"), material("RED", ""), square("N")]);
+    let in_material = offset_of(&opened(&[("A.DGC", &data), ("A.NGC", &names)]), "RED", "colour") as u64;
+    let plain = Layer::of_bytes("A.DGC", data);
+    let file = plain.checked_by(BadBytes(plain.span(in_material, 1)));
+    for detail in [Detail::Fields, Detail::Checks] {
+        let archive = Library::new(detail).node_of(Entry::file("A.DGC", file.clone()));
+        assert_reports(&archive.at(&format!("LOD/{:08X}", hash("L"))), Severity::Error, "bad bytes");
+        assert_sound(&archive.at(&format!("MESH/{:08X}", hash("N"))));
     }
 }

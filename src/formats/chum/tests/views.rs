@@ -4,9 +4,11 @@ use glam::{Vec2, Vec3};
 
 use super::build::*;
 use super::*;
-use crate::asset::scene::{Blend, Facing, Object, Purpose};
+use crate::asset::scene::{Blend, Facing, Falloff, Object, Purpose, ReflectionLookup};
 use crate::asset::{Picture, Settings};
 use crate::bytes::Trail;
+use crate::formats::chum::names::hash;
+use crate::formats::chum::types::Type;
 use crate::jobs::Progress;
 use crate::library::{Element, Trace};
 use crate::testing::folder_of;
@@ -154,6 +156,71 @@ fn materials_blend_hide_and_move() {
         frames.map(|frame| picture(&glow, &[], frame).source.origin(0).unwrap().owner.unwrap()).collect();
     owners.dedup();
     assert!(owners[0].as_str().ends_with("GLOW_0.TGA") && owners[1].as_str().ends_with("GLOW_1.TGA"));
+}
+
+#[test]
+fn a_track_leaves_the_base_alone_until_its_first_key_unless_that_is_held() {
+    let track = |keys: &[u32]| [vec![0, 2], words(&[keys.len() as u32 / 4]), words(keys)].concat();
+    let blue_from_half_a_second = track(&[30 << 16, 0, 0, 1f32.to_bits()]);
+    let tracks = [track(&[]).repeat(4), blue_from_half_a_second, track(&[]).repeat(5)].concat();
+    let payload = [vec![0], words(&[1f32.to_bits()]), tracks, words(&[hash("RED")])].concat();
+    let archive = archive_of(&[(Type::MaterialAnim, "A".into(), payload), material("RED", "")]);
+    let colour = |setting, frame| picture(&archive.at("A"), &[("before-keys", setting)], frame).pixels[0];
+    let (red, blue) = ([255, 0, 0, 255], [0, 0, 255, 255]);
+    assert_eq!([colour("base", 0), colour("base", 15), colour("first", 0)], [red, blue, blue]);
+}
+
+#[test]
+fn a_level_offers_the_other_readers_ways_as_guesses() {
+    let level = sample("COVE.DGC").at("level");
+    let document = level.decoded();
+    let guesses = document.remarks.options.iter().filter(|it| it.is_guess).map(|it| it.key);
+    assert_eq!(guesses.collect::<Vec<_>>(), ["omni", "blend-depth", "reflection", "before-keys"]);
+    let ways = |settings: &[(&str, &str)]| {
+        let scene = scene_with(&level, settings);
+        let material = first_mesh(&scene).batches[0].material.clone();
+        let falloff = object(&scene, "LIGHTHOUSE").lighting.as_ref().unwrap().points[0].falloff;
+        (falloff, material.writes_depth, material.reflection_lookup)
+    };
+    assert_eq!(ways(&[]), (Falloff::Linear, false, ReflectionLookup::Normal));
+    assert_eq!(
+        ways(&[("omni", "inverse"), ("blend-depth", "on"), ("reflection", "light")]),
+        (Falloff::Inverse, true, ReflectionLookup::Light)
+    );
+    assert!(
+        object(&scene_with(&level, &[("lights", "off")]), "LIGHTHOUSE")
+            .lighting
+            .as_ref()
+            .unwrap()
+            .is_stand_in
+    );
+}
+
+#[test]
+fn a_skin_binds_its_mesh_alone_and_in_the_level() {
+    let archive = sample("COVE.DGC");
+    let (alone, level) = (scene(&archive.at("GAMEOBJ/BUOY.TSKIN")), scene(&archive.at("level")));
+    for object in [&alone.objects[0], object(&level, "BUOY_0")] {
+        let (Form::Mesh(mesh), Some(skin)) = (&object.form, &object.skin) else { panic!() };
+        let [low, high] = &*skin.bones else { panic!() };
+        assert_eq!([&low.name, &high.name], ["BONE_LOW", "BONE_HIGH"]);
+        assert!(low.position.y < high.position.y);
+        assert_eq!(skin.weights.len(), mesh.vertices.len());
+        for (vertex, weights) in mesh.vertices.iter().zip(&skin.weights) {
+            assert!((weights.iter().map(|it| it.1).sum::<f32>() - 1.0).abs() < 1e-6);
+            assert!(vertex.position.y < high.position.y || weights[0].0 == 1);
+        }
+    }
+}
+
+#[test]
+fn text_is_windows_1252_unless_an_option_says_otherwise() {
+    let archive = archive_of(&[(Type::Txt, "T".into(), [&words(&[5])[..], b"l\x92\xE9t\xE9"].concat())]);
+    let text = |encoding: &[_]| match &archive.at("T").decoded_with(encoding).asset {
+        Asset::Text(text) => text.text.clone(),
+        _ => panic!(),
+    };
+    assert_eq!([text(&[]), text(&[("encoding", "windows-1251")])], ["l’été", "l’йtй"]);
 }
 
 #[test]

@@ -1,14 +1,24 @@
+mod looks;
+mod reading;
+mod structure;
+
 use std::process::Command;
+use std::sync::Arc;
 
 use glam::{Mat4, Vec3, Vec4};
 use serde_json::{Value, json};
 
-use super::{glb, obj, points};
+use super::{obj, points};
 use crate::asset::scene::samples::*;
 use crate::asset::scene::*;
 use crate::asset::{Asset, Kind};
+use crate::bytes::Result;
 use crate::jobs::Progress;
 use crate::testing;
+
+fn glb(scene: &Scene, extras: bool) -> Result<Vec<u8>> {
+    super::glb(scene, &"game/scene".into(), extras)
+}
 
 fn document(file: &[u8]) -> Value {
     let length = u32::from_le_bytes(file[12..16].try_into().unwrap()) as usize;
@@ -78,11 +88,15 @@ fn gltf_keeps_hierarchy_and_instances_and_stands_upright() {
     let nodes = &found["nodes"];
     let root = glam::Quat::from_array(serde_json::from_value(nodes[0]["rotation"].clone()).unwrap());
     assert!((root * Vec3::Z).abs_diff_eq(Vec3::Y, 1e-6));
+    let extras = json!({ "address": "game/scene" });
     assert_eq!(
         nodes[2],
-        json!({ "translation": [0.0, 0.0, 5.0], "name": "object 0", "mesh": 0, "children": [3] })
+        json!({ "translation": [0.0, 0.0, 5.0], "name": "object 0", "mesh": 0, "children": [3], "extras": extras })
     );
-    assert_eq!(nodes[3], json!({ "translation": [1.0, 0.0, 0.0], "name": "object 1", "mesh": 0 }));
+    assert_eq!(
+        nodes[3],
+        json!({ "translation": [1.0, 0.0, 0.0], "name": "object 1", "mesh": 0, "extras": extras })
+    );
     assert_eq!(found["meshes"][1]["primitives"][0]["mode"], 3);
     assert_eq!((triangles_in(&found), found["images"].as_array().unwrap().len()), (4, 1));
     assert_eq!(triangles_in(&document(&glb(&village(), true).unwrap())), 6);
@@ -128,9 +142,17 @@ fn obj_places_each_copy_with_y_up() {
 
 #[test]
 fn points_stay_in_the_games_coordinates() {
-    let table = points(&village());
+    let mut scene = village();
+    let Form::Curve(curve) = &mut scene.objects[2].form else { panic!() };
+    Arc::get_mut(curve).unwrap().points[0].angles = Some([370.0, -5.5, 0.0]);
+    let table = points(&scene);
+    assert_eq!(table.columns[11..], ["heading", "pitch", "roll"]);
+    assert_eq!(
+        table.rows[0].cells[11..].iter().map(ToString::to_string).collect::<Vec<_>>(),
+        ["370.0", "-5.5", "0.0"]
+    );
     let cells: Vec<_> = table.rows[1].cells.iter().map(ToString::to_string).collect();
-    assert_eq!(cells, ["1", "object 2", "1.0", "2.0", "2.0", "3.0", "", "", "", "", ""]);
+    assert_eq!(cells, ["1", "object 2", "1.0", "2.0", "2.0", "3.0", "", "", "", "", "", "", "", ""]);
 }
 
 #[test]
@@ -143,7 +165,13 @@ fn the_khronos_validator_accepts_every_scene() {
     for (address, scene) in &demo {
         assert_eq!(triangles_in(&document(&glb(scene, false).unwrap())), triangles_of(scene), "{address}");
     }
-    let built = [("village", village()), ("awkward", awkward()), ("empty", Scene::default())];
+    let built = [
+        ("village", village()),
+        ("awkward", awkward()),
+        ("empty", Scene::default()),
+        ("windmill", structure::windmill()),
+        ("puppet", structure::puppet()),
+    ];
     let scenes: Vec<_> =
         built.map(|(name, scene)| (name.to_owned(), scene)).into_iter().chain(demo).collect();
     let folder = tempfile::TempDir::new().unwrap();

@@ -4,20 +4,36 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use glam::Vec3;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::asset::scene::Bounds;
-use crate::bytes::{Result, limits};
+use crate::bytes::{Address, Result, limits};
 use crate::export::encoding_failed;
+use crate::export::scene::fingerprint::Fingerprint;
 
 // OpenGL's numbers, as glTF uses them.
-pub const UNSIGNED_SHORT: u32 = 5123;
+const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
-pub const FLOAT: u32 = 5126;
+const FLOAT: u32 = 5126;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
+
+/// What the numbers of an accessor are for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Data {
+    Indices,
+    /// So many floats for each vertex.
+    Floats(u8),
+    /// Four 16-bit numbers for each vertex, which stand for 0 to 1.
+    Fractions,
+    /// Four 16-bit indices for each vertex.
+    Joints,
+    /// So many floats for each key of an animation, or for each joint.
+    Keys(u8),
+}
 
 /// glTF allows no empty list.
 #[derive(Default, Serialize)]
@@ -25,28 +41,44 @@ const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 pub struct Document<'a> {
     asset: Value,
     scene: usize,
-    scenes: Value,
+    scenes: [Roots; 1],
     pub nodes: Vec<Node<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extensions_used: Option<[&'static str; 1]>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     accessors: Vec<Accessor>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub animations: Vec<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     buffer_views: Vec<View>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     buffers: Vec<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cameras: Vec<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub images: Vec<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub materials: Vec<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub meshes: Vec<Mesh<'a>>,
+    meshes: Vec<Mesh<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub samplers: Vec<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skins: Vec<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub textures: Vec<Value>,
     #[serde(skip)]
     binary: Vec<u8>,
+    /// Equal accessors and equal meshes are stored once.
+    #[serde(skip)]
+    known_accessors: HashMap<Fingerprint, usize>,
+    #[serde(skip)]
+    known_meshes: HashMap<Fingerprint, usize>,
+}
+
+#[derive(Default, Serialize)]
+struct Roots {
+    nodes: Vec<usize>,
 }
 
 #[derive(Default, Serialize)]
@@ -62,15 +94,31 @@ pub struct Node<'a> {
     pub mesh: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub children: Vec<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skin: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub camera: Option<usize>,
+    pub extras: Source<'a>,
 }
 
-#[derive(Serialize)]
+/// Where a node comes from.
+#[derive(Clone, Default, Serialize)]
+pub struct Source<'a> {
+    /// With none, [`Document::node`] gives it that of the whole scene.
+    pub address: Option<&'a Address>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub links: BTreeMap<&'static str, &'a Address>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<&'a str>,
+}
+
+#[derive(Hash, Serialize)]
 pub struct Mesh<'a> {
     pub name: &'a str,
     pub primitives: Vec<Primitive>,
 }
 
-#[derive(Serialize)]
+#[derive(Hash, Serialize)]
 pub struct Primitive {
     /// Accessors by name.
     pub attributes: BTreeMap<&'static str, usize>,
@@ -93,9 +141,9 @@ struct Accessor {
     normalized: bool,
     /// Widened, so that a reader of doubles finds them exact.
     #[serde(skip_serializing_if = "Option::is_none")]
-    min: Option<[f64; 3]>,
+    min: Option<Vec<f64>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    max: Option<[f64; 3]>,
+    max: Option<Vec<f64>>,
 }
 
 #[derive(Serialize)]
@@ -119,13 +167,22 @@ impl<'a> Document<'a> {
     pub fn new(root: Node<'a>) -> Self {
         let generator = concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"));
         let asset = json!({ "version": "2.0", "generator": generator });
-        Self { asset, scenes: json!([{ "nodes": [0] }]), nodes: vec![root], ..Self::default() }
+        Self { asset, scenes: [Roots { nodes: vec![0] }], nodes: vec![root], ..Self::default() }
     }
 
-    pub fn node(&mut self, parent: usize, node: Node<'a>) -> usize {
+    /// With no parent, it stands beside node 0.
+    pub fn node(&mut self, parent: Option<usize>, mut node: Node<'a>) -> usize {
+        node.extras.address = node.extras.address.or(self.nodes[0].extras.address);
         let index = push(&mut self.nodes, node);
-        self.nodes[parent].children.push(index);
+        match parent {
+            Some(parent) => self.nodes[parent].children.push(index),
+            None => self.scenes[0].nodes.push(index),
+        }
         index
+    }
+
+    pub fn mesh(&mut self, mesh: Mesh<'a>) -> usize {
+        *self.known_meshes.entry(Fingerprint::of(&mesh)).or_insert_with(|| push(&mut self.meshes, mesh))
     }
 
     pub fn view(&mut self, bytes: &[u8], target: Option<u32>) -> Result<usize> {
@@ -136,31 +193,46 @@ impl<'a> Document<'a> {
         Ok(push(&mut self.buffer_views, View { buffer: 0, byte_offset, byte_length, target }))
     }
 
-    /// Components of [`UNSIGNED_INT`] are indices, and those of [`UNSIGNED_SHORT`] stand for 0 to 1.
-    pub fn accessor<T: bytemuck::Pod>(
-        &mut self,
-        items: &[T],
-        r#type: &'static str,
-        component_type: u32,
-    ) -> Result<usize> {
-        let target = if component_type == UNSIGNED_INT { ELEMENT_ARRAY_BUFFER } else { ARRAY_BUFFER };
-        let buffer_view = self.view(bytemuck::cast_slice(items), Some(target))?;
-        let (count, normalized) = (items.len(), component_type == UNSIGNED_SHORT);
+    pub fn accessor<T: bytemuck::Pod>(&mut self, items: &[T], data: Data) -> Result<usize> {
+        let bytes: &[u8] = bytemuck::cast_slice(items);
+        let key = Fingerprint::of((bytes, data));
+        if let Some(known) = self.known_accessors.get(&key) {
+            return Ok(*known);
+        }
+        let (components, component_type, target) = match data {
+            Data::Indices => (1, UNSIGNED_INT, Some(ELEMENT_ARRAY_BUFFER)),
+            Data::Floats(components) => (components, FLOAT, Some(ARRAY_BUFFER)),
+            Data::Fractions | Data::Joints => (4, UNSIGNED_SHORT, Some(ARRAY_BUFFER)),
+            Data::Keys(components) => (components, FLOAT, None),
+        };
+        let r#type = match components {
+            1 => "SCALAR",
+            2 => "VEC2",
+            3 => "VEC3",
+            4 => "VEC4",
+            _ => "MAT4",
+        };
+        let buffer_view = self.view(bytes, target)?;
+        let (count, normalized) = (items.len(), data == Data::Fractions);
         let accessor =
             Accessor { buffer_view, r#type, component_type, count, normalized, min: None, max: None };
-        Ok(push(&mut self.accessors, accessor))
+        Ok(*self.known_accessors.entry(key).or_insert(push(&mut self.accessors, accessor)))
     }
 
     pub fn positions(&mut self, positions: &[Vec3]) -> Result<usize> {
-        let (index, bounds) =
-            (self.accessor(positions, "VEC3", FLOAT)?, Bounds::around(positions.iter().copied()));
-        self.accessors[index].min = bounds.map(|it| it.min.as_dvec3().to_array());
-        self.accessors[index].max = bounds.map(|it| it.max.as_dvec3().to_array());
+        let index = self.accessor(positions, Data::Floats(3))?;
+        let bounds = Bounds::around(positions.iter().copied());
+        self.accessors[index].min = bounds.map(|it| it.min.as_dvec3().to_array().into());
+        self.accessors[index].max = bounds.map(|it| it.max.as_dvec3().to_array().into());
         Ok(index)
     }
 
-    pub fn indices(&mut self, indices: &[u32]) -> Result<usize> {
-        self.accessor(indices, "SCALAR", UNSIGNED_INT)
+    /// The times of an animation's keys, which must rise.
+    pub fn times(&mut self, seconds: &[f32]) -> Result<usize> {
+        let index = self.accessor(seconds, Data::Keys(1))?;
+        self.accessors[index].min = seconds.first().map(|it| vec![f64::from(*it)]);
+        self.accessors[index].max = seconds.last().map(|it| vec![f64::from(*it)]);
+        Ok(index)
     }
 
     pub fn into_glb(mut self) -> Result<Vec<u8>> {
