@@ -80,6 +80,15 @@ fn is_in_game_archive(place: &dyn Place) -> bool {
     archive.is_some_and(|it| !matches!(&*it.identity().type_name, "ZIP" | "7Z" | "GZIP"))
 }
 
+/// Declares the option `encoding`, and gives its value.
+pub fn choose_encoding(cx: &mut Context, default: &'static Encoding) -> Result<&'static Encoding> {
+    let choices = ENCODINGS.map(|(encoding, users)| {
+        Choice::new(encoding.name().to_lowercase(), format!("{} ({users})", encoding.name()))
+    });
+    let default = ENCODINGS.iter().position(|(encoding, _)| *encoding == default).unwrap_or(0);
+    Ok(ENCODINGS[cx.choice("encoding", "Encoding", choices.into(), default)?].0)
+}
+
 /// Some text, and the bytes that it was decoded from.
 pub struct Decoded {
     pub text: String,
@@ -87,13 +96,9 @@ pub struct Decoded {
 }
 
 impl Decoded {
-    /// Declares the option `encoding`, and decodes by it. A byte-order mark overrides the option.
+    /// Decodes by the option `encoding`, which a byte-order mark overrides.
     pub fn new(r: &mut Reader, cx: &mut Context, span: &Span, default: &'static Encoding) -> Result<Self> {
-        let choices = ENCODINGS.map(|(encoding, users)| {
-            Choice::new(encoding.name().to_lowercase(), format!("{} ({users})", encoding.name()))
-        });
-        let default = ENCODINGS.iter().position(|(encoding, _)| *encoding == default).unwrap_or(0);
-        let chosen = ENCODINGS[cx.choice("encoding", "Encoding", choices.into(), default)?].0;
+        let chosen = choose_encoding(cx, default)?;
         let stored = span.read()?;
         let (text, encoding, has_errors) = chosen.decode(&stored);
         cx.fact("Encoding", encoding.name());

@@ -5,6 +5,7 @@ use crate::asset::{Control, Settings};
 use crate::bytes::{Bytes, Children, ErrorKind, FieldPath, FieldTree, Trail};
 use crate::export::{self, Format};
 use crate::jobs::Progress;
+use crate::library::workbench::scan::{self, Depth, Hit};
 use crate::library::{Coverage, Detail, Document, Library, Node};
 
 /// Opens `files` as one folder, then lists, decodes, traces and exports some of what they hold.
@@ -121,4 +122,28 @@ fn export_one(node: &Node, settings: Settings, dice: &mut Dice) {
 pub fn fuzz(names: &[&str], bytes: &[u8]) {
     let seed = crc32fast::hash(bytes);
     exercise(&[(names[seed as usize % names.len()], bytes)], seed.into());
+}
+
+/// [`fuzz`] for an input that may name the files beside it, as a cue sheet or an INI file does.
+pub fn fuzz_beside(name: &str, bytes: &[u8], others: &[(&str, &[u8])]) {
+    exercise(&[&[(name, bytes)], others].concat(), crc32fast::hash(bytes).into());
+}
+
+/// Scans `bytes`. Each hit must be what its address opens as, and the first few are exercised.
+pub fn exercise_scan(bytes: &[u8], seed: u64) {
+    let top = Library::in_memory(Detail::Fields, [("input", [&[0], bytes].concat().into())]);
+    let (mut dice, mut count) = (Dice(seed), 0);
+    let mut visit_hit = |Hit { node, unpacked, .. }| {
+        let opened = node.parent().map(|parent| parent.open_named_bytes(node.name()));
+        assert_eq!(opened.and_then(unless_bad).flatten().as_ref(), Some(&node));
+        count += 1;
+        [Some(node), unpacked]
+            .iter()
+            .flatten()
+            .filter(|_| count <= NODES_VISITED)
+            .for_each(|it| visit(it, &mut dice));
+        Ok(())
+    };
+    let skipped = unless_bad(scan::scan(&top, Depth::Files, &Progress::default(), &mut visit_hit));
+    skipped.iter().flatten().for_each(|skipped| assert_not_internal(&skipped.reason));
 }

@@ -7,15 +7,17 @@ use rayon::prelude::*;
 use super::Node;
 use crate::asset::Settings;
 use crate::bytes::{Address, Result};
+use crate::formats::{Mod, Place, is_ini};
 use crate::jobs::Progress;
 
 /// For each node that is referred to, the first reference to it in each other node.
 pub struct Backlinks(HashMap<Address, Vec<Address>>);
 
 impl Backlinks {
-    /// Decodes everything in `archive`.
+    /// Decodes everything in `archive`, and the INI files of the mod that it lies in.
     pub fn within(archive: &Node, progress: &Progress) -> Result<Self> {
-        let nodes = archive.descendants(progress)?;
+        let mut nodes = archive.descendants(progress)?;
+        nodes.extend(ini_files_around(archive, progress)?);
         progress.expect(nodes.len() as u64);
         let references = |node: &Node| {
             let document = node.decode(&Settings::new(), &progress.inner())?;
@@ -42,4 +44,19 @@ impl Backlinks {
     pub fn to(&self, node: &Node) -> &[Address] {
         self.0.get(node.address()).map_or(&[], Vec::as_slice)
     }
+}
+
+/// Outside any mod, only the files of the same folder are asked.
+fn ini_files_around(file: &Node, progress: &Progress) -> Result<Vec<Node>> {
+    let mut files = Vec::new();
+    match Mod::around(file) {
+        _ if file.bytes().is_none() => {}
+        Some(top) => {
+            top.visit_files(&mut |place, _| files.extend(file.library().node(place.address().as_str())))
+        }
+        None => files.extend(file.enclosing().and_then(|it| it.children(progress).ok()).unwrap_or_default()),
+    }
+    files.retain(|other| progress.check().is_ok() && other != file && is_ini(Place::identity(other)));
+    progress.check()?;
+    Ok(files)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Document, Node};
 use crate::asset::{Origin, Settings};
-use crate::bytes::{Address, Error, FieldPath, Fragment, Region, Result, Role, Span, Trail};
+use crate::bytes::{Address, Error, FieldPath, Fragment, Layer, Region, Result, Role, Span, Trail};
 use crate::jobs::Progress;
 
 /// Some bytes of a node, and the field that they are.
@@ -92,6 +92,17 @@ impl Node {
             }
             None => self.bytes().cloned(),
         };
+        self.span_in(found, layer, start, len)
+    }
+
+    /// Bytes of the layer that was `found` for the name `layer`, or the reason why there are none.
+    pub(super) fn span_in(
+        &self,
+        found: Option<Layer>,
+        layer: Option<&str>,
+        start: u64,
+        len: u64,
+    ) -> Result<Span> {
         let lacking = || layer.map_or("bytes of its own".to_owned(), |name| format!("layer {name:?}"));
         let found = found.ok_or_else(|| Error::usage(format!("{} has no {}", self.address(), lacking())))?;
         if start >= found.len() {

@@ -205,7 +205,6 @@ impl Node {
     }
 
     /// A child that no listing shows. It is made once for each name, so that its address keeps leading to one node.
-    #[allow(dead_code, reason = "the addresses of scanned hits are about to use it")]
     pub(super) fn unlisted_child(&self, name: &str, make: impl FnOnce() -> Result<Entry>) -> Result<Self> {
         let unlisted = &self.0.state.unlisted;
         let known = unlisted.lock().get(name).cloned();

@@ -23,17 +23,28 @@ impl Library {
         for name in rest.split(is_separator).filter(|name| !name.is_empty()) {
             let missing =
                 || Error::usage(format!("cannot open {address}: {} holds no {name:?}", node.address()));
-            node = node.child(name)?.ok_or_else(missing)?;
+            // Bytes can be opened even in an archive that cannot be listed.
+            node = match node.child(name) {
+                Ok(Some(child)) => child,
+                unlisted => {
+                    node.open_named_bytes(name)?.ok_or_else(|| unlisted.err().unwrap_or_else(missing))?
+                }
+            };
         }
         Ok(node)
     }
 
-    /// The file, folder or demo collection that `address` lies in. Nothing is read.
+    /// The file, folder or demo collection that `address` lies in. No file is read.
     pub fn top_of(&self, address: &str) -> Result<Node> {
         let without_fragment = address.rsplit_once('#').filter(|_| !Path::new(address).exists());
-        let (top, rest) = self.split_top(without_fragment.map_or(address, |(path, _)| path))?;
-        if !rest.trim_matches(is_separator).is_empty() && top.path().is_some_and(Path::is_dir) {
-            return Err(Error::usage(format!("cannot open {address}: no such file or folder")));
+        let (mut top, rest) = self.split_top(without_fragment.map_or(address, |(path, _)| path))?;
+        let mut names = rest.split(is_separator).filter(|name| !name.is_empty());
+        // A name that is not UTF-8 is spelt with escapes, and is found only through its folder.
+        while top.path().is_some_and(Path::is_dir)
+            && let Some(name) = names.next()
+        {
+            let missing = || Error::usage(format!("cannot open {address}: no such file or folder"));
+            top = top.child(name)?.ok_or_else(missing)?;
         }
         Ok(top)
     }

@@ -11,7 +11,7 @@ pub use pictures::{Colours, PaletteCoding, PictureLayout, PixelFormat, TALLEST, 
 use super::bolt::Scheme;
 use super::cdi::{Adpcm, Packing};
 use super::gamecube::dsp;
-use super::n64::{Mio0, mio0, vadpcm};
+use super::n64::{Lz, vadpcm};
 use crate::asset::Sound;
 use crate::bytes::{Codec, Error, Layer, Result, Span, limits};
 
@@ -24,21 +24,29 @@ fn start_of(span: &Span) -> Span {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compression {
-    Mio0,
+    Lz(Lz),
     Bolt(Scheme),
 }
 
 impl Compression {
-    pub const ALL: [Self; 3] = [Self::Mio0, Self::Bolt(Scheme::Late), Self::Bolt(Scheme::Early)];
+    pub const ALL: [Self; 5] = [
+        Self::Lz(Lz::Mio0),
+        Self::Lz(Lz::Yay0),
+        Self::Lz(Lz::Yaz0),
+        Self::Bolt(Scheme::Late),
+        Self::Bolt(Scheme::Early),
+    ];
 
     /// As much as the stream at the start of `span` gives.
     pub fn unpack(self, span: &Span) -> Result<Layer> {
         let (span, name) = (start_of(span), self.to_string());
         let packed = span.read()?;
-        let Self::Bolt(scheme) = self else {
-            let header = mio0::Header::of(&packed)
-                .ok_or_else(|| Error::usage("these bytes do not start with MIO0"))?;
-            return Ok(span.unpacked(name, header.unpacked_len as u64, Mio0));
+        let scheme = match (self, Lz::of(&packed)) {
+            (Self::Bolt(scheme), _) => scheme,
+            (Self::Lz(wanted), Some((found, len))) if found == wanted => {
+                return Ok(found.unpack(&span, name, len));
+            }
+            _ => return Err(Error::usage(format!("these bytes do not start with {self}"))),
         };
         // Nothing in the stream says how long its output is, so it is followed as far as it makes sense.
         let mut len = 0;
@@ -53,7 +61,7 @@ impl Compression {
 impl fmt::Display for Compression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Mio0 => "MIO0",
+            Self::Lz(scheme) => scheme.name(),
             Self::Bolt(Scheme::Late) => "BOLT",
             Self::Bolt(Scheme::Early) => "early BOLT",
         })

@@ -62,8 +62,8 @@ fn kohan_rows_decode_outside_a_sprite() {
 fn mio0_is_unpacked_from_the_start_of_a_selection() {
     let plain = b"abcabcabcabcabcabc".repeat(4);
     let packed = [&crunch64::mio0::compress(&plain).unwrap()[..], b"more"].concat();
-    assert_eq!(Compression::Mio0.unpack(&span_of(packed)).unwrap().all().read().unwrap(), plain);
-    assert!(Compression::Mio0.unpack(&span_of(plain)).is_err());
+    assert_eq!(Compression::Lz(Lz::Mio0).unpack(&span_of(packed)).unwrap().all().read().unwrap(), plain);
+    assert!(Compression::Lz(Lz::Mio0).unpack(&span_of(plain)).is_err());
 }
 
 proptest! {

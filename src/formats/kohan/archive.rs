@@ -20,6 +20,13 @@ pub fn type_name(head: &[u8]) -> Option<&'static str> {
     }
 }
 
+/// The length that the archive whose header starts `head` says it has.
+pub fn archive_len(head: &[u8]) -> Option<u64> {
+    const LENGTH_AT: usize = 0x14;
+    let len = u32::from_le_bytes(*head.get(LENGTH_AT..)?.first_chunk()?).into();
+    type_name(head).map(|_| len).filter(|len| *len >= HEADER_BYTES)
+}
+
 pub struct Archive(pub Layer);
 
 impl Content for Archive {

@@ -7,17 +7,21 @@ pub const CENTRAL: &[u8; 4] = b"PK\x01\x02";
 pub const END: &[u8; 4] = b"PK\x05\x06";
 const END_64: &[u8; 4] = b"PK\x06\x06";
 const END_64_LOCATOR: &[u8; 4] = b"PK\x06\x07";
-const DESCRIPTOR: &[u8; 4] = b"PK\x07\x08";
+/// It also starts the first file of a split zip.
+pub const DESCRIPTOR: &[u8; 4] = b"PK\x07\x08";
 
 const LOCAL_BYTES: u64 = 30;
 const END_64_BYTES: u64 = 56;
 const LOCATOR_BYTES: u64 = 20;
 const ZIP64_EXTRA: u16 = 1;
+/// Info-ZIP's extra field, for a name that the header gives in an old code page.
+const UNICODE_PATH_EXTRA: u16 = 0x7075;
 /// In a 32-bit field: the value is in the Zip64 extra field.
 const SEE_ZIP64: u64 = u32::MAX as u64;
 
 const STORED: u16 = 0;
 const DEFLATED: u16 = 8;
+const DEFLATED_64: u16 = 9;
 
 /// The upper half of code page 437, the encoding of names that are not UTF-8.
 const CP437: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐\
@@ -50,7 +54,16 @@ impl Record {
     }
 
     pub fn is_deflated(&self) -> bool {
-        self.method == DEFLATED && !self.is_encrypted()
+        matches!(self.method, DEFLATED | DEFLATED_64) && !self.is_encrypted()
+    }
+
+    /// Why it cannot be read, if it cannot: `encrypted`, `packed with LZMA`.
+    pub fn obstacle(&self) -> Option<String> {
+        match self.method {
+            _ if self.is_stored() || self.is_deflated() => None,
+            _ if self.is_encrypted() => Some("encrypted".to_owned()),
+            method => Some(format!("packed with {}", method_name(method))),
+        }
     }
 
     pub fn is_folder(&self) -> bool {
@@ -58,15 +71,19 @@ impl Record {
     }
 }
 
-pub fn method_name(method: u16) -> &'static str {
+fn method_name(method: u16) -> &'static str {
     match method {
         STORED => "stored",
         DEFLATED => "Deflate",
-        9 => "Deflate64",
+        DEFLATED_64 => "Deflate64",
+        1 => "Shrink",
+        2..=5 => "Reduce",
+        6 => "Implode",
         12 => "bzip2",
         14 => "LZMA",
         93 => "Zstandard",
         95 => "XZ",
+        98 => "PPMd",
         99 => "AES",
         _ => "an unknown method",
     }
@@ -81,40 +98,72 @@ fn read_signature(r: &mut Reader, expected: &[u8; 4]) -> Result<()> {
     }
 }
 
-/// Reads the end records, and gives the directory that they point to.
-pub fn read_end(r: &mut Reader, end: &Span) -> Result<Span> {
-    let file = &end.layer;
-    let directory = r.open(end, |r| {
+/// What the end records say.
+pub struct End {
+    pub directory: Span,
+    /// What the zip's offsets count from. It is not 0 where a program was put in front of a finished zip.
+    pub base: u64,
+    /// Whether this is only the last of several files.
+    pub is_split: bool,
+    /// Where the end record's comment ends.
+    pub end: u64,
+}
+
+/// Reads the end records, which start at the start of `tail`.
+pub fn read_end(r: &mut Reader, tail: &Span) -> Result<End> {
+    let file = &tail.layer;
+    let (disk, stated, end) = r.open(tail, |r| {
         r.group("end", |r| {
             read_signature(r, END)?;
-            for name in ["disk", "directory_disk", "entries_on_disk", "entries"] {
+            let disk = r.u16("disk")?;
+            for name in ["directory_disk", "entries_on_disk", "entries"] {
                 r.u16(name)?;
             }
             let (size, offset) = (r.u32("directory_size")?, r.u32("directory_offset")?);
             r.in_hex();
             let comment_length = r.u16("comment_length")?;
             r.text("comment", usize::from(comment_length).min(r.remaining()))?;
+            let end = r.offset();
             r.tail();
-            Ok(file.span(offset.into(), size.into()))
+            Ok((disk, file.span(offset.into(), size.into()), end))
         })
     })?;
-    let locator = file.span(end.start.saturating_sub(LOCATOR_BYTES), LOCATOR_BYTES);
-    if !locator.read()?.starts_with(END_64_LOCATOR) {
-        return Ok(directory);
-    }
-    let offset = r.open(&locator, |r| {
+    let locator = file.span(tail.start.saturating_sub(LOCATOR_BYTES), LOCATOR_BYTES);
+    let (is_split, stated, follower) = match starts_with(&locator, END_64_LOCATOR) {
+        true => read_end_64(r, &locator)?,
+        false => (disk > 0, stated, tail.start),
+    };
+    // The directory ends where the end records start, which shows how far the whole was moved.
+    let base = follower.saturating_sub(stated.end());
+    let moved = file.span(stated.start.saturating_add(base), stated.len);
+    let is_moved = base > 0 && starts_with(&moved, CENTRAL);
+    let (directory, base) = if is_moved { (moved, base) } else { (stated, 0) };
+    Ok(End { directory, base, is_split, end })
+}
+
+pub fn starts_with(span: &Span, signature: &[u8; 4]) -> bool {
+    span.sub(0, 4).read().is_ok_and(|found| found == signature[..])
+}
+
+/// Gives whether the zip is split, the directory as it is stated, and where the Zip64 end record starts.
+fn read_end_64(r: &mut Reader, locator: &Span) -> Result<(bool, Span, u64)> {
+    let file = &locator.layer;
+    let offset = r.open(locator, |r| {
         r.group("zip64_locator", |r| {
             read_signature(r, END_64_LOCATOR)?;
             Ok((r.u32("disk")?, r.u64("offset")?, r.u32("disks")?).1)
         })
     })?;
-    r.open(&file.span(offset, END_64_BYTES), |r| {
+    let adjoining = file.span(locator.start.saturating_sub(END_64_BYTES), END_64_BYTES);
+    let record = if starts_with(&adjoining, END_64) { adjoining } else { file.span(offset, END_64_BYTES) };
+    r.open(&record, |r| {
         r.group("zip64_end", |r| {
             read_signature(r, END_64)?;
             let _ = (r.u64("record_size")?, r.u16("made_by")?, r.u16("version_needed")?);
-            let _ = (r.u32("disk")?, r.u32("directory_disk")?, r.u64("entries_on_disk")?, r.u64("entries")?);
+            let disk = r.u32("disk")?;
+            let _ = (r.u32("directory_disk")?, r.u64("entries_on_disk")?, r.u64("entries")?);
             let (size, offset) = (r.u64("directory_size")?, r.u64("directory_offset")?);
-            Ok(file.span(offset, size))
+            Ok((disk > 0, file.span(offset, size), record.start))
         })
     })
 }
@@ -177,21 +226,23 @@ fn read_common(r: &mut Reader) -> Result<(Record, [usize; 2])> {
 }
 
 fn read_name_and_extras(r: &mut Reader, record: &mut Record, [name, extras]: [usize; 2]) -> Result<()> {
-    record.path = decode_name(r.peek().get(..name).unwrap_or_default());
+    let stored = r.peek().get(..name).unwrap_or_default();
+    let name_crc32 = crc32fast::hash(stored);
+    record.path = decode_name(stored);
     r.decoded("name", name, "text", record.path.as_str())?;
     r.limited(extras, |r| {
         while let [_, _, low, high, rest @ ..] = r.peek()
             && let length = usize::from(u16::from_le_bytes([*low, *high]))
             && length <= rest.len()
         {
-            r.block("extra", 4 + length, |r| read_extra(r, record))?;
+            r.block("extra", 4 + length, |r| read_extra(r, record, name_crc32))?;
         }
         r.tail();
         Ok(())
     })
 }
 
-fn read_extra(r: &mut Reader, record: &mut Record) -> Result<()> {
+fn read_extra(r: &mut Reader, record: &mut Record, name_crc32: u32) -> Result<()> {
     let id = r.u16("id")?;
     r.in_hex();
     r.u16("length")?;
@@ -201,7 +252,16 @@ fn read_extra(r: &mut Reader, record: &mut Record) -> Result<()> {
             *value = r.u64(name)?;
         }
     }
-    r.rest("data");
+    let data = r.rest("data");
+    // A tool that renames the member and does not know this field leaves it with the old name's checksum.
+    if let (UNICODE_PATH_EXTRA, [1, a, b, c, d, path @ ..]) = (id, &data[..])
+        && u32::from_le_bytes([*a, *b, *c, *d]) == name_crc32
+        && let Ok(path) = str::from_utf8(path)
+        && !path.is_empty()
+    {
+        r.means(|| format!("the Unicode path {path}"));
+        record.path = path.to_owned();
+    }
     Ok(())
 }
 

@@ -3,21 +3,45 @@
 mod inflate;
 mod records;
 
-use records::{CENTRAL, END, LOCAL, Record};
+use std::collections::BTreeMap;
 
-use super::{Candidate, Content, Context, Entry, Identity, Tree};
+use records::{CENTRAL, DESCRIPTOR, END, End, LOCAL, Record};
+
+use super::{record_bytes, unpacked};
 use crate::asset::{Asset, Kind};
 use crate::bytes::{Endian, Error, Layer, Reader, Result, Severity, Span, limits};
+use crate::formats::{Candidate, Content, Context, Entry, Identity, Tree};
 
 /// The end record, and the longest comment that can follow it.
 const END_SEARCH_BYTES: u64 = 22 + 0xFFFF;
-const BLOCK_BYTES: u64 = 1 << 20;
 /// Little but filler compresses better than this.
 const DENSE_RATIO: u64 = 100;
 
 pub fn probe(candidate: &Candidate) -> Option<Identity> {
-    let is_zip = candidate.head.starts_with(LOCAL) || candidate.head.starts_with(END);
-    is_zip.then(|| Identity::new(Kind::Container, "ZIP", Zip(candidate.bytes.clone())))
+    let (head, zip) = (candidate.head, Zip(candidate.bytes.clone()));
+    let after_mark = head.strip_prefix(DESCRIPTOR).unwrap_or(head);
+    // Looking at the end of every file would unpack every member of an archive that is being listed.
+    let may_have_prefix = [&b"MZ"[..], b"\x7FELF", b"#!"].iter().any(|it| head.starts_with(it))
+        || candidate.extension() == "ZIP";
+    let has_directory = || {
+        let end = zip.read_end(&mut Reader::new(&zip.0, false));
+        end.is_ok_and(|end| records::starts_with(&end.directory, CENTRAL))
+    };
+    let is_zip =
+        after_mark.starts_with(LOCAL) || head.starts_with(END) || (may_have_prefix && has_directory());
+    is_zip.then(|| Identity::new(Kind::Container, "ZIP", zip))
+}
+
+/// The zip whose end record starts `tail`, in bytes that hold other things too.
+pub fn ending_at(tail: &Span) -> Option<Span> {
+    const END_BYTES: u64 = 22;
+    let comment_length = u16::from_le_bytes(*tail.sub(0, END_BYTES).read().ok()?.last_chunk()?);
+    let record = tail.sub(0, END_BYTES + u64::from(comment_length)).clipped();
+    let mut r = Reader::new(&tail.layer, false);
+    r.set_endian(Endian::Little);
+    let End { directory, base, end, .. } = records::read_end(&mut r, &record).ok()?;
+    let is_zip = directory.end() <= tail.start && records::starts_with(&directory, CENTRAL);
+    is_zip.then(|| tail.layer.span(base, end - base))
 }
 
 struct Zip(Layer);
@@ -39,7 +63,8 @@ impl Content for Zip {
         let members = self.read(&mut Reader::new(&self.0, false), cx)?;
         let dense = self.charge_dense(&members);
         for member in &members {
-            tree.insert_path(Entry::file(&member.record.path, member.layer(&dense)));
+            let entry = Entry::file(&member.record.path, member.layer(&dense));
+            tree.insert_path(Entry { caption: member.record.obstacle(), ..entry });
         }
         Ok(tree.into_entries())
     }
@@ -48,12 +73,19 @@ impl Content for Zip {
         let members = self.read(r, cx)?;
         cx.fact("Members", members.len());
         r.recover(self.charge_dense(&members));
-        // Deflated members are checked as they are inflated.
-        for Member { record, data, .. } in members.iter().filter(|it| it.record.is_stored()) {
-            if r.recover(crc32(data, cx)).is_some_and(|crc| crc != record.crc32) {
-                let message = format!("{:?} does not match its checksum", record.path);
-                r.report(Severity::Error, Some(data.clone()), message);
-            }
+        let mut obstacles: BTreeMap<String, usize> = BTreeMap::new();
+        members
+            .iter()
+            .filter_map(|it| it.record.obstacle())
+            .for_each(|it| *obstacles.entry(it).or_default() += 1);
+        for (obstacle, count) in obstacles {
+            let message = format!("{count} of {} members cannot be read, being {obstacle}", members.len());
+            r.report(Severity::Warning, None, message);
+        }
+        if let Some(first) = members.first().filter(|_| !records::starts_with(&self.0.all(), LOCAL)) {
+            let label =
+                ("prefix", "What precedes the members, such as the program of a self-extracting zip.");
+            record_bytes(r, label, &self.0.span(0, first.stored.start))?;
         }
         Ok(Asset::None)
     }
@@ -61,8 +93,14 @@ impl Content for Zip {
 
 impl Zip {
     fn read(&self, r: &mut Reader, cx: &Context) -> Result<Vec<Member>> {
-        r.set_endian(Endian::Little);
-        let directory = r.attempt(|r| self.read_directory(r));
+        let end = r.attempt(|r| self.read_end(r));
+        let is_first_part = end.is_none() && records::starts_with(&self.0.all(), DESCRIPTOR);
+        if is_first_part || end.as_ref().is_some_and(|end| end.is_split) {
+            return Err(Error::unsupported(
+                "this is a part of a split zip; join or unpack it with another tool first",
+            ));
+        }
+        let directory = end.and_then(|end| r.attempt(|r| Self::read_directory(r, &end)));
         directory.iter().try_for_each(|records| self.0.all().charge_members(records.len()))?;
         r.group("members", |r| {
             let Some(records) = directory else { return self.salvage(r, cx) };
@@ -85,18 +123,26 @@ impl Zip {
         .map(|members| members.into_iter().filter(|it| !it.record.is_folder()).collect())
     }
 
-    fn read_directory(&self, r: &mut Reader) -> Result<Vec<Record>> {
+    fn read_end(&self, r: &mut Reader) -> Result<End> {
+        r.set_endian(Endian::Little);
         let tail = self.0.all().after(self.0.len().saturating_sub(END_SEARCH_BYTES));
         let missing =
             || Error::damaged("the zip has no end record; it may be cut short").at(tail.after(tail.len));
         let end = memchr::memmem::rfind(&tail.read()?, END).ok_or_else(missing)?;
-        let directory = records::read_end(r, &tail.after(end as u64))?;
-        r.open(&directory, |r| {
+        records::read_end(r, &tail.after(end as u64))
+    }
+
+    fn read_directory(r: &mut Reader, end: &End) -> Result<Vec<Record>> {
+        r.open(&end.directory, |r| {
             r.group("directory", |r| {
                 let mut records = Vec::new();
                 while r.peek().starts_with(CENTRAL) {
                     limits::MEMBERS.check(records.len() as u64 + 1)?;
-                    records.push(r.deferred(records.len(), records::read_central)?);
+                    let record = r.deferred(records.len(), records::read_central)?;
+                    records.push(Record {
+                        local_offset: record.local_offset.saturating_add(end.base),
+                        ..record
+                    });
                 }
                 if r.remaining() > 0 {
                     r.rest("unknown");
@@ -110,7 +156,7 @@ impl Zip {
     /// Without a directory, members are found one after another for as long as their headers give sizes.
     fn salvage(&self, r: &mut Reader, cx: &Context) -> Result<Vec<Member>> {
         let (mut members, mut next) = (Vec::new(), 0);
-        while self.0.span(next, 4).read().is_ok_and(|signature| signature == LOCAL[..]) {
+        while records::starts_with(&self.0.span(next, 4), LOCAL) {
             cx.progress.check()?;
             limits::MEMBERS.check(members.len() as u64 + 1)?;
             let member = r.attempt(|r| r.group(members.len(), |r| self.read_member(r, next, None)));
@@ -152,29 +198,19 @@ impl Member {
     fn layer(&self, dense: &Result<()>) -> Layer {
         let Self { record, data, .. } = self;
         let name = record.path.rsplit(['/', '\\']).next().unwrap_or_default();
-        let admitted = match record.method {
-            _ if record.is_stored() => return data.to_layer(name),
-            _ if self.is_dense() => dense.clone(),
-            _ if record.is_deflated() => record.span.charge_expansion(record.size),
-            _ if record.is_encrypted() => {
-                Err(Error::unsupported("this member is encrypted; unpack it with another tool first"))
-            }
-            method => Err(Error::unsupported(format!(
-                "this member is packed with {}; only Deflate is supported",
-                records::method_name(method)
+        let admitted = match record.obstacle() {
+            Some(obstacle) => Err(Error::unsupported(format!(
+                "this member is {obstacle}; unpack it with another tool first"
             ))),
+            None if record.is_stored() => return data.to_layer(name).with_crc32(record.crc32),
+            None if self.is_dense() => dense.clone(),
+            None => record.span.charge_expansion(record.size),
         };
-        inflate::layer(name, self, admitted)
+        match admitted {
+            Ok(()) => inflate::layer(name, self).with_crc32(record.crc32),
+            Err(reason) => unpacked::refused(name, data, record.size, reason),
+        }
     }
-}
-
-fn crc32(data: &Span, cx: &Context) -> Result<u32> {
-    let mut hasher = crc32fast::Hasher::new();
-    for block in data.clipped().blocks(BLOCK_BYTES) {
-        cx.progress.check()?;
-        hasher.update(&block.read()?);
-    }
-    Ok(hasher.finalize())
 }
 
 #[cfg(test)]
