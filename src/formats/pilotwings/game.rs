@@ -25,6 +25,8 @@ pub struct Shelf {
     fingerprint: u64,
     release: Option<Release>,
     is_loose: bool,
+    /// Whether models were numbered by the order of their names.
+    pub has_guessed_models: bool,
 }
 
 #[derive(Clone)]
@@ -39,7 +41,16 @@ pub struct Item {
 impl Shelf {
     pub fn new(bytes: &Layer, release: Option<Release>) -> Self {
         let (assets, indices, file_paths, fingerprint) = Default::default();
-        Self { assets, indices, file_paths, anchor: bytes.all(), fingerprint, release, is_loose: false }
+        Self {
+            assets,
+            indices,
+            file_paths,
+            anchor: bytes.all(),
+            fingerprint,
+            release,
+            is_loose: false,
+            has_guessed_models: false,
+        }
     }
 
     pub fn loose(anchor: &Layer) -> Self {
@@ -149,6 +160,10 @@ impl Game {
 
     pub fn is_loose(&self) -> bool {
         self.shelf.is_loose
+    }
+
+    pub fn has_guessed_models(&self) -> bool {
+        self.shelf.has_guessed_models
     }
 
     pub fn address_of(&self, path: &str) -> Address {

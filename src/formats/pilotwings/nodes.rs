@@ -217,9 +217,10 @@ impl AssetNode {
         let is_nested = matches!(self.home, Home::Shelf(_)) || self.stored.packaging == Packaging::Chunk;
         let root = || if is_nested { place.outer()?.outer() } else { place.outer() };
         let root = self.file_type.refers_to_others.then(root).flatten();
+        let root = if matches!(self.home, Home::Folder) { root.map(loose::top_of) } else { root };
         let shelf = match (&self.home, &root) {
             (Home::Shelf(shelf), _) => shelf.clone(),
-            (Home::Folder, Some(folder)) => loose::shelf_of(&**folder, &self.stored.layer)?,
+            (Home::Folder, Some(folder)) => loose::shelf_of(*folder, &self.stored.layer)?,
             (Home::Folder, None) => Arc::new(Shelf::loose(&self.stored.layer)),
         };
         Ok(Game::new(shelf, root.unwrap_or(place).address().clone()))

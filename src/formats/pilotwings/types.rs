@@ -46,8 +46,12 @@ impl FileType {
         Self { refers_to_others: false, ..self }
     }
 
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        KNOWN.iter()
+    }
+
     pub fn known(tag: Tag) -> Option<&'static Self> {
-        KNOWN.iter().find(|file_type| file_type.tag == tag)
+        Self::all().find(|file_type| file_type.tag == tag)
     }
 
     /// The game takes any type that it does not know for a user file.

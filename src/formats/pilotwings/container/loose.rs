@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::form::{Packaging, Stored, Tag, form_header};
+use super::form::{Packaging, Stored, Tag, form_header, tag_text};
 use super::rom::FileSystem;
 use super::table::Layout;
 use crate::asset::{Asset, Kind};
@@ -74,38 +74,61 @@ impl Content for LooseFile {
     }
 }
 
-/// The assets in a folder of loose files. Textures go by their own index, and the rest by their names.
-pub fn shelf_of(folder: &dyn Place, own: &Layer) -> Result<Arc<Shelf>> {
-    let places = folder.inner();
-    let loose = places.iter().filter_map(|place| Some((place.content::<LooseFile>()?, &**place)));
-    let files: Vec<_> = loose.collect();
-    let anchor = files.first().map_or(own, |(file, _)| &file.stored.layer).clone();
-    let contents: Vec<&Layer> = files.iter().map(|(file, _)| &file.stored.layer).collect();
-    let variant = cache::variant(contents);
-    cache::get(&anchor.all(), variant, || Ok(shelve(files, &anchor)))
+/// The folder in which a loose file's references are looked up. A raw export has a folder for each type,
+/// and then it is the one around those.
+pub fn top_of(folder: &dyn Place) -> &dyn Place {
+    let is_of_a_type = FileType::all().any(|it| tag_text(it.tag).eq_ignore_ascii_case(folder.name()));
+    folder.outer().filter(|_| is_of_a_type).unwrap_or(folder)
 }
 
-fn shelve(mut files: Vec<(&LooseFile, &dyn Place)>, anchor: &Layer) -> Shelf {
-    files.sort_by_cached_key(|(_, place)| number_in(place.name()));
+/// The assets in a folder of loose files and in its folders that are named after types. Textures go by
+/// their own index, and the rest by their names.
+pub fn shelf_of(top: &dyn Place, own: &Layer) -> Result<Arc<Shelf>> {
+    let by_type = FileType::all().filter_map(|it| top.named(&tag_text(it.tag)));
+    let by_type: Vec<_> = by_type.filter(|place| place.bytes().is_none()).collect();
+    let first_file = top.first_file().or_else(|| by_type.iter().find_map(|folder| folder.first_file()));
+    let anchor = first_file.unwrap_or_else(|| own.clone());
+    cache::get(&anchor.all(), top.version(), || {
+        let folders = by_type.iter().map(|folder| (format!("{}/", folder.name()), folder.inner()));
+        let folders: Vec<_> = std::iter::once((String::new(), top.inner())).chain(folders).collect();
+        let places = folders.iter().flat_map(|(prefix, places)| places.iter().map(move |it| (prefix, &**it)));
+        let files =
+            places.filter_map(|(prefix, place)| Some((place.content()?, prefix.as_str(), place.name())));
+        Ok(shelve(files.collect(), &anchor))
+    })
+}
+
+/// Each file comes with the path of its folder and its name.
+fn shelve(mut files: Vec<(&LooseFile, &str, &str)>, anchor: &Layer) -> Shelf {
+    files.sort_by_cached_key(|(_, _, name)| number_in(name));
     let mut shelf = Shelf::loose(anchor);
-    for (file, place) in files {
+    for (file, folder, name) in files {
+        let path = format!("{folder}{name}");
+        let named_index =
+            name.split('.').next().and_then(|stem| stem.parse().ok()).filter(|_| !folder.is_empty());
         let (tag, stored) = (file.file_type.tag, file.stored.clone());
         let item = |path: String, stored| Item { path, stored, user_index: None };
         match stored.packaging {
             Packaging::Payload(chunk) if chunk != *b"COMM" => {}
             _ if tag == *b"UVTX" => {
                 if let Some(index) = *file.own_index.get_or_init(|| texture::own_index(&stored)) {
-                    shelf.insert(tag, index, item(place.name().to_owned(), stored));
+                    shelf.insert(tag, index, item(path, stored));
                 }
             }
             Packaging::Form(_) if file.file_type.numbering == Numbering::Chunks => {
                 for (index, stored) in nodes::assets_in(&stored).enumerate() {
-                    shelf.insert(tag, index, item(format!("{}/{index}", place.name()), stored));
+                    shelf.insert(tag, index, item(format!("{path}/{index}"), stored));
                 }
             }
             // Only the last chunk of such a file was kept, and its index is lost.
             _ if file.file_type.numbering == Numbering::Chunks => {}
-            _ => shelf.push(tag, item(place.name().to_owned(), stored)),
+            _ => match named_index {
+                Some(index) => shelf.insert(tag, index, item(path, stored)),
+                None => {
+                    shelf.has_guessed_models |= tag == *b"UVMD";
+                    shelf.push(tag, item(path, stored));
+                }
+            },
         }
     }
     shelf

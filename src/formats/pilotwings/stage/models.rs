@@ -208,7 +208,7 @@ impl Stage<'_> {
             .load::<Model>(index, field)
             .map(|model| self.rig(&model, self.lod, self.appearance))
             .transpose()?;
-        if rig.is_some() && self.game.is_loose() {
+        if rig.is_some() && self.game.has_guessed_models() {
             let message =
                 "loose models do not record their index, so they are matched by the order of their names";
             self.problems.entry(message.to_owned()).or_insert((Severity::Note, None));

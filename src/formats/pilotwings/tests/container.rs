@@ -152,6 +152,32 @@ fn a_folder_of_every_file_makes_the_same_island() {
 }
 
 #[test]
+fn files_in_a_folder_for_each_type_find_each_other_by_the_numbers_in_their_names() {
+    let rom = island();
+    let bytes = |path: &str| rom.at(path).bytes().unwrap().all().read().unwrap();
+    let model = numbers(&rom.at("UVCT/0").decoded().field("COMM.placements[0].model"))[0];
+    assert!(model > 0.0, "its number differs from its place in the folder");
+    let paths = ["UVCT/0".to_owned(), format!("UVMD/{model}"), "UVTX/5".to_owned()];
+    let files = paths.map(|path| (path.to_lowercase(), bytes(&path)));
+    let folder = folder_of(&files.each_ref().map(|(path, bytes)| (path.as_str(), &bytes[..])));
+    let document = open(folder.path().join("uvct/0")).decoded();
+    let link = document.field("COMM.placements[0].model").link.unwrap();
+    assert_eq!(link.as_str(), folder.path().join(&files[1].0).to_str().unwrap());
+    assert!(document.problems.iter().all(|it| !it.message.contains("order of their names")));
+}
+
+#[test]
+fn a_loose_texture_that_is_added_is_found_when_its_folder_is_read_anew() {
+    let loose = |name: &str| std::fs::read(sample(&format!("loose/{name}"))).unwrap();
+    let (model, folder) = open_bytes("0008_UVMD.bin", &loose("0008_UVMD.bin"));
+    assert_eq!(model.decoded().problems.len(), 2);
+    let texture = folder.path().join("0044_UVTX.bin");
+    std::fs::write(&texture, loose("0044_UVTX.bin")).unwrap();
+    model.library().forget(&texture);
+    assert_eq!(model.library().node(model.address().as_str()).unwrap().decoded().problems.len(), 1);
+}
+
+#[test]
 fn other_games_and_other_forms_are_not_claimed() {
     let mut other = island_bytes()[..0x2000].to_vec();
     other[0x20..0x34].copy_from_slice(b"SOME OTHER GAME     ");

@@ -32,7 +32,7 @@ fn us_files(edit: impl Fn(&str, &mut Vec<u8>)) -> (Node, TempDir) {
     #[rustfmt::skip]
     let more = [
         ("UVMD/0", 363 - count("UVMD")), ("UVTX/0", 463 - count("UVTX")), ("UVAN/0", 115 - count("UVAN")),
-        ("UPWL/0", 4), ("SPTH/0", 1), ("UPWT/0", 61), ("ADAT/0", 1), ("SPTH/0", 5), ("3VUE/0", 12), ("PDAT/0", 25),
+        ("UPWL/0", 4), ("SPTH/0", 1), ("UPWT/0", 1), ("UPWT/1", 60), ("ADAT/0", 1), ("SPTH/0", 5), ("3VUE/0", 12), ("PDAT/0", 25),
         ("SPTH/1", 2),
     ];
     let more = more.into_iter().map(|(path, times)| file(path).repeat(times));
@@ -162,11 +162,8 @@ fn a_ferris_wheel_turns_where_the_terrain_places_it_and_its_cabins_stay_upright(
 
 #[test]
 fn a_mission_shows_the_games_rings_at_their_records_and_its_cave() {
-    let site = island().at("UPWL/0").decoded().field("LPAD.records[1].position").span.read().unwrap();
     let changes: &[(&str, &[u8])] = &[
         ("COMM.level", &[1]),
-        ("LPAD.records[0].position", &site),
-        ("LPAD.records[0].type", &[1]),
         ("RNGS.records[0].area", &[0, 0, 0, 1]),
         ("RNGS.records[0].size", &[3, 1]),
         ("RNGS.records[0].unlock_count", &[0]),
@@ -181,8 +178,8 @@ fn a_mission_shows_the_games_rings_at_their_records_and_its_cave() {
     assert_eq!([model_of(rings[0]), model_of(rings[1]), rings.len()], [0xE6, 0xF1, 8]);
     assert_eq!(rings[1].origin.as_ref().unwrap().focus, document.field("RNGS.records[2]").span);
     assert_eq!(with_cave.purpose(rings[0]), Purpose::Content);
-    let pads: Vec<_> = actors(with_cave, "Pad models").into_iter().map(model_of).collect();
-    assert_eq!(pads, [0xD4, 0x103]);
+    let pads = |scene: &Scene| actors(scene, "Pad models").into_iter().map(model_of).collect::<Vec<_>>();
+    assert_eq!([pads(with_cave), pads(scene(&root.at("UPWT/1").decoded()))], [[0xD4, 0xD4], [0x103, 0xD4]]);
     let has_cave = |scene: &Scene| scene.groups.iter().any(|group| group.name == "Terrain of UVTR/2");
     assert!(has_cave(with_cave));
     assert!(!has_cave(scene(&us_files_with("UPWT/0", &changes[..1]).0.at("UPWT/0").decoded())));
