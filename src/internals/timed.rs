@@ -22,7 +22,7 @@ impl Opened {
 
     /// [`Opened::for_assets`] of a file that has been read already.
     pub fn in_memory(bytes: Bytes) -> Result<Option<Self>> {
-        let folder = Library::in_memory(Detail::AssetsOnly, [("file", bytes)].into_iter());
+        let folder = Library::in_memory(Detail::AssetsOnly, [("file", bytes)]);
         Ok(folder.child("file")?.map(Self))
     }
 

@@ -16,10 +16,11 @@ impl super::Library {
     /// A folder of files in memory, in a library of its own. It takes the demo's address.
     pub fn in_memory<'a>(
         detail: super::Detail,
-        files: impl Iterator<Item = (&'a str, crate::bytes::Bytes)>,
+        files: impl IntoIterator<Item = (&'a str, crate::bytes::Bytes)>,
     ) -> super::Node {
         let library = Self::new(detail);
-        let files = files.map(|(name, bytes)| Entry::file(name, Layer::of_bytes(name, bytes))).collect();
+        let files =
+            files.into_iter().map(|(name, bytes)| Entry::file(name, Layer::of_bytes(name, bytes))).collect();
         let state =
             library.0.demo.get_or_init(|| super::node::State::new(Entry::folder(super::DEMO, files), None));
         super::Node::top(&library, state.clone(), super::DEMO.into())

@@ -6,7 +6,7 @@ use super::deflate::{Wrapper, is_zlib_header};
 use super::{chunks, pictures, seven_zip, zip};
 use crate::bytes::{Result, Span, limits};
 use crate::codec::n64::Lz;
-use crate::formats::kohan;
+use crate::formats::{cdi, kohan};
 use crate::jobs::Progress;
 
 /// How many bytes [`file_at`] wants to see, where there are that many.
@@ -35,6 +35,7 @@ pub fn file_at(head: &[u8], rest: impl FnOnce() -> Span, progress: &Progress) ->
         | [b'B', b'M', ..] => |rest, head, _| pictures::measure(rest, head),
         [b'B', b'O', b'L', b'T', ..] => |rest, head, _| Ok(bolt_len(head, rest.len)),
         [0x0C | 0x0F, 0, 1, 0, ..] => |_, head, _| Ok(kohan::archive_len(head)),
+        [0x4A, 0xFC, ..] => |_, head, _| Ok(cdi::module_len(head)),
         [method, flags, ..] if is_zlib_header(method, flags) => {
             |rest, _, progress| deflated(Wrapper::Zlib, rest, progress)
         }

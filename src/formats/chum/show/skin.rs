@@ -50,10 +50,10 @@ pub fn bind(model: &Model, parts: &mut [Vec<Piece>], scope: &Scope) {
 }
 
 fn add(weights: &mut Weights, bone: u16, weight: f32) {
-    match weights.iter_mut().find(|it| it.0 == bone && it.1 > 0.0) {
-        Some(same) => same.1 += weight,
-        None if weight > weights[3].1 => weights[3] = (bone, weight),
-        None => {}
+    if let Some(same) = weights.iter_mut().find(|it| it.0 == bone && it.1 > 0.0) {
+        same.1 += weight;
+    } else if weight > weights[3].1 {
+        weights[3] = (bone, weight);
     }
     weights.sort_by(|left, right| right.1.total_cmp(&left.1));
 }

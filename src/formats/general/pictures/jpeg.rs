@@ -40,7 +40,7 @@ pub fn read(r: &mut Reader, layout: &mut Layout) -> Result<()> {
         // Any number of 0xFF may come before a marker.
         r.skip("padding", r.peek().iter().take_while(|byte| **byte == 0xFF).count().saturating_sub(1))?;
         let marker = match *r.peek() {
-            [0xFF, marker @ 0xC0.., ..] => marker,
+            [0xFF, marker @ 0xC0..=0xFF, ..] => marker,
             [] | [_] => {
                 return Err(Error::damaged("the file is cut short: it has no end marker").at(r.ahead()));
             }

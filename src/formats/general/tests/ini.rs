@@ -25,7 +25,7 @@ fn keys_are_fields_whatever_the_line_ends_and_the_mark() {
             let expected = [
                 "L’épée".into(),
                 110.into(),
-                0.25.into(),
+                0.25_f32.into(),
                 "007".into(),
                 "a;b".into(),
                 " x ; y".into(),

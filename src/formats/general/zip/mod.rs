@@ -138,11 +138,9 @@ impl Zip {
                 let mut records = Vec::new();
                 while r.peek().starts_with(CENTRAL) {
                     limits::MEMBERS.check(records.len() as u64 + 1)?;
-                    let record = r.deferred(records.len(), records::read_central)?;
-                    records.push(Record {
-                        local_offset: record.local_offset.saturating_add(end.base),
-                        ..record
-                    });
+                    let mut record = r.deferred(records.len(), records::read_central)?;
+                    record.local_offset = record.local_offset.saturating_add(end.base);
+                    records.push(record);
                 }
                 if r.remaining() > 0 {
                     r.rest("unknown");
