@@ -9,6 +9,7 @@ use super::bars::{MenuBar, Notices, StatusBar};
 use super::command::Command;
 use super::dialogs::Dialogs;
 use super::first_frame::FirstFrame;
+use super::graphics_faults::GraphicsFaults;
 use super::layout::{Layout, Pane};
 use super::panes::Panes;
 use super::preferences::{Preferences, PreferencesFile};
@@ -31,6 +32,7 @@ pub struct App {
     pub(super) notices: Notices,
     pub(super) preferences: Preferences,
     pub(super) first_frame: FirstFrame,
+    pub(super) graphics_faults: GraphicsFaults,
     preferences_file: Option<PreferencesFile>,
     dialogs: Dialogs,
     menu_bar: MenuBar,
@@ -63,6 +65,7 @@ impl App {
             preferences,
             preferences_file,
             first_frame: FirstFrame::default(),
+            graphics_faults: GraphicsFaults::default(),
             dialogs: Dialogs::default(),
             menu_bar: MenuBar::default(),
             status_bar: StatusBar::default(),
@@ -278,6 +281,7 @@ impl App {
         });
         self.dialogs.ui(&ctx, &mut self.preferences, &mut cx);
         self.notices.ui(&ctx);
+        self.graphics_faults.ui(ui);
 
         let Cx { actions, hover, .. } = cx;
         self.status_bar.set_hover(&ctx, hover);

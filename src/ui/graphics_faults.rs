@@ -34,8 +34,6 @@ impl GraphicsFaults {
             faults.0.lock().loss = Some(cause);
             window.send_viewport_cmd(ViewportCommand::Close);
         });
-        let faults = self.clone();
-        ctx.on_end_pass("graphics faults", Arc::new(move |ui| faults.ui(ui)));
     }
 
     /// Why the window had to end, if a fault of the device may be the reason.
@@ -46,7 +44,7 @@ impl GraphicsFaults {
         Some(Error::io("the graphics adapter stopped working", format!("{}. {advice}", cause.trim())))
     }
 
-    fn ui(&self, ui: &Ui) {
+    pub fn ui(&self, ui: &Ui) {
         let Some(error) = self.0.lock().error.clone() else { return };
         let title = "The graphics adapter reported an error";
         let dialog = egui::Window::new(title).collapsible(false).resizable(false);
@@ -72,7 +70,8 @@ mod tests {
         let adapter =
             pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
         let (device, _queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
-        let (mut harness, faults) = (Harness::new_ui(|_| ()), GraphicsFaults::default());
+        let faults = GraphicsFaults::default();
+        let mut harness = Harness::new_ui(|ui| faults.ui(ui));
         faults.watch(&harness.ctx, &device);
 
         let usage = wgpu::BufferUsages::VERTEX;

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use eframe::egui_wgpu::WgpuSetup;
 
 use super::app::App;
-use super::graphics_faults::GraphicsFaults;
 use crate::bytes::{Error, Result};
 use crate::jobs::{Interrupted, contain_panic};
 use crate::library;
@@ -43,12 +42,14 @@ pub(super) fn run_wrapped<A: eframe::App>(
     }
     // The addresses are read while the window and its graphics adapter are made.
     let ctx = egui::Context::default();
-    let app = wrap(App::new(&ctx, data_folder, addresses));
+    let app = App::new(&ctx, data_folder, addresses);
+    let faults = app.graphics_faults.clone();
+    let app = wrap(app);
 
     // A missing system library is a panic inside the windowing crates, which becomes advice below.
     let usual_hook = panic::take_hook();
     panic::set_hook(Box::new(|_| ()));
-    let (has_opened, faults) = (Cell::new(false), GraphicsFaults::default());
+    let has_opened = Cell::new(false);
     let create: eframe::AppCreator = Box::new(|created| {
         has_opened.set(true);
         let known = faults.clone();

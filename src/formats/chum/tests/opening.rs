@@ -166,7 +166,7 @@ fn a_renamed_payload_is_told_by_its_content_and_other_files_are_left_alone() {
     let land = sample("loose/LAND_0_0_A72F2BDB_.TSURFACE");
     assert_eq!(land.decoded().problems.len(), 2, "one note for each missing material");
     assert_eq!(opened(&[("notes.txt", b"Ordinary text.")]).type_name(), "TEXT");
-    assert_eq!(opened(&[("a.wav", b"RIFF\0\0\0\0WAVEfmt ")]).type_name(), "unknown");
+    assert_eq!(opened(&[("a.wav", b"RIFF\0\0\0\0WAVEfmt ")]).type_name(), "WAV");
     let mostly_zeros = [vec![0; 97], vec![1], vec![0; 200]].concat();
     assert_eq!(opened(&[("a.bin", &mostly_zeros)]).type_name(), "unknown");
 }

@@ -186,7 +186,7 @@ fn other_games_and_other_forms_are_not_claimed() {
     let problem = &rom.decoded().problems[0];
     assert_eq!((rom.kind(), problem.severity), (Kind::Data, Severity::Warning));
     assert!(problem.message.contains("\"SOME OTHER GAME\", is not Pilotwings 64"));
-    assert_eq!(open_bytes("picture.iff", &form(b"ILBM", &[(b"BMHD", &[0; 20])])).0.type_name(), "unknown");
+    assert_eq!(open_bytes("picture.iff", &form(b"ILBM", &[(b"BMHD", &[0; 20])])).0.type_name(), "IFF");
 }
 
 #[test]
