@@ -49,6 +49,7 @@ impl Ls {
 
     fn list(&self, node: &Node, filter: &Filter, out: &mut Stdout) -> Result<()> {
         let members = node.members(&Progress::default()).inspect_err(|error| fail(node, error, out));
+        node.omissions().iter().for_each(|reason| warn(format_args!("{}: {reason}", node.address())));
         for member in members.unwrap_or_default() {
             if filter.admits(&member) {
                 self.print(&member, out)?;

@@ -63,6 +63,8 @@ pub struct Remarks {
     pub options: Vec<OptionSpec>,
     /// Measurements for `check --json`.
     pub report: Option<serde_json::Value>,
+    /// Why a listing lacks something that the container should hold.
+    pub omissions: Vec<Error>,
 }
 
 pub struct Context<'a> {
@@ -94,6 +96,11 @@ impl<'a> Context<'a> {
 
     pub fn report(&mut self, report: serde_json::Value) {
         self.remarks.report = Some(report);
+    }
+
+    /// Says, while listing, why something is left out.
+    pub fn omit(&mut self, reason: Error) {
+        self.remarks.omissions.push(reason);
     }
 
     /// Declares an option and gives its value.

@@ -48,15 +48,8 @@ pub fn looks_like_text(bytes: &[u8]) -> bool {
 }
 
 /// Text inside a game's archive.
-#[allow(dead_code)]
 pub fn game_text(r: &mut Reader, cx: &mut Context, span: &Span) -> Result<Asset> {
     Decoded::new(r, cx, span, WINDOWS_1252).map(Decoded::into_asset)
-}
-
-#[allow(dead_code)]
-pub fn latin1_text(span: Span) -> Result<Asset> {
-    let text = crate::bytes::latin1(&span.read()?);
-    Ok(Asset::Text(Text { text, source: Arc::new(crate::asset::Strided { span, stride: 1 }) }))
 }
 
 struct TextFile(Layer);

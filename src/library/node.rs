@@ -12,7 +12,7 @@ use super::disk::{self, Directory};
 use super::walk::Repeats;
 use super::{Document, Library};
 use crate::asset::{Kind, Settings};
-use crate::bytes::{Address, Layer, Problem, Result, Severity, cache, limits};
+use crate::bytes::{Address, Error, Layer, Problem, Result, Severity, cache, limits};
 use crate::formats::{self, Context, Entry, Identity, Place};
 use crate::jobs::{Progress, contain_panic, may_take_long};
 
@@ -35,6 +35,7 @@ pub(super) struct State {
 
 struct Listing {
     states: Vec<Arc<State>>,
+    omissions: Vec<Error>,
     /// The positions of `states`, by name in lower case. It is made for the first look-up.
     by_name: OnceLock<Vec<usize>>,
 }
@@ -199,6 +200,11 @@ impl Node {
         Ok(states.iter().map(|state| self.adopt(state)).collect())
     }
 
+    /// Why [`Node::children`] lacked something, such as a track that cannot be read.
+    pub fn omissions(&self) -> &[Error] {
+        self.0.state.children.get().map_or(&[], |listing| &listing.omissions)
+    }
+
     /// The child of this name; failing that, one whose name differs only in letter case.
     pub fn child(&self, name: &str) -> Result<Option<Self>> {
         Ok(self.child_states(&Progress::default())?.and_then(|it| it.named(name)).map(|it| self.adopt(it)))
@@ -293,8 +299,8 @@ impl Node {
         }
         may_take_long();
         limits::PATH_DEPTH.check(self.lineage().count() as u64)?;
-        let states = match (self as &dyn Place).content::<Directory>() {
-            Some(directory) => self.library().list_directory(&directory.0)?,
+        let (states, omissions) = match (self as &dyn Place).content::<Directory>() {
+            Some(directory) => (self.library().list_directory(&directory.0)?, Vec::new()),
             None => {
                 let settings = Settings::new();
                 let mut cx = Context::new(self, &settings, progress);
@@ -303,10 +309,15 @@ impl Node {
                     layer.charge_nodes(entries.len())?;
                 }
                 formats::make_names_distinct(&mut entries);
-                entries.into_iter().map(|entry| State::new(entry, None)).collect()
+                (entries.into_iter().map(|entry| State::new(entry, None)).collect(), cx.finish().omissions)
             }
         };
-        Ok(Some(self.0.state.children.get_or_init(|| Box::new(Listing { states, by_name: OnceLock::new() }))))
+        Ok(Some(
+            self.0
+                .state
+                .children
+                .get_or_init(|| Box::new(Listing { states, omissions, by_name: OnceLock::new() })),
+        ))
     }
 }
 

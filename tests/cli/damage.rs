@@ -80,3 +80,13 @@ fn a_raw_export_of_a_disc_opens_again_whole() {
     }
     assert!(sandbox.expect(0, "check out/tcanim.toc").text().contains("11 of 11"));
 }
+
+#[test]
+fn ls_says_why_a_track_is_missing() {
+    let track = |number, name| format!("FILE {name} BINARY\nTRACK {number} AUDIO\nINDEX 01 00:00:00\n");
+    let sheet = track(1, "1.flac") + &track(2, "2.bin");
+    let sandbox = Sandbox::with(&[("a.cue", sheet.as_bytes()), ("1.flac", b"fLaC"), ("2.bin", &[1; 2352])]);
+    let outcome = sandbox.expect(0, "ls a.cue --json");
+    assert_eq!(outcome.addresses(), ["a.cue/track-02"]);
+    assert!(outcome.stderr.contains("1.flac is FLAC sound"), "{}", outcome.stderr);
+}

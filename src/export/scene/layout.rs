@@ -8,6 +8,8 @@ use crate::asset::scene::{Bounds, Facing, Form, Mesh, Object, Purpose};
 
 /// The gap between two surfaces that the game draws in one plane, as a share of the content's radius.
 const GAP_SHARE: f32 = 1e-4;
+/// The radius of a line that is given a body, likewise.
+const TUBE_SHARE: f32 = 3e-3;
 /// How much further away than everything else a sky is.
 const SKY_DISTANCE: f32 = 8.0;
 
@@ -28,6 +30,8 @@ pub struct Placed<'a> {
     pub is_hidden: bool,
     /// What raises a decal off the surface under it, in the mesh's own space. It points up.
     pub decal_lift: Vec3,
+    /// Other programs render no lines. Where those are what the scene is about, they get a body this thick.
+    pub tube_radius: Option<f32>,
 }
 
 impl<'a> Layout<'a> {
@@ -58,6 +62,7 @@ impl<'a> Layout<'a> {
                 world_from_object: object.world_from_object,
                 is_hidden: !is_shown(object),
                 decal_lift: up * in_own_space(gap, object.world_from_object),
+                tube_radius: has_context.then(|| in_own_space(radius * TUBE_SHARE, object.world_from_object)),
             })
             .collect();
         // The viewer draws backdrops in order and without depth, so here each lies behind the next.

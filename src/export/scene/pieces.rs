@@ -1,5 +1,7 @@
 //! Forms cut into what exchange formats can hold: one material a piece, and nothing that is not a number.
 
+use std::f32::consts::TAU;
+
 use glam::{Mat3, Mat4, Vec2, Vec3};
 
 use super::fingerprint::Fingerprints;
@@ -118,6 +120,24 @@ pub struct Wire {
     pub points: Vec<Vec3>,
     /// Whether each point is joined to the next. If not, they are joined in pairs.
     pub is_strip: bool,
+}
+
+impl Wire {
+    /// The corners of the triangles of a three-sided tube around each line. A very long wire has none.
+    pub fn tubes(&self, radius: f32) -> Vec<Vec3> {
+        const MOST_POINTS: usize = 1 << 14;
+        let points = if self.points.len() <= MOST_POINTS { &self.points[..] } else { &[] };
+        let lines = points.array_windows().step_by(if self.is_strip { 1 } else { 2 });
+        let tubes = lines.filter_map(|&[start, end]| {
+            let (across, over) = (end - start).try_normalize()?.any_orthonormal_pair();
+            let rim = [0.0, 1.0, 2.0, 0.0].map(|third| Vec2::from_angle(third * TAU / 3.0) * radius);
+            let rim = rim.map(|it| across * it.x + over * it.y);
+            let side = |a: Vec3, b: Vec3| [start + a, start + b, end + b, start + a, end + b, end + a];
+            let sides = [0, 1, 2].map(|index| side(rim[index], rim[index + 1]));
+            sides.as_flattened().iter().all(|corner| is_placeable(*corner)).then_some(sides)
+        });
+        tubes.flatten().flatten().collect()
+    }
 }
 
 pub fn wire(form: &Form, world_from_form: Mat4) -> Option<Wire> {

@@ -84,6 +84,7 @@ impl Content for Disc {
         let opened = self.open(&mut Reader::new(&self.file, false), cx);
         cx.progress.check()?;
         let Opened { image, files, label, .. } = opened.unwrap_or_default();
+        image.loss.iter().for_each(|loss| cx.omit(loss.clone()));
         let (mut tree, mut repeats) = (Tree::default(), HashMap::new());
         let mut listed = Vec::new();
         for extents in file::by_file(&files) {

@@ -46,7 +46,7 @@ impl Meshes {
         };
         let Form::Mesh(mesh) = &object.form else {
             let wire = pieces::wire(&object.form, matrix);
-            return wire.map(|wire| self.wire(document, &object.name, &wire)).transpose();
+            return wire.map(|wire| self.wire(document, placed, &wire)).transpose();
         };
         let light = match object.lighting.as_deref() {
             None => Light::Full,
@@ -122,18 +122,24 @@ impl Meshes {
         Ok(Primitive { attributes, indices, mode: None, material })
     }
 
-    fn wire<'a>(&mut self, document: &mut Document<'a>, name: &'a str, wire: &Wire) -> Result<usize> {
+    fn wire<'a>(&mut self, document: &mut Document<'a>, placed: &Placed<'a>, wire: &Wire) -> Result<usize> {
+        let name = placed.object.name.as_str();
         let material = Material { name: name.to_owned(), ..Material::default() };
         let colour = to_unit(wire.colour);
         let paint =
             Paint { texture: None, vertex_colours: None, colour, emission: Vec3::ZERO, is_lit: false };
-        let primitive = Primitive {
-            attributes: BTreeMap::from([("POSITION", document.positions(&wire.points)?)]),
-            indices: None,
-            mode: Some(if wire.is_strip { LINE_STRIP } else { LINES }),
-            material: self.materials.of(document, &material, &paint, false, &mut self.fingerprints)?,
-        };
-        Ok(document.mesh(document::Mesh { name, primitives: vec![primitive] }))
+        let material = self.materials.of(document, &material, &paint, false, &mut self.fingerprints)?;
+        let tubes = placed.tube_radius.map(|radius| wire.tubes(radius)).unwrap_or_default();
+        let mut primitives = Vec::new();
+        for (points, mode) in
+            [(&wire.points, Some(if wire.is_strip { LINE_STRIP } else { LINES })), (&tubes, None)]
+        {
+            if !points.is_empty() {
+                let attributes = BTreeMap::from([("POSITION", document.positions(points)?)]);
+                primitives.push(Primitive { attributes, indices: None, mode, material });
+            }
+        }
+        Ok(document.mesh(document::Mesh { name, primitives }))
     }
 }
 

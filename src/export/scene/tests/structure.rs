@@ -125,3 +125,17 @@ fn nodes_and_images_name_their_sources() {
     let sand = file.list("images").iter().find(|image| image["name"] == "SAND").unwrap();
     assert_eq!(type_at(&sand["extras"]["address"]), "BITMAP");
 }
+
+#[test]
+fn the_rings_of_a_mission_have_a_surface_that_can_be_rendered() {
+    let modes = |address| -> Vec<Vec<_>> {
+        let file = demo(address);
+        let modes = |mesh: &serde_json::Value| {
+            mesh["primitives"].as_array().unwrap().iter().map(|it| it["mode"].as_u64()).collect()
+        };
+        file.list("meshes").iter().map(modes).filter(|modes: &Vec<_>| modes[0].is_some()).collect()
+    };
+    let mission = modes("demo:/pilotwings/island.z64/UPWT/0");
+    assert!(mission.len() > 5 && mission.iter().all(|modes| modes[1..] == [None]), "{mission:?}");
+    assert_eq!(modes("demo:/chum/COVE.DGC/level"), [[Some(3)], [Some(3)]]);
+}

@@ -33,6 +33,8 @@ fn every_format_with_a_signature_is_found_at_its_exact_place() {
     ] {
         hidden.push((path, std::fs::read(in_repository(&format!("tests/samples/{path}"))).unwrap()));
     }
+    // The sample is padded beyond the size that its header states.
+    hidden.iter_mut().filter(|(name, _)| name.ends_with(".blt")).for_each(|(_, file)| file.truncate(63_986));
     // The first signature lies across the end of the first block that is read.
     let (mut bytes, mut expected) = (noise(1 << 20)[2..].to_vec(), Vec::new());
     for (name, file) in &hidden {
