@@ -5,7 +5,8 @@ use std::path::Path;
 
 use crate::Result;
 use crate::measure::{address, assetscope, best, command, peak_megabytes, time_command};
-use crate::report::{self, Target::*};
+use crate::report::Target::*;
+use crate::report::{self};
 
 pub fn check(name: &str, path: &Path) -> Result {
     let path = address(path)?;

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::measure::{address, best, one_thread, time, time_peer};
-use crate::report::{self, Target::Faster};
+use crate::report::Target::Faster;
+use crate::report::{self};
 
 pub fn picture(path: &Path, peer: Option<&str>) -> Result {
     let stored = Bytes::from(std::fs::read(path)?);

@@ -5,7 +5,8 @@ use std::path::Path;
 use assetscope::internals::Opened;
 
 use crate::measure::{address, best, command, one_thread, output, time, time_command};
-use crate::report::{self, Target::*};
+use crate::report::Target::*;
+use crate::report::{self};
 use crate::{Result, samples};
 
 pub fn adpcm(disc: &Path) -> Result {

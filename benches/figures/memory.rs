@@ -6,7 +6,8 @@ use std::path::Path;
 use assetscope::internals::Opened;
 
 use crate::measure::{address, assetscope, best, child, megabytes, output, peak_megabytes, time_command};
-use crate::report::{self, Target::Within};
+use crate::report::Target::Within;
+use crate::report::{self};
 use crate::{Inputs, Result, SAMPLES, samples};
 
 /// The allocator's own scatter.

@@ -9,7 +9,8 @@ use egui::{Event, Modifiers, Pos2, RawInput, Rect, Vec2, pos2, vec2};
 use tempfile::TempDir;
 
 use crate::measure::{address, best, child, time, time_command};
-use crate::report::{self, Target::Within};
+use crate::report::Target::Within;
+use crate::report::{self};
 use crate::{Result, samples};
 
 const SIZE: Vec2 = vec2(1440.0, 860.0);

@@ -1,13 +1,12 @@
 //! A layer is a run of bytes that knows which bytes it was made from.
 
-use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::io;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::SystemTime;
+use std::{fmt, io};
 
 use smallvec::SmallVec;
 use smol_str::SmolStr;

@@ -52,7 +52,7 @@ fn ini_files_around(file: &Node, progress: &Progress) -> Result<Vec<Node>> {
     match Mod::around(file) {
         _ if file.bytes().is_none() => {}
         Some(top) => {
-            top.visit_files(&mut |place, _| files.extend(file.library().node(place.address().as_str())))
+            top.visit_files(&mut |place, _| files.extend(file.library().node(place.address().as_str())));
         }
         None => files.extend(file.enclosing().and_then(|it| it.children(progress).ok()).unwrap_or_default()),
     }

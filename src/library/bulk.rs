@@ -60,7 +60,8 @@ pub fn each<T: Sync, R: Send>(items: &[T], work: impl Fn(&T, Share) -> Result<R,
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+    use std::sync::atomic::AtomicUsize;
+    use std::sync::atomic::Ordering::SeqCst;
 
     use super::*;
 

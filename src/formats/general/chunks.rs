@@ -96,10 +96,10 @@ pub fn read(r: &mut Reader, file: &Layer, read_data: ReadData) -> Result<(Tag, u
                 0 => {}
                 // Some programs count the header too.
                 1..=HEADER_BYTES => {
-                    r.note(format_args!("the size is too large for the file's {} bytes", file.len()))
+                    r.note(format_args!("the size is too large for the file's {} bytes", file.len()));
                 }
                 missing => {
-                    r.error(format_args!("the file is cut short: {missing} of its {len} bytes are missing"))
+                    r.error(format_args!("the file is cut short: {missing} of its {len} bytes are missing"));
                 }
             }
             r.tag("type")

@@ -86,7 +86,7 @@ impl Content for SevenZip {
                     _ = tree.insert_path(Entry::file(
                         &file.name,
                         self.file.span(0, 0).to_layer(last_name(&file.name)),
-                    ))
+                    ));
                 }
             }
         }

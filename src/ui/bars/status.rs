@@ -9,8 +9,7 @@ use crate::bytes::{Region, Trail};
 use crate::ui::context::Hover;
 use crate::ui::session::Selection;
 use crate::ui::task::Derived;
-use crate::ui::theme;
-use crate::ui::{Cx, widgets};
+use crate::ui::{Cx, theme, widgets};
 
 /// Work that is done sooner than this is not worth a flicker.
 const PATIENCE: Duration = Duration::from_millis(200);

@@ -81,14 +81,14 @@ impl Materials {
         const NEAREST: u32 = 9728;
         const NEAREST_MIPMAP_LINEAR: u32 = 9986;
         let picture = fingerprints.picture(&texture.picture);
-        if !self.images.contains_key(&picture) {
+        if let std::collections::hash_map::Entry::Vacant(e) = self.images.entry(picture) {
             let view = document.view(&crate::export::png(&texture.picture)?, None)?;
             let name = texture.link.as_ref().map_or_else(|| material_name.to_owned(), image_name);
             let mut image = json!({ "name": name, "bufferView": view, "mimeType": "image/png" });
             if let Some(address) = &texture.link {
                 image["extras"]["address"] = json!(address);
             }
-            self.images.insert(picture, push(&mut document.images, image));
+            e.insert(push(&mut document.images, image));
         }
         let image = self.images[&picture];
         Ok(*self.textures.entry((image, texture.wrap, texture.filter)).or_insert_with(|| {

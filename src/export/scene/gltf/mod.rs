@@ -9,18 +9,18 @@ mod skins;
 
 use std::collections::BTreeMap;
 
+use document::{Document, Node, Source, push};
 use foldhash::{HashMap, HashSet};
 use glam::{Mat3, Mat4, Quat, Vec3};
+use meshes::Meshes;
+use placement::Placement;
 use serde_json::json;
+use skins::Skins;
 
 use super::layout::{Layout, Placed};
 use crate::asset::Scene;
 use crate::asset::scene::{Form, Object, Up, Viewpoint, is_placeable};
 use crate::bytes::{Address, Result};
-use document::{Document, Node, Source, push};
-use meshes::Meshes;
-use placement::Placement;
-use skins::Skins;
 
 /// `address` is the scene's own. `extras` adds the sky, the sea, collision and markers.
 pub fn glb(scene: &Scene, address: &Address, extras: bool) -> Result<Vec<u8>> {

@@ -9,10 +9,9 @@ use crate::bytes::{Field, Layer, Reader, Result, Span, Value};
 use crate::codec::cdi::adpcm::looks_like_groups;
 use crate::codec::cdi::{Coding, Packing};
 use crate::formats::cdi::census::Census;
-use crate::formats::cdi::colours;
-use crate::formats::cdi::merlin;
 use crate::formats::cdi::sector::{FORM_2_BYTES, StreamId, Subheader, Type, seconds};
 use crate::formats::cdi::sound::Groups;
+use crate::formats::cdi::{colours, merlin};
 use crate::formats::{Content, Context, Entry, Identity};
 
 /// How many data records of one file are tried as palettes.

@@ -15,14 +15,14 @@ pub mod surface;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+pub use common::{Ref, bezier, bezier_weights};
+
 use super::scope::Scope;
 use super::types::Type;
 use crate::asset::Kind;
 use crate::bytes::{Endian, Error, Layer, Problem, Reader, Result, Severity, Span};
 use crate::formats::Identity;
 use crate::formats::text::looks_like_text;
-
-pub use common::{Ref, bezier, bezier_weights};
 
 /// Which build of the engine wrote a record.
 #[derive(Clone, Copy, Debug)]

@@ -188,7 +188,7 @@ fn read_bone(r: &mut Reader, scope: &Scope) -> Result<()> {
             text(r).map(drop)
         })?,
         tag => {
-            r.note(format_args!("a bone's tags are of the unknown type {tag:08X}, and are taken to be empty"))
+            r.note(format_args!("a bone's tags are of the unknown type {tag:08X}, and are taken to be empty"));
         }
     }
     r.vec3("translation")?;

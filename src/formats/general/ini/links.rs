@@ -60,7 +60,7 @@ impl<'a> Mod<'a> {
         let make = || {
             let mut paths: HashMap<String, Vec<String>> = HashMap::default();
             self.visit_files(&mut |file, path| {
-                paths.entry(file.name().to_lowercase()).or_default().push(path)
+                paths.entry(file.name().to_lowercase()).or_default().push(path);
             });
             Ok(Index { paths, _top: Arc::downgrade(content) })
         };

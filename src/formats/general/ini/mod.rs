@@ -5,7 +5,6 @@ mod links;
 use std::ops::Range;
 
 use encoding_rs::WINDOWS_1252;
-
 pub use links::Mod;
 
 use super::PARTS;

@@ -89,7 +89,7 @@ impl Parser<'_> {
         match tag {
             b"IHDR" if self.layout.size_fields.is_none() => self.header = read_header(r, self.layout)?,
             b"PLTE" => {
-                self.layout.palette = Some(read_palette(r, r.remaining() / 3, &["red", "green", "blue"])?)
+                self.layout.palette = Some(read_palette(r, r.remaining() / 3, &["red", "green", "blue"])?);
             }
             b"tRNS" => {
                 let alphas = r.rest("transparency");
@@ -127,10 +127,10 @@ impl Parser<'_> {
                     r.u32("pixels_per_unit_x")?,
                     r.u32("pixels_per_unit_y")?,
                     r.u8(("unit", "1 is the metre."))?,
-                )
+                );
             }
             b"cHRM" | b"sRGB" | b"sBIT" | b"bKGD" | b"hIST" | b"sPLT" | b"tIME" | b"eXIf" | b"cICP" => {
-                _ = r.rest("data")
+                _ = r.rest("data");
             }
             _ => {}
         }

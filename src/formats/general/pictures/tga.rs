@@ -68,7 +68,7 @@ pub fn read(r: &mut Reader, layout: &mut Layout) -> Result<()> {
         _ if colour_count == 0 => {}
         24 => layout.palette = Some(read_palette(r, colour_count.into(), &["blue", "green", "red"])?),
         32 => {
-            layout.palette = Some(read_palette(r, colour_count.into(), &["blue", "green", "red", "alpha"])?)
+            layout.palette = Some(read_palette(r, colour_count.into(), &["blue", "green", "red", "alpha"])?);
         }
         _ => _ = r.lazy_array("palette", colour_count.into(), 2, |r| r.u16("colour").map(|_| r.in_hex()))?,
     }
@@ -90,7 +90,7 @@ pub fn read(r: &mut Reader, layout: &mut Layout) -> Result<()> {
         palette: palette.map(|it| (it.source.clone(), first_colour.into())),
         replay: match is_packed {
             true => Box::new(move |data, visit| {
-                _ = packets(&data.read().unwrap_or_default(), size, pixel_bytes, visit)
+                _ = packets(&data.read().unwrap_or_default(), size, pixel_bytes, visit);
             }),
             false => trace::rows(size, u64::from(size.x) * pixel_bytes),
         },

@@ -65,7 +65,7 @@ pub type Replay = Box<dyn Fn(&Span, &mut dyn FnMut(Run)) + Send + Sync>;
 /// Rows of `stride` bytes.
 pub fn rows(size: UVec2, stride: u64) -> Replay {
     Box::new(move |_, visit| {
-        (0..size.y.into()).for_each(|row| visit(Run::plain(row, 0..size.x.into(), row * stride)))
+        (0..size.y.into()).for_each(|row| visit(Run::plain(row, 0..size.x.into(), row * stride)));
     })
 }
 

@@ -86,7 +86,7 @@ fn values_link_to_the_files_of_a_mod_and_those_link_back() {
         std::io::Write::write_all(&mut zip, bytes).unwrap();
     }
     let (folder, archive) = (folder_of(&files), Opened::new("mod.zip", &zip.finish().unwrap().into_inner()));
-    for top in [open(folder.path()), archive.node.clone()] {
+    for top in [open(folder.path()), archive.node] {
         // On disk, the file is opened by itself, and the mod around it is found.
         let ini = top.library().node(top.address().join(files[0].0).as_str()).unwrap();
         assert_eq!(targets(&ini, &top), [files[2].0, files[4].0, files[1].0].map(|it| format!("/{it}")));

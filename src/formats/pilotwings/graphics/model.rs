@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
-use super::animation;
 use super::geometry::{Batch, Geometry};
-use super::read_tint_weight;
+use super::{animation, read_tint_weight};
 use crate::asset::Asset;
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Array, Reader, Result};

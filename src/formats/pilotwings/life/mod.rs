@@ -12,7 +12,6 @@ mod toys;
 use std::f32::consts::TAU;
 
 use glam::Mat4;
-
 pub use toys::Toy;
 
 use super::game::Game;

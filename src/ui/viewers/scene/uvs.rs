@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use egui::{
-    CursorIcon, Rect, Sense, Shape, TextureHandle, TextureOptions, Ui, emath::RectTransform, pos2, vec2,
-};
+use egui::emath::RectTransform;
+use egui::{CursorIcon, Rect, Sense, Shape, TextureHandle, TextureOptions, Ui, pos2, vec2};
 use glam::Vec2;
 
 use crate::asset::Picture;

@@ -13,10 +13,9 @@ use crate::library::workbench::notes::{Note, Notes, Placed};
 use crate::library::{Node, NodeId};
 use crate::ui::task::Derived;
 use crate::ui::theme::Icon;
-use crate::ui::widgets;
 use crate::ui::workbench::listing::Listing;
 use crate::ui::workbench::search::short_address;
-use crate::ui::{Action, Cx};
+use crate::ui::{Action, Cx, widgets};
 
 /// Where each note lies in what is open, by id.
 type Places = HashMap<String, Placed>;
