@@ -59,7 +59,7 @@ impl Progress {
     }
 }
 
-/// Work on a thread of its own. Dropping the job cancels it.
+/// Work in the background, on a pool that reuses its idle threads. Dropping the job cancels it.
 pub struct Job<T> {
     progress: Progress,
     result: Receiver<Result<T, Interrupted>>,
@@ -74,11 +74,12 @@ impl<T: Send + 'static> Job<T> {
         let progress = Progress::default();
         let (sender, result) = channel();
         let shared = progress.clone();
-        std::thread::spawn(move || {
+        let run = move || {
             if sender.send(contain_panic(|| work(&shared))).is_ok() {
                 wake();
             }
-        });
+        };
+        blocking::unblock(run).detach();
         Self { progress, result }
     }
 

@@ -23,6 +23,7 @@ mod render;
 mod testing;
 #[cfg(feature = "window")]
 mod ui;
+mod workbench;
 
 pub use api::{Decoded, Field, Image, Node, Trace, open};
 pub use asset::Kind;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
 
+use super::open_as;
 use super::output::{warn, with_progress};
 use crate::asset::{Kind, Settings};
 use crate::bytes::{Error, Fragment, Result, Severity};
@@ -93,7 +94,7 @@ pub fn parse_pair<T: std::str::FromStr>(text: &str, separators: &[char]) -> Opti
 
 /// The node at an address, and the address's `#` part.
 pub fn open(address: &str, detail: Detail) -> Result<(Node, Option<Fragment>)> {
-    let library = Library::new(detail);
+    let library = open_as::library(detail, &[address.to_owned()])?;
     let (node, fragment) = resolve(&library, address)?;
     library.set_roots(vec![node.address().clone()]);
     Ok((node, fragment))
@@ -102,7 +103,7 @@ pub fn open(address: &str, detail: Detail) -> Result<(Node, Option<Fragment>)> {
 /// The nodes at some addresses. A `#` part stands for the innermost node there.
 pub fn open_all(addresses: &[String], detail: Detail) -> Result<Vec<Node>> {
     let has_fragments = addresses.iter().any(|address| address.contains('#'));
-    let library = Library::new(if has_fragments { Detail::Fields } else { detail });
+    let library = open_as::library(if has_fragments { Detail::Fields } else { detail }, addresses)?;
     let open = |address: &String| match resolve(&library, address)? {
         (node, None) => Ok(node),
         (node, fragment) => {

@@ -40,7 +40,7 @@ pub struct Render {
     set: SetArgs,
     #[cfg(feature = "window")]
     #[command(flatten, next_help_heading = "Scenes")]
-    view: crate::render::ViewFlags,
+    view: super::view::ViewArgs,
 }
 
 fn parse_size(text: &str) -> Result<UVec2> {
@@ -83,7 +83,7 @@ impl Render {
         let size = self.size.unwrap_or_else(|| export::natural_size(asset, &look));
         #[cfg(feature = "window")]
         if let Asset::Scene(scene) = asset {
-            let snapshot = crate::render::snapshot(scene, &self.view, self.overlays, size)?;
+            let snapshot = crate::render::snapshot(scene, &self.view.clone().into(), self.overlays, size)?;
             snapshot.warnings.iter().for_each(super::output::warn);
             return Ok(Some(snapshot.picture));
         }

@@ -4,48 +4,41 @@ use std::fmt;
 
 use crate::asset::Kind;
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    clap::ValueEnum,
-    serde::Serialize,
-    serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
-    /// Exact pixels, one file for each frame
     Png,
-    /// All frames in one PNG, with Aseprite-style JSON
     Sheet,
-    /// Animated PNG, one for each animation and direction
     Apng,
-    /// The same with 256 colours and no translucency
     Gif,
-    /// GIMP palette
     Gpl,
-    /// Binary glTF, with its textures
     Glb,
-    /// Wavefront OBJ, with its materials and textures
     Obj,
-    /// 16-bit sound at the source's own rate
     Wav,
-    /// A table, or a scene's curve points
     Csv,
-    /// UTF-8 text
     Txt,
-    /// The bytes, decompressed
     Raw,
-    /// The field tree
     Json,
 }
 
 impl Format {
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Png => "Exact pixels, one file for each frame",
+            Self::Sheet => "All frames in one PNG, with Aseprite-style JSON",
+            Self::Apng => "Animated PNG, one for each animation and direction",
+            Self::Gif => "The same with 256 colours and no translucency",
+            Self::Gpl => "GIMP palette",
+            Self::Glb => "Binary glTF, with its textures",
+            Self::Obj => "Wavefront OBJ, with its materials and textures",
+            Self::Wav => "16-bit sound at the source's own rate",
+            Self::Csv => "A table, or a scene's curve points",
+            Self::Txt => "UTF-8 text",
+            Self::Raw => "The bytes, decompressed",
+            Self::Json => "The field tree",
+        }
+    }
+
     pub const ALL: [Self; 12] = {
         use Format::*;
         [Png, Sheet, Apng, Gif, Gpl, Glb, Obj, Wav, Csv, Txt, Raw, Json]

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::{Content, Identity};
+use super::{Content, Identity, Registry};
 use crate::asset::{Choice, Control, OptionSpec, Settings};
 use crate::bytes::{Address, Error, Layer, Result};
 use crate::jobs::Progress;
@@ -15,6 +15,7 @@ pub trait Place: Send + Sync {
     fn address(&self) -> &Address;
     fn bytes(&self) -> Option<&Layer>;
     fn identity(&self) -> &Identity;
+    fn registry(&self) -> &Registry;
     /// The folder or archive around it, whether or not that was opened.
     fn outer(&self) -> Option<&dyn Place>;
     /// Its children; none if they cannot be listed.

@@ -5,8 +5,9 @@ use crate::asset::{Control, Settings};
 use crate::bytes::{Bytes, Children, ErrorKind, FieldPath, FieldTree, Trail};
 use crate::export::{self, Format};
 use crate::jobs::Progress;
-use crate::library::workbench::scan::{self, Depth, Hit};
 use crate::library::{Coverage, Detail, Document, Library, Node};
+use crate::workbench::scan;
+use crate::workbench::scan::{Depth, Hit};
 
 /// Opens `files` as one folder, then lists, decodes, traces and exports some of what they hold.
 ///

@@ -46,7 +46,7 @@ impl Class {
 }
 
 /// Goes through bytes by offset, and is told the class of each.
-pub(super) trait Walk {
+pub trait Walk {
     fn stretch(&mut self, range: Range<u64>, class: Class);
 
     /// A whole array whose elements share a few layouts, so that one of each can stand for the others.

@@ -21,9 +21,9 @@ impl super::Library {
         let library = Self::new(detail);
         let files =
             files.into_iter().map(|(name, bytes)| Entry::file(name, Layer::of_bytes(name, bytes))).collect();
-        let state =
-            library.0.demo.get_or_init(|| super::node::State::new(Entry::folder(super::DEMO, files), None));
-        super::Node::top(&library, state.clone(), super::DEMO.into())
+        let state = super::node::State::new(Entry::folder(super::DEMO, files), None);
+        *library.0.demo.lock() = Some(state.clone());
+        super::Node::top(&library, state, super::DEMO.into())
     }
 }
 

@@ -13,7 +13,7 @@ use super::walk::Repeats;
 use super::{Document, Library};
 use crate::asset::{Kind, Settings};
 use crate::bytes::{Address, Error, Layer, Problem, Result, Severity, cache, limits};
-use crate::formats::{self, Context, Entry, Identity, Place};
+use crate::formats::{self, Context, Entry, Identity, Place, Registry};
 use crate::jobs::{Progress, contain_panic, may_take_long};
 
 /// Differs for a file that was read anew.
@@ -270,8 +270,9 @@ impl Node {
                 let Some(bytes) = &entry.bytes else { return Identity::unknown() };
                 may_take_long();
                 let nesting = limits::NESTING.check(bytes.depth());
-                let recognise = || bytes.sampling(|| formats::recognise(self, bytes));
-                let identity = nesting.and_then(|()| Ok(contain_panic(recognise)?));
+                let (registry, chosen) = (self.library().registry(), self.chosen_format());
+                let recognise = || bytes.sampling(|| registry.recognise(self, bytes, chosen.as_deref()));
+                let identity = nesting.and_then(|()| contain_panic(recognise)?);
                 identity.unwrap_or_else(Identity::failed)
             })
         })
@@ -354,6 +355,10 @@ impl Place for Node {
 
     fn identity(&self) -> &Identity {
         self.identity()
+    }
+
+    fn registry(&self) -> &Registry {
+        self.library().registry()
     }
 
     fn outer(&self) -> Option<&dyn Place> {

@@ -51,8 +51,8 @@ impl Library {
 
     fn split_top<'a>(&self, address: &'a str) -> Result<(Node, &'a str)> {
         let Some(rest) = address.strip_prefix(DEMO) else { return self.nearest_on_disk(address) };
-        let state = self.0.demo.get_or_init(|| State::new(demo::entry(), None));
-        Ok((Node::top(self, state.clone(), DEMO.into()), rest))
+        let state = self.0.demo.lock().get_or_insert_with(|| State::new(demo::entry(), None)).clone();
+        Ok((Node::top(self, state, DEMO.into()), rest))
     }
 
     pub(super) fn disk_node(&self, path: &Path) -> Node {

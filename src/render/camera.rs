@@ -20,7 +20,7 @@ pub struct Camera {
 }
 
 /// A side to look from. The front is the side seen when looking the way that unrotated things face.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
     Top,
     Bottom,

@@ -1,6 +1,5 @@
 //! A view as command-line flags, and back.
 
-use clap::ValueEnum;
 use glam::{Vec2, Vec3};
 
 use super::view::Visibility;
@@ -8,51 +7,23 @@ use super::{Aid, Camera, Shading, Side, Stage, View};
 use crate::asset::Rgba;
 use crate::bytes::{Error, Result};
 
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Scenes")]
+/// Each field is the flag of `assetscope render` that has its name, except that `side` is `--view`.
+#[derive(Clone, Debug, Default)]
 pub struct ViewFlags {
-    /// Where the camera stands, in the game's coordinates
-    #[arg(long, value_name = "X,Y,Z", value_parser = position, allow_hyphen_values = true)]
-    eye: Option<Vec3>,
-    /// What the camera looks at
-    #[arg(long, value_name = "X,Y,Z", value_parser = position, allow_hyphen_values = true)]
-    target: Option<Vec3>,
-    /// The vertical field of view
-    #[arg(long, value_name = "DEGREES", value_parser = |text: &str| number(text, Camera::FOVS))]
-    fov: Option<f32>,
-    /// Draw without perspective
-    #[arg(long)]
-    ortho: bool,
-    /// Look along an axis, without perspective
-    #[arg(long = "view", value_name = "SIDE", conflicts_with_all = ["eye", "viewpoint"])]
-    side: Option<Side>,
-    /// Look through one of the scene's own cameras
-    #[arg(long, value_name = "NAME")]
-    viewpoint: Option<String>,
-    /// How surfaces are coloured [default: textured]
-    #[arg(long, value_name = "MODE")]
-    shading: Option<Shading>,
-    /// Aids to draw, separated by commas
-    #[arg(long, value_name = "AID", value_delimiter = ',')]
-    draw: Vec<Aid>,
-    /// Show a layer that starts hidden
-    #[arg(long, value_name = "LAYER")]
-    show: Vec<String>,
-    /// Hide a layer
-    #[arg(long, value_name = "LAYER")]
-    hide: Vec<String>,
-    /// Hide objects by number, separated by commas
-    #[arg(long, value_name = "N", value_delimiter = ',')]
-    hide_object: Vec<usize>,
-    /// The time of moving objects and materials
-    #[arg(long, value_name = "SECONDS", value_parser = |text: &str| number(text, 0.0..=1e9))]
-    time: Option<f32>,
-    /// The colour behind a scene that has none of its own
-    #[arg(long, value_name = "RRGGBB", value_parser = colour)]
-    background: Option<Rgba>,
-    /// How large lines and letters are [default: 1]
-    #[arg(long, value_name = "FACTOR", value_parser = |text: &str| number(text, 0.2..=8.0))]
-    line_scale: Option<f32>,
+    pub eye: Option<Vec3>,
+    pub target: Option<Vec3>,
+    pub fov: Option<f32>,
+    pub ortho: bool,
+    pub side: Option<Side>,
+    pub viewpoint: Option<String>,
+    pub shading: Option<Shading>,
+    pub draw: Vec<Aid>,
+    pub show: Vec<String>,
+    pub hide: Vec<String>,
+    pub hide_object: Vec<usize>,
+    pub time: Option<f32>,
+    pub background: Option<Rgba>,
+    pub line_scale: Option<f32>,
 }
 
 impl ViewFlags {
@@ -136,8 +107,8 @@ impl View {
     }
 }
 
-fn word(value: &impl ValueEnum) -> String {
-    value.to_possible_value().map(|it| it.get_name().to_owned()).unwrap_or_default()
+fn word(value: &impl std::fmt::Debug) -> String {
+    format!("{value:?}").to_lowercase()
 }
 
 /// The number of the one called `wanted`, in any letter case.
@@ -147,22 +118,4 @@ fn named<'a>(what: &str, wanted: &str, names: impl Iterator<Item = &'a String>) 
         let known = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
         Error::usage(format!("there is no {what} called {wanted}; this scene has: {known}"))
     })
-}
-
-fn number(text: &str, range: std::ops::RangeInclusive<f32>) -> Result<f32, String> {
-    let number = text.parse().ok().filter(|number| range.contains(number));
-    number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
-}
-
-fn position(text: &str) -> Result<Vec3, &'static str> {
-    let numbers: Option<Vec<f32>> = text.split(',').map(|part| part.trim().parse().ok()).collect();
-    let position = numbers.and_then(|it| it.try_into().ok()).map(Vec3::from_array);
-    position.filter(|it| it.is_finite()).ok_or("expected three numbers, such as 120,-40,35.5")
-}
-
-fn colour(text: &str) -> Result<Rgba, &'static str> {
-    let mut colour = [0xFF; 4];
-    hex::decode_to_slice(text.trim_start_matches('#'), &mut colour[..3])
-        .map_err(|_| "expected six hexadecimal digits, such as F0F2F5")?;
-    Ok(colour)
 }

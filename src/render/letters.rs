@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-// Only the font rasteriser, which needs no user interface.
-use egui::epaint::text::{FontDefinitions, Fonts, TextOptions};
-use egui::epaint::{Color32, FontId};
+use ab_glyph::{Font, FontRef};
 use glam::{UVec2, Vec2, Vec3};
 
 use super::Gpu;
@@ -44,22 +42,33 @@ pub struct Letters {
 
 impl Letters {
     pub fn new(gpu: &Gpu, px_per_point: f32) -> Self {
-        let options = TextOptions { max_texture_side: 2048, ..TextOptions::default() };
-        let mut fonts = Fonts::new(options, FontDefinitions::default());
+        let cell = (CELL_POINTS * px_per_point).round();
+        // Accents may reach out of a cell, so each letter gets a square of twice its height.
+        let side = 2 * cell.y as u32;
+        let size = UVec2::splat(16 * side);
+        let mut pixels: Vec<Rgba> = vec![[0; 4]; size.element_product() as usize];
+        let font = FontRef::try_from_slice(epaint_default_fonts::HACK_REGULAR).ok();
         let mut rasterise = |letter: char| {
-            let font = FontId::monospace(FONT_POINTS);
-            let galley =
-                fonts.with_pixels_per_point(px_per_point).layout_no_wrap(letter.into(), font, Color32::WHITE);
-            let glyph = galley.rows.first()?.glyphs.first()?;
-            let offset = (glyph.pos + glyph.uv_rect.offset) * px_per_point;
-            let [min, max] = [glyph.uv_rect.min, glyph.uv_rect.max].map(|it| Vec2::from(it.map(f32::from)));
-            let corner = Vec3::new(offset.x, offset.y, 0.0).round();
-            Some((letter, Glyph { corner, size_px: max - min, atlas_px: min, colour: [0; 4] }))
+            let font = font.as_ref()?;
+            let scale = FONT_POINTS * px_per_point * font.height_unscaled() / font.units_per_em()?;
+            let baseline = (cell.y * font.ascent_unscaled() / font.height_unscaled()).round();
+            let outline =
+                font.outline_glyph(font.glyph_id(letter).with_scale_and_position(scale, (0.0, baseline)));
+            let start = UVec2::new(letter as u32 % 16, letter as u32 / 16) * side;
+            let bounds = outline.as_ref().map(|it| it.px_bounds()).unwrap_or_default();
+            outline.inspect(|outline| {
+                outline.draw(|x, y, coverage| {
+                    if let Some(pixel) = pixels.get_mut(((start.y + y) * size.x + start.x + x) as usize) {
+                        // Light letters on a dark ground look thin with their true coverage.
+                        *pixel = [255, 255, 255, (coverage * (2.0 - coverage) * 255.0) as u8];
+                    }
+                });
+            });
+            let (corner, size_px) =
+                (Vec3::new(bounds.min.x, bounds.min.y, 0.0), Vec2::new(bounds.width(), bounds.height()));
+            Some((letter, Glyph { corner, size_px, atlas_px: start.as_vec2(), colour: [0; 4] }))
         };
         let glyphs = (' '..='~').chain('¡'..='ÿ').filter_map(&mut rasterise).collect();
-        let image = fonts.image();
-        let size = UVec2::from(image.size.map(|side| side as u32));
-        let pixels: Vec<Rgba> = image.pixels.iter().map(Color32::to_array).collect();
         let texture = gpu.texture(size, 1, &pixels);
         let atlas = gpu.bind(&gpu.pipelines.atlas_layout, [wgpu::BindingResource::TextureView(&texture)]);
         Self { px_per_point, atlas, glyphs }

@@ -21,11 +21,11 @@ const HEAD_ON: &str = "--eye 0,0,2 --target 0,0,0 --fov 90 --background 000000";
 #[derive(Parser)]
 struct Command {
     #[command(flatten)]
-    flags: ViewFlags,
+    flags: crate::cli::view::ViewArgs,
 }
 
 fn flags(words: &str) -> ViewFlags {
-    Command::parse_from(["render"].into_iter().chain(words.split_whitespace())).flags
+    Command::parse_from(["render"].into_iter().chain(words.split_whitespace())).flags.into()
 }
 
 fn draw(scene: &Scene, more: &str) -> Picture {

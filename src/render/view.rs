@@ -8,25 +8,35 @@ use super::{Camera, Stage};
 use crate::asset::Rgba;
 use crate::asset::scene::{Bounds, Scene};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Shading {
-    /// As the game draws it
     #[default]
     Textured,
-    /// Vertex and material colours, without textures
     Colours,
-    /// Textures under a lamp that follows the camera
     Lit,
-    /// The edge of every triangle
     Wireframe,
-    /// The direction that each surface faces, with x, y and z as red, green and blue
     Normals,
-    /// A different colour for each material
     Materials,
 }
 
+impl Shading {
+    pub const ALL: [Self; 6] =
+        [Self::Textured, Self::Colours, Self::Lit, Self::Wireframe, Self::Normals, Self::Materials];
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Textured => "As the game draws it",
+            Self::Colours => "Vertex and material colours, without textures",
+            Self::Lit => "Textures under a lamp that follows the camera",
+            Self::Wireframe => "The edge of every triangle",
+            Self::Normals => "The direction that each surface faces, with x, y and z as red, green and blue",
+            Self::Materials => "A different colour for each material",
+        }
+    }
+}
+
 /// Something drawn to explain the scene.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Aid {
     /// A numbered grid in the game's coordinates
     Grid,

@@ -20,7 +20,7 @@ use super::workbench::Workbench;
 use super::{Action, Cx, theme};
 use crate::bytes::{Address, Result, Severity};
 use crate::jobs;
-use crate::library::{DEMO, Node, address_of_path};
+use crate::library::{DEMO, Node, Selector, address_of_path};
 
 /// What the demo opens on.
 const SHOWPIECE: &str = "demo:/pilotwings/island.z64/UVLV/1";
@@ -44,8 +44,18 @@ pub struct App {
 }
 
 impl App {
-    /// Without a data folder, nothing is remembered between runs.
+    #[cfg(any(test, feature = "internals"))]
     pub fn new(ctx: &egui::Context, data_folder: Option<PathBuf>, addresses: &[String]) -> Self {
+        Self::with_formats(ctx, data_folder, addresses, &[])
+    }
+
+    /// Without a data folder, nothing is remembered between runs. `formats` hold for this run alone.
+    pub fn with_formats(
+        ctx: &egui::Context,
+        data_folder: Option<PathBuf>,
+        addresses: &[String],
+        formats: &[(Selector, &str)],
+    ) -> Self {
         theme::install(ctx);
         FirstFrame::allow_passes(ctx);
         let mut notices = Notices::default();
@@ -73,6 +83,17 @@ impl App {
             watcher: Watcher::new(ctx),
             followed: 0,
         };
+        let remembered = app.preferences.open_as.iter();
+        let remembered = remembered.map(|(file, id)| (Selector::Address(file.as_str().into()), id.as_str()));
+        let given = formats.iter().map(|(selector, id)| match selector {
+            Selector::Address(file) => (Selector::Address(window_address(file.as_str())), *id),
+            name => (name.clone(), *id),
+        });
+        for (selector, id) in remembered.chain(given) {
+            if let Err(error) = app.session.library.open_as(selector, Some(id)) {
+                app.notices.add(Severity::Warning, error.to_string());
+            }
+        }
         match addresses {
             [] => app.restore_workspace(ctx),
             _ => addresses.iter().for_each(|address| app.open(ctx, address)),
@@ -95,8 +116,7 @@ impl App {
 
     /// Goes to an address, adding its file to the workspace if it lies outside.
     fn open(&mut self, ctx: &egui::Context, address: &str) {
-        let absolute = absolute(Path::new(address)).filter(|_| !address.starts_with(DEMO));
-        let address = absolute.map_or(address.into(), |path| Address::from(address_of_path(&path)));
+        let address = window_address(address);
         if let Ok(top) = self.session.library.top_of(address.as_str()) {
             self.add_root(top);
         }
@@ -121,6 +141,7 @@ impl App {
                 self.preferences.layout.reveal(Pane::Viewer);
             }
             (Action::Close(address), _) => self.close(ctx, &address),
+            (Action::OpenAs(file, id), _) => self.open_as(ctx, file, id),
             (Action::Go(address), _) => self.open(ctx, address.as_str()),
             (Action::Enter(node, byte), _) => self.session.go(ctx, Request::Inside(node, byte)),
             (Action::Show(node), _) => self.session.go(ctx, Request::Node(node, Select::Nothing)),
@@ -181,6 +202,18 @@ impl App {
             Command::Help => self.dialogs.show_help(),
             Command::About => self.dialogs.show_about(),
         }
+    }
+
+    fn open_as(&mut self, ctx: &egui::Context, file: Address, id: Option<String>) {
+        if let Err(error) = self.session.library.open_as(Selector::Address(file.clone()), id.as_deref()) {
+            return self.notices.add(Severity::Error, error.to_string());
+        }
+        match id {
+            Some(id) => self.preferences.open_as.insert(file.to_string(), id),
+            None => self.preferences.open_as.remove(file.as_str()),
+        };
+        self.reload(ctx, &[]);
+        self.session.go(ctx, Request::Address(file));
     }
 
     fn close(&mut self, ctx: &egui::Context, address: &Address) {
@@ -319,6 +352,12 @@ impl eframe::App for App {
     fn persist_egui_memory(&self) -> bool {
         false
     }
+}
+
+/// The window spells every address from the root of the disk, or from that of the demo.
+fn window_address(address: &str) -> Address {
+    let absolute = absolute(Path::new(address)).filter(|_| !address.starts_with(DEMO));
+    absolute.map_or(address.into(), |path| Address::from(address_of_path(&path)))
 }
 
 /// Without `..`, so that one file has one address. What follows may lie inside an archive.

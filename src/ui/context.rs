@@ -18,6 +18,8 @@ pub enum Action {
     Open(Vec<PathBuf>),
     /// Takes a root out of the workspace.
     Close(Address),
+    /// Reads a file as the format of this id from now on, or with `None` as whatever it seems to be.
+    OpenAs(Address, Option<String>),
     Go(Address),
     /// Goes to the innermost asset at a byte that the node shows.
     Enter(Node, Span),

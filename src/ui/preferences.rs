@@ -1,5 +1,6 @@
 //! What the window remembers between runs.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
@@ -26,6 +27,9 @@ pub struct Preferences {
     /// Whether the user has found out that pictures can be clicked.
     pub has_picked: bool,
     pub layout: Layout,
+    /// The id of the format that the user has chosen for a file, by its address.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub open_as: BTreeMap<String, String>,
 }
 
 #[derive(serde::Serialize)]

@@ -20,8 +20,8 @@ pub struct Task<T>(Job<Result<T>>);
 
 impl<T: Send + 'static> Task<T> {
     pub fn spawn(ctx: &egui::Context, work: impl FnOnce(&Progress) -> Result<T> + Send + 'static) -> Self {
-        let (ctx, running) = (ctx.clone(), tally(ctx));
-        running.fetch_add(1, Ordering::Relaxed);
+        let (ctx, running) = (ctx.clone(), Running::start(ctx));
+        // The closure is dropped, and the task counts as ended, whether or not it is called.
         Self(Job::spawn(work, move || {
             ctx.request_repaint();
             drop(running);
@@ -50,18 +50,40 @@ impl<T: Send + 'static> Task<T> {
     }
 }
 
-/// How many tasks a window has started. Each holds a clone of it while it runs.
-fn tally(ctx: &egui::Context) -> Arc<AtomicU64> {
-    ctx.data_mut(|data| data.get_temp_mut_or_default::<Arc<AtomicU64>>(egui::Id::unique("tasks")).clone())
+/// How many tasks one window has started, and how many of those have ended.
+#[derive(Default)]
+struct Counts {
+    started: AtomicU64,
+    ended: AtomicU64,
+}
+
+fn counts(ctx: &egui::Context) -> Arc<Counts> {
+    ctx.data_mut(|data| data.get_temp_mut_or_default::<Arc<Counts>>(egui::Id::unique("tasks")).clone())
+}
+
+/// Counts a task as running until it is dropped.
+struct Running(Arc<Counts>);
+
+impl Running {
+    fn start(ctx: &egui::Context) -> Self {
+        let counts = counts(ctx);
+        counts.started.fetch_add(1, Ordering::SeqCst);
+        Self(counts)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.ended.fetch_add(1, Ordering::SeqCst);
+    }
 }
 
 pub fn any_running(ctx: &egui::Context) -> bool {
-    Arc::strong_count(&tally(ctx)) > 2
+    counts(ctx).ended.load(Ordering::SeqCst) < started(ctx)
 }
 
-#[cfg(test)]
 pub fn started(ctx: &egui::Context) -> u64 {
-    tally(ctx).load(Ordering::Relaxed)
+    counts(ctx).started.load(Ordering::SeqCst)
 }
 
 /// A value that is worked out in the background, again whenever its key changes.
@@ -83,9 +105,7 @@ impl<K: Clone + PartialEq, T: Send + 'static> Derived<K, T> {
     where
         W: FnOnce(&Progress) -> Result<T> + Send + 'static,
     {
-        if let (Some(result), Some(wanted)) = (Task::finish(&mut self.task), &self.wanted) {
-            self.done = Some((wanted.clone(), result));
-        }
+        self.collect();
         let is_done = self.done.as_ref().is_some_and(|(done, _)| *done == key);
         if self.wanted.as_ref() != Some(&key) {
             self.task = (!is_done).then(|| Task::spawn(ctx, prepare()));
@@ -110,6 +130,24 @@ impl<K: Clone + PartialEq, T: Send + 'static> Derived<K, T> {
             self.done = Some((key.clone(), result));
         }
         self.done.as_ref().filter(|(done, _)| *done == key).map(|(_, result)| result)
+    }
+
+    /// [`Derived::get_soon`] for a key that follows the pointer. Running work is left to end first, so only
+    /// one piece runs at a time, and the keys that came in between are skipped.
+    pub fn follow<W>(&mut self, ctx: &egui::Context, key: K, prepare: impl FnOnce() -> W)
+    where
+        W: FnOnce(&Progress) -> Result<T> + Send + 'static,
+    {
+        self.collect();
+        if self.task.is_none() {
+            self.get_soon(ctx, key, prepare);
+        }
+    }
+
+    fn collect(&mut self) {
+        if let (Some(result), Some(wanted)) = (Task::finish(&mut self.task), &self.wanted) {
+            self.done = Some((wanted.clone(), result));
+        }
     }
 
     /// The newest result and its key, to show while the next is worked out.
@@ -160,5 +198,26 @@ impl<T: Send + 'static> Stream<T> {
     /// The progress of the work, while it runs.
     pub fn progress(&self) -> Option<&Progress> {
         self.task.as_ref().map(Task::progress)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::channel;
+
+    use super::*;
+
+    #[test]
+    fn following_the_pointer_runs_one_task_at_a_time_and_ends_on_the_last_key() {
+        let (ctx, mut derived) = (egui::Context::default(), Derived::<u32, u32>::default());
+        let (release, gate) = channel::<()>();
+        derived.follow(&ctx, 0, || move |_| Ok(gate.recv().map_or(0, |()| 1)));
+        (1..100).for_each(|key| derived.follow(&ctx, key, || move |_| Ok(key)));
+        assert!(any_running(&ctx) && started(&ctx) == 1);
+        drop(release);
+        while derived.latest() != Some((&99, &99)) || any_running(&ctx) {
+            derived.follow(&ctx, 99, || |_| Ok(99));
+        }
+        assert_eq!(started(&ctx), 2);
     }
 }

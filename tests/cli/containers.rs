@@ -106,3 +106,20 @@ fn a_directory_loop_costs_only_that_directory() {
     assert!(sandbox.expect(1, "export game.iso -o out").stderr.contains("/DATA/INNER leads back"));
     assert_eq!(sandbox.read("out/DATA/NOTES.txt"), b"hello");
 }
+
+#[test]
+fn the_user_can_overrule_a_format() {
+    let mut sprite = crate::sandbox::sample("synthetic/terrain.tgr");
+    sprite[8..12].copy_from_slice(b"XXXX");
+    let sandbox = Sandbox::with(&[("set/a.bin", &sprite), ("set/b.bin", &sprite)]);
+    let type_of = |line: &str| sandbox.run(&line.split(' ').collect::<Vec<_>>()).json()["type"].clone();
+    assert_eq!(type_of("show set/a.bin --json"), "IFF");
+    assert_eq!(type_of("show set/a.bin --json --open-as TGR"), "TGR");
+    assert_eq!(type_of("show demo:/kohan/unit.tgr --json --open-as bytes"), "unknown");
+    assert_eq!(type_of("show demo:/kohan/base.tgw/Art/Test/mask.TGR --json --open-as MASK.tgr=iff"), "IFF");
+    let listed = sandbox.expect(0, "ls set --json --open-as b.bin=tgr").json_lines();
+    assert_eq!([&listed[0]["type"], &listed[1]["type"]], ["IFF", "TGR"]);
+    assert!(sandbox.expect(1, "check set/a.bin --open-as 7z").text().contains("7z archive"));
+    assert!(sandbox.expect(2, "show set/a.bin --open-as doc").stderr.contains("there are bytes, text"));
+    assert!(sandbox.expect(2, "ls set --open-as tgr").stderr.contains("is a folder"));
+}

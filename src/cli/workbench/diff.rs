@@ -7,8 +7,9 @@ use serde::Serialize;
 use crate::bytes::{Address, Result, Value};
 use crate::cli::args::{address, open_all};
 use crate::cli::output::{Stdout, plain, with_progress};
-use crate::library::workbench::diff::{self, Change, Difference, Pair, Side};
 use crate::library::{Detail, Node};
+use crate::workbench::diff;
+use crate::workbench::diff::{Change, Difference, Pair, Side};
 
 /// Compare two assets or archives by member and field; exit with 0 if they are equal and 1 if not
 #[derive(clap::Args)]

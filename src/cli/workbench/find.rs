@@ -6,7 +6,8 @@ use crate::bytes::{Address, Result, Value};
 use crate::cli::args::{FilterArgs, address, open_all};
 use crate::cli::output::{Stdout, plain, warn, with_progress};
 use crate::library::Detail;
-use crate::library::workbench::find::{self, DEFAULT_TOLERANCE, Hit, Needle};
+use crate::workbench::find;
+use crate::workbench::find::{DEFAULT_TOLERANCE, Hit, Needle};
 
 /// Search for bytes, text or a number, inside compressed members too
 ///

@@ -10,8 +10,8 @@ use crate::cli::args::{address, open, open_all};
 use crate::cli::output::{Stdout, is_stdout, plain, warn, with_progress};
 use crate::jobs::Progress;
 use crate::library::Detail;
-use crate::library::workbench::Scalar;
-use crate::library::workbench::notes::{self, Note, Placed, Store, Target};
+use crate::workbench::notes::{Note, Placed, Store, Target};
+use crate::workbench::{Scalar, notes};
 
 /// List, add, export and import notes
 #[derive(clap::Subcommand)]

@@ -12,8 +12,9 @@ use crate::cli::args::{FilterArgs, address, open_all};
 use crate::cli::output::{Stdout, warn, with_progress};
 use crate::export;
 use crate::library::Detail;
-use crate::library::workbench::notes::{Notes, Store};
-use crate::library::workbench::query::{self, Columns, Counts, Row};
+use crate::workbench::notes::{Notes, Store};
+use crate::workbench::query;
+use crate::workbench::query::{Columns, Counts, Row};
 
 /// Empty cells count, since a table of every field is nearly all commas.
 const TABLE_CELLS: Limit = Limit { name: "cells in one CSV table", max: 50_000_000 };

@@ -8,7 +8,8 @@ use crate::bytes::Result;
 use crate::cli::args::{address, open_one};
 use crate::cli::output::{Stdout, plain, warn, with_progress};
 use crate::library::Detail;
-use crate::library::workbench::scan::{self, Depth, Hit};
+use crate::workbench::scan;
+use crate::workbench::scan::{Depth, Hit};
 
 /// Find known formats and compressed blocks inside any bytes
 ///

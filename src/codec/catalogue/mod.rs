@@ -6,7 +6,7 @@ mod tests;
 
 use std::fmt;
 
-pub use pictures::{Colours, PaletteCoding, PictureLayout, PixelFormat, TALLEST, WIDEST};
+pub use pictures::{Colours, GameCoding, PaletteCoding, PictureLayout, PixelFormat, TALLEST, WIDEST};
 
 use super::bolt::Scheme;
 use super::cdi::{Adpcm, Packing};

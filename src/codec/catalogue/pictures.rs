@@ -11,7 +11,6 @@ use crate::bytes::{Error, Pieces, Result, Span};
 use crate::codec::cdi::palette::{Shape, false_colour, grey};
 use crate::codec::cdi::{Bitmap, Coding, run_length};
 use crate::codec::gamecube::gx;
-use crate::codec::kohan;
 use crate::codec::n64::{TexelFormat, Texels};
 use crate::codec::rgb565::rgb565;
 use crate::jobs::Progress;
@@ -32,13 +31,29 @@ pub enum PixelFormat {
         is_tiled: bool,
     },
     Cdi(Coding),
-    KohanRuns {
-        is_indexed: bool,
-    },
+    Game(&'static GameCoding),
 }
 
+/// One game's own coding, with rows that differ in length. Games add these to the registry.
+#[derive(Debug)]
+pub struct GameCoding {
+    pub name: &'static str,
+    pub colour_count: Option<usize>,
+    /// How many rows the bytes hold, up to the given number.
+    pub row_count: fn(&[u8], usize) -> usize,
+    pub picture: fn(&Span, UVec2, Option<&Palette>) -> Result<Picture>,
+}
+
+impl PartialEq for GameCoding {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for GameCoding {}
+
 impl PixelFormat {
-    pub fn all() -> impl Iterator<Item = Self> {
+    pub fn all(games: impl Iterator<Item = &'static GameCoding>) -> impl Iterator<Item = Self> {
         let n64 =
             [false, true].map(|is_swizzled| TexelFormat::ALL.map(|format| Self::N64 { format, is_swizzled }));
         let gamecube =
@@ -51,7 +66,7 @@ impl PixelFormat {
             .chain(n64.concat())
             .chain(gamecube.concat().into_iter().filter(exists))
             .chain(cdi)
-            .chain([false, true].map(|is_indexed| Self::KohanRuns { is_indexed }))
+            .chain(games.map(Self::Game))
     }
 
     /// How many palette entries it can name; none if it stores colours.
@@ -59,7 +74,7 @@ impl PixelFormat {
         match self {
             Self::GameCube { format, .. } => Some(format.palette_len()).filter(|count| *count > 0),
             Self::Cdi(coding) => coding.colour_count(),
-            Self::KohanRuns { is_indexed } => is_indexed.then_some(256),
+            Self::Game(coding) => coding.colour_count,
             Self::Rgb565 | Self::N64 { .. } => None,
         }
     }
@@ -79,7 +94,7 @@ impl PixelFormat {
             Self::N64 { format, .. } => Some(of_bits(format.bits())),
             Self::GameCube { format, .. } => Some(of_bits(format.bits() as u32)),
             Self::Cdi(coding) => (!coding.is_run_length()).then(|| coding.line_bytes(width) as u64),
-            Self::KohanRuns { .. } => None,
+            Self::Game(_) => None,
         }
     }
 
@@ -88,9 +103,7 @@ impl PixelFormat {
         Ok(match (self, self.row_bytes(width)) {
             (Self::Cdi(Coding::Rgb555), Some(row_bytes)) => (span.len / 2).div_ceil(row_bytes),
             (_, Some(row_bytes)) => span.len.div_ceil(row_bytes) * u64::from(self.tile().y),
-            (Self::KohanRuns { .. }, _) => {
-                kohan::rows::rows(&span.read()?).take(TALLEST as usize).count().max(1) as u64
-            }
+            (Self::Game(coding), _) => (coding.row_count)(&span.read()?, TALLEST as usize).max(1) as u64,
             (_, None) => {
                 let units = width.div_ceil(if self == Self::Cdi(Coding::Rl3) { 2 } else { 1 });
                 let stored = span.read()?;
@@ -119,7 +132,7 @@ impl PixelFormat {
             Self::GameCube { format, is_tiled } => {
                 gx::Layout { is_tiled, ..gx::Layout::new(format, size) }.decode(span, palette)
             }
-            Self::KohanRuns { .. } => kohan::picture(span, size, palette),
+            Self::Game(coding) => (coding.picture)(span, size, palette),
             Self::Cdi(coding) => {
                 let lower_plane = Some(span.len as usize / 2);
                 Bitmap { palette: palette.cloned(), lower_plane, ..Bitmap::new(coding, span.clone(), size) }
@@ -196,9 +209,7 @@ impl fmt::Display for PixelFormat {
                 write!(f, "GameCube {}, in {}", format.name(), if is_tiled { "tiles" } else { "rows" })
             }
             Self::Cdi(coding) => write!(f, "CD-i {coding}"),
-            Self::KohanRuns { is_indexed } => {
-                write!(f, "Kohan runs, {}-bit", if is_indexed { 8 } else { 16 })
-            }
+            Self::Game(coding) => f.write_str(coding.name),
         }
     }
 }

@@ -46,19 +46,6 @@ fn the_width_is_suggested_for_rows_and_for_tiles() {
 }
 
 #[test]
-fn kohan_rows_decode_outside_a_sprite() {
-    let span = span_of([6, 1, 2, 0x22, 0x00, 0xF8, 3, 3, 0, 0xFF]);
-    let format = PixelFormat::KohanRuns { is_indexed: false };
-    let raster = PictureLayout { format, width: 3, ..PictureLayout::default() }.raster(&span).unwrap();
-    let (clear, red) = ([0; 4], [255, 0, 0, 255]);
-    assert_eq!(raster.frames[0].picture().unwrap().unwrap().pixels, [clear, red, red, clear, clear, clear]);
-    assert_eq!(
-        raster.origin(&raster.frames[0], IVec2::new(2, 0)).unwrap().unwrap().bytes.ranges,
-        (3..6).into()
-    );
-}
-
-#[test]
 fn mio0_is_unpacked_from_the_start_of_a_selection() {
     let plain = b"abcabcabcabcabcabc".repeat(4);
     let packed = [&crunch64::mio0::compress(&plain).unwrap()[..], b"more"].concat();
@@ -76,7 +63,7 @@ proptest! {
         palette in 0..10_usize,
     ) {
         let span = span_of(bytes);
-        for format in PixelFormat::all() {
+        for format in PixelFormat::all(crate::formats::built_in().extensions().copied()) {
             let layout = PictureLayout { format, width, ..PictureLayout::default() };
             let raster = layout.raster(&span).unwrap();
             prop_assert_eq!(raster.canvas.x, width);

@@ -3,7 +3,7 @@
 use super::{PARTS, record_bytes};
 use crate::asset::{Asset, Kind};
 use crate::bytes::{Endian, Layer, Reader, Result, Severity, Span, latin1};
-use crate::formats::text::looks_like_text;
+use crate::formats::kit::text::looks_like_text;
 use crate::formats::{Candidate, Content, Context, Identity};
 
 type Tag = [u8; 4];

@@ -33,7 +33,7 @@ pub fn probe(candidate: &Candidate) -> Option<Identity> {
 
 pub fn probe_zlib(candidate: &Candidate) -> Option<Identity> {
     let is_whole_file = candidate.head.len() as u64 == candidate.bytes.len();
-    deflate::starts_zlib(candidate.head, is_whole_file)
+    (deflate::starts_zlib(candidate.head, is_whole_file) || candidate.is_chosen)
         .then(|| Deflated::identity(candidate, "ZLIB", Wrapper::Zlib))
 }
 

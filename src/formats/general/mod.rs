@@ -14,39 +14,33 @@ pub mod signatures;
 mod spill;
 #[cfg(test)]
 pub mod tests;
+mod text;
 mod unpacked;
 mod wav;
 mod zip;
 
-use super::{Candidate, Identity};
+use super::Confidence::{Certain, Likely, Weak};
+use super::{Identity, Registry};
 use crate::bytes::limits::Limit;
 use crate::bytes::{Field, Label, Reader, Result, Span, Value};
 
 /// Each is a field that is held in memory, and finding one by its path goes through its siblings.
 const PARTS: Limit = Limit { name: "chunks or keys in one file", max: 50_000 };
 
-/// The formats whose signature settles it, whatever the file is called.
-pub fn probe_signed(candidate: &Candidate) -> Option<Identity> {
-    let probes = [
-        apple_double::probe,
-        zip::probe,
-        seven_zip::probe,
-        compressed::probe,
-        foreign::probe,
-        pictures::probe,
-        wav::probe,
-    ];
-    probes.iter().find_map(|probe| probe(candidate))
-}
-
-/// Whatever is made of chunks. The games' own such files are tried first.
-pub fn probe_chunks(candidate: &Candidate) -> Option<Identity> {
-    chunks::probe(candidate)
-}
-
-/// The formats that are told by their shape alone.
-pub fn probe_unsigned(candidate: &Candidate) -> Option<Identity> {
-    [pictures::probe_tga, ini::probe, compressed::probe_zlib].iter().find_map(|probe| probe(candidate))
+pub fn register(registry: &mut Registry) {
+    registry.add_with("bytes", "Plain bytes", Weak, |candidate| candidate.is_chosen.then(Identity::unknown));
+    registry.add_with("text", "Text", Weak, text::probe);
+    registry.add_with("appledouble", "macOS metadata", Certain, apple_double::probe);
+    registry.add_with("zip", "Zip archive", Certain, zip::probe);
+    registry.add_with("7z", "7z archive", Certain, seven_zip::probe);
+    registry.add_with("compressed", "gzip, MIO0, Yay0 or Yaz0 block", Certain, compressed::probe);
+    registry.add_with("other-archive", "Archive that cannot be read", Certain, foreign::probe);
+    registry.add_with("picture", "PNG, BMP, GIF or JPEG picture", Certain, pictures::probe);
+    registry.add_with("wav", "WAV sound", Certain, wav::probe);
+    registry.add_with("zlib", "zlib stream", Likely, compressed::probe_zlib);
+    registry.add("ini", "INI file", ini::probe);
+    registry.add_with("tga", "TGA picture", Likely, pictures::probe_tga);
+    registry.add_with("iff", "IFF or RIFF chunks", Likely, chunks::probe);
 }
 
 /// Records some bytes, if there are any, as one field. Those of a large file are not loaded to be shown.

@@ -10,7 +10,8 @@ use super::{record_bytes, unpacked};
 use crate::asset::{Asset, Kind};
 use crate::bytes::limits::{self, Limit};
 use crate::bytes::{Endian, Error, Layer, Reader, Result, Severity, Span};
-use crate::formats::{Candidate, Content, Context, Entry, Identity, Tree};
+use crate::formats::kit::Tree;
+use crate::formats::{Candidate, Content, Context, Entry, Identity};
 
 pub const SIGNATURE: &[u8; 6] = b"7z\xBC\xAF\x27\x1C";
 const START_BYTES: u64 = 32;

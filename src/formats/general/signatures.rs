@@ -6,18 +6,46 @@ use super::deflate::{Wrapper, is_zlib_header};
 use super::{chunks, pictures, seven_zip, zip};
 use crate::bytes::{Result, Span, limits};
 use crate::codec::n64::Lz;
-use crate::formats::{cdi, kohan};
+use crate::formats::{Registry, Signature};
 use crate::jobs::Progress;
 
-/// How many bytes [`file_at`] wants to see, where there are that many.
+/// How many bytes [`Signatures::file_at`] wants to see, where there are that many.
 pub const HEAD_BYTES: usize = 64;
 
-/// The file or block whose signature starts `rest`, whose first bytes are `head`.
-///
-/// A zip is found by its end record, and then starts before `rest`. Only a limit, cancelling and bytes that
-/// cannot be read are errors.
+/// The general formats' signatures, and those that a registry has besides.
+pub struct Signatures<'a>(Vec<&'a Signature>);
+
+impl<'a> Signatures<'a> {
+    pub fn of(registry: &'a Registry) -> Self {
+        Self(registry.extensions().collect())
+    }
+
+    /// The file or block whose signature starts `rest`, whose first bytes are `head`.
+    ///
+    /// A zip is found by its end record, and then starts before `rest`. Only a limit, cancelling and bytes that
+    /// cannot be read are errors.
+    #[inline]
+    pub fn file_at(
+        &self,
+        head: &[u8],
+        rest: impl FnOnce() -> Span,
+        progress: &Progress,
+    ) -> Result<Option<Span>> {
+        let starts = |it: &&&Signature| head.first() == it.magic.first() && head.starts_with(it.magic);
+        let Some(signature) = self.0.iter().find(starts) else {
+            return general_file_at(head, rest, progress);
+        };
+        let rest = rest();
+        Ok(start_of(&rest, (signature.len)(head, rest.len)))
+    }
+}
+
+fn start_of(rest: &Span, len: Option<u64>) -> Option<Span> {
+    len.filter(|len| (1..=rest.len).contains(len)).map(|len| rest.sub(0, len))
+}
+
 #[inline]
-pub fn file_at(head: &[u8], rest: impl FnOnce() -> Span, progress: &Progress) -> Result<Option<Span>> {
+fn general_file_at(head: &[u8], rest: impl FnOnce() -> Span, progress: &Progress) -> Result<Option<Span>> {
     type Measure = fn(&Span, &[u8], &Progress) -> Result<Option<u64>>;
     let measure: Measure = match *head {
         [b'P', b'K', 5, 6, ..] => return Ok(zip::ending_at(&rest())),
@@ -33,16 +61,13 @@ pub fn file_at(head: &[u8], rest: impl FnOnce() -> Span, progress: &Progress) ->
         | [b'G', b'I', b'F', b'8', ..]
         | [0xFF, 0xD8, 0xFF, ..]
         | [b'B', b'M', ..] => |rest, head, _| pictures::measure(rest, head),
-        [b'B', b'O', b'L', b'T', ..] => |rest, head, _| Ok(bolt_len(head, rest.len)),
-        [0x0C | 0x0F, 0, 1, 0, ..] => |_, head, _| Ok(kohan::archive_len(head)),
-        [0x4A, 0xFC, ..] => |_, head, _| Ok(cdi::module_len(head)),
         [method, flags, ..] if is_zlib_header(method, flags) => {
             |rest, _, progress| deflated(Wrapper::Zlib, rest, progress)
         }
         _ => return Ok(None),
     };
     let rest = rest();
-    Ok(measure(&rest, head, progress)?.filter(|len| (1..=rest.len).contains(len)).map(|len| rest.sub(0, len)))
+    Ok(start_of(&rest, measure(&rest, head, progress)?))
 }
 
 fn lz_block(rest: &Span, head: &[u8]) -> Result<Option<u64>> {
@@ -64,13 +89,4 @@ fn lz_block(rest: &Span, head: &[u8]) -> Result<Option<u64>> {
 fn deflated(wrapper: Wrapper, rest: &Span, progress: &Progress) -> Result<Option<u64>> {
     let extent = wrapper.measure(rest, progress)?;
     Ok((extent.damage.is_none() && extent.len > 0).then_some(extent.packed.len))
-}
-
-/// The header ends with the library's size, in the byte order of its machine.
-fn bolt_len(head: &[u8], available: u64) -> Option<u64> {
-    let stored = *head.get(12..)?.first_chunk()?;
-    [u32::from_be_bytes(stored), u32::from_le_bytes(stored)]
-        .map(u64::from)
-        .into_iter()
-        .find(|len| (32..=available).contains(len))
 }

@@ -78,6 +78,8 @@ fn menus_ui(ui: &mut Ui, preferences: &Preferences, cx: &mut Cx) {
                 }
             });
         });
+        let file = cx.node().map(|node| node.archive().clone()).filter(|file| file.is_file());
+        super::open_as_ui(ui, file.as_ref(), cx);
         ui.separator();
         commands_ui(ui, &Command::FILE_END, preferences, cx);
     });

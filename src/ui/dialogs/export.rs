@@ -111,10 +111,9 @@ impl ExportDialog {
                 .filter(|it| kinds.is_none_or(|kinds| kinds.iter().any(|kind| it.suits(*kind))))
             {
                 let is_chosen = formats.contains(&format);
-                let help = clap::ValueEnum::to_possible_value(&format)
-                    .and_then(|it| it.get_help().map(ToString::to_string));
+                let help = format.description();
                 let button = Button::new(format.to_string()).selected(is_chosen);
-                if ui.add(button).on_hover_text(help.unwrap_or_default()).clicked() {
+                if ui.add(button).on_hover_text(help).clicked() {
                     if is_chosen { formats.retain(|it| *it != format) } else { formats.push(format) }
                 }
             }

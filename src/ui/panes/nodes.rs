@@ -90,6 +90,11 @@ impl Chosen {
             let addresses: Vec<&str> = self.nodes.keys().map(Address::as_str).collect();
             cx.copy(ui, "the address", addresses.join("\n"));
         }
+        if let [file] = &nodes[..]
+            && file.is_file()
+        {
+            crate::ui::bars::open_as_ui(ui, Some(file), cx);
+        }
         workbench.nodes_menu_ui(ui, &nodes, cx);
         let roots: Vec<&Node> = nodes.iter().filter(|node| cx.session.roots.contains(node)).collect();
         if !roots.is_empty() && ui.button("Close").clicked() {

@@ -89,7 +89,7 @@ impl ViewerPane {
 
 fn no_picture_ui(ui: &mut Ui, document: &Document) {
     const UNKNOWN: &str = "The format is not known. Its bytes are in the hex pane: select some and \
-                           right-click to try them as a picture, points or sound.";
+                           right-click to try them as a picture, points or sound. Tools has Scan, and File has Open as.";
     if let Some(problem) = document.problems.iter().rfind(|problem| problem.severity > Severity::Note) {
         widgets::placeholder(ui, theme::severity_icon(problem.severity), &problem.to_string());
     } else if document.fields.roots().len() > 0 {

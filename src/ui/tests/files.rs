@@ -136,3 +136,20 @@ fn settings_of_version_1_open_whole() {
     assert_eq!((preferences.theme, preferences.has_picked), (ThemePreference::Light, true));
     assert_eq!(preferences.workspace, ["demo:".into()]);
 }
+
+#[test]
+fn a_chosen_format_is_remembered_for_that_file_until_it_is_taken_back() {
+    let (folder, data) = (folder_of(&[("a.tgr", &unit()), ("b.tgr", &unit())]), folder_of(&[]));
+    let [a, b] = ["a.tgr", "b.tgr"].map(|name| folder.path().join(name).display().to_string());
+    let type_in = |window: &Window| window.app().session.view.as_ref().unwrap().node.type_name().to_owned();
+    let mut window = Window::start(data.path(), std::slice::from_ref(&a), false);
+    ["File", "Open as… ⏵", "IFF or RIFF chunks"].into_iter().for_each(|label| window.click(label));
+    assert_eq!(type_in(&window), "IFF");
+    drop(window);
+
+    assert_eq!(type_in(&Window::start(data.path(), &[b], false)), "TGR");
+    let mut window = Window::start(data.path(), std::slice::from_ref(&a), false);
+    assert_eq!(type_in(&window), "IFF");
+    window.act(Action::OpenAs(a.as_str().into(), None));
+    assert_eq!((type_in(&window).as_str(), window.app().preferences.open_as.len()), ("TGR", 0));
+}

@@ -89,7 +89,7 @@ impl Tracer {
 
     /// Describes an element in the status bar.
     pub fn hover(&mut self, ctx: &egui::Context, cx: &mut Cx, element: usize, what: String) {
-        self.hovered.get(ctx, element, || {
+        self.hovered.follow(ctx, element, || {
             let source = self.source.clone();
             move |_| Ok(source.origin(element))
         });

@@ -5,13 +5,14 @@ use egui::{Color32, Mesh, Rect, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
 use super::listing::{Listing, optional};
 use super::search::{Scope, Search, file_of, short_address};
 use crate::bytes::{Address, Severity, Value};
-use crate::library::workbench::map::{self, Cell, Gap, Map, Patch, Piece};
-use crate::library::workbench::runs::{self, Class, Direction};
 use crate::library::{Node, NodeId};
 use crate::ui::context::Hover;
 use crate::ui::task::Task;
 use crate::ui::theme::{self, Colours, Icon};
 use crate::ui::{Action, Cx, widgets};
+use crate::workbench::map::{Cell, Gap, Map, Patch, Piece};
+use crate::workbench::runs::{Class, Direction};
+use crate::workbench::{map, runs};
 
 const CELL_WIDTH: f32 = 2.0;
 const CLASS_HEIGHT: f32 = 15.0;

@@ -9,12 +9,12 @@ use super::search::{Scope, Search, short_address};
 use super::{plots, tabs_ui};
 use crate::bytes::limits::Limit;
 use crate::bytes::{Address, Value};
-use crate::library::workbench::notes::Notes;
-use crate::library::workbench::query::{Query, Row, Sheet, Tally, generalise};
 use crate::library::{Filter, Spot};
 use crate::ui::task::{Derived, Task};
 use crate::ui::theme::Icon;
 use crate::ui::{Action, Cx, widgets};
+use crate::workbench::notes::Notes;
+use crate::workbench::query::{Query, Row, Sheet, Tally, generalise};
 
 const CELLS: Limit = Limit { name: "cells in the field table", max: 1_000_000 };
 const MOST_POINTS: usize = 20_000;

@@ -7,11 +7,12 @@ use super::search::{Scope, Search, file_of, short_address};
 use super::subject::Subject;
 use super::tabs_ui;
 use crate::bytes::{Result, Severity, Value};
-use crate::library::workbench::find::{self, DEFAULT_TOLERANCE, Hit, Needle};
 use crate::library::{Filter, Node};
 use crate::ui::task::Task;
 use crate::ui::theme::Icon;
 use crate::ui::{Action, Cx, widgets};
+use crate::workbench::find;
+use crate::workbench::find::{DEFAULT_TOLERANCE, Hit, Needle};
 
 /// Of a longer selection, only the start is looked for.
 const LONGEST_BYTES: usize = 64;

@@ -6,9 +6,10 @@ use super::listing::{Listing, optional};
 use super::search::{Search, file_of, short_address};
 use crate::bytes::Value;
 use crate::library::Node;
-use crate::library::workbench::scan::{self, Depth, Hit};
 use crate::ui::theme::{self, Icon};
 use crate::ui::{Action, Cx, widgets};
+use crate::workbench::scan;
+use crate::workbench::scan::{Depth, Hit};
 
 #[derive(Default)]
 pub struct Scan {

@@ -7,11 +7,11 @@ use parking_lot::Mutex;
 
 use crate::bytes::{Address, Error, ErrorKind, Result};
 use crate::jobs::Progress;
-use crate::library::workbench::{Sink, Skipped};
 use crate::library::{Library, Node};
 use crate::ui::task::Stream;
 use crate::ui::theme::{self, Icon};
 use crate::ui::{Cx, widgets};
+use crate::workbench::{Sink, Skipped};
 
 /// The window keeps no more; the command line has no such limit.
 const MOST_RESULTS: usize = 200_000;

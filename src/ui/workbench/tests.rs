@@ -4,10 +4,10 @@ use egui::{Event, Key, Modifiers, PointerButton};
 
 use super::Tool;
 use crate::library::Coverage;
-use crate::library::workbench::notes::Store;
 use crate::testing::{folder_of, in_repository, open};
 use crate::ui::Action;
 use crate::ui::testing::Window;
+use crate::workbench::notes::Store;
 
 const TERRAIN: &str = "demo:/kohan/terrain.tgr";
 

@@ -12,12 +12,12 @@ use crate::bytes::{Result, Severity, Span};
 use crate::codec::catalogue::{
     self, Colours, Compression, PaletteCoding, PictureLayout, PixelFormat, SoundCoding,
 };
-use crate::library::workbench::Scalar;
-use crate::library::workbench::view_as::{Pcm, Points, Records};
 use crate::ui::task::{Derived, Task};
 use crate::ui::theme::Icon;
 use crate::ui::viewers::{self, Viewer};
 use crate::ui::{Action, Cx, widgets};
+use crate::workbench::Scalar;
+use crate::workbench::view_as::{Pcm, Points, Records};
 
 const SLIDER_WIDTH: f32 = 110.0;
 const SKIP_WIDTH: f32 = 72.0;
@@ -224,7 +224,12 @@ impl ViewAs {
             None => {}
         }
         let layout = &mut self.reading.picture;
-        widgets::choice(ui, "Pixel format", &mut layout.format, PixelFormat::all().map(|it| (it, it)));
+        widgets::choice(
+            ui,
+            "Pixel format",
+            &mut layout.format,
+            PixelFormat::all(cx.session.library.registry().extensions().copied()).map(|it| (it, it)),
+        );
         slider_ui(ui, "Width", "Pixels in a row", &mut layout.width, 1..=512);
         layout.width = layout.width.clamp(1, catalogue::WIDEST);
         let about = "The width at which neighbouring rows are most alike";

@@ -8,22 +8,24 @@ use encoding_rs::WINDOWS_1252;
 pub use links::Mod;
 
 use super::PARTS;
+use super::text::head_as_text;
 use crate::asset::{Asset, Kind};
 use crate::bytes::{Error, Layer, Reader, Result, Span, Value};
-use crate::formats::text::{Decoded, head_as_text};
-use crate::formats::{Candidate, Content, Context, Identity};
+use crate::formats::kit::text::Decoded;
+use crate::formats::{Candidate, Claim, Confidence, Content, Context, Identity};
 
 /// More than this do not survive being held as an `f32`.
 const FLOAT_DIGITS: usize = 7;
 
 /// An INI file starts with a section and has a key. Text that lacks those, such as a table of strings, goes by its name.
-pub fn probe(candidate: &Candidate) -> Option<Identity> {
+pub fn probe(candidate: &Candidate) -> Option<Claim> {
     let head = head_as_text(candidate)?;
     let mut lines = lines(&head);
     let has_shape =
         matches!(lines.next(), Some(Line::Section(_))) && lines.any(|it| matches!(it, Line::Key { .. }));
-    (has_shape || candidate.extension() == "INI")
-        .then(|| Identity::new(Kind::Text, "INI", Ini(candidate.bytes.clone())))
+    let confidence = if has_shape { Confidence::Likely } else { Confidence::Weak };
+    (has_shape || candidate.extension() == "INI" || candidate.is_chosen)
+        .then(|| Identity::new(Kind::Text, "INI", Ini(candidate.bytes.clone())).with(confidence))
 }
 
 /// Whether a node of this identity may refer to other files.

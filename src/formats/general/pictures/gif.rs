@@ -6,7 +6,7 @@ use super::{Layout, read_palette};
 use crate::asset::Palette;
 use crate::bytes::{Endian, Error, Reader, Result, Span};
 use crate::formats::general::PARTS;
-use crate::formats::text::looks_like_text;
+use crate::formats::kit::text::looks_like_text;
 
 const EXTENSION: u8 = 0x21;
 const IMAGE: u8 = 0x2C;

@@ -86,7 +86,7 @@ pub fn probe_tga(candidate: &Candidate) -> Option<Identity> {
         parse: tga::read,
         is_animated: false,
     };
-    tga::is_tga(candidate).then(|| Identity::new(Kind::Image, "TGA", file))
+    (tga::is_tga(candidate) || candidate.is_chosen).then(|| Identity::new(Kind::Image, "TGA", file))
 }
 
 /// The length of the picture that starts `rest`. Only a limit is an error.

@@ -1,8 +1,8 @@
 use super::{Opened, build, samples};
 use crate::jobs::Progress;
-use crate::library::workbench::scan::{Depth, Hit, scan};
 use crate::library::{Detail, Library, Node};
 use crate::testing::in_repository;
+use crate::workbench::scan::{Depth, Hit, scan};
 
 fn noise(len: usize) -> Vec<u8> {
     (0..len as u32 / 4)

@@ -10,7 +10,8 @@ use records::{CENTRAL, DESCRIPTOR, END, End, LOCAL, Record};
 use super::{record_bytes, unpacked};
 use crate::asset::{Asset, Kind};
 use crate::bytes::{Endian, Error, Layer, Reader, Result, Severity, Span, limits};
-use crate::formats::{Candidate, Content, Context, Entry, Identity, Tree};
+use crate::formats::kit::Tree;
+use crate::formats::{Candidate, Content, Context, Entry, Identity};
 
 /// The end record, and the longest comment that can follow it.
 const END_SEARCH_BYTES: u64 = 22 + 0xFFFF;
@@ -29,7 +30,7 @@ pub fn probe(candidate: &Candidate) -> Option<Identity> {
     };
     let is_zip =
         after_mark.starts_with(LOCAL) || head.starts_with(END) || (may_have_prefix && has_directory());
-    is_zip.then(|| Identity::new(Kind::Container, "ZIP", zip))
+    (is_zip || candidate.is_chosen).then(|| Identity::new(Kind::Container, "ZIP", zip))
 }
 
 /// The zip whose end record starts `tail`, in bytes that hold other things too.

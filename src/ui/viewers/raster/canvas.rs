@@ -340,7 +340,7 @@ impl RasterViewer {
             let (frame, picture) = (frame.clone(), picture.cloned());
             move |_: &_| Ok(frame.origin_in(picture.as_deref(), pixel.point))
         };
-        self.hovered.get_soon(&response.ctx, pixel, trace);
+        self.hovered.follow(&response.ctx, pixel, trace);
         // The last pixel's values stand in for a frame or two, or the bar would flicker.
         let origin = self.hovered.latest().and_then(|(_, origin)| origin.as_ref());
         let in_frame =

@@ -33,7 +33,7 @@ struct Copied {
     #[arg(long)]
     size: String,
     #[command(flatten)]
-    flags: ViewFlags,
+    flags: crate::cli::view::ViewArgs,
 }
 
 impl Window {
@@ -63,7 +63,7 @@ impl Window {
         let Copied { flags, size, .. } = Copied::parse_from(command.replace('"', "").split(' '));
         let (width, height) = size.split_once('x').unwrap();
         self.settle();
-        (flags, UVec2::new(width.parse().unwrap(), height.parse().unwrap()))
+        (flags.into(), UVec2::new(width.parse().unwrap(), height.parse().unwrap()))
     }
 
     fn scene_view(&mut self) -> View {

@@ -1,6 +1,5 @@
 //! The row of tools above the picture, and their keys.
 
-use clap::ValueEnum;
 use egui::{ComboBox, Key, Popup, PopupCloseBehavior, Slider, Ui};
 
 use super::{Shown, set_member, toggle};
@@ -107,16 +106,15 @@ impl Shown {
     }
 
     fn shading_ui(&mut self, ui: &mut Ui) {
-        let (all, shading) = (Shading::value_variants(), &mut self.view.shading);
+        let (all, shading) = (&Shading::ALL, &mut self.view.shading);
         if widgets::viewer_key(ui, Key::M) {
             *shading = all[(*shading as usize + 1) % all.len()];
         }
         let combo = ComboBox::from_id_salt("shading").width(104.0).selected_text(shading_name(*shading));
         let combo = combo.show_ui(ui, |ui| {
             for choice in all {
-                let help = choice.to_possible_value().and_then(|it| it.get_help().map(ToString::to_string));
-                ui.selectable_value(shading, *choice, shading_name(*choice))
-                    .on_hover_text(help.unwrap_or_default());
+                let help = choice.description();
+                ui.selectable_value(shading, *choice, shading_name(*choice)).on_hover_text(help);
             }
         });
         combo.response.accessible_name("Shading").on_hover_text("Shading (M)");

@@ -5,7 +5,6 @@ use egui::{Align2, Key, Rect, Ui, vec2};
 use crate::asset::{Raster, Settings};
 use crate::bytes::{Address, Bytes, Result, Span};
 use crate::jobs::Progress;
-use crate::library::workbench::diff::{self, Comparison, Pair, PictureDifference, Side};
 use crate::library::{Node, NodeId};
 use crate::ui::task::Derived;
 use crate::ui::theme::{self, Icon};
@@ -15,6 +14,8 @@ use crate::ui::widgets::{self, Rows};
 use crate::ui::workbench::listing::Listing;
 use crate::ui::workbench::{borrowed_viewer_ui, tabs_ui};
 use crate::ui::{Action, Cx};
+use crate::workbench::diff;
+use crate::workbench::diff::{Comparison, Pair, PictureDifference, Side};
 
 const LINE_BYTES: u64 = 8;
 const MOST_LINES: usize = 20_000;

@@ -3,10 +3,10 @@
 use egui::{Button, Grid, Key, Modifiers, RichText, TextEdit, Ui};
 
 use crate::bytes::{Error, Span, Value};
-use crate::library::workbench::Scalar;
-use crate::library::workbench::notes::Note;
 use crate::ui::task::Derived;
 use crate::ui::{theme, widgets};
+use crate::workbench::Scalar;
+use crate::workbench::notes::Note;
 
 const INPUT_WIDTH: f32 = 330.0;
 

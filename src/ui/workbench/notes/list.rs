@@ -9,13 +9,13 @@ use super::Notebook;
 use super::editor::Editor;
 use crate::bytes::{Result, Severity, Value};
 use crate::jobs::Progress;
-use crate::library::workbench::notes::{Note, Notes, Placed};
 use crate::library::{Node, NodeId};
 use crate::ui::task::Derived;
 use crate::ui::theme::Icon;
 use crate::ui::workbench::listing::Listing;
 use crate::ui::workbench::search::short_address;
 use crate::ui::{Action, Cx, widgets};
+use crate::workbench::notes::{Note, Notes, Placed};
 
 /// Where each note lies in what is open, by id.
 type Places = HashMap<String, Placed>;

@@ -1,0 +1,24 @@
+//! Archives of Kalisto's TotemTech engine, known from the Chum World editor.
+//!
+//! `archive` and `loose` find records, `records` reads their payloads, and `show` makes assets of those.
+//! The layouts rest on the research of Jellonator (Chum World, noclip.website).
+
+mod archive;
+mod catalog;
+mod loose;
+mod names;
+mod records;
+mod scope;
+mod show;
+#[cfg(test)]
+mod tests;
+mod types;
+
+use crate::formats::Confidence::Likely;
+use crate::formats::Registry;
+
+pub fn register(registry: &mut Registry) {
+    registry.add("chum-record", "Chum World record", loose::probe);
+    registry.add_with("chum-names", "Chum World name file", Likely, archive::probe_names);
+    registry.add("chum", "Chum World archive", archive::probe);
+}

@@ -1,0 +1,303 @@
+//! Every node of an archive in its place, lit and under its sky.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use glam::{Mat4, Vec3};
+use smallvec::SmallVec;
+
+use super::stage::{Piece, Stage, Stratum, studio_lighting};
+use super::{references, shapes};
+use crate::asset::scene::{
+    Facing, Falloff, Form, HeightFog, Lighting, MarkerShape, Mesh, PointLight, Up, Viewpoint,
+};
+use crate::asset::{Asset, Origin, Scene};
+use crate::bytes::{Reader, Result, Severity};
+use crate::formats::games::chum::records::Payload;
+use crate::formats::games::chum::records::node::Node;
+use crate::formats::games::chum::scope::{Scope, Shelf, Target};
+use crate::formats::games::chum::types::{Type, id_of};
+use crate::formats::{Content, Context};
+
+/// Models that mark scripts in the editor and that the game does not draw. The misspelling is the game's.
+const STAND_INS: [u32; 3] = [
+    id_of("DB:>GAMEOBJ>SCRIPT_OBJ.TLOD"),
+    id_of("DB:>GAMEOBJ>SCRIPT_DAMAGE_OBJ.TLOD"),
+    id_of("DB:>GAMEOBJ>DAMGEAGENT.TLOD"),
+];
+const POINT_LIGHTS_PER_OBJECT: usize = 4;
+/// Each object is tested against each of these. Further ones are marked but shed no light.
+const POINT_LIGHTS_USED: usize = 1024;
+
+pub struct Level;
+
+impl Content for Level {
+    fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
+        let scope = Scope::of(cx.place);
+        let Some(home) = scope.home() else { return Ok(Asset::None) };
+        let mut stage = Stage::new(&scope, cx);
+        stage.choose_patch_steps(cx)?;
+        let has_game_lights = cx.switch("lights", "Game's lights", true)?;
+        stage.guesses.choose_for_level(cx)?;
+        let nodes = Nodes::read(home, r);
+        let mut builder = Builder::new(stage, &nodes);
+        builder.stand_in_lighting = (!has_game_lights).then(studio_lighting);
+        r.attempt(|r| builder.build(home, r, cx));
+        let Builder { stage, scene, .. } = builder;
+        cx.fact("Nodes", nodes.all.len());
+        let meshes = scene.content().filter_map(|object| match &object.form {
+            Form::Mesh(mesh) => Some(mesh.triangles.len()),
+            _ => None,
+        });
+        cx.fact("Triangles", meshes.sum::<usize>());
+        let placed = nodes.all.iter().flat_map(|(_, node)| [node.resource, node.light, node.fog]);
+        let skies = records_of(home, Type::Warp).map(|sky| sky.record.id);
+        references::follow(&stage, placed.chain(skies).collect(), r, cx.progress)?.report_for_level(r, cx);
+        stage.report_to(r);
+        if nodes.all.iter().any(|(target, _)| target.record.is_foreign()) {
+            cx.fact("Layout", "unverified for this build: the GameCube 1.73 layout passes every check");
+        }
+        Ok(if nodes.all.is_empty() { Asset::None } else { Asset::Scene(scene) })
+    }
+}
+
+fn records_of(home: &Shelf, kind: Type) -> impl Iterator<Item = Target> {
+    home.catalog.records.iter().filter(move |it| it.record.type_id == kind as u32).map(|it| home.target(it))
+}
+
+struct Nodes {
+    all: Vec<(Target, Node)>,
+    by_id: HashMap<u32, usize>,
+}
+
+impl Nodes {
+    fn read(home: &Shelf, r: &mut Reader) -> Self {
+        let (mut all, mut unread) = (Vec::new(), Vec::new());
+        for target in records_of(home, Type::Node) {
+            match target.record.load() {
+                Ok(Payload::Node(node)) => all.push((target, node)),
+                _ => unread.push(target),
+            }
+        }
+        if let Some(first) = unread.first() {
+            let severity = if first.record.is_foreign() { Severity::Note } else { Severity::Warning };
+            let (count, name) = (unread.len(), first.name());
+            r.report(
+                severity,
+                None,
+                format_args!("nodes that cannot be read are left out: {count}, starting with {name}"),
+            );
+        }
+        let by_id = all.iter().enumerate().map(|(index, (target, _))| (target.record.id, index)).collect();
+        Self { all, by_id }
+    }
+
+    fn index_of(&self, id: u32) -> Option<usize> {
+        self.by_id.get(&id).copied().filter(|_| id != 0)
+    }
+
+    /// Every node after its parent. A cycle is reported and cut.
+    fn parents_first(&self, r: &mut Reader) -> Vec<usize> {
+        let mut order = Vec::with_capacity(self.all.len());
+        // For each node, the climb that reached it first.
+        let mut reached_in = vec![None; self.all.len()];
+        for climb in 0..self.all.len() {
+            let (first, mut next) = (order.len(), Some(climb));
+            while let Some(index) = next.filter(|index| reached_in[*index].is_none()) {
+                reached_in[index] = Some(climb);
+                order.push(index);
+                next = self.index_of(self.all[index].1.parent.id);
+            }
+            if let Some((target, node)) =
+                next.filter(|it| reached_in[*it] == Some(climb)).map(|it| &self.all[it])
+            {
+                let message = format!("the node {} is its own ancestor", target.name());
+                r.report(Severity::Error, Some(node.parent.span.clone()), message);
+            }
+            order[first..].reverse();
+        }
+        order
+    }
+}
+
+/// A LIGHT, an HFOG, and indices of point lights.
+type LightingKey = (u32, u32, SmallVec<[usize; POINT_LIGHTS_PER_OBJECT]>);
+
+struct Builder<'a> {
+    stage: Stage<'a>,
+    nodes: &'a Nodes,
+    scene: Scene,
+    point_lights: Vec<PointLight>,
+    lightings: HashMap<LightingKey, Arc<Lighting>>,
+    /// What lights everything, if the game's lights are switched off.
+    stand_in_lighting: Option<Arc<Lighting>>,
+    /// A sphere around each mesh.
+    bounds: HashMap<*const Mesh, (Vec3, f32)>,
+}
+
+impl<'a> Builder<'a> {
+    fn new(stage: Stage<'a>, nodes: &'a Nodes) -> Self {
+        let (point_lights, lightings, stand_in_lighting, bounds) = Default::default();
+        Self { stage, nodes, scene: Scene::new(Up::Y), point_lights, lightings, stand_in_lighting, bounds }
+    }
+
+    fn build(&mut self, home: &Shelf, r: &mut Reader, cx: &Context) -> Result<()> {
+        Stratum::Geometry.group_in(&mut self.scene);
+        self.nodes.all.iter().for_each(|(_, node)| self.add_light_or_viewpoint(node));
+        let mut anchors = vec![None; self.nodes.all.len()];
+        for index in self.nodes.parents_first(r) {
+            cx.progress.check()?;
+            let (target, node) = &self.nodes.all[index];
+            let parent = self.nodes.index_of(node.parent.id).and_then(|parent| anchors[parent]);
+            anchors[index] = self.place(target, node, parent, r)?.or(parent);
+        }
+        records_of(home, Type::Warp).try_for_each(|sky| self.add_sky(&sky))
+    }
+
+    fn add_light_or_viewpoint(&mut self, node: &Node) {
+        let Some(world) = node.world else { return };
+        let position = world.w_axis.truncate();
+        match self.stage.load(node.resource, &[Type::Omni, Type::Camera]) {
+            Some((_, Payload::Omni(omni))) if self.point_lights.len() < POINT_LIGHTS_USED => {
+                self.point_lights.push(PointLight {
+                    position,
+                    colour: omni.colour,
+                    inner: omni.inner,
+                    outer: omni.outer,
+                    falloff: self.stage.guesses.falloff,
+                });
+            }
+            Some((record, Payload::Camera(camera))) => {
+                let looked_at = self.nodes.index_of(camera.target).and_then(|it| self.nodes.all[it].1.world);
+                let target = looked_at.map(|it| it.w_axis.truncate()).filter(|target| *target != position);
+                self.scene.viewpoints.push(Viewpoint {
+                    name: record.name().to_owned(),
+                    eye: position,
+                    target: target.unwrap_or(position - world.z_axis.truncate().normalize_or(Vec3::Z)),
+                    vertical_fov_radians: camera.fov_radians.clamp(0.05, 3.0),
+                });
+            }
+            _ => {}
+        }
+    }
+
+    /// Adds a node's objects, and gives the one that its children hang from.
+    fn place(
+        &mut self,
+        target: &Target,
+        node: &Node,
+        parent: Option<usize>,
+        r: &mut Reader,
+    ) -> Result<Option<usize>> {
+        let Some(world) = node.world else {
+            let message = format!("the node {} is left out: its transform is not finite", target.name());
+            r.report(Severity::Warning, Some(node.world_span.clone()), message);
+            return Ok(None);
+        };
+        let mut pieces = self.stage.pieces(node.resource);
+        if pieces.is_empty() {
+            pieces = [match node.resource {
+                0 => Piece::new(target, Stratum::Geometry, Form::Empty),
+                _ => Piece::marker(target, Stratum::Markers, MarkerShape::Point),
+            }]
+            .into();
+        }
+        let placement = Origin::new(node.world_span.clone()).owned_by(target.address.clone());
+        let related = [("resource", node.resource), ("tags", node.tags)];
+        let related =
+            related.into_iter().filter_map(|(name, id)| Some((name, self.stage.scope.find(id)?.address)));
+        let links: Vec<_> = [("node", target.address.clone())].into_iter().chain(related).collect();
+        let mut anchor = None;
+        for (index, piece) in pieces.iter().enumerate() {
+            let stratum = if STAND_INS.contains(&node.resource) { Stratum::StandIns } else { piece.stratum };
+            let mut object = self.stage.place(piece, stratum.group_in(&mut self.scene), world);
+            if !object.world_from_object.is_finite() {
+                continue;
+            }
+            if index == 0 {
+                object.name = target.name().to_owned();
+            }
+            object.parent = anchor.or(parent);
+            object.origin = Some(match object.origin {
+                Some(own) => own.also("placement", placement.bytes.clone()),
+                None => placement.clone(),
+            });
+            object.links.clone_from(&links);
+            if links.iter().all(|(_, address)| *address != piece.record) {
+                object.links.push(("part", piece.record.clone()));
+            }
+            if let Form::Mesh(mesh) = &piece.form {
+                object.lighting = self.lighting(node, mesh, object.world_from_object);
+            }
+            let added = self.scene.add(object)?;
+            anchor = anchor.or((stratum == Stratum::Geometry).then_some(added));
+        }
+        Ok(anchor)
+    }
+
+    fn lighting(&mut self, node: &Node, mesh: &Arc<Mesh>, world: Mat4) -> Option<Arc<Lighting>> {
+        if self.stand_in_lighting.is_some() {
+            return self.stand_in_lighting.clone();
+        }
+        // A node without a LIGHT is in full light already. noclip adds its OMNI lights even so.
+        let takes_points = node.light != 0 || self.stage.guesses.falloff == Falloff::Inverse;
+        let points = if takes_points { self.point_lights_near(mesh, world) } else { SmallVec::new() };
+        if node.light == 0 && node.fog == 0 && points.is_empty() {
+            return None;
+        }
+        let key = (node.light, node.fog, points);
+        if let Some(known) = self.lightings.get(&key) {
+            return Some(known.clone());
+        }
+        let mut lighting = Lighting {
+            ambient: Vec3::ONE,
+            colour: Vec3::ZERO,
+            towards_light: Vec3::Y,
+            points: key.2.iter().map(|index| self.point_lights[*index]).collect(),
+            fog: None,
+            is_stand_in: false,
+        };
+        if let Some((_, Payload::Light(light))) = self.stage.load(node.light, &[Type::Light]) {
+            (lighting.ambient, lighting.colour) = (light.ambient, light.colour);
+            lighting.towards_light = light.towards_light;
+        }
+        if let Some((_, Payload::Fog(fog))) = self.stage.load(node.fog, &[Type::HFog]) {
+            let inverse = fog.world_from_fog.and_then(|it| it.try_inverse()).filter(Mat4::is_finite);
+            lighting.fog = inverse.map(|fog_from_world| HeightFog { colour: fog.colour, fog_from_world });
+        }
+        Some(self.lightings.entry(key).or_insert(lighting.into()).clone())
+    }
+
+    fn point_lights_near(
+        &mut self,
+        mesh: &Arc<Mesh>,
+        world: Mat4,
+    ) -> SmallVec<[usize; POINT_LIGHTS_PER_OBJECT]> {
+        if self.point_lights.is_empty() {
+            return SmallVec::new();
+        }
+        let (centre, radius) = *self.bounds.entry(Arc::as_ptr(mesh)).or_insert_with(|| {
+            let positions = mesh.vertices.iter().map(|vertex| vertex.position);
+            let (min, max) =
+                positions.fold((Vec3::MAX, Vec3::MIN), |(min, max), it| (min.min(it), max.max(it)));
+            (min.midpoint(max), min.distance(max) / 2.0)
+        });
+        let scale = [world.x_axis, world.y_axis, world.z_axis].map(|axis| axis.truncate().length());
+        let (centre, radius) = (world.transform_point3(centre), radius * Vec3::from(scale).max_element());
+        let gaps =
+            self.point_lights.iter().map(|light| light.position.distance(centre) - radius - light.outer);
+        let mut reaching: Vec<_> = gaps.enumerate().filter(|(_, gap)| *gap < 0.0).collect();
+        reaching.sort_by(|left, right| left.1.total_cmp(&right.1));
+        reaching.into_iter().take(POINT_LIGHTS_PER_OBJECT).map(|(index, _)| index).collect()
+    }
+
+    /// No node refers to the sky.
+    fn add_sky(&mut self, target: &Target) -> Result<()> {
+        let Some(Payload::Sky(sky)) = self.stage.keep(target, target.record.load()) else { return Ok(()) };
+        let piece = Piece::new(target, Stratum::Sky, shapes::sky(&mut self.stage, target, &sky));
+        let mut object = self.stage.place(&piece, Stratum::Sky.group_in(&mut self.scene), Mat4::IDENTITY);
+        object.facing = Facing::Surrounds { headroom: 0.0 };
+        object.links.push(("resource", target.address.clone()));
+        self.scene.add(object).map(drop)
+    }
+}

@@ -1,0 +1,93 @@
+//! Terrain tiles and alpha masks, which are stored without runs. Only their sizes are documented.
+
+use std::sync::Arc;
+
+use glam::UVec2;
+
+use crate::asset::{Area, Frame, Origin, PerElement, Picture};
+use crate::bytes::{Reader, Result, guess};
+use crate::codec::rgb565::rgb565;
+use crate::formats::games::kohan::frames::colour::read_rgb565;
+
+const CELLS: usize = 1024;
+const DIAMOND: UVec2 = UVec2::new(64, 32);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tile {
+    Terrain,
+    Mask,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// In stored order, which assumes nothing.
+    Grid,
+    /// Centred rows of 2, 6, … 62, 62, … 6, 2 cells.
+    Diamond,
+}
+
+impl Layout {
+    pub fn size(self, tile: Tile) -> UVec2 {
+        match (self, tile) {
+            (Self::Grid, Tile::Terrain) => UVec2::new(32, 32),
+            (Self::Grid, Tile::Mask) => UVec2::new(32, 16),
+            (Self::Diamond, _) => DIAMOND,
+        }
+    }
+
+    /// The stored cell that a pixel shows.
+    fn cell(self, pixel: usize) -> Option<usize> {
+        if self == Self::Grid {
+            return Some(pixel);
+        }
+        let (width, height) = (DIAMOND.x as usize, DIAMOND.y as usize);
+        let cells_in = |y: usize| 4 * y.min(height - 1 - y) + 2;
+        let (x, y) = (pixel % width, pixel / width);
+        let along = x.checked_sub((width - cells_in(y)) / 2).filter(|along| *along < cells_in(y))?;
+        Some((0..y).map(cells_in).sum::<usize>() + along)
+    }
+}
+
+pub fn read_tile(r: &mut Reader, tile: Tile, layout: Layout) -> Result<Frame> {
+    let bytes = match tile {
+        Tile::Terrain => r.lazy_array("colours", CELLS, 2, |r| read_rgb565(r, "colour"))?,
+        Tile::Mask => {
+            let label = guess("weights", "Probably two 4-bit blend weights to a byte.");
+            r.lazy_array(label, CELLS / 2, 1, |r| r.u8("weights"))?
+        }
+    };
+    let (span, size) = (r.last_span(), layout.size(tile));
+    let stored_at = move |pixel: usize| {
+        layout.cell(pixel).map(|cell| match (tile, layout) {
+            (Tile::Terrain, _) => cell * 2..cell * 2 + 2,
+            (Tile::Mask, Layout::Grid) => cell..cell + 1,
+            (Tile::Mask, Layout::Diamond) => cell / 2..cell / 2 + 1,
+        })
+    };
+    let value = move |pixel: usize| {
+        Some(match (&bytes[stored_at(pixel)?], layout) {
+            (&[low, high], _) => u16::from_le_bytes([low, high]),
+            (byte, Layout::Grid) => byte[0].into(),
+            (byte, Layout::Diamond) if layout.cell(pixel)?.is_multiple_of(2) => (byte[0] >> 4).into(),
+            (byte, Layout::Diamond) => (byte[0] & 15).into(),
+        })
+    };
+    let colour = move |value: u16| {
+        let grey = (value as u8).wrapping_mul(if layout == Layout::Diamond { 17 } else { 1 });
+        if tile == Tile::Terrain { rgb565(value) } else { [grey, grey, grey, 255] }
+    };
+    let (start, count, described) = (span.start, size.element_product() as usize, value.clone());
+    let source = Arc::new(PerElement {
+        layer: span.layer,
+        count,
+        locate: move |pixel| stored_at(pixel).map(|it| start + it.start as u64..start + it.end as u64),
+        describe: move |pixel, origin: Origin| match (described(pixel).unwrap_or(0), tile) {
+            (stored, Tile::Terrain) => origin.value("RGB565", format!("{stored:#06X}")),
+            (stored, Tile::Mask) => origin.value("weight", stored),
+        },
+    });
+    Ok(Frame::on_demand(Area::of_size(size), move || {
+        let pixels = (0..count).map(|pixel| value(pixel).map_or([0; 4], colour)).collect();
+        Ok(Arc::new(Picture { size, pixels, source: source.clone() }))
+    }))
+}

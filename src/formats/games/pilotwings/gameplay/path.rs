@@ -1,0 +1,99 @@
+//! What recorded flights, splines and keyframed motion share: a curve, alone or over an island.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::Mat4;
+use smallvec::SmallVec;
+
+use crate::asset::scene::{Curve, CurvePoint, Form, Object, Pose, Purpose};
+use crate::asset::{Asset, Origin, Provenance};
+use crate::bytes::{Ranges, Reader, Result, Span, Trail};
+use crate::formats::Context;
+use crate::formats::games::pilotwings::game::Subject;
+use crate::formats::games::pilotwings::gameplay::mission::Mission;
+use crate::formats::games::pilotwings::retail::Island;
+use crate::formats::games::pilotwings::stage::Stage;
+
+const PATH_COLOUR: [u8; 4] = [255, 196, 40, 255];
+
+/// A stored point, and the records that make it, the most telling first.
+#[derive(Clone)]
+pub struct Key {
+    pub pose: Pose,
+    /// Heading, pitch and roll, where the rotation is stored so.
+    pub angles: Option<[f32; 3]>,
+    pub records: SmallVec<[Span; 1]>,
+}
+
+pub struct Path {
+    pub keys: Vec<Key>,
+    /// `None` for straight lines between the keys.
+    pub line: Option<Vec<Pose>>,
+    pub time_unit: &'static str,
+    pub time_per_second: f32,
+}
+
+impl Path {
+    pub fn into_scene(
+        self,
+        r: &mut Reader,
+        cx: &mut Context,
+        subject: &Subject,
+        mission: Option<&Mission>,
+    ) -> Result<Asset> {
+        let line = self.line.unwrap_or_else(|| self.keys.iter().map(|key| key.pose).collect());
+
+        let curve = Curve {
+            colour: PATH_COLOUR,
+            points: self
+                .keys
+                .iter()
+                .map(|key| CurvePoint { pose: key.pose, handle_of: None, angles: key.angles })
+                .collect(),
+            source: Arc::new(Keys(self.keys)),
+            line,
+            time_unit: self.time_unit.into(),
+            time_per_second: self.time_per_second,
+        };
+        let mut stage = Stage::new(subject);
+        let group = stage.scene.group("Path", Purpose::Content);
+        if !curve.line.is_empty() {
+            stage.add(Object::new(
+                subject.own.name(),
+                group,
+                Mat4::IDENTITY,
+                Form::Curve(Arc::new(curve)),
+            ))?;
+        }
+        let by_code = || Island::of_user_file(subject.game.release(), subject.user_index);
+        stage.choose_land(cx, mission.and_then(Mission::island).or_else(by_code), mission)?;
+        Ok(stage.finish(r))
+    }
+}
+
+struct Keys(Vec<Key>);
+
+impl Provenance for Keys {
+    fn origin(&self, point: usize) -> Option<Origin> {
+        let (focus, others) = self.0.get(point)?.records.split_first()?;
+        Some(others.iter().fold(Origin::new(focus.clone()), |origin, other| {
+            if other.layer == focus.layer {
+                origin.and(other.range())
+            } else {
+                origin.also("key", other.clone())
+            }
+        }))
+    }
+
+    fn elements(&self, selected: &Trail) -> Ranges {
+        let mut by_layer = HashMap::new();
+        let mut is_selected = |record: &Span| {
+            let ranges =
+                by_layer.entry(record.layer.id()).or_insert_with(|| selected.seen_from(&record.layer));
+            ranges.overlaps(record.range())
+        };
+        let touched = (0..).zip(&self.0).filter(|(_, key)| key.records.iter().any(&mut is_selected));
+        touched.map(|(point, _)| point..point + 1).collect()
+    }
+}

@@ -1,0 +1,117 @@
+//! `UVCT`: one cell of terrain, and the models that stand on it.
+
+use std::sync::Arc;
+
+use glam::Mat4;
+
+use super::geometry::{Batch, Geometry, read_area_mask};
+use super::read_tint_weight;
+use crate::asset::Asset;
+use crate::bytes::cache::Weigh;
+use crate::bytes::{Array, Reader, Result, Span};
+use crate::formats::Context;
+use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
+use crate::formats::games::pilotwings::stage::Stage;
+
+const EMPTY_SLOT: u16 = 0xFFFF;
+
+pub struct Contour {
+    pub geometry: Arc<Geometry>,
+    pub batches: Vec<Batch>,
+    /// Without the slots that place nothing.
+    pub placements: Vec<Placement>,
+}
+
+pub struct Placement {
+    pub model: u16,
+    pub model_field: Span,
+    /// They replace the model's own, and the first includes its scale.
+    pub matrices: Array<Mat4>,
+}
+
+impl Parse for Contour {
+    const TYPE: [u8; 4] = *b"UVCT";
+
+    fn parse(r: &mut Reader, own: &Handle, game: &Game) -> Result<Self> {
+        own.stored.read_main(r, |r| {
+            let vertex_count = r.u16("vertex_count")?;
+            let collision_count = r.u16("collision_triangle_count")?;
+            let placement_count = r.u16("placement_count")?;
+            let group_count = r.u16("group_count")?;
+            let mut geometry = Geometry::read_vertices(r, vertex_count, own)?;
+            geometry.read_collision(r, collision_count, true)?;
+            let links = game.clone();
+            let slots = r.deferred("placements", move |r| {
+                let slots = (0..usize::from(placement_count))
+                    .map(|slot| r.group(slot, |r| read_placement(r, &links)));
+                slots.collect::<Result<Vec<_>>>()
+            })?;
+            let batches = r.list("groups", group_count.into(), |r, _| {
+                let batch = geometry.read_batch(r, game)?;
+                r.u16("first_collision_triangle")?;
+                r.u16(("collision_triangle_count", "0 for a surface that can be flown through."))?;
+                read_area_mask(r)?;
+                r.u16("unknown")?;
+                read_sphere(r)?;
+                Ok(batch)
+            })?;
+            read_sphere(r)?;
+            geometry.tint_weight = read_tint_weight(r)?;
+            let placements =
+                slots.into_iter().filter(|it| it.model != EMPTY_SLOT && !it.matrices.is_empty()).collect();
+            Ok(Self { geometry: Arc::new(geometry), batches, placements })
+        })
+    }
+}
+
+impl Weigh for Contour {
+    fn weight(&self) -> usize {
+        let placements = self.placements.iter().map(|it| size_of::<Placement>() + it.matrices.items.weight());
+        self.geometry.weight() + size_of_val(self.batches.as_slice()) + placements.sum::<usize>()
+    }
+}
+
+fn read_sphere(r: &mut Reader) -> Result<[f32; 4]> {
+    r.tuple("bounding_sphere", ["x", "y", "z", "radius"], Reader::f32)
+}
+
+fn read_placement(r: &mut Reader, game: &Game) -> Result<Placement> {
+    let matrix_count = r.u8("matrix_count")?;
+    let label = ("matrices", "One for each part, replacing the model's own.");
+    let matrices =
+        r.dense(label, |r, label| r.array(label, matrix_count.into(), size_of::<Mat4>(), read_fixed_matrix))?;
+    let model = r.u16("model")?;
+    let model_field = r.last_span();
+    if model == EMPTY_SLOT {
+        r.means(|| "an empty slot");
+    } else {
+        game.link(r, *b"UVMD", model);
+    }
+    r.vec3(("position", "Repeats the first matrix's translation."))?;
+    read_area_mask(r)?;
+    r.u16("unknown")?;
+    Ok(Placement { model, model_field, matrices })
+}
+
+/// The console's 16.16 matrix: all the whole parts, then all the fractions.
+fn read_fixed_matrix(r: &mut Reader) -> Result<Mat4> {
+    let matrix = r.group("matrix", |r| {
+        let whole = r.several::<_, 16>("whole", Reader::i16)?;
+        let fraction = r.several::<_, 16>(("fraction", "In 1/65536."), Reader::u16)?;
+        Ok(Mat4::from_cols_array(&std::array::from_fn(|at| {
+            f32::from(whole[at]) + f32::from(fraction[at]) / 65536.0
+        })))
+    })?;
+    r.means(|| format!("at {:?}, {:?}, {:?}", matrix.w_axis.x, matrix.w_axis.y, matrix.w_axis.z));
+    Ok(matrix)
+}
+
+pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
+    let contour = subject.parse::<Contour>(r)?;
+    cx.fact("Vertices", contour.geometry.vertex_count());
+    cx.fact("Terrain triangles", contour.geometry.triangles.len());
+    cx.fact("Placed models", contour.placements.len());
+    let mut stage = Stage::new(subject);
+    stage.show_contour(cx, &contour)?;
+    Ok(stage.finish(r))
+}

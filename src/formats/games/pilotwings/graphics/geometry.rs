@@ -1,0 +1,343 @@
+//! What models and terrain cells share: vertices, and batches of commands that draw from a cache of them.
+
+use std::ops::Range;
+
+use glam::{Vec2, Vec3};
+
+use crate::asset::Rgba;
+use crate::bytes::cache::Weigh;
+use crate::bytes::{Bytes, Error, Problem, Reader, Result, Severity, Span, Value};
+use crate::formats::games::pilotwings::game::{Game, Handle};
+
+pub const VERTEX_BYTES: usize = 16;
+pub const TRIANGLE_COMMAND_BYTES: usize = 2;
+const LOAD_COMMAND_BYTES: usize = 3;
+const CACHE_SLOTS: usize = 16;
+const USUAL_TRIANGLES: usize = 4096;
+const IS_TRIANGLE: u16 = 0x4000;
+const FIRST_VERTEX: u16 = 0x3FFF;
+
+/// How a batch is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct State(pub u32);
+
+impl State {
+    const SMOOTH: u32 = 0x0002_0000;
+    pub const CULL_FRONT: u32 = 0x0008_0000;
+    pub const CULL_BACK: u32 = 0x0010_0000;
+    pub const DEPTH_TEST: u32 = 0x0020_0000;
+    pub const ANTIALIAS: u32 = 0x0040_0000;
+    pub const ALPHA: u32 = 0x0080_0000;
+    pub const DECAL: u32 = 0x0100_0000;
+    pub const MULTIPASS: u32 = 0x0200_0000;
+    pub const BLEND: u32 = 0x0400_0000;
+    pub const REFLECTION: u32 = 0x0800_0000;
+
+    const FLAGS: [(&str, u32); 12] = [
+        ("smooth", Self::SMOOTH),
+        ("cull_front", Self::CULL_FRONT),
+        ("cull_back", Self::CULL_BACK),
+        ("depth_test", Self::DEPTH_TEST),
+        ("antialias", Self::ANTIALIAS),
+        ("alpha", Self::ALPHA),
+        ("decal", Self::DECAL),
+        ("multipass", Self::MULTIPASS),
+        ("blend", Self::BLEND),
+        ("reflection", Self::REFLECTION),
+        ("special_blend", 0x1000_0000),
+        ("fog", 0x8000_0000),
+    ];
+
+    pub fn has(self, flag: u32) -> bool {
+        self.0 & flag != 0
+    }
+
+    /// Whether it has exactly the bits of surf, fountains and thermals, whose combiner fog replaces.
+    pub fn is_plainly_translucent(self) -> bool {
+        let wanted = Self::ALPHA | Self::ANTIALIAS | Self::DEPTH_TEST;
+        self.0 & (wanted | Self::DECAL) == wanted
+    }
+
+    pub fn texture(self) -> Option<u16> {
+        texture_index(self.0 as u16)
+    }
+
+    fn read(r: &mut Reader, game: &Game) -> Result<Self> {
+        let state = Self(r.u32(("state", "The texture and how the triangles are drawn."))?);
+        r.in_hex();
+        if let Some(texture) = state.texture() {
+            game.link(r, *b"UVTX", texture);
+            r.part("texture", texture);
+        }
+        if r.is_describing() {
+            for (name, _) in Self::FLAGS.iter().filter(|(_, flag)| state.has(*flag)) {
+                r.part(*name, true);
+            }
+        }
+        Ok(state)
+    }
+}
+
+/// The low twelve bits, whose two highest values mean "none".
+pub fn texture_index(word: u16) -> Option<u16> {
+    Some(word & 0xFFF).filter(|index| *index < 0xFFE)
+}
+
+#[derive(Clone, Copy)]
+pub struct StoredVertex {
+    pub position: Vec3,
+    pub flag: u16,
+    /// In texels.
+    pub texel: Vec2,
+    /// In a reflecting batch, a normal and alpha.
+    pub colour: Rgba,
+}
+
+#[derive(Clone, Copy)]
+pub struct Triangle {
+    pub corners: [u16; 3],
+    /// Where its command or record starts.
+    pub offset: u32,
+}
+
+#[derive(Clone)]
+pub struct Batch {
+    pub state: State,
+    pub state_field: Span,
+    pub triangles: Range<usize>,
+}
+
+/// The vertices of one file and every triangle that it draws, in stored order.
+pub struct Geometry {
+    pub owner: Handle,
+    pub vertex_span: Span,
+    pub vertex_bytes: Bytes,
+    pub triangles: Vec<Triangle>,
+    pub collision: Vec<Triangle>,
+    /// A load replaces only the slots that it names, and later batches rely on the rest.
+    slots: [Option<u16>; CACHE_SLOTS],
+    /// How much the time of day recolours the vertices.
+    pub tint_weight: f32,
+    /// By slot, the last load that put a vertex from past the array there. The game does not check for
+    /// that, and it does no harm until a triangle uses the slot.
+    overruns: Box<[Option<Error>; CACHE_SLOTS]>,
+}
+
+impl Geometry {
+    pub fn read_vertices(r: &mut Reader, count: u16, owner: &Handle) -> Result<Self> {
+        let read_vertex = |r: &mut Reader| {
+            r.tuple("position", ["x", "y", "z"], Reader::i16)?;
+            r.u16(("flag", "With 0, dusk and night change the colour three times as much."))?;
+            r.tuple(("texel", "In 1/32 of a texel."), ["s", "t"], Reader::i16)?;
+            super::read_colour(r, ("colour", "In a reflecting batch, the first three are a signed normal."))
+        };
+        let vertex_bytes =
+            r.dense("vertices", |r, label| r.lazy_array(label, count.into(), VERTEX_BYTES, read_vertex))?;
+        let (vertex_span, slots) = (r.last_span(), [None; CACHE_SLOTS]);
+        Ok(Self {
+            owner: owner.clone(),
+            vertex_span,
+            vertex_bytes,
+            triangles: Vec::new(),
+            collision: Vec::new(),
+            slots,
+            tint_weight: 0.0,
+            overruns: Box::default(),
+        })
+    }
+
+    pub fn vertex_count(&self) -> usize {
+        self.vertex_bytes.len() / VERTEX_BYTES
+    }
+
+    /// Triangles hold only indices that are in range.
+    #[inline]
+    pub fn vertex(&self, index: u16) -> StoredVertex {
+        let stored = &self.vertex_bytes.as_chunks::<VERTEX_BYTES>().0[usize::from(index)];
+        let number = |at: usize| f32::from(i16::from_be_bytes([stored[at], stored[at + 1]]));
+        StoredVertex {
+            position: Vec3::new(number(0), number(2), number(4)),
+            flag: u16::from_be_bytes([stored[6], stored[7]]),
+            texel: Vec2::new(number(8), number(10)) / 32.0,
+            colour: [stored[12], stored[13], stored[14], stored[15]],
+        }
+    }
+
+    pub fn vertex_range(&self, index: u16) -> Range<u64> {
+        self.vertex_span.sub(u64::from(index) * VERTEX_BYTES as u64, VERTEX_BYTES as u64).range()
+    }
+
+    /// Reads a batch into the current group.
+    pub fn read_batch(&mut self, r: &mut Reader, game: &Game) -> Result<Batch> {
+        let state = State::read(r, game)?;
+        let state_field = r.last_span();
+        r.u16(("vertices_loaded", "Summed over the commands; only a statistic."))?;
+        let promised = usize::from(r.u16("triangle_count")?);
+        let count_field = r.last_span();
+        let command_count = usize::from(r.u16("command_count")?);
+
+        let first = self.triangles.len();
+        // The batches that follow are nearly all commands too.
+        self.triangles
+            .reserve((r.remaining() / TRIANGLE_COMMAND_BYTES).min(USUAL_TRIANGLES.saturating_sub(first)));
+        let (mut len, mut outcome) = (0, Ok(()));
+        for index in 0..command_count {
+            let command = Command::at(&r.peek()[len..]);
+            let (offset, size) = (r.offset() + len as u64, command.map_or(0, Command::len));
+            len += size;
+            let layer = r.layer();
+            let fault = |reason: String| {
+                Error::damaged(format!("command {index} {reason}")).at(layer.span(offset, size as u64))
+            };
+            let result = match command {
+                Some(Command::Triangle(slots)) => self.draw(slots, offset, fault).map(|()| None),
+                Some(Command::Load { first_vertex, count, first_slot }) => {
+                    self.load(first_vertex, first_slot..first_slot + count, fault)
+                }
+                None => Err(fault("lies past the end of the data".to_owned())),
+            };
+            match result {
+                Ok(None) => {}
+                Ok(Some(overrun)) => {
+                    let Problem { span, message, .. } = overrun.into_problem();
+                    r.report(Severity::Note, span, format!("{message}; that is harmless unless it is drawn"));
+                }
+                Err(error) => {
+                    outcome = Err(error);
+                    break;
+                }
+            }
+        }
+        r.dense("commands", |r, label| r.lazy(label, len, read_commands))?;
+        outcome?;
+        let drawn = self.triangles.len() - first;
+        if drawn != promised {
+            let message = format!("the batch promises {promised} triangles, but its commands draw {drawn}");
+            r.report(Severity::Error, Some(count_field), message);
+        }
+        Ok(Batch { state, state_field, triangles: first..self.triangles.len() })
+    }
+
+    #[inline]
+    fn draw(&mut self, slots: [usize; 3], offset: u64, fault: impl Fn(String) -> Error) -> Result<()> {
+        let [Some(a), Some(b), Some(c)] = slots.map(|slot| self.slots[slot]) else {
+            let mut empty = slots.into_iter().filter(|slot| self.slots[*slot].is_none());
+            let overrun = empty.clone().find_map(|slot| self.overruns[slot].clone());
+            let slot = empty.next().unwrap_or_default();
+            return Err(
+                overrun.unwrap_or_else(|| fault(format!("draws from slot {slot}, which was never loaded")))
+            );
+        };
+        self.triangles.push(Triangle { corners: [a, b, c], offset: offset as u32 });
+        Ok(())
+    }
+
+    /// A load that runs past the vertices leaves those slots empty, and gives the error for drawing from one.
+    #[inline]
+    fn load(
+        &mut self,
+        first: u16,
+        slots: Range<usize>,
+        fault: impl Fn(String) -> Error,
+    ) -> Result<Option<Error>> {
+        let (count, available) = (slots.len(), self.vertex_count());
+        if slots.end > CACHE_SLOTS {
+            return Err(fault(format!("loads {count} vertices at slot {} of {CACHE_SLOTS}", slots.start)));
+        }
+        let present = available.saturating_sub(first.into()).min(count);
+        self.slots[slots.clone()].iter_mut().zip(first..).for_each(|(slot, vertex)| *slot = Some(vertex));
+        if present == count {
+            return Ok(None);
+        }
+        let last = usize::from(first) + count - 1;
+        let overrun = fault(format!("loads vertex {last}, but there are {available}"));
+        for slot in slots.skip(present) {
+            (self.slots[slot], self.overruns[slot]) = (None, Some(overrun.clone()));
+        }
+        Ok(Some(overrun))
+    }
+
+    /// Records of three vertex indices and, if `has_mask`, an area mask. Damaged ones become degenerate,
+    /// so that the others keep their numbers.
+    pub fn read_collision(&mut self, r: &mut Reader, count: u16, has_mask: bool) -> Result<()> {
+        let (start, stride) = (r.offset(), if has_mask { 8 } else { 6 });
+        let stored = r.lazy_array("collision_triangles", count.into(), stride, move |r| {
+            r.tuple("vertices", ["a", "b", "c"], Reader::u16)?;
+            if has_mask { read_area_mask(r) } else { Ok(()) }
+        })?;
+        let available = self.vertex_count();
+        let triangles = stored.chunks_exact(stride).enumerate().map(|(index, record)| Triangle {
+            corners: std::array::from_fn(|at| u16::from_be_bytes([record[2 * at], record[2 * at + 1]])),
+            offset: (start + (index * stride) as u64) as u32,
+        });
+        self.collision = triangles.collect();
+        for Triangle { corners, offset } in &mut self.collision {
+            if let Some(bad) = corners.iter().find(|corner| usize::from(**corner) >= available) {
+                let message = format!("a collision triangle uses vertex {bad}, but there are {available}");
+                r.report(Severity::Error, Some(r.layer().span((*offset).into(), 6)), message);
+                *corners = [0; 3];
+            }
+        }
+        if available == 0 {
+            self.collision.clear();
+        }
+        Ok(())
+    }
+}
+
+impl Weigh for Geometry {
+    fn weight(&self) -> usize {
+        self.vertex_span.layer.len() as usize + self.triangles.weight() + self.collision.weight()
+    }
+}
+
+pub fn read_area_mask(r: &mut Reader) -> Result<()> {
+    r.u16(("area_mask", "Which sixteenths of the cell it touches, the top bit being the lowest x and y."))?;
+    r.in_hex();
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+enum Command {
+    Triangle([usize; 3]),
+    Load { first_vertex: u16, count: usize, first_slot: usize },
+}
+
+impl Command {
+    #[inline]
+    fn at(bytes: &[u8]) -> Option<Self> {
+        let word = u16::from_be_bytes(*bytes.first_chunk()?);
+        if word & IS_TRIANGLE != 0 {
+            return Some(Self::Triangle(std::array::from_fn(|at| usize::from(word >> (8 - 4 * at) & 15))));
+        }
+        let slots = usize::from(*bytes.get(2)?);
+        Some(Self::Load {
+            first_vertex: word & FIRST_VERTEX,
+            count: (slots >> 4) + 1,
+            first_slot: slots & 15,
+        })
+    }
+
+    fn len(self) -> usize {
+        match self {
+            Self::Triangle(_) => TRIANGLE_COMMAND_BYTES,
+            Self::Load { .. } => LOAD_COMMAND_BYTES,
+        }
+    }
+}
+
+fn read_commands(r: &mut Reader) -> Result<()> {
+    let mut index = 0;
+    while let Some(command) = Command::at(r.peek()) {
+        let stored = r.peek()[..command.len()].iter().fold(0, |word, byte| word << 8 | u64::from(*byte));
+        r.decoded(index, command.len(), "command", Value::Hex(stored))?;
+        r.means(|| match command {
+            Command::Triangle([a, b, c]) => format!("triangle of slots {a}, {b}, {c}"),
+            Command::Load { first_vertex, count, first_slot } => {
+                format!("load {count} from vertex {first_vertex} at slot {first_slot}")
+            }
+        });
+        index += 1;
+    }
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! `UVTR`: a grid of terrain cells that makes an island or a cave.
+
+use glam::{Mat4, UVec2, Vec2};
+
+use crate::asset::Asset;
+use crate::asset::scene::Purpose;
+use crate::bytes::cache::Weigh;
+use crate::bytes::{Reader, Result, Span, guess};
+use crate::formats::Context;
+use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
+use crate::formats::games::pilotwings::retail::Island;
+use crate::formats::games::pilotwings::stage::Stage;
+
+pub struct Terra {
+    pub owner: Handle,
+    pub grid: UVec2,
+    pub cell_size: Vec2,
+    /// Without the empty ones, which are open sea.
+    pub cells: Vec<Cell>,
+}
+
+pub struct Cell {
+    pub span: Span,
+    pub place: UVec2,
+    pub world_from_cell: Mat4,
+    pub contour: u16,
+    pub contour_field: Span,
+}
+
+impl Parse for Terra {
+    const TYPE: [u8; 4] = *b"UVTR";
+
+    fn parse(r: &mut Reader, own: &Handle, game: &Game) -> Result<Self> {
+        own.stored.read_main(r, |r| {
+            r.group("bounds", |r| r.vec3("min").and_then(|_| r.vec3("max")))?;
+            let grid = UVec2::new(r.u8(("columns", "Along x."))?.into(), r.u8(("rows", "Along y."))?.into());
+            let cell_size = r.vec2("cell_size")?;
+            r.f32(guess("cell_radius", "Of the largest cell."))?;
+            let cells = r.list(
+                ("cells", "From the lowest x and y, x changing fastest."),
+                grid.element_product() as usize,
+                |r, index| read_cell(r, UVec2::new(index as u32 % grid.x, index as u32 / grid.x), game),
+            )?;
+            Ok(Self { owner: own.clone(), grid, cell_size, cells: cells.into_iter().flatten().collect() })
+        })
+    }
+}
+
+impl Weigh for Terra {
+    fn weight(&self) -> usize {
+        size_of_val(self.cells.as_slice())
+    }
+}
+
+fn read_cell(r: &mut Reader, place: UVec2, game: &Game) -> Result<Option<Cell>> {
+    let start = r.offset();
+    if r.u8(("present", "0 for open sea."))? == 0 {
+        return Ok(None);
+    }
+    let world_from_cell = r.mat4("matrix")?;
+    r.u8(("quarter_turns", "Used only for culling."))?;
+    let contour = r.u16("contour")?;
+    game.link(r, *b"UVCT", contour);
+    Ok(Some(Cell { span: r.since(start), place, world_from_cell, contour, contour_field: r.last_span() }))
+}
+
+pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
+    let terra = subject.parse::<Terra>(r)?;
+    cx.fact("Grid", format!("{} × {} cells of {} units", terra.grid.x, terra.grid.y, terra.cell_size.x));
+    cx.fact("Cells with land", terra.cells.len());
+    let mut stage = Stage::new(subject);
+    stage.choose_sky(cx, subject.index().and_then(Island::of_terra).and_then(|island| island.sky(0)))?;
+    stage.add_terras(cx, &[terra], Purpose::Content, None)?;
+    Ok(stage.finish(r))
+}

@@ -1,0 +1,26 @@
+//! Pilotwings 64: its ROM, its file system, and files extracted from either.
+//!
+//! `container` finds and unwraps the files, `graphics` and `gameplay` parse them, and `stage` assembles
+//! scenes from them. `life` is what the game's code adds to those. `types` ties each file type to its
+//! decoder, and `game` resolves references.
+
+mod audit;
+mod container;
+mod game;
+mod gameplay;
+mod graphics;
+mod life;
+mod nodes;
+mod retail;
+mod stage;
+#[cfg(test)]
+mod tests;
+mod types;
+
+use crate::formats::Confidence::Certain;
+use crate::formats::Registry;
+
+pub fn register(registry: &mut Registry) {
+    registry.add_with("pilotwings", "Pilotwings 64 ROM", Certain, container::rom::probe);
+    registry.add_with("pilotwings-file", "Pilotwings 64 file", Certain, container::loose::probe);
+}

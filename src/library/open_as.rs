@@ -1,0 +1,60 @@
+//! The user's word on what format a file is in.
+
+use smol_str::SmolStr;
+
+use super::{DEMO, Library, Node};
+use crate::bytes::{Address, Error, Result};
+
+/// The files that a choice of format holds for.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Selector {
+    Address(Address),
+    /// Every file of this name in any letter case, on disk or in an archive.
+    Name(String),
+}
+
+impl Library {
+    /// The outermost file on the way to `address`. Nothing is recognised to find it.
+    pub fn file_of(&self, address: &str) -> Result<Node> {
+        let mut node = self.top_of(address)?;
+        // Only the demo's folders are left to go through.
+        let rest = address.strip_prefix(DEMO).unwrap_or_default();
+        for name in rest.split(['/', '#']).filter(|name| !name.is_empty()) {
+            if node.is_file() {
+                break;
+            }
+            node = self.node(node.address().join(name).as_str())?;
+        }
+        let folder = || Error::usage(format!("{address} is a folder; name its files, as in a.bin=FORMAT"));
+        node.is_file().then_some(node).ok_or_else(folder)
+    }
+
+    /// Overrules the probes with the format of this id, or with `None` lets them decide again. Nodes that are
+    /// open already keep their format, and have to be opened anew.
+    pub fn open_as(&self, selector: Selector, id: Option<&str>) -> Result<()> {
+        let format = id.map(|id| self.registry().format(id)).transpose()?;
+        if let Selector::Address(address) = &selector {
+            match self.top_of(address.as_str()).as_ref().map(Node::path) {
+                Ok(Some(path)) => self.forget(path),
+                Ok(None) => *self.0.demo.lock() = None,
+                Err(_) => {}
+            }
+        }
+        let mut chosen = self.0.chosen.write();
+        chosen.retain(|(known, _)| *known != selector);
+        chosen.extend(format.map(|format| (selector, format.id.clone())));
+        Ok(())
+    }
+}
+
+impl Node {
+    /// The id of the format that the user has chosen for it.
+    pub fn chosen_format(&self) -> Option<SmolStr> {
+        let selects = |selector: &Selector| match selector {
+            Selector::Address(address) => address == self.address(),
+            Selector::Name(name) => name.eq_ignore_ascii_case(self.name()),
+        };
+        let chosen = self.library().0.chosen.read();
+        chosen.iter().rfind(|(selector, _)| selects(selector)).map(|(_, id)| id.clone())
+    }
+}

@@ -1,0 +1,390 @@
+//! Searching for bytes, text and numbers, inside compressed members too.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use super::survey::{Sink, Skipped, Survey};
+use crate::bytes::{Address, Endian, Error, Fragment, Layer, Result, Role, Span, Value, latin1};
+use crate::jobs::Progress;
+use crate::library::{Document, Filter, Node};
+
+pub const DEFAULT_TOLERANCE: f64 = 0.001;
+
+const CHUNK_BYTES: u64 = 1 << 20;
+const ORDERS: [(Endian, &str); 2] = [(Endian::Big, "be"), (Endian::Little, "le")];
+
+/// What to look for, in every way that it may be stored.
+pub struct Needle(Vec<Spelling>);
+
+struct Spelling {
+    /// `u16le`, `text`.
+    name: String,
+    test: Test,
+    /// What a hit reads as, where all read the same.
+    value: Option<Value>,
+}
+
+enum Test {
+    /// Each byte's value, and which of its bits count.
+    Masked(Vec<(u8, u8)>),
+    Float {
+        size: usize,
+        endian: Endian,
+        target: f64,
+        tolerance: f64,
+    },
+}
+
+pub struct Hit {
+    pub node: Node,
+    pub span: Span,
+    pub field: Option<String>,
+    /// How the value is stored there.
+    pub spelling: String,
+    pub value: Value,
+}
+
+impl Hit {
+    pub fn address(&self) -> Address {
+        let Span { layer, start, len } = &self.span;
+        let name = (self.node.bytes() != Some(layer)).then(|| layer.name().to_owned());
+        self.node.address().with(&Fragment::Bytes { start: *start, len: *len, layer: name })
+    }
+}
+
+fn exact(bytes: impl IntoIterator<Item = u8>) -> Test {
+    Test::Masked(bytes.into_iter().map(|byte| (byte, 0xFF)).collect())
+}
+
+impl Needle {
+    /// Pairs of hexadecimal digits, with `?` for any digit: `4D 49 ?? 3?`.
+    pub fn hex(text: &str) -> Result<Self> {
+        let words = text.split([' ', ',', '\t', '\n']).map(|word| word.trim_start_matches("0x"));
+        let digits = words.flat_map(|word| if word == "?" { "??" } else { word }.chars());
+        let nibble = |digit: char| match digit.to_digit(16) {
+            Some(value) => Ok((value as u8, 0xF)),
+            None if digit == '?' => Ok((0, 0)),
+            None => Err(Error::usage(format!("{digit:?} is neither a hexadecimal digit nor ?"))),
+        };
+        let nibbles: Vec<(u8, u8)> = digits.map(nibble).collect::<Result<_>>()?;
+        let (pairs, []) = nibbles.as_chunks::<2>() else {
+            return Err(Error::usage("each byte takes two hexadecimal digits"));
+        };
+        let bytes: Vec<_> =
+            pairs.iter().map(|[high, low]| (high.0 << 4 | low.0, high.1 << 4 | low.1)).collect();
+        if bytes.iter().all(|(_, mask)| *mask == 0) {
+            return Err(Error::usage("give at least one digit to look for"));
+        }
+        Ok(Self(vec![Spelling { name: "bytes".into(), test: Test::Masked(bytes), value: None }]))
+    }
+
+    /// As Windows-1252, UTF-8 and both orders of UTF-16. Only the case of ASCII letters can be ignored.
+    pub fn text(text: &str, ignore_case: bool) -> Result<Self> {
+        if text.is_empty() {
+            return Err(Error::usage("give some text to look for"));
+        }
+        let mask = |unit: u16| match u8::try_from(unit) {
+            Ok(letter) if ignore_case && letter.is_ascii_alphabetic() => !0x20_u16,
+            _ => !0,
+        };
+        let narrow = |bytes: Vec<u8>| {
+            let masks = bytes.into_iter().map(|byte| (byte, mask(byte.into()) as u8));
+            Test::Masked(masks.map(|(byte, mask)| (byte & mask, mask)).collect())
+        };
+        let wide = |order: fn(u16) -> [u8; 2]| {
+            let units =
+                text.encode_utf16().map(|unit| order(unit & mask(unit)).into_iter().zip(order(mask(unit))));
+            Test::Masked(units.flatten().collect())
+        };
+        let (eight_bit, _, is_unmappable) = encoding_rs::WINDOWS_1252.encode(text);
+        let tests = [
+            ("utf16be", (text.len() > 1).then(|| wide(u16::to_be_bytes))),
+            ("utf16le", (text.len() > 1).then(|| wide(u16::to_le_bytes))),
+            ("utf8", (!text.is_ascii()).then(|| narrow(text.into()))),
+            ("text", (!is_unmappable).then(|| narrow(eight_bit.into_owned()))),
+        ];
+        let spellings = tests.into_iter().filter_map(|(name, test)| {
+            Some(Spelling { name: name.into(), test: test?, value: (name != "text").then(|| text.into()) })
+        });
+        Ok(Self(spellings.collect()))
+    }
+
+    /// In `size` bytes; by default in four and in two, or in eight if it needs them.
+    pub fn int(text: &str, size: Option<usize>) -> Result<Self> {
+        let text = text.trim();
+        let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+        let magnitude = Fragment::number(digits)
+            .ok_or_else(|| Error::usage(format!("{text:?} is not a whole number")))?;
+        let number = sign * i128::from(magnitude);
+        let fits = |size: &usize| {
+            (1..=8).contains(size) && (-(1 << (8 * size - 1))..1 << (8 * size)).contains(&number)
+        };
+        let sizes = size.map_or_else(|| if fits(&4) { vec![4, 2] } else { vec![8] }, |size| vec![size]);
+        let mut spellings = Vec::new();
+        for size in sizes.into_iter().filter(fits) {
+            let little = number.to_le_bytes().into_iter().take(size);
+            let name = format!("{}{}", if number < 0 { 'i' } else { 'u' }, size * 8);
+            let value = Some(i64::try_from(number).map_or(Value::Hex(magnitude), Value::Int));
+            let orders = [("be", exact(little.clone().rev())), ("le", exact(little))];
+            spellings.extend(orders.into_iter().take(size).map(|(order, test)| Spelling {
+                name: format!("{name}{}", if size == 1 { "" } else { order }),
+                test,
+                value: value.clone(),
+            }));
+        }
+        if spellings.is_empty() {
+            return Err(Error::usage(format!("{number} does not fit in {} bytes", size.unwrap_or(8))));
+        }
+        Ok(Self(spellings))
+    }
+
+    /// In four bytes, unless `size` says eight.
+    pub fn float(text: &str, tolerance: f64, size: Option<usize>) -> Result<Self> {
+        let target = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+        let target = target.ok_or_else(|| Error::usage(format!("{text:?} is not a finite number")))?;
+        if !(0.0..f64::INFINITY).contains(&tolerance) {
+            return Err(Error::usage("the tolerance must be zero or more"));
+        }
+        let (size, target) = match size {
+            // The nearest f32 is a hit even where floats lie further apart than the tolerance.
+            None | Some(4) => (4, f64::from(target as f32)),
+            Some(8) => (8, target),
+            Some(size) => return Err(Error::usage(format!("a float has 4 or 8 bytes, not {size}"))),
+        };
+        let spellings = ORDERS.map(|(endian, order)| Spelling {
+            name: format!("f{}{order}", size * 8),
+            test: Test::Float { size, endian, target, tolerance },
+            value: None,
+        });
+        Ok(Self(spellings.into()))
+    }
+
+    fn longest(&self) -> u64 {
+        self.0.iter().map(|spelling| spelling.test.len() as u64).max().unwrap_or(1)
+    }
+
+    /// The matches by offset. One that lies inside a longer one says nothing new and is left out.
+    fn matches(&self, bytes: &[u8]) -> Vec<(Range<usize>, &Spelling)> {
+        let mut found = Vec::new();
+        for spelling in &self.0 {
+            let starts = spelling.test.starts(bytes).into_iter();
+            found.extend(starts.map(|start| (start..start + spelling.test.len(), spelling)));
+        }
+        found.sort_by_key(|(range, _)| range.start);
+        let mut reached = 0;
+        found.retain(|(range, _)| {
+            let is_new = range.end > reached;
+            reached = reached.max(range.end);
+            is_new
+        });
+        found
+    }
+}
+
+fn float_at(stored: &[u8], endian: Endian) -> f64 {
+    match (stored.first_chunk::<8>(), stored.first_chunk::<4>(), endian) {
+        (Some(&long), _, Endian::Big) => f64::from_be_bytes(long),
+        (Some(&long), _, Endian::Little) => f64::from_le_bytes(long),
+        (_, Some(&short), Endian::Big) => f32::from_be_bytes(short).into(),
+        (_, Some(&short), Endian::Little) => f32::from_le_bytes(short).into(),
+        _ => f64::NAN,
+    }
+}
+
+impl Test {
+    fn len(&self) -> usize {
+        match self {
+            Self::Masked(bytes) => bytes.len(),
+            Self::Float { size, .. } => *size,
+        }
+    }
+
+    fn starts(&self, haystack: &[u8]) -> Vec<usize> {
+        let pattern = match *self {
+            Self::Masked(ref pattern) => pattern,
+            Self::Float { size, endian, target, tolerance } => {
+                let windows = haystack.windows(size).enumerate();
+                let near =
+                    windows.filter(|(_, stored)| (float_at(stored, endian) - target).abs() <= tolerance);
+                return near.map(|(start, _)| start).collect();
+            }
+        };
+        // The longest stretch without wildcards finds the candidates; if empty, it is found everywhere.
+        let literal =
+            pattern.split(|(_, mask)| *mask != 0xFF).max_by_key(|run| run.len()).unwrap_or_default();
+        let lead = (0..pattern.len()).find(|lead| pattern[*lead..].starts_with(literal)).unwrap_or(0);
+        let literal: Vec<u8> = literal.iter().map(|(byte, _)| *byte).collect();
+        let finder = memmem::Finder::new(&literal);
+        let find_from = |from: usize| Some(from + finder.find(haystack.get(from..)?)?);
+        let candidates = std::iter::successors(find_from(lead), |at| find_from(at + 1)).map(|at| at - lead);
+        let is_match = |start: &usize| {
+            let stored = haystack.get(*start..start + pattern.len());
+            stored.is_some_and(|it| it.iter().zip(pattern).all(|(byte, (value, mask))| byte & mask == *value))
+        };
+        candidates.filter(is_match).collect()
+    }
+}
+
+impl Spelling {
+    fn value_of(&self, stored: &[u8]) -> Value {
+        self.value.clone().unwrap_or_else(|| match self.test {
+            Test::Float { endian, .. } => (float_at(stored, endian) as f32).into(),
+            Test::Masked(_) if self.name == "text" => latin1(stored).into(),
+            Test::Masked(_) => Value::Bytes(stored.to_vec().into()),
+        })
+    }
+}
+
+/// Searches `roots` and all below them. Each hit is given once, in the innermost asset that holds it.
+pub fn find(
+    roots: &[Node],
+    filter: &Filter,
+    needle: &Needle,
+    progress: &Progress,
+    sink: Sink<Hit>,
+) -> Result<Vec<Skipped>> {
+    let mut survey = Survey::of(roots, filter, progress)?;
+    survey.nodes.retain(|node| node.bytes().is_some() && (!node.is_derived() || roots.contains(node)));
+    let mut unreadable = Vec::new();
+    let search = |node: &Node, document: Document| {
+        let search = Search { node, document: &document, needle, progress };
+        let mut layers: Vec<&Layer> = document.layers().collect();
+        // A cue sheet has fields in the files beside it, and the search would not otherwise reach those.
+        if roots.contains(node) && !node.is_derived() || !node.companions().is_empty() {
+            layers.extend(document.fields.layers().filter(|it| document.layers().all(|own| own != *it)));
+        }
+        for span in layers.into_iter().flat_map(|layer| search.own_spans(layer)) {
+            if let Some(error) = search.scan(&span, sink)? {
+                unreadable.push(Skipped::unless_cancelled(node, error)?);
+            }
+        }
+        Ok(())
+    };
+    let mut skipped = survey.run(progress, |_, document| Ok(document), search)?;
+    unreadable.retain(|new| skipped.iter().all(|known| known.address != new.address));
+    skipped.extend(unreadable);
+    Ok(skipped)
+}
+
+struct Search<'a> {
+    node: &'a Node,
+    document: &'a Document,
+    needle: &'a Needle,
+    progress: &'a Progress,
+}
+
+impl Search<'_> {
+    /// The layer without its members, but for enough of their edges to find what lies across them.
+    fn own_spans(&self, layer: &Layer) -> Vec<Span> {
+        let (all, edge) = (layer.all(), self.needle.longest() - 1);
+        let (mut spans, mut start) = (Vec::new(), 0);
+        for (_, field) in self.document.fields.tips(&all).filter(|_| !self.node.is_derived()) {
+            let inside = field.span.start + edge..field.span.end().saturating_sub(edge);
+            if field.role == Role::Member && !inside.is_empty() && inside.end > start {
+                spans.push(layer.span(start, inside.start.saturating_sub(start)));
+                start = inside.end;
+            }
+        }
+        spans.push(all.after(start));
+        spans
+    }
+
+    /// Gives the failure that cut the scan short, if any. An error is the sink's, or a cancellation.
+    fn scan(&self, span: &Span, sink: Sink<Hit>) -> Result<Option<Error>> {
+        let overlap = self.needle.longest() - 1;
+        for offset in (0..span.len).step_by(CHUNK_BYTES as usize) {
+            let lead = offset.min(overlap);
+            let chunk = span.sub(offset - lead, lead + (CHUNK_BYTES + overlap).min(span.len - offset));
+            self.progress.check()?;
+            let bytes = match chunk.read() {
+                Ok(bytes) => bytes,
+                Err(error) => return Ok(Some(error)),
+            };
+            for (range, spelling) in self.needle.matches(&bytes) {
+                self.progress.check()?;
+                let span = chunk.sub(range.start as u64, range.len() as u64);
+                if (lead..lead + CHUNK_BYTES).contains(&(range.start as u64))
+                    && let Some(hit) = self.hit(span, spelling, &bytes[range])
+                {
+                    sink(hit)?;
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Nothing for bytes within a member, where they are found again.
+    fn hit(&self, span: Span, spelling: &Spelling, stored: &[u8]) -> Option<Hit> {
+        let fields = &self.document.fields;
+        let path = fields.holding(&span);
+        let field = path.as_ref().and_then(|path| fields.get(path));
+        if !self.node.is_derived()
+            && field.is_some_and(|it| it.role == Role::Member && it.span.contains(&span))
+        {
+            return None;
+        }
+        let (field, value) = (path.map(|path| fields.path_text(&path)), spelling.value_of(stored));
+        Some(Hit { node: self.node.clone(), span, field, spelling: spelling.name.clone(), value })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{folder_of, open};
+    use crate::workbench::toy::Toy;
+
+    fn hits(root: &Node, needle: Result<Needle>) -> Vec<String> {
+        let mut found = Vec::new();
+        let mut keep = |hit: Hit| {
+            found.push(format!("{} {} {}", hit.address(), hit.spelling, hit.field.unwrap_or_default()));
+            Ok(())
+        };
+        let roots = std::slice::from_ref(root);
+        find(roots, &Filter::default(), &needle.unwrap(), &Progress::default(), &mut keep).unwrap();
+        found
+    }
+
+    fn pack() -> Node {
+        Toy::archive(&[("a", Toy::new(&[(0x1234, 0x0707)])), ("b", Toy::new(&[(0x0707, 0x3412)]))])
+    }
+
+    #[test]
+    fn numbers_are_found_once_in_both_orders_with_their_fields() {
+        let found = hits(&pack(), Needle::int("0x1234", None));
+        assert_eq!(found, ["pack/a#0x8+2 u16be rings[0].radius", "pack/b#0xA+2 u16le rings[0].unknown"]);
+        assert_eq!(hits(&pack(), Needle::int("-21846", Some(2))).len(), 2);
+    }
+
+    #[test]
+    fn floats_are_found_within_the_tolerance() {
+        let near = |text| hits(&pack().at("a"), Needle::float(text, DEFAULT_TOLERANCE, None));
+        assert_eq!(near("1.5009"), ["pack/a#0x2+4 f32be header.unknown_0x02"]);
+        assert!(near("1.502").is_empty());
+    }
+
+    #[test]
+    fn wildcards_and_case_and_member_edges() {
+        assert_eq!(hits(&pack(), Needle::hex("?? 3? 07")), ["pack/a#0x8+3 bytes rings[0]"]);
+        assert_eq!(hits(&pack(), Needle::text("TAIL", true)).len(), 2);
+        assert!(hits(&pack(), Needle::text("TAIL", false)).is_empty());
+        assert_eq!(hits(&pack(), Needle::hex("6C0001")), ["pack#0x13+3 bytes [0]"]);
+    }
+
+    #[test]
+    fn a_match_across_chunks_is_found_once() {
+        let mut bytes = vec![1; CHUNK_BYTES as usize + 64];
+        bytes[CHUNK_BYTES as usize - 2..][..4].copy_from_slice(&[0, 0, 0x12, 0x34]);
+        let folder = folder_of(&[("big", &bytes)]);
+        let found = hits(&open(folder.path().join("big")), Needle::int("4660", None));
+        assert!(matches!(&found[..], [only] if only.ends_with("#0xFFFFE+4 u32be ")), "{found:?}");
+    }
+
+    #[test]
+    fn wrong_needles_are_refused() {
+        let needles = [Needle::hex("4"), Needle::hex("??"), Needle::hex("zz"), Needle::int("256", Some(1))];
+        let more = [Needle::text("", false), Needle::float("nan", 0.0, None), Needle::float("1", -1.0, None)];
+        assert!(needles.iter().chain(&more).all(Result::is_err));
+    }
+}
