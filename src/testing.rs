@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use crate::asset::{Settings, Sound};
-use crate::bytes::{Check, Error, Field, Ranges, Result, Severity, Span};
+use crate::bytes::{Check, Error, Field, Problem, Ranges, Result, Severity, Span};
 use crate::jobs::Progress;
 use crate::library::{Detail, Document, Library, Node};
 
@@ -56,7 +56,7 @@ pub fn folder_of(files: &[(&str, &[u8])]) -> TempDir {
 pub fn assert_survives(files: &[(&str, &[u8])], seed: u64) {
     let folder = folder_of(files);
     let problems = open(folder.path().join(files[0].0)).problems_below(Severity::Note);
-    assert!(!problems.iter().any(|problem| problem.contains("internal error")), "{problems:?}");
+    assert!(!problems.iter().any(|problem| problem.contains(": internal")), "{problems:?}");
     crate::internals::exercise(files, seed);
 }
 
@@ -65,7 +65,9 @@ pub struct BadBytes(pub Span);
 
 impl Check for BadBytes {
     fn damage(&self, ranges: &Ranges, _: &Progress) -> Result<Vec<Error>> {
-        let fault = ranges.overlaps(self.0.range()).then(|| Error::damaged("bad bytes").at(self.0.clone()));
+        let fault = ranges
+            .overlaps(self.0.range())
+            .then(|| Error::damaged("test.bad_bytes", "bad bytes").at(self.0.clone()));
         Ok(fault.into_iter().collect())
     }
 }
@@ -91,7 +93,7 @@ impl Node {
         self.document(&settings(pairs), &Progress::default()).unwrap()
     }
 
-    /// The problems of this node and all below it that are at least this severe, as `check` words them.
+    /// The problems of this node and all below it that are at least this severe, each with its address and [placed](Problem::placed).
     pub fn problems_below(&self, least: Severity) -> Vec<String> {
         let mut found = Vec::new();
         let mut collect = |node: &Self, failure: Option<Error>| {
@@ -103,12 +105,35 @@ impl Node {
                 failure.map(Error::into_problem).filter(|it| own.iter().all(|own| own.message != it.message));
             let problems = own.into_iter().chain(failure);
             found.extend(
-                problems.filter(|it| it.severity >= least).map(|it| format!("{}: {it}", node.address())),
+                problems
+                    .filter(|it| it.severity >= least)
+                    .map(|it| format!("{}: {}", node.address(), it.placed())),
             );
             Ok(())
         };
         self.walk(&Progress::default(), &mut collect).unwrap();
         found
+    }
+}
+
+impl Problem {
+    /// The code, then the numbers in the message: `chum.index 9 4`. Tests match this, so the wording is free.
+    pub fn coded(&self) -> String {
+        let words = self.message.split(|letter: char| !letter.is_ascii_alphanumeric());
+        let numbers = words.filter(|word| word.starts_with(|letter: char| letter.is_ascii_digit()));
+        [self.code].into_iter().chain(numbers).collect::<Vec<_>>().join(" ")
+    }
+
+    /// [`Problem::coded`] after the place, as a user is shown the message.
+    pub fn placed(&self) -> String {
+        Self { message: self.coded(), ..self.clone() }.to_string()
+    }
+}
+
+impl Error {
+    /// See [`Problem::placed`].
+    pub fn placed(&self) -> String {
+        self.clone().into_problem().placed()
     }
 }
 

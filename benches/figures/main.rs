@@ -120,6 +120,7 @@ impl Inputs {
 }
 
 fn main() -> Result<ExitCode> {
+    assetscope::internals::tune_allocator();
     let inputs = Inputs::parse();
     match &inputs.child {
         Child { browse, .. } if !browse.is_empty() => memory::browse(browse)?,

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use smol_str::SmolStr;
+
 use super::Rgba;
 
 /// Option values by key, as given to `--set`.
@@ -11,12 +13,12 @@ pub type Settings = BTreeMap<String, String>;
 /// An option as a node declared it, with the value that it was decoded with.
 #[derive(Clone, Debug)]
 pub struct OptionSpec {
-    pub key: &'static str,
-    pub label: &'static str,
+    pub key: SmolStr,
+    pub label: SmolStr,
     /// Whether the option chooses between guesses.
     pub is_guess: bool,
     /// Whether a choice is a matter of taste, which the window keeps for every node of this type.
-    pub is_lasting: bool,
+    pub is_global: bool,
     pub control: Control,
     pub value: String,
 }

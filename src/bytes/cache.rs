@@ -1,8 +1,9 @@
-//! One bounded store for whatever is made from bytes and can be made again.
+//! Bounded stores for whatever is made from bytes and can be made again. Each library owns its own.
 
 use std::any::{Any, TypeId};
-use std::hash::{BuildHasher, Hash};
-use std::sync::{Arc, LazyLock, Once};
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::marker::PhantomData;
+use std::sync::{Arc, LazyLock};
 
 use foldhash::HashSet;
 use foldhash::quality::RandomState;
@@ -11,7 +12,6 @@ use parking_lot::Mutex;
 
 use super::{Bytes, Layer, LayerId, Result, Span};
 
-const CAPACITY_BYTES: usize = 56 << 20;
 /// What a key and the bookkeeping add to a value.
 const ENTRY_BYTES: usize = 256;
 
@@ -32,65 +32,126 @@ impl<T: Copy> Weigh for Vec<T> {
     }
 }
 
-/// The `T` made from `span`, calling `make` if it is not at hand.
-///
-/// `variant` tells apart several `T` made from one span, such as the blocks of a compressed image.
-pub fn get<T: Weigh + Any + Send + Sync>(
-    span: &Span,
-    variant: u64,
-    make: impl FnOnce() -> Result<T>,
-) -> Result<Arc<T>> {
-    SHARED.get(Key::of::<T>(span, variant), make)
+/// Says what is made from some bytes. It holds everything besides the bytes that the result depends on.
+pub trait Key: Hash + 'static {
+    type Value: Weigh + Any + Send + Sync;
+    const POOL: Pool = Pool::General;
 }
 
-/// A variant for [`get`] that stands for all of `recipe`.
-pub fn variant(recipe: impl Hash) -> u64 {
-    // Seeded anew in each process, so that no file can be made to hold two things that are taken for one.
-    static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
-    HASHER.hash_one(recipe)
-}
+/// The key of a `T` that depends on nothing but the bytes.
+pub struct OfType<T>(PhantomData<T>);
 
-/// What [`get`] would give without making it.
-pub fn find<T: Any + Send + Sync>(span: &Span, variant: u64) -> Option<Arc<T>> {
-    SHARED.find(&Key::of::<T>(span, variant))
-}
-
-/// The bytes of a whole file.
-pub(super) fn of_file(file: LayerId, read: impl FnOnce() -> Result<Bytes>) -> Result<Arc<Bytes>> {
-    SHARED.get(Key { file, bytes: file, variant: 0, made: TypeId::of::<Bytes>() }, read)
-}
-
-/// Frees whatever was made from these files.
-pub fn forget<'a>(files: impl IntoIterator<Item = &'a Layer>) {
-    let files: HashSet<LayerId> = files.into_iter().map(Layer::root_id).collect();
-    if !files.is_empty() {
-        SHARED.retain(|key| !files.contains(&key.file));
+impl<T> OfType<T> {
+    pub fn new() -> Self {
+        Self(PhantomData)
     }
 }
 
-/// Gives the system the memory that has been freed. The allocator would keep it for some seconds, and for
-/// good in an idle process.
-pub fn release_freed_memory() {
-    // Or else only whole huge pages are returned, and few are wholly free.
-    const SMALLEST_KIB: std::ffi::c_long = 64;
-    static SET: Once = Once::new();
-    SET.call_once(|| mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, SMALLEST_KIB));
-    mimalloc::collect(true);
+impl<T> Hash for OfType<T> {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
-static SHARED: LazyLock<Store<Key>> = LazyLock::new(|| Store::new(CAPACITY_BYTES));
+impl<T: Weigh + Any + Send + Sync> Key for OfType<T> {
+    type Value = T;
+}
+
+/// Values in different pools never push each other out.
+#[derive(Clone, Copy)]
+pub enum Pool {
+    General,
+    /// Pages of large files, which a long scan goes through.
+    Pages,
+    /// Decompressed blocks of disc images, likewise.
+    Blocks,
+    /// The block tables of disc images. That of a DVD takes tens of megabytes.
+    Tables,
+    /// Open readers of the `nod` crate, each of which keeps up to 128 MiB.
+    Readers,
+    /// Large decompressed members. These lie in a temporary file.
+    Spilled,
+}
+
+impl Pool {
+    const ALL: [Self; 6] =
+        [Self::General, Self::Pages, Self::Blocks, Self::Tables, Self::Readers, Self::Spilled];
+
+    pub const fn capacity_bytes(self) -> usize {
+        let mib = match self {
+            Self::General => 56,
+            Self::Pages => 1,
+            Self::Blocks => 16,
+            Self::Tables => 128,
+            Self::Readers => 320,
+            Self::Spilled => 256,
+        };
+        mib << 20
+    }
+}
+
+/// Stands for a value and its type.
+pub fn fingerprint<T: Hash + 'static>(value: &T) -> u64 {
+    hash((TypeId::of::<T>(), value))
+}
+
+pub(super) fn hash(value: impl Hash) -> u64 {
+    // The seed differs in each process, so nobody can make a file in which two things get one hash.
+    static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+    HASHER.hash_one(value)
+}
+
+/// Clones share everything. Every layer reaches the cache of the library that opened its file.
+#[derive(Clone)]
+pub struct Cache(Arc<[Store<Slot>; Pool::ALL.len()]>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key {
+struct Slot {
     file: LayerId,
-    bytes: LayerId,
-    variant: u64,
-    made: TypeId,
+    /// Of the bytes and the key.
+    fingerprint: u64,
 }
 
-impl Key {
-    fn of<T: Any>(span: &Span, variant: u64) -> Self {
-        Self { file: span.layer.root_id(), bytes: span.id(), variant, made: TypeId::of::<T>() }
+impl Default for Cache {
+    fn default() -> Self {
+        Self(Arc::new(Pool::ALL.map(|pool| Store::new(pool.capacity_bytes()))))
+    }
+}
+
+impl Cache {
+    /// `bytes` identifies what the value is made from, within `file`.
+    pub(super) fn get<K: Key>(
+        &self,
+        file: LayerId,
+        bytes: impl Hash,
+        key: &K,
+        make: impl FnOnce() -> Result<K::Value>,
+    ) -> Result<Arc<K::Value>> {
+        let fingerprint = hash((bytes, TypeId::of::<K>(), key));
+        self.0[K::POOL as usize].get(Slot { file, fingerprint }, make)
+    }
+
+    /// Frees whatever was made from these files.
+    pub fn forget<'a>(&self, files: impl IntoIterator<Item = &'a Layer>) {
+        let files: HashSet<LayerId> = files.into_iter().map(Layer::root_id).collect();
+        self.0.iter().for_each(|store| store.retain(|slot, _| !files.contains(&slot.file)));
+    }
+
+    /// Frees everything, and keeps nothing from now on. Values hold layers, and layers hold their cache, so
+    /// without this it would never be freed.
+    pub fn close(&self) {
+        for store in self.0.iter() {
+            store.held.lock().capacity_bytes = 0;
+            store.retain(|_, _| false);
+        }
+    }
+}
+
+impl Span {
+    /// What `key` makes of these bytes, calling `make` if it is not at hand.
+    pub fn cached<K: Key>(&self, key: &K, make: impl FnOnce() -> Result<K::Value>) -> Result<Arc<K::Value>> {
+        match self.layer.cache() {
+            Some(cache) => cache.get(self.layer.root_id(), self, key, make),
+            None => make().map(Arc::new),
+        }
     }
 }
 
@@ -99,11 +160,11 @@ impl Key {
 /// A policy that favours what is used again would hold something else after each pass over the same files,
 /// and so let the process grow from one pass to the next.
 pub struct Store<K> {
-    capacity_bytes: usize,
     held: Mutex<Held<K>>,
 }
 
 struct Held<K> {
+    capacity_bytes: usize,
     values: LruCache<K, Weighed, foldhash::fast::RandomState>,
     bytes: usize,
 }
@@ -116,7 +177,7 @@ struct Weighed {
 impl<K: Clone + Eq + Hash> Store<K> {
     pub fn new(capacity_bytes: usize) -> Self {
         let values = LruCache::unbounded_with_hasher(Default::default());
-        Self { capacity_bytes, held: Mutex::new(Held { values, bytes: 0 }) }
+        Self { held: Mutex::new(Held { capacity_bytes, values, bytes: 0 }) }
     }
 
     /// No lock is held while `make` runs, since it may use the store. Of two threads that both run it, the
@@ -134,10 +195,14 @@ impl<K: Clone + Eq + Hash> Store<K> {
         Ok(earlier.and_then(|value| value.downcast().ok()).unwrap_or(made))
     }
 
-    pub fn retain(&self, is_wanted: impl Fn(&K) -> bool) {
+    pub fn retain(&self, is_wanted: impl Fn(&K, &dyn Any) -> bool) {
         let mut held = self.held.lock();
-        let keys: Vec<K> =
-            held.values.iter().map(|(key, _)| key).filter(|key| !is_wanted(key)).cloned().collect();
+        let keys: Vec<K> = held
+            .values
+            .iter()
+            .filter(|(key, it)| !is_wanted(key, &*it.value))
+            .map(|(key, _)| key.clone())
+            .collect();
         let unwanted: Vec<Weighed> = keys.iter().filter_map(|key| held.values.pop(key)).collect();
         held.bytes -= unwanted.iter().map(|it| it.bytes).sum::<usize>();
         // Other threads need not wait while the values are freed.
@@ -151,10 +216,10 @@ impl<K: Clone + Eq + Hash> Store<K> {
 
     /// Keeps a value that fits, or gives the one that the key has already.
     fn offer(&self, key: K, new: Weighed) -> Option<Arc<dyn Any + Send + Sync>> {
-        let room = self.capacity_bytes.checked_sub(new.bytes)?;
         // Declared first, so that they are freed once the lock is released.
         let mut evicted = Vec::new();
         let mut held = self.held.lock();
+        let room = held.capacity_bytes.checked_sub(new.bytes)?;
         if let Some(earlier) = held.values.get(&key) {
             return Some(earlier.value.clone());
         }
@@ -190,18 +255,37 @@ mod tests {
         assert_eq!(keys(&store), "da");
         fill(&store, 'e', 3001);
         assert_eq!(keys(&store), "da");
-        store.retain(|key| *key == 'a');
+        store.retain(|key, _| *key == 'a');
         fill(&store, 'f', 2000);
         assert_eq!(keys(&store), "fa");
     }
 
+    #[derive(Hash)]
+    struct Copied(u8);
+
+    impl Key for Copied {
+        type Value = Vec<u8>;
+    }
+
     #[test]
     fn forgetting_a_file_frees_what_was_made_inside_it_and_no_more() {
-        let [closed, open] = ["closed", "open"].map(|name| Layer::of_bytes(name, vec![0; 8]));
+        let cache = Cache::default();
+        let [closed, open] = ["closed", "open"].map(|name| Layer::in_memory(name, vec![0; 8], &cache));
         let inside = closed.span(2, 4).to_layer("member");
-        let [gone, kept] =
-            [&inside, &open].map(|it| Arc::downgrade(&get(&it.all(), 0, || Ok(vec![1u8])).unwrap()));
-        forget([&closed]);
+        let keep = |layer: &Layer| Arc::downgrade(&layer.all().cached(&Copied(0), || Ok(vec![1])).unwrap());
+        let [gone, kept] = [&inside, &open].map(keep);
+        cache.forget([&closed]);
         assert!(gone.upgrade().is_none() && kept.upgrade().is_some());
+        cache.close();
+        assert!(kept.upgrade().is_none() && keep(&open).upgrade().is_none());
+    }
+
+    #[test]
+    fn equal_bytes_under_two_names_share_a_value_and_two_keys_do_not() {
+        let file = Layer::in_memory("file", vec![0; 8], &Cache::default());
+        let get = |name, key, value| {
+            file.span(2, 4).to_layer(name).all().cached(&Copied(key), || Ok(vec![value])).unwrap()[0]
+        };
+        assert_eq!([get("a", 0, 1), get("b", 0, 2), get("a", 1, 3)], [1, 1, 3]);
     }
 }

@@ -103,7 +103,9 @@ impl Check for WholeCrc32 {
             "{:?} does not match its checksum: its CRC-32 is {actual:08X}, and {recorded:08X} is recorded",
             layer.name()
         );
-        Ok(vec![Error::damaged(message).at(layer.origins().first().unwrap_or(&self.bytes).clone())])
+        Ok(vec![
+            Error::damaged("member.crc", message).at(layer.origins().first().unwrap_or(&self.bytes).clone()),
+        ])
     }
 }
 
@@ -114,9 +116,10 @@ mod tests {
     use crate::testing::BadBytes;
 
     fn faults(span: Span) -> Vec<String> {
-        Region::from(span).damage(&Progress::default()).unwrap().iter().map(Problem::to_string).collect()
+        Region::from(span).damage(&Progress::default()).unwrap().iter().map(Problem::placed).collect()
     }
 
+    #[derive(Hash)]
     struct Unread;
 
     impl Codec for Unread {
@@ -140,7 +143,10 @@ mod tests {
         let damaged: Vec<_> = (0..24).filter(|at| !faults(member.span(*at, 1)).is_empty()).collect();
         assert_eq!(damaged, [10]);
         let expanded = |start| member.span(start, 4).unpacked("block", 50, Unread).span(49, 1);
-        assert_eq!((faults(expanded(8)), faults(expanded(12))), (vec!["at 0x2A: bad bytes".into()], vec![]));
+        assert_eq!(
+            (faults(expanded(8)), faults(expanded(12))),
+            (vec!["at 0x2A: test.bad_bytes".into()], vec![])
+        );
     }
 
     #[test]
@@ -149,6 +155,6 @@ mod tests {
         let member = plain.checked_by(BadBytes(plain.span(2, 1))).span(2, 9).to_layer("member");
         assert_eq!(faults(member.with_crc32(0xCBF4_3926).span(8, 1)), [""; 0]);
         let found = faults(member.with_crc32(1).span(0, 1));
-        assert!(found[0].contains("CRC-32 is CBF43926, and 00000001") && found[1].ends_with("bad bytes"));
+        assert!(found[0].contains("member.crc 32 00000001") && found[1].ends_with("test.bad_bytes"));
     }
 }

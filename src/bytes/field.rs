@@ -4,7 +4,9 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Address, Span, Value};
+use smol_str::SmolStr;
+
+use super::{Address, Span, Storage, Value};
 
 /// How well a field's bytes are understood.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
@@ -64,18 +66,18 @@ impl fmt::Display for Name {
 #[derive(Clone, Debug)]
 pub struct Label {
     pub name: Name,
-    pub doc: &'static str,
+    pub doc: SmolStr,
     pub role: Role,
 }
 
 /// A field whose meaning is inferred.
 pub fn guess(name: &'static str, doc: &'static str) -> Label {
-    Label { name: Name::Fixed(name), doc, role: Role::Guess }
+    Label { name: Name::Fixed(name), doc: SmolStr::new_static(doc), role: Role::Guess }
 }
 
 impl Label {
-    pub fn doc(self, doc: &'static str) -> Self {
-        Self { doc, ..self }
+    pub fn doc(self, doc: impl Into<SmolStr>) -> Self {
+        Self { doc: doc.into(), ..self }
     }
 
     pub fn role(self, role: Role) -> Self {
@@ -88,21 +90,21 @@ impl From<&'static str> for Label {
     fn from(name: &'static str) -> Self {
         let roles = [("unknown", Role::Unknown), ("padding", Role::Padding), ("junk", Role::Junk)];
         let role = roles.iter().find(|(prefix, _)| name.starts_with(prefix)).map_or(Role::Known, |it| it.1);
-        Self { name: Name::Fixed(name), doc: "", role }
+        Self { name: Name::Fixed(name), doc: SmolStr::default(), role }
     }
 }
 
 impl From<(&'static str, &'static str)> for Label {
     #[inline]
     fn from((name, doc): (&'static str, &'static str)) -> Self {
-        Self::from(name).doc(doc)
+        Self { doc: SmolStr::new_static(doc), ..Self::from(name) }
     }
 }
 
 impl From<usize> for Label {
     #[inline]
     fn from(index: usize) -> Self {
-        Self { name: Name::Index(index), doc: "", role: Role::Known }
+        Self { name: Name::Index(index), doc: SmolStr::default(), role: Role::Known }
     }
 }
 
@@ -113,30 +115,29 @@ impl From<String> for Label {
         if name.chars().next().is_none_or(|first| first.is_ascii_digit()) {
             name.insert(0, '_');
         }
-        Self { name: Name::Found(name.into()), doc: "", role: Role::Known }
+        Self { name: Name::Found(name.into()), doc: SmolStr::default(), role: Role::Known }
     }
 }
 
 #[derive(Clone)]
 pub struct Field {
     pub name: Name,
-    pub doc: &'static str,
+    pub doc: SmolStr,
     pub role: Role,
     pub span: Span,
-    /// How the value is stored: `u16le`, `text`, `array`.
-    pub type_name: &'static str,
+    pub storage: Storage,
     pub value: Value,
     /// The value in words: an enum's name, a reference's target.
     pub meaning: Option<Arc<str>>,
     pub link: Option<Address>,
     /// Lets coverage be counted without making every field below.
-    pub likeness: Likeness,
+    pub layout: ElementLayout,
     pub(super) inside: Inside,
 }
 
-/// How alike the fields below a field are.
+/// What is known of the fields below a field without making them.
 #[derive(Clone, Default)]
-pub enum Likeness {
+pub enum ElementLayout {
     #[default]
     Varied,
     /// Every byte below has the field's own role.
@@ -172,20 +173,25 @@ impl fmt::Debug for Field {
 }
 
 impl Field {
-    pub fn new(label: impl Into<Label>, span: Span, type_name: &'static str, value: Value) -> Self {
+    pub fn new(label: impl Into<Label>, span: Span, storage: Storage, value: Value) -> Self {
         let Label { name, doc, role } = label.into();
         Self {
             name,
             doc,
             role,
             span,
-            type_name,
+            storage,
             value,
             meaning: None,
             link: None,
-            likeness: Likeness::Varied,
+            layout: ElementLayout::Varied,
             inside: Inside::Nothing,
         }
+    }
+
+    /// Bytes that are not loaded to be shown.
+    pub fn opaque(label: impl Into<Label>, span: Span) -> Self {
+        Self::new(label, span, Storage::Bytes, Value::None)
     }
 
     pub fn has_children(&self) -> bool {
@@ -204,7 +210,7 @@ impl Field {
 
     /// Whether every byte is known to have the field's own role.
     pub fn has_one_role(&self) -> bool {
-        self.is_leaf() || matches!(self.likeness, Likeness::Dense)
+        self.is_leaf() || matches!(self.layout, ElementLayout::Dense)
     }
 
     /// For an array, its length.

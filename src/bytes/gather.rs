@@ -12,7 +12,7 @@ const BATCH_BYTES: u64 = 256 << 10;
 const GAP_BYTES: u64 = 32 << 10;
 
 /// Collects the pieces of a joined layer, in order.
-#[derive(Default)]
+#[derive(Default, Hash)]
 pub struct Pieces {
     /// For each parent, the hull of its pieces.
     origins: Vec<Span>,
@@ -21,6 +21,7 @@ pub struct Pieces {
 }
 
 /// Equal pieces at equal distances, so that a whole file of sectors costs one entry.
+#[derive(Hash)]
 struct Run {
     parent: usize,
     /// Where the first piece starts, in the joined layer and in the parent.
@@ -114,7 +115,6 @@ impl Pieces {
         }
     }
 
-    /// Layers joined from the same stretch of bytes need different names.
     pub fn into_layer(self, name: impl Into<SmolStr>) -> Layer {
         Layer::derive(name, self.len, self.origins.clone(), self)
     }

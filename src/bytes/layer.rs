@@ -11,8 +11,9 @@ use std::{fmt, io};
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
+use super::cache::{self, Cache};
 use super::limits::{self, Budget};
-use super::{Bytes, Check, Error, Ranges, Region, Result, cache};
+use super::{Bytes, Check, Error, Ranges, Region, Result};
 use crate::jobs::may_take_long;
 
 /// Where a layer's bytes come from, and how they map to its parents' and back.
@@ -69,7 +70,7 @@ pub trait Source: Send + Sync + 'static {
     }
 }
 
-/// Equal for two layers that were derived from the same bytes in the same way.
+/// Equal for two layers that were derived from the same bytes in the same way, whatever they are called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LayerId(u64);
 
@@ -80,7 +81,7 @@ impl LayerId {
     }
 
     fn of(parts: impl Hash) -> Self {
-        Self(cache::variant(parts))
+        Self(cache::hash(parts))
     }
 }
 
@@ -97,18 +98,31 @@ struct Inner {
     len: u64,
     origins: Origins,
     depth: u64,
-    /// The layer that it is made from in the end.
-    root: LayerId,
-    budget: Arc<Budget>,
+    /// Like `id`, but it differs between members that share their bytes, so that the budget charges each.
+    account: LayerId,
+    root: Arc<Root>,
     checks: Vec<Arc<dyn Check>>,
     /// Whether it, or any layer that it is made from, has a check.
     is_checked: bool,
     source: Arc<dyn Source>,
 }
 
+/// What all the layers of one file share.
+struct Root {
+    id: LayerId,
+    budget: Budget,
+    cache: Option<Cache>,
+}
+
 impl Layer {
-    pub(super) fn root(id: LayerId, name: SmolStr, len: u64, source: impl Source) -> Self {
-        let budget = Arc::new(Budget::for_file(len));
+    pub(super) fn root(
+        id: LayerId,
+        name: SmolStr,
+        len: u64,
+        source: impl Source,
+        cache: Option<Cache>,
+    ) -> Self {
+        let root = Arc::new(Root { id, budget: Budget::for_file(len), cache });
         let (origins, checks, is_checked, source) = (Origins::new(), Vec::new(), false, Arc::new(source));
         Self(Arc::new(Inner {
             id,
@@ -116,8 +130,8 @@ impl Layer {
             len,
             origins,
             depth: 0,
-            root: id,
-            budget,
+            account: id,
+            root,
             checks,
             is_checked,
             source,
@@ -126,23 +140,25 @@ impl Layer {
 
     /// A layer of `len` bytes that `source` makes from `origins`: one span for each parent layer.
     ///
-    /// The name, length and origins are the layer's identity.
+    /// Those three are the layer's identity, so the source must hash whatever decides its bytes.
     pub fn derive(
         name: impl Into<SmolStr>,
         len: u64,
         origins: impl IntoIterator<Item = Span>,
-        source: impl Source,
+        source: impl Source + Hash,
     ) -> Self {
         let (name, origins) = (name.into(), Origins::from_iter(origins));
-        let id = LayerId::of((&name, len, &origins));
-        let depth = origins.iter().map(|origin| origin.layer.0.depth + 1).max().unwrap_or(0);
-        let (root, budget) = match origins.first() {
-            Some(Span { layer: Self(parent), .. }) => (parent.root, parent.budget.clone()),
-            None => (id, Budget::for_file(len).into()),
+        let id = LayerId::of((cache::fingerprint(&source), len, &origins));
+        let parents = || origins.iter().map(|origin| &origin.layer.0);
+        // A few bytes that a format made up may come first. They belong to no library.
+        let Some(parent) = parents().find(|it| it.root.cache.is_some()).or_else(|| parents().next()) else {
+            return Self::root(id, name, len, source, None);
         };
-        let is_checked = origins.iter().any(|origin| origin.layer.is_checked());
+        let (account, root) = (LayerId::of((id, &name, parent.account)), parent.root.clone());
+        let depth = parents().map(|parent| parent.depth + 1).max().unwrap_or(0);
+        let is_checked = parents().any(|parent| parent.is_checked);
         let (checks, source) = (Vec::new(), Arc::new(source));
-        Self(Arc::new(Inner { id, name, len, origins, depth, root, budget, checks, is_checked, source }))
+        Self(Arc::new(Inner { id, name, len, origins, depth, account, root, checks, is_checked, source }))
     }
 
     /// The same layer, and equal to it, but whatever is derived from the result reports what `check` finds.
@@ -171,7 +187,11 @@ impl Layer {
     }
 
     pub(super) fn root_id(&self) -> LayerId {
-        self.0.root
+        self.0.root.id
+    }
+
+    pub(super) fn cache(&self) -> Option<&Cache> {
+        self.0.root.cache.as_ref()
     }
 
     pub fn name(&self) -> &str {
@@ -225,7 +245,7 @@ impl Layer {
 
     /// Charges the file's shared budget for one more listing of nodes that lie in it.
     pub fn charge_nodes(&self, count: usize) -> Result<()> {
-        self.0.budget.nodes.charge_again(count as u64)
+        self.0.root.budget.nodes.charge_again(count as u64)
     }
 
     pub(super) fn source(&self) -> &dyn Source {
@@ -264,7 +284,7 @@ impl Layer {
         }
         let message =
             format!("{len} bytes at {start:#X} pass the end of {}, which has {}", self.name(), self.len());
-        Err(Error::damaged(message).at(self.span(start, len).clipped()))
+        Err(Error::damaged("data.past_end", message).at(self.span(start, len).clipped()))
     }
 }
 
@@ -339,22 +359,23 @@ impl Span {
 
     /// Charges the file's shared budget for decompressing this span to `len` bytes.
     pub fn charge_expansion(&self, len: u64) -> Result<()> {
-        self.layer.0.budget.expansion.charge(self.id(), len).map_err(|error| error.at(self.clone()))
+        self.layer.0.root.budget.expansion.charge(self.account(), len).map_err(|error| error.at(self.clone()))
     }
 
     /// Charges the file's shared budget for the members that the directory in this span lists.
     pub fn charge_members(&self, count: usize) -> Result<()> {
-        self.layer.0.budget.members.charge(self.id(), count as u64).map_err(|error| error.at(self.clone()))
+        let charge = |()| self.layer.0.root.budget.members.charge(self.account(), count as u64);
+        limits::MEMBERS.check(count as u64).and_then(charge).map_err(|error| error.at(self.clone()))
     }
 
     /// Charges the file's shared budget for drawing `count` pixels. Each `part` of this span is charged once.
     pub fn charge_pixels(&self, part: u64, count: u64) -> Result<()> {
-        let (pixels, part) = (&self.layer.0.budget.pixels, LayerId::of((self, part)));
+        let (pixels, part) = (&self.layer.0.root.budget.pixels, LayerId::of((self.account(), part)));
         pixels.charge(part, count.max(limits::LEAST_PIXELS)).map_err(|error| error.at(self.clone()))
     }
 
-    pub(super) fn id(&self) -> LayerId {
-        LayerId::of(self)
+    fn account(&self) -> LayerId {
+        LayerId::of((self.layer.0.account, self.start, self.len))
     }
 }
 

@@ -3,13 +3,14 @@
 use foldhash::HashSet;
 use parking_lot::Mutex;
 
-use super::{Error, LayerId, Result};
+use super::{Code, Error, LayerId, Result};
 
 const MIB: u64 = 1 << 20;
 
 /// A named ceiling.
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
+    pub code: Code,
     pub name: &'static str,
     pub max: u64,
 }
@@ -20,20 +21,31 @@ impl Limit {
     }
 
     pub fn exceeded(self, wanted: u64) -> Error {
-        Error::limit(format!("{wanted} is past the limit of {} on {}", self.max, self.name))
+        Error::limit(self.code, format!("{wanted} is past the limit of {} on {}", self.max, self.name))
     }
 }
 
-pub const NESTING: Limit = Limit { name: "layers inside layers", max: 24 };
-pub const PATH_DEPTH: Limit = Limit { name: "folders inside folders", max: 64 };
-pub const FIELD_DEPTH: Limit = Limit { name: "fields inside fields", max: 64 };
-pub const READ_BYTES: Limit = Limit { name: "bytes held in memory at once", max: 256 * MIB };
-pub const UNPACKED_BYTES: Limit = Limit { name: "the decompressed size of one block", max: 16 * MIB };
-pub const PICTURE_PIXELS: Limit = Limit { name: "pixels in one picture", max: 32 * MIB };
-pub const SOUND_SAMPLES: Limit = Limit { name: "samples in one sound", max: 1024 * MIB };
-pub const MEMBERS: Limit = Limit { name: "members of one archive", max: 1_000_000 };
-pub const SCENE_OBJECTS: Limit = Limit { name: "objects in one scene", max: 250_000 };
-pub const SCENE_TRIANGLES: Limit = Limit { name: "triangles in one scene", max: 20_000_000 };
+pub const NESTING: Limit = Limit { code: "limit.nesting", name: "layers inside layers", max: 24 };
+pub const PATH_DEPTH: Limit = Limit { code: "limit.path_depth", name: "folders inside folders", max: 64 };
+pub const FIELD_DEPTH: Limit = Limit { code: "limit.field_depth", name: "fields inside fields", max: 64 };
+pub const READ_BYTES: Limit =
+    Limit { code: "limit.read_bytes", name: "bytes held in memory at once", max: 256 * MIB };
+pub const UNPACKED_BYTES: Limit =
+    Limit { code: "limit.unpacked_bytes", name: "the decompressed size of one block", max: 16 * MIB };
+pub const PICTURE_PIXELS: Limit =
+    Limit { code: "limit.picture_pixels", name: "pixels in one picture", max: 32 * MIB };
+pub const SOUND_SAMPLES: Limit =
+    Limit { code: "limit.sound_samples", name: "samples in one sound", max: 1024 * MIB };
+pub const MEMBERS: Limit = Limit { code: "limit.members", name: "members of one archive", max: 1_000_000 };
+pub const SCENE_OBJECTS: Limit =
+    Limit { code: "limit.scene_objects", name: "objects in one scene", max: 250_000 };
+pub const SCENE_TRIANGLES: Limit =
+    Limit { code: "limit.scene_triangles", name: "triangles in one scene", max: 20_000_000 };
+pub const DISTINCT_TRIANGLES: Limit = Limit {
+    code: "limit.distinct_triangles",
+    name: "triangles in the different meshes of one scene",
+    max: 2_000_000,
+};
 
 /// Problems kept for one asset; further ones are only counted.
 pub const PROBLEMS_KEPT: usize = 500;
@@ -62,15 +74,15 @@ pub(super) struct Budget {
 
 impl Budget {
     pub fn for_file(len: u64) -> Self {
-        let allow = |name, max| Allowance { limit: Limit { name, max }, spent: Mutex::default() };
+        let allow = |code, name, max| Allowance { limit: Limit { code, name, max }, spent: Mutex::default() };
         let expansion = EXPANSION_FLOOR.saturating_add(len.saturating_mul(EXPANSION_PER_BYTE));
         let members = MEMBERS_FLOOR + len / BYTES_PER_MEMBER;
         let pixels = PIXELS_FLOOR.saturating_add(len.saturating_mul(PIXELS_PER_BYTE));
         Self {
-            pixels: allow("pixels drawn from this file", pixels),
-            expansion: allow("bytes decompressed from this file", expansion),
-            members: allow("members listed from this file", members),
-            nodes: allow("nodes in the tree from this file", members * NODES_PER_MEMBER),
+            pixels: allow("limit.file.pixels", "pixels drawn from this file", pixels),
+            expansion: allow("limit.file.expansion", "bytes decompressed from this file", expansion),
+            members: allow("limit.file.members", "members listed from this file", members),
+            nodes: allow("limit.file.nodes", "nodes in the tree from this file", members * NODES_PER_MEMBER),
         }
     }
 }

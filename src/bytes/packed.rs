@@ -1,11 +1,13 @@
 //! A decompressed layer, traced to its compressed bytes by replaying the decoder.
 
+use std::hash::Hash;
 use std::ops::Range;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::{Bytes, Error, Layer, Ranges, Region, Result, Source, Span, cache, limits};
+use super::cache::Key;
+use super::{Bytes, Error, Layer, Ranges, Region, Result, Source, Span, limits};
 
 /// A compression scheme that can say which input makes which output.
 pub trait Codec: Send + Sync + 'static {
@@ -22,12 +24,12 @@ pub struct Token {
     pub output: Range<usize>,
     /// The input that encodes the step, apart from the bytes that it supplies. May be empty.
     pub code: Range<usize>,
-    pub supply: Supply,
+    pub source: TokenSource,
 }
 
 /// Where a token's output comes from.
 #[derive(Clone, Copy, Debug)]
-pub enum Supply {
+pub enum TokenSource {
     /// Consecutive input bytes from this offset.
     Literal(usize),
     /// This input byte, repeated.
@@ -44,41 +46,50 @@ impl Token {
     /// The input byte, or else the earlier output byte, that output byte `at` repeats.
     fn sources(&self, at: usize) -> (Option<usize>, Option<usize>) {
         let step = at - self.output.start;
-        match self.supply {
-            Supply::Literal(input) => (Some(input + step), None),
-            Supply::Fill(input) => (Some(input), None),
-            Supply::Constant => (None, None),
-            Supply::Copy(from) => (None, Some(from + step)),
-            Supply::Mirror(from) => (None, from.checked_sub(step)),
+        match self.source {
+            TokenSource::Literal(input) => (Some(input + step), None),
+            TokenSource::Fill(input) => (Some(input), None),
+            TokenSource::Constant => (None, None),
+            TokenSource::Copy(from) => (None, Some(from + step)),
+            TokenSource::Mirror(from) => (None, from.checked_sub(step)),
         }
     }
 }
 
 impl Span {
     /// The `len` bytes that `codec` makes of this span. Nothing is decoded until they are read.
-    pub fn unpacked(&self, name: impl Into<SmolStr>, len: u64, codec: impl Codec) -> Layer {
+    pub fn unpacked(&self, name: impl Into<SmolStr>, len: u64, codec: impl Codec + Hash) -> Layer {
         Layer::derive(name, len, [self.clone()], Unpacked { packed: self.clone(), len, codec })
     }
 }
 
+#[derive(Hash)]
 struct Unpacked<C> {
     packed: Span,
     len: u64,
     codec: C,
 }
 
-impl<C: Codec> Unpacked<C> {
+impl<C: Codec + Hash> Key for Unpacked<C> {
+    type Value = Bytes;
+}
+
+impl<C: Codec + Hash> Unpacked<C> {
     fn output(&self) -> Result<Arc<Bytes>> {
-        cache::get(&self.packed, self.len, || {
-            limits::UNPACKED_BYTES.check(self.len)?;
-            self.packed.charge_expansion(self.len)?;
-            let output = self.codec.expand(&self.packed, self.len as usize)?;
-            if output.len() as u64 != self.len {
-                return Err(Error::damaged(format!("expands to {} bytes, not {}", output.len(), self.len)));
-            }
-            Ok(Bytes::from(output))
-        })
-        .map_err(|error| error.at(self.packed.clone()))
+        self.packed
+            .cached(self, || {
+                limits::UNPACKED_BYTES.check(self.len)?;
+                self.packed.charge_expansion(self.len)?;
+                let output = self.codec.expand(&self.packed, self.len as usize)?;
+                if output.len() as u64 != self.len {
+                    return Err(Error::damaged(
+                        "block.length",
+                        format!("expands to {} bytes, not {}", output.len(), self.len),
+                    ));
+                }
+                Ok(Bytes::from(output))
+            })
+            .map_err(|error| error.at(self.packed.clone()))
     }
 
     /// The tokens, and a mark for each output byte.
@@ -99,7 +110,7 @@ impl<C: Codec> Unpacked<C> {
     }
 }
 
-impl<C: Codec> Source for Unpacked<C> {
+impl<C: Codec + Hash> Source for Unpacked<C> {
     fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
         buffer.copy_from_slice(&self.output()?[start as usize..][..buffer.len()]);
         Ok(())

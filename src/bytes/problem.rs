@@ -30,9 +30,14 @@ impl fmt::Display for Severity {
     }
 }
 
+/// Lower-case words, joined by dots: the format, the part and the fault.
+pub type Code = &'static str;
+
 /// Something a parser found, and where.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
+    /// Names the kind of problem, such as `tgr.row.pixel_count`. Programs go by it, so it never changes.
+    pub code: Code,
     pub severity: Severity,
     pub message: String,
     /// The path of the field being read; may be empty.
@@ -55,7 +60,7 @@ impl fmt::Display for Problem {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     Damaged,
-    /// Sound data that the program cannot decode.
+    /// Undamaged data that the program cannot decode.
     Unsupported,
     Limit,
     Io,
@@ -70,31 +75,32 @@ pub enum ErrorKind {
 pub struct Error(Box<(ErrorKind, Problem)>);
 
 impl Error {
-    fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+    fn new(kind: ErrorKind, code: Code, message: impl fmt::Display) -> Self {
         let severity = if kind == ErrorKind::Unsupported { Severity::Warning } else { Severity::Error };
-        let problem = Problem { severity, message: message.to_string(), place: String::new(), span: None };
+        let problem =
+            Problem { code, severity, message: message.to_string(), place: String::new(), span: None };
         Self(Box::new((kind, problem)))
     }
 
-    pub(crate) fn damaged(message: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Damaged, message)
+    pub(crate) fn damaged(code: Code, message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Damaged, code, message)
     }
 
-    pub(crate) fn unsupported(message: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Unsupported, message)
+    pub(crate) fn unsupported(code: Code, message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Unsupported, code, message)
     }
 
-    pub(crate) fn limit(message: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Limit, message)
+    pub(crate) fn limit(code: Code, message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Limit, code, message)
     }
 
     pub(crate) fn usage(message: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Usage, message)
+        Self::new(ErrorKind::Usage, "usage", message)
     }
 
     /// A failure of the system, while working on `subject`.
     pub(crate) fn io(subject: impl fmt::Display, cause: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Io, format_args!("{subject}: {cause}"))
+        Self::new(ErrorKind::Io, "io", format_args!("{subject}: {cause}"))
     }
 
     /// A problem as the reason why something cannot be done.
@@ -114,6 +120,11 @@ impl Error {
             self.0.1.place = place();
         }
         self
+    }
+
+    /// Names the kind of fault, such as `zip.no_end`. Unlike the wording, it never changes.
+    pub fn code(&self) -> &'static str {
+        self.0.1.code
     }
 
     pub(crate) fn kind(&self) -> ErrorKind {
@@ -136,8 +147,8 @@ impl std::error::Error for Error {}
 impl From<Interrupted> for Error {
     fn from(interrupted: Interrupted) -> Self {
         match interrupted {
-            Interrupted::Cancelled => Self::new(ErrorKind::Cancelled, interrupted),
-            Interrupted::Panicked(_) => Self::new(ErrorKind::Internal, interrupted),
+            Interrupted::Cancelled => Self::new(ErrorKind::Cancelled, "cancelled", interrupted),
+            Interrupted::Panicked(_) => Self::new(ErrorKind::Internal, "internal", interrupted),
         }
     }
 }
@@ -145,6 +156,6 @@ impl From<Interrupted> for Error {
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         // Our own errors pass through libraries that read a layer as a stream.
-        error.downcast().unwrap_or_else(|other| Self::new(ErrorKind::Io, other))
+        error.downcast().unwrap_or_else(|other| Self::new(ErrorKind::Io, "io", other))
     }
 }

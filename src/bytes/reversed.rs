@@ -14,6 +14,7 @@ impl Span {
     }
 }
 
+#[derive(Hash)]
 struct Reversed {
     stored: Span,
     unit: u64,

@@ -4,14 +4,13 @@ use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
 use smol_str::SmolStr;
 
-use super::cache::Store;
-use super::{Bytes, Error, Layer, LayerId, Ranges, Region, Result, Source, Span, cache};
+use super::cache::{Cache, Key, Pool};
+use super::{Bytes, Error, Layer, LayerId, Ranges, Region, Result, Source, Span};
 
 /// Files up to this size are read whole and shared; larger ones are read by position.
 const SMALL_FILE_BYTES: u64 = 16 << 20;
@@ -19,25 +18,53 @@ const SMALL_FILE_BYTES: u64 = 16 << 20;
 const PAGE_BYTES: u64 = 16 << 10;
 const SHORT_READ_BYTES: u64 = 1 << 10;
 
-/// Apart from the general cache, which the pages of a long scan would empty.
-static PAGES: LazyLock<Store<(LayerId, u64)>> = LazyLock::new(|| Store::new(1 << 20));
+#[derive(Hash)]
+struct WholeFile;
+
+impl Key for WholeFile {
+    type Value = Bytes;
+}
+
+/// The page that starts at this offset.
+#[derive(Hash)]
+struct Page(u64);
+
+impl Key for Page {
+    type Value = Bytes;
+    const POOL: Pool = Pool::Pages;
+}
 
 impl Layer {
     /// The file at `path`, as `metadata` describes it. Nothing is read yet.
-    pub fn of_file(path: &Path, metadata: &Metadata) -> Self {
+    pub fn of_file(path: &Path, metadata: &Metadata, cache: &Cache) -> Self {
         let (id, len, modified) = (LayerId::fresh(), metadata.len(), metadata.modified().ok());
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into();
-        Self::root(
+        let file = OnDisk {
             id,
-            name,
+            path: path.to_owned(),
             len,
-            OnDisk { id, path: path.to_owned(), len, modified, is_in_use: false.into() },
-        )
+            modified,
+            is_in_use: false.into(),
+            cache: cache.clone(),
+        };
+        Self::root(id, name, len, file, Some(cache.clone()))
     }
 
+    /// A file that lies in memory.
+    pub fn in_memory(name: impl Into<SmolStr>, bytes: impl Into<Bytes>, cache: &Cache) -> Self {
+        let bytes = bytes.into();
+        Self::root(LayerId::fresh(), name.into(), bytes.len() as u64, InMemory(bytes), Some(cache.clone()))
+    }
+
+    /// An empty layer that belongs to this one's file, and differs for each number.
+    pub fn marker(&self, number: u64) -> Self {
+        Self::derive("marker", 0, [self.span(0, 0)], Marker(number))
+    }
+
+    /// A few bytes that belong to no library, so nothing that is made from them is cached.
     pub fn of_bytes(name: impl Into<SmolStr>, bytes: impl Into<Bytes>) -> Self {
         let bytes = bytes.into();
-        Self::root(LayerId::fresh(), name.into(), bytes.len() as u64, InMemory(bytes))
+        Self::root(LayerId::fresh(), name.into(), bytes.len() as u64, InMemory(bytes), None)
     }
 }
 
@@ -56,6 +83,7 @@ struct OnDisk {
     len: u64,
     modified: Option<SystemTime>,
     is_in_use: AtomicBool,
+    cache: Cache,
 }
 
 impl OnDisk {
@@ -81,7 +109,7 @@ impl OnDisk {
     fn read_paged(&self, range: Range<u64>) -> Result<Bytes> {
         let start = range.start - range.start % PAGE_BYTES;
         let end = self.len.min(start + PAGE_BYTES + SHORT_READ_BYTES);
-        let page = PAGES.get((self.id, start), || self.read_uncached(start..end))?;
+        let page = self.cache.get(self.id, (), &Page(start), || self.read_uncached(start..end))?;
         Ok(Bytes::copy_from_slice(&page[(range.start - start) as usize..(range.end - start) as usize]))
     }
 
@@ -111,7 +139,7 @@ impl Source for OnDisk {
             let is_short = range.end - range.start <= SHORT_READ_BYTES;
             return if is_short { self.read_paged(range) } else { self.read_uncached(range) };
         }
-        let whole = cache::of_file(self.id, || self.read_uncached(0..self.len))?;
+        let whole = self.cache.get(self.id, (), &WholeFile, || self.read_uncached(0..self.len))?;
         Ok(whole.slice(range.start as usize..range.end as usize))
     }
 
@@ -132,6 +160,15 @@ impl Source for OnDisk {
     }
 }
 
+#[derive(Hash)]
+struct Marker(u64);
+
+impl Source for Marker {
+    fn read_into(&self, _: u64, _: &mut [u8]) -> Result<()> {
+        Ok(())
+    }
+}
+
 struct InMemory(Bytes);
 
 impl Source for InMemory {
@@ -145,6 +182,7 @@ impl Source for InMemory {
     }
 }
 
+#[derive(Hash)]
 struct Slice(Span);
 
 impl Source for Slice {
@@ -178,7 +216,7 @@ mod tests {
         let bytes = (0..=250).collect::<Vec<u8>>().repeat(len as usize / 250)[..len as usize].to_vec();
         let folder = folder_of(&[("large", &bytes)]);
         let path = folder.path().join("large");
-        let file = Layer::of_file(&path, &path.metadata().unwrap());
+        let file = Layer::of_file(&path, &path.metadata().unwrap(), &Cache::default());
         for (start, count) in
             [(0, 0), (PAGE_BYTES - 1, SHORT_READ_BYTES), (PAGE_BYTES, 3), (len - 9, 9), (len, 0)]
         {

@@ -19,6 +19,7 @@ pub enum Value {
     /// A number best read in hexadecimal: an offset, a hash, flags.
     Hex(u64),
     Float(f32),
+    Double(f64),
     Text(Arc<str>),
     Bytes(Bytes),
 }
@@ -29,6 +30,16 @@ impl Value {
             Self::Int(number) => Some(number as f64),
             Self::Hex(number) => Some(number as f64),
             Self::Float(number) => Some(number.into()),
+            Self::Double(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn as_integer(&self) -> Option<i128> {
+        match *self {
+            Self::Bool(flag) => Some(flag.into()),
+            Self::Int(number) => Some(number.into()),
+            Self::Hex(number) => Some(number.into()),
             _ => None,
         }
     }
@@ -53,6 +64,7 @@ impl fmt::Display for Value {
             Self::Hex(number) => write!(f, "{number:#X}"),
             // Unlike `Display`, this keeps huge and tiny values short.
             Self::Float(number) => write!(f, "{number:?}"),
+            Self::Double(number) => write!(f, "{number:?}"),
             Self::Text(text) => f.write_str(text),
             Self::Bytes(bytes) => {
                 for (index, byte) in bytes.iter().take(PREVIEW_BYTES).enumerate() {
@@ -72,7 +84,8 @@ impl serde::Serialize for Value {
             Self::Int(number) => serializer.serialize_i64(*number),
             Self::Hex(number) => serializer.serialize_u64(*number),
             Self::Float(number) if number.is_finite() => serializer.serialize_f32(*number),
-            Self::Float(_) | Self::Text(_) | Self::Bytes(_) => serializer.collect_str(self),
+            Self::Double(number) if number.is_finite() => serializer.serialize_f64(*number),
+            Self::Float(_) | Self::Double(_) | Self::Text(_) | Self::Bytes(_) => serializer.collect_str(self),
         }
     }
 }

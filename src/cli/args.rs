@@ -54,7 +54,7 @@ impl SetArgs {
 
     /// Refuses a key that the node lacks, unless damage may have kept it from being declared.
     pub fn check(&self, node: &Node, document: &Document) -> Result<()> {
-        let keys: Vec<_> = document.remarks.options.iter().map(|option| option.key).collect();
+        let keys: Vec<_> = document.remarks.options.iter().map(|option| option.key.as_str()).collect();
         match self.pairs.iter().find(|(key, _)| !keys.contains(&key.as_str())) {
             Some((key, _)) if document.worst_problem() != Some(Severity::Error) => {
                 let known = if keys.is_empty() { "none".to_owned() } else { keys.join(", ") };

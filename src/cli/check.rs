@@ -1,5 +1,6 @@
 //! `check`
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 
@@ -7,15 +8,17 @@ use serde_json::{Value as Json, json};
 
 use super::args::{FilterArgs, JobsArgs, SetArgs, address, open_all};
 use super::output::{Stdout, counted, plain, warn, with_progress};
-use crate::bytes::{Result, Severity};
+use crate::bytes::{Code, Problem, Result, Severity};
 use crate::export::fields;
 use crate::formats::Fact;
 use crate::library::check::{Checked, Outcome, check};
-use crate::library::{Coverage, Detail};
+use crate::library::{Coverage, Detail, Node};
 
 const JSON_VERSION: u32 = 1;
 /// A test that more nodes than this have passed is summed up in one line.
 const LISTED_PASSES: usize = 3;
+/// How many problems of one code are printed.
+const LISTED_PROBLEMS: usize = 3;
 
 /// Decode everything below, and print the problems and how many bytes are understood
 #[derive(clap::Args)]
@@ -29,6 +32,9 @@ pub struct Check {
     /// Print notes as well as warnings and errors
     #[arg(long)]
     notes: bool,
+    /// Print every problem, and not only the first few of each code
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     filter: FilterArgs,
     #[command(flatten)]
@@ -55,7 +61,7 @@ fn as_json(checked: &Checked) -> Json {
 impl Check {
     pub fn run(self) -> Result<ExitCode> {
         self.jobs.apply()?;
-        let (filter, roots) = (self.filter.filter()?, open_all(&self.addresses, Detail::Checks)?);
+        let (filter, roots) = (self.filter.filter()?, open_all(&self.addresses, Detail::Roles)?);
         let outcome = with_progress("Checking", |it| check(&roots, &filter, &self.set.settings(), it))?;
         let [errors, warnings, notes] =
             [Severity::Error, Severity::Warning, Severity::Note].map(|it| outcome.count(it));
@@ -74,15 +80,14 @@ impl Check {
                 "warnings": warnings,
                 "notes": notes,
                 "coverage": coverage,
+                "codes": by_code(&kept).iter().map(Repeats::as_json).collect::<Json>(),
                 "nodes": kept.iter().filter(|it| it.has_findings()).map(as_json).collect::<Json>(),
             }))?;
             return out.finish(false);
         }
         let shows_notes = self.notes || node_count == 1;
-        for Checked { node, problems, .. } in &kept {
-            for problem in problems.iter().filter(|it| shows_notes || it.severity > Severity::Note) {
-                writeln!(out, "{}", plain(&format!("{}: {}: {problem}", problem.severity, node.address())))?;
-            }
+        for repeats in by_code(&kept).iter().filter(|it| shows_notes || it.severity > Severity::Note) {
+            repeats.print(if self.all { usize::MAX } else { LISTED_PROBLEMS }, &mut out)?;
         }
         print_verdicts(&kept, &mut out)?;
         let counts =
@@ -91,6 +96,49 @@ impl Check {
         writeln!(out, "Checked {}: {}{hint}", counted(node_count, "node"), counts.join(", "))?;
         print_coverage(coverage, &mut out)?;
         out.finish(false)
+    }
+}
+
+/// Every problem of one code and severity.
+struct Repeats<'a> {
+    severity: Severity,
+    code: Code,
+    problems: Vec<(&'a Node, &'a Problem)>,
+}
+
+/// The worst first, and then by code, so that two reports can be compared line by line.
+fn by_code(kept: &[Checked]) -> Vec<Repeats<'_>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for Checked { node, problems, .. } in kept {
+        for problem in problems {
+            groups.entry((Reverse(problem.severity), problem.code)).or_default().push((node, problem));
+        }
+    }
+    groups
+        .into_iter()
+        .map(|((Reverse(severity), code), problems)| Repeats { severity, code, problems })
+        .collect()
+}
+
+impl Repeats<'_> {
+    fn node_count(&self) -> usize {
+        self.problems.chunk_by(|left, right| left.0 == right.0).count()
+    }
+
+    fn as_json(&self) -> Json {
+        json!({ "code": self.code, "severity": self.severity, "count": self.problems.len(), "nodes": self.node_count() })
+    }
+
+    fn print(&self, most: usize, out: &mut Stdout) -> Result<()> {
+        let Self { severity, code, problems } = self;
+        for (node, problem) in problems.iter().take(most) {
+            writeln!(out, "{}", plain(&format!("{severity}: {}: {problem} [{code}]", node.address())))?;
+        }
+        if problems.len() > most {
+            let nodes = counted(self.node_count(), "node");
+            writeln!(out, "{severity}: {} in all, in {nodes} (--all prints them) [{code}]", problems.len())?;
+        }
+        Ok(())
     }
 }
 

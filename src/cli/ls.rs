@@ -8,7 +8,6 @@ use super::args::{FilterArgs, address, open_one};
 use super::output::{Stdout, plain, warn};
 use crate::asset::Kind;
 use crate::bytes::{Error, Result};
-use crate::formats::Place;
 use crate::jobs::Progress;
 use crate::library::{Detail, Filter, Node};
 
@@ -35,7 +34,7 @@ impl Ls {
     pub fn run(self) -> Result<ExitCode> {
         let filter = self.filter.filter()?;
         let (node, mut out) = (open_one(&self.address, Detail::AssetsOnly)?, Stdout::new());
-        match Place::identity(&node).failure() {
+        match node.identity().failure() {
             Some(error) => fail(&node, error, &mut out),
             None if !node.is_branch() && node.kind() != Kind::Container => {
                 let what =

@@ -134,7 +134,7 @@ impl Tree<'_> {
     }
 
     fn field(&mut self, name: &str, field: &Field, level: usize) -> Result<()> {
-        let Field { span, type_name, .. } = field;
+        let Field { span, storage, .. } = field;
         if span.len > 0 && self.layer.replace(span.layer.clone()).as_ref() != Some(&span.layer) {
             self.remark(level, &format!("(offsets in {})", span.layer.name()))?;
         }
@@ -147,7 +147,7 @@ impl Tree<'_> {
         }
         line += if field.role == Role::Guess { "  (guess)" } else { "" };
         line.extend(field.link.iter().map(|link| format!("  → {link}")));
-        writeln!(self.out, "{:>#10X} {:>9}  {type_name:7} {}", span.start, span.len, plain(&line))?;
+        writeln!(self.out, "{:>#10X} {:>9}  {storage:7} {}", span.start, span.len, plain(&line))?;
         if is_open { self.fields(&field.children(), level + 1) } else { Ok(()) }
     }
 

@@ -57,6 +57,7 @@ pub fn problem(problem: &Problem) -> serde_json::Value {
     let span = problem.span.as_ref();
     json!({
         "severity": problem.severity,
+        "code": problem.code,
         "message": problem.message,
         "field": problem.place,
         "layer": span.map(|span| span.layer.name()),
@@ -72,8 +73,8 @@ fn option(option: &OptionSpec) -> serde_json::Value {
         Control::Choice(choices) => choices.iter().map(|choice| choice.value.as_str()).collect(),
     };
     json!({
-        "key": option.key,
-        "label": option.label,
+        "key": option.key.as_str(),
+        "label": option.label.as_str(),
         "value": option.value,
         "values": values,
         "guess": option.is_guess,
@@ -109,7 +110,7 @@ impl Serialize for One {
         if let Some(link) = &field.link {
             map.serialize_entry("link", link)?;
         }
-        map.serialize_entry("type", field.type_name)?;
+        map.serialize_entry("type", &field.storage.to_string())?;
         map.serialize_entry("role", &field.role)?;
         map.serialize_entry("layer", field.span.layer.name())?;
         map.serialize_entry("offset", &field.span.start)?;

@@ -22,7 +22,8 @@ use crate::library::bulk::{Share, TooLarge};
 use crate::library::writing::{Sink, write_with};
 
 /// A few bytes of frame table can ask for any number of huge, empty canvases.
-const FRAME_PIXELS: Limit = Limit { name: "pixels exported from one asset", max: 4 << 30 };
+const FRAME_PIXELS: Limit =
+    Limit { code: "limit.export.frame_pixels", name: "pixels exported from one asset", max: 4 << 30 };
 /// The sheet, and its PNG while that grows.
 const SHEET_BYTES_PER_PIXEL: u64 = 12;
 const BLOCK_BYTES: u64 = 1 << 20;
@@ -33,7 +34,7 @@ const LISTED_RANGES: usize = 64;
 pub struct Outcome {
     pub files: Vec<Record>,
     pub errors: Vec<Error>,
-    pub options: Vec<&'static str>,
+    pub options: Vec<String>,
 }
 
 pub fn run(
@@ -88,11 +89,12 @@ fn frame_pixels(raster: &Raster, frames: usize) -> u64 {
 fn failure_of(problems: &[&Problem]) -> Result<()> {
     match problems {
         [] => Ok(()),
-        [only] => Err(Error::damaged(only)),
+        [only] => Err(Error::damaged("export.incomplete", only)),
         // The first is often the cause of the others, and the last is what ended the read, such as a limit.
-        [first, .., last] => {
-            Err(Error::damaged(format!("{first}; last of {} errors: {last}", problems.len())))
-        }
+        [first, .., last] => Err(Error::damaged(
+            "export.incomplete",
+            format!("{first}; last of {} errors: {last}", problems.len()),
+        )),
     }
 }
 
@@ -104,7 +106,7 @@ struct Job<'a> {
     /// The one being written.
     format: Format,
     layers: Option<Vec<LayerRanges>>,
-    options: BTreeMap<&'static str, String>,
+    options: BTreeMap<String, String>,
     /// A damaged frame fails alike in every format, and is listed once.
     reported: HashSet<String>,
     outcome: Outcome,
@@ -126,7 +128,8 @@ impl Job<'_> {
                 Ok(())
             };
         };
-        self.options = document.remarks.options.iter().map(|it| (it.key, it.value.clone())).collect();
+        self.options =
+            document.remarks.options.iter().map(|it| (it.key.to_string(), it.value.clone())).collect();
         for &format in formats {
             self.format = format;
             let result = self.decoded(&document);

@@ -24,7 +24,7 @@ pub struct Record {
     pub frame: Option<usize>,
     pub size: u64,
     pub sha256: String,
-    pub options: BTreeMap<&'static str, String>,
+    pub options: BTreeMap<String, String>,
     pub layers: Vec<LayerRanges>,
 }
 

@@ -64,7 +64,7 @@ fn draw_scene(scene: &Scene, size: UVec2, look: &Look) -> Result<Option<Picture>
 
 #[cfg(not(feature = "window"))]
 fn draw_scene(_: &Scene, _: UVec2, _: &Look) -> Result<Option<Picture>> {
-    Err(Error::unsupported("drawing a scene needs a build with the window feature"))
+    Err(Error::unsupported("render.no_window", "drawing a scene needs a build with the window feature"))
 }
 
 fn shown_raster<'a>(asset: &'a Asset, look: &Look) -> Option<&'a Raster> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Content, Identity, Registry};
 use crate::asset::{Choice, Control, OptionSpec, Settings};
-use crate::bytes::{Address, Error, Layer, Result};
+use crate::bytes::{Address, Error, Layer, Result, Span};
 use crate::jobs::Progress;
 
 /// A node as formats see it. The library implements this.
@@ -20,10 +20,9 @@ pub trait Place: Send + Sync {
     fn outer(&self) -> Option<&dyn Place>;
     /// Its children; none if they cannot be listed.
     fn inner(&self) -> Vec<Box<dyn Place>>;
-    /// Differs once the node, or anything below it on disk, has been read anew.
-    fn version(&self) -> u64;
-    /// The bytes of its first child that has any. What is made from a whole folder is cached under them.
-    fn first_file(&self) -> Option<Layer>;
+    /// Stands for the node in the cache, for what is made from a whole folder. It has no bytes, and differs
+    /// once the node, or anything below it on disk, has been read anew.
+    fn anchor(&self) -> Span;
     /// The child of this name; failing that, one whose name differs only in letter case.
     fn named(&self, name: &str) -> Option<Box<dyn Place>>;
     /// Everything that the user has open. A document that asks is decoded again when that changes.
@@ -71,15 +70,13 @@ pub struct Remarks {
 pub struct Context<'a> {
     pub place: &'a dyn Place,
     pub progress: &'a Progress,
-    /// False where nothing will be drawn, so the island under a path need not be built.
-    pub wants_scenery: bool,
     settings: &'a Settings,
     remarks: Remarks,
 }
 
 impl<'a> Context<'a> {
     pub fn new(place: &'a dyn Place, settings: &'a Settings, progress: &'a Progress) -> Self {
-        Self { place, progress, wants_scenery: true, settings, remarks: Remarks::default() }
+        Self { place, progress, settings, remarks: Remarks::default() }
     }
 
     pub fn finish(self) -> Remarks {
@@ -105,7 +102,7 @@ impl<'a> Context<'a> {
     }
 
     /// Declares an option and gives its value.
-    pub fn switch(&mut self, key: &'static str, label: &'static str, default: bool) -> Result<bool> {
+    pub fn switch(&mut self, key: &str, label: &str, default: bool) -> Result<bool> {
         let value = match self.settings.get(key).map(|text| text.to_ascii_lowercase()).as_deref() {
             None => Some(default),
             Some("on" | "true" | "yes" | "1") => Some(true),
@@ -124,8 +121,8 @@ impl<'a> Context<'a> {
     /// Declares an option and gives its value.
     pub fn number(
         &mut self,
-        key: &'static str,
-        label: &'static str,
+        key: &str,
+        label: &str,
         range: RangeInclusive<i64>,
         default: i64,
     ) -> Result<i64> {
@@ -138,13 +135,7 @@ impl<'a> Context<'a> {
     }
 
     /// Declares an option and gives the index of the choice, which may be set by value or by label.
-    pub fn choice(
-        &mut self,
-        key: &'static str,
-        label: &'static str,
-        choices: Vec<Choice>,
-        default: usize,
-    ) -> Result<usize> {
+    pub fn choice(&mut self, key: &str, label: &str, choices: Vec<Choice>, default: usize) -> Result<usize> {
         let find = |text: &String| {
             let by_value = choices.iter().position(|choice| choice.value.eq_ignore_ascii_case(text));
             by_value.or_else(|| choices.iter().position(|choice| choice.label.eq_ignore_ascii_case(text)))
@@ -162,8 +153,8 @@ impl<'a> Context<'a> {
     /// [`Context::choice`] among fixed values, each with its key and label. The first is the default.
     pub fn pick<T: Copy, const N: usize>(
         &mut self,
-        key: &'static str,
-        label: &'static str,
+        key: &str,
+        label: &str,
         values: [(&str, &str, T); N],
     ) -> Result<T> {
         let choices = values.iter().map(|(value, label, _)| Choice::new(value, *label)).collect();
@@ -171,26 +162,26 @@ impl<'a> Context<'a> {
     }
 
     /// Labels the option that was declared last as a choice between guesses.
-    pub fn as_guess(&mut self) {
+    pub fn mark_guess(&mut self) {
         if let Some(option) = self.remarks.options.last_mut() {
             option.is_guess = true;
         }
     }
 
     /// Marks the option that was declared last as a matter of taste.
-    pub fn as_lasting(&mut self) {
+    pub fn mark_global(&mut self) {
         if let Some(option) = self.remarks.options.last_mut() {
-            option.is_lasting = true;
+            option.is_global = true;
         }
     }
 
-    fn declare(&mut self, key: &'static str, label: &'static str, control: Control, value: String) {
+    fn declare(&mut self, key: &str, label: &str, control: Control, value: String) {
         self.remarks.options.retain(|option| option.key != key);
         self.remarks.options.push(OptionSpec {
-            key,
-            label,
+            key: key.into(),
+            label: label.into(),
             is_guess: false,
-            is_lasting: false,
+            is_global: false,
             control,
             value,
         });

@@ -29,6 +29,11 @@ pub trait Content: Any + Send + Sync {
         Vec::new()
     }
 
+    /// The `Resolver` for references from this node and from those below it, if it has one.
+    fn resolver(&self, _place: &dyn Place) -> Option<Box<dyn Any>> {
+        None
+    }
+
     /// The files that a dump database lists for it, by name. With none, its own bytes are hashed.
     fn dump_files(&self, _cx: &mut Context) -> Result<Vec<(String, Layer)>> {
         Ok(Vec::new())

@@ -124,7 +124,8 @@ impl Registry {
             Candidate { name: place.name(), bytes, head: &head, place, is_chosen: chosen.is_some() };
         if let Some(id) = chosen {
             let Format { title, probe, .. } = self.format(id)?;
-            let refusal = || Error::damaged(format!("these bytes cannot be opened as: {title}"));
+            let refusal =
+                || Error::damaged("format.refused", format!("these bytes cannot be opened as: {title}"));
             return Ok(probe(&candidate).ok_or_else(refusal)?.identity);
         }
         let mut best: Option<Claim> = None;

@@ -24,7 +24,7 @@ fn describe_fields(text: &mut String, fields: &Children, depth: usize) {
         let value: String = field.summary().chars().take(LONGEST_VALUE).collect();
         let link = field.link.as_ref().and_then(|it| it.as_str().rsplit('/').next()).unwrap_or_default();
         let (indent, span, role) = (depth * 2, &field.span, field.role);
-        let line = format!("{name} {} {role:?} {span}+{} {value:?} {link}", field.type_name, span.len);
+        let line = format!("{name} {} {role:?} {span}+{} {value:?} {link}", field.storage, span.len);
         writeln!(text, "{:indent$}{}", "", line.trim_end()).unwrap();
         describe_fields(text, &field.children(), depth + 1);
     }

@@ -1,11 +1,13 @@
 //! Everything that a user can do with a file, for fuzzing and for mutation tests.
 
-use super::promises::{Elements, assert_not_internal, assert_usable};
+use super::promises::{
+    Elements, assert_not_internal, assert_same_at_every_detail, assert_typed, assert_usable,
+};
 use crate::asset::{Control, Settings};
 use crate::bytes::{Bytes, Children, ErrorKind, FieldPath, FieldTree, Trail};
 use crate::export::{self, Format};
 use crate::jobs::Progress;
-use crate::library::{Coverage, Detail, Document, Library, Node};
+use crate::library::{Detail, Document, Library, Node};
 use crate::workbench::scan;
 use crate::workbench::scan::{Depth, Hit};
 
@@ -63,11 +65,11 @@ fn visit(node: &Node, dice: &mut Dice) {
             Control::Number(range) => [range.start(), range.end()][dice.below(2)].to_string(),
             Control::Choice(choices) => dice.choose(choices).map(|it| it.value.clone()).unwrap_or_default(),
         };
-        settings.insert(option.key.to_owned(), value);
+        settings.insert(option.key.to_string(), value);
         document = unless_bad(node.document(&settings, &progress)).unwrap_or(document);
     }
     assert_usable(&document);
-    Coverage::of(node, &document);
+    assert_same_at_every_detail(node, &settings);
     visit_field(&document.fields, document.fields.roots(), &mut FieldPath::new(), dice);
     if let Some(bytes) = node.bytes().filter(|bytes| !bytes.is_empty()) {
         let trail = Trail::new(bytes.span(dice.below(bytes.len() as usize) as u64, 4));
@@ -85,6 +87,7 @@ fn visit_field(fields: &FieldTree, siblings: Children, path: &mut FieldPath, dic
     path.push(index as u32);
     let text = fields.path_text(path);
     assert_eq!(fields.find(&text).as_ref(), Some(&*path), "{text} = {}", field.summary());
+    assert_typed(&field);
     fields.holding(&field.span);
     visit_field(fields, field.children(), path, dice);
 }

@@ -1,10 +1,10 @@
 //! What viewers and exporters rely on in any document, however damaged its bytes. A broken promise panics.
 
 use crate::asset::scene::{Form, Scene};
-use crate::asset::{Asset, Picture, Provenance};
-use crate::bytes::Trail;
-use crate::jobs::Interrupted;
-use crate::library::Document;
+use crate::asset::{Asset, Picture, Provenance, Settings};
+use crate::bytes::{Field, Storage, Trail, Value};
+use crate::jobs::{Interrupted, Progress};
+use crate::library::{Coverage, Detail, Document, Node};
 
 /// The program turns its own panics into messages, which must not hide them here.
 pub fn assert_not_internal(message: &str) {
@@ -16,6 +16,33 @@ pub fn assert_usable(document: &Document) {
     if let Asset::Scene(scene) = &document.asset {
         assert_drawable(scene);
     }
+}
+
+/// `check`, `export` and the window record different amounts, and must still find the same.
+pub fn assert_same_at_every_detail(node: &Node, settings: &Settings) {
+    let findings = |detail| {
+        let document = Document::decode(node, detail, settings, &Progress::default()).ok()?;
+        let coverage = (detail != Detail::AssetsOnly).then(|| Coverage::of(node, &document));
+        let verdicts: Vec<_> =
+            document.remarks.facts.into_iter().map(|it| (it.label, it.value, it.passed)).collect();
+        Some((document.problems, verdicts, coverage))
+    };
+    let [fields, roles, assets] = [Detail::Fields, Detail::Roles, Detail::AssetsOnly].map(findings);
+    assert_eq!(fields, roles, "{node:?}");
+    assert_eq!(fields.map(|(problems, verdicts, _)| (problems, verdicts, None)), assets, "{node:?}");
+}
+
+/// A field's storage gives its value, and storing that value again changes nothing.
+pub fn assert_typed(field: &Field) {
+    const LONGEST_BYTES: u64 = 256;
+    let Some(stored) = (field.span.len <= LONGEST_BYTES).then(|| field.span.read().ok()).flatten() else {
+        return;
+    };
+    let Some(value) = field.storage.decode(&stored).filter(|_| field.value != Value::None) else { return };
+    let number_or_text = |value: &Value| value.as_integer().ok_or_else(|| value.to_string());
+    assert_eq!(number_or_text(&value), number_or_text(&field.value), "{field:?}");
+    let mut again = stored.to_vec();
+    assert!(field.storage.encode(&value, &mut again).is_ok() && again == stored, "{field:?}");
 }
 
 fn assert_drawable(scene: &Scene) {
@@ -81,19 +108,20 @@ impl<'a> Elements<'a> {
 
 /// Holds a node to every promise, at both ends of each of its lists.
 #[cfg(test)]
-pub fn inspect(node: &crate::library::Node) {
-    fn expand(field: &crate::bytes::Field) {
+pub fn inspect(node: &Node) {
+    fn expand(field: &Field) {
         assert!(field.span.end() <= field.span.layer.len(), "{field:?}");
+        assert_typed(field);
         let children = field.children();
         let is_shown =
-            |index: &usize| field.type_name != "array" || *index < 12 || index + 2 >= children.len();
+            |index: &usize| field.storage != Storage::Array || *index < 12 || index + 2 >= children.len();
         (0..children.len()).filter(is_shown).filter_map(|it| children.get(it)).for_each(|it| expand(&it));
     }
 
     let document = node.decoded();
     assert_usable(&document);
     document.fields.roots().iter().for_each(|field| expand(&field));
-    crate::library::Coverage::of(node, &document);
+    assert_same_at_every_detail(node, &Settings::new());
     let _ = node.unpacked_bytes().map(|bytes| bytes.map(|it| it.all().read()));
     if let Some(sound) = document.asset.sound() {
         assert_eq!(sound.pcm().unwrap().len(), sound.len);

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::Node;
 use crate::asset::Settings;
 use crate::bytes::{Address, Result};
-use crate::formats::{Mod, Place, is_ini};
+use crate::formats::{Mod, is_ini};
 use crate::jobs::Progress;
 
 /// For each node that is referred to, the first reference to it in each other node.
@@ -49,14 +49,14 @@ impl Backlinks {
 /// Outside any mod, only the files of the same folder are asked.
 fn ini_files_around(file: &Node, progress: &Progress) -> Result<Vec<Node>> {
     let mut files = Vec::new();
-    match Mod::around(file) {
+    match Mod::around(&*file.place()) {
         _ if file.bytes().is_none() => {}
         Some(top) => {
-            top.visit_files(&mut |place, _| files.extend(file.library().node(place.address().as_str())));
+            files.extend(top.files().iter().flat_map(|it| file.library().node(it.place.address().as_str())));
         }
         None => files.extend(file.enclosing().and_then(|it| it.children(progress).ok()).unwrap_or_default()),
     }
-    files.retain(|other| progress.check().is_ok() && other != file && is_ini(Place::identity(other)));
+    files.retain(|other| progress.check().is_ok() && other != file && is_ini(other.identity()));
     progress.check()?;
     Ok(files)
 }

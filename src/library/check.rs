@@ -54,7 +54,7 @@ impl Checked {
         node.remember_errors(&problems, settings);
         let mut remarks = document.remarks;
         remarks.facts.retain(|fact| fact.passed.is_some());
-        remarks.options.retain(|option| settings.contains_key(option.key));
+        remarks.options.retain(|option| settings.contains_key(option.key.as_str()));
         remarks.facts.shrink_to_fit();
         remarks.options.shrink_to_fit();
         Self { node: node.clone(), problems, remarks, coverage }
@@ -67,6 +67,10 @@ impl Checked {
 
 /// Decodes what is made only on demand: an asset's frames and samples.
 fn decode_rest(asset: &Asset) -> Result<()> {
+    // A timeline plays streams that other nodes decode, and offers only frames that it has tested.
+    if matches!(asset, Asset::Timeline(_)) {
+        return Ok(());
+    }
     let mut frames = asset.raster().into_iter().flat_map(|raster| &raster.frames);
     frames.try_for_each(|frame| frame.picture().map(drop))?;
     asset.sound().map_or(Ok(()), |sound| sound.samples.decode(&mut |_| Ok(())))
@@ -87,7 +91,7 @@ pub fn check(roots: &[Node], filter: &Filter, settings: &Settings, progress: &Pr
     outcome.node_count = nodes.len();
     let check_one = |(node, listing): &(Node, Option<Error>), share: Share| -> Result<_, TooLarge> {
         share.admit_node(node)?;
-        let decoded = Document::decode(node, Detail::Checks, settings, &progress.inner());
+        let decoded = Document::decode(node, Detail::Roles, settings, &progress.inner());
         decoded.iter().try_for_each(|document| share.admit_asset(&document.asset))?;
         let checked = decoded.map(|document| Checked::of(node, document, listing.clone(), settings));
         progress.advance(1);
@@ -108,4 +112,18 @@ pub fn check(roots: &[Node], filter: &Filter, settings: &Settings, progress: &Pr
         }
     }
     Ok(outcome)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::internals::promises::assert_same_at_every_detail;
+    use crate::library::DEMO;
+
+    #[test]
+    fn every_node_of_the_demo_has_the_same_problems_and_coverage_at_every_detail() {
+        let nodes = crate::testing::open(DEMO).descendants(&Progress::default()).unwrap();
+        assert!(nodes.len() > 1000);
+        nodes.iter().for_each(|node| assert_same_at_every_detail(node, &Settings::new()));
+    }
 }

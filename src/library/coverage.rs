@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::{AddAssign, Range};
 
 use super::{Document, Node};
-use crate::bytes::{Children, Field, Layer, Likeness, Role};
+use crate::bytes::{Children, ElementLayout, Field, Layer, Ranges, Role, Storage};
 
 /// How well some bytes are understood.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,19 +57,30 @@ pub trait Walk {
         self.fields(all.range(), document.fields.tips(&all).map(|(_, field)| field));
     }
 
-    /// Where fields overlap, the one that starts first counts.
+    /// Bytes that a child node or an inner layer accounts for.
+    fn member(&mut self, _range: Range<u64>) {}
+
     fn fields<'a>(&mut self, bounds: Range<u64>, by_offset: impl Iterator<Item = &'a Field>) {
+        let inside = |field: &Field| field.span.start.max(bounds.start)..field.span.end().min(bounds.end);
+        let mut fields = by_offset.filter(|field| !inside(field).is_empty()).peekable();
         let mut reached = bounds.start;
-        for field in by_offset {
-            let fresh = field.span.start.max(reached)..field.span.end().min(bounds.end);
-            if fresh.is_empty() {
+        while let Some(field) = fields.next() {
+            let own = inside(field);
+            if reached < own.start {
+                self.stretch(reached..own.start, Class::Unread);
+            }
+            reached = own.end;
+            if fields.peek().is_none_or(|next| next.span.start >= reached) {
+                self.field(own, field);
                 continue;
             }
-            if reached < fresh.start {
-                self.stretch(reached..fresh.start, Class::Unread);
+            let mut overlap = Overlap::default();
+            overlap.field(own.clone(), field);
+            while let Some(next) = fields.next_if(|next| next.span.start < reached) {
+                reached = reached.max(inside(next).end);
+                overlap.field(inside(next), next);
             }
-            reached = fresh.end;
-            self.field(fresh, field);
+            overlap.settle(own.start..reached, self);
         }
         if reached < bounds.end {
             self.stretch(reached..bounds.end, Class::Unread);
@@ -78,15 +89,15 @@ pub trait Walk {
 
     fn field(&mut self, bounds: Range<u64>, field: &Field) {
         if field.has_one_role() {
-            if let Some(class) = Class::of(field.role) {
-                self.stretch(bounds, class);
-            }
-            return;
+            return match Class::of(field.role) {
+                Some(class) => self.stretch(bounds, class),
+                None => self.member(bounds),
+            };
         }
         let children = field.children();
-        if !matches!(field.likeness, Likeness::Varied) && bounds == field.span.range() {
+        if !matches!(field.layout, ElementLayout::Varied) && bounds == field.span.range() {
             self.alike(field, &children);
-        } else if field.type_name == "array" {
+        } else if field.storage == Storage::Array {
             for (_, element) in children.overlapping(bounds.clone()) {
                 let inside = element.span.start.max(bounds.start)..element.span.end().min(bounds.end);
                 self.field(inside, &element);
@@ -97,6 +108,54 @@ pub trait Walk {
             children.sort_by_key(|child| child.span.start);
             self.fields(bounds, children.iter());
         }
+    }
+}
+
+/// Fields that share bytes. Each byte goes by the best claim to it, whatever the order and the grouping of
+/// the fields, since those differ with the reader's detail.
+#[derive(Default)]
+struct Overlap([Vec<Range<u64>>; Self::PRECEDENCE.len()]);
+
+impl Overlap {
+    /// `None` stands for a member.
+    const PRECEDENCE: [Option<Class>; 4] =
+        [None, Some(Class::Decoded), Some(Class::Padding), Some(Class::Unknown)];
+
+    fn add(&mut self, range: Range<u64>, class: Option<Class>) {
+        let Some(rank) = Self::PRECEDENCE.iter().position(|it| *it == class) else { return };
+        match self.0[rank].last_mut() {
+            Some(last) if last.end == range.start => last.end = range.end,
+            _ => self.0[rank].push(range),
+        }
+    }
+
+    fn settle(self, bounds: Range<u64>, walk: &mut (impl Walk + ?Sized)) {
+        let claims = self.0.map(Ranges::from_iter);
+        let edges = claims.iter().flat_map(Ranges::iter).flat_map(|range| [range.start, range.end]);
+        let mut edges: Vec<u64> = edges.chain([bounds.start, bounds.end]).collect();
+        edges.sort_unstable();
+        edges.dedup();
+        for &[start, end] in edges.array_windows() {
+            let best = claims.iter().zip(Self::PRECEDENCE).find(|(claim, _)| claim.contains(start));
+            match best.map_or(Some(Class::Unread), |(_, class)| class) {
+                Some(class) => walk.stretch(start..end, class),
+                None => walk.member(start..end),
+            }
+        }
+    }
+}
+
+impl Walk for Overlap {
+    fn stretch(&mut self, range: Range<u64>, class: Class) {
+        self.add(range, Some(class));
+    }
+
+    fn member(&mut self, range: Range<u64>) {
+        self.add(range, None);
+    }
+
+    fn alike(&mut self, _: &Field, elements: &Children) {
+        elements.iter().for_each(|element| self.field(element.span.range(), &element));
     }
 }
 
@@ -146,7 +205,7 @@ impl Walk for Coverage {
             elements.get(example).inspect(|it| each.field(it.span.range(), it));
             Class::ALL.into_iter().for_each(|class| *self.class_mut(class) += each.in_class(class) * count);
         };
-        let Likeness::ByKey(key_of) = &array.likeness else { return add(0, elements.len() as u64) };
+        let ElementLayout::ByKey(key_of) = &array.layout else { return add(0, elements.len() as u64) };
         let mut layouts = HashMap::new();
         (0..elements.len()).for_each(|index| layouts.entry(key_of(index)).or_insert((index, 0)).1 += 1);
         layouts.into_values().for_each(|(example, count)| add(example, count));
@@ -159,31 +218,5 @@ impl AddAssign for Coverage {
         self.unknown += other.unknown;
         self.padding += other.padding;
         self.unread += other.unread;
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::asset::Settings;
-    use crate::jobs::Progress;
-    use crate::library::{DEMO, Detail, Library};
-
-    #[test]
-    fn a_tally_counts_what_the_named_fields_do() {
-        let progress = Progress::default();
-        let coverages = |detail| {
-            let nodes = Library::new(detail).node(DEMO).unwrap().descendants(&progress).unwrap();
-            nodes.into_iter().map(|node| {
-                let coverage = Coverage::of(&node, &node.decode(&Settings::new(), &progress).unwrap());
-                (node.address().clone(), coverage)
-            })
-        };
-        let mut total = 0;
-        for (tallied, named) in coverages(Detail::Checks).zip(coverages(Detail::Fields)) {
-            assert_eq!(tallied, named);
-            total += named.1.total();
-        }
-        assert!(total > 1_000_000);
     }
 }

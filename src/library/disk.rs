@@ -4,15 +4,16 @@ use std::fs;
 use std::path::{Component, Path, PathBuf, is_separator};
 use std::sync::Arc;
 
-use super::Library;
 use super::node::State;
+use super::{Document, Library, memory};
 use crate::asset::{Asset, Kind};
+use crate::bytes::cache::Cache;
 use crate::bytes::limits::Limit;
-use crate::bytes::{Error, Layer, Reader, Result, cache};
+use crate::bytes::{Error, Layer, Reader, Result};
 use crate::formats::{Content, Context, Entry, Identity};
 
 /// Folders that each link twice to the next would double the tree at every step.
-const LINKS: Limit = Limit { name: "links to folders inside such links", max: 3 };
+const LINKS: Limit = Limit { code: "limit.disk.links", name: "links to folders inside such links", max: 3 };
 
 /// A folder on disk. The library lists it itself, so that its files are shared nodes.
 pub struct Directory(pub PathBuf);
@@ -33,7 +34,7 @@ impl Library {
         if let Some(known) = self.0.on_disk.lock().get(&key) {
             return known.clone();
         }
-        let state = State::new(entry(path), Some(path.to_owned()));
+        let state = State::new(entry(path, &self.0.cache), Some(path.to_owned()));
         self.0.on_disk.lock().entry(key).or_insert(state).clone()
     }
 
@@ -63,10 +64,10 @@ impl Library {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let is_affected = |known: &PathBuf, _: &mut _| known.starts_with(&path) || path.starts_with(known);
         let forgotten: Vec<(_, Arc<State>)> = self.0.on_disk.lock().extract_if(is_affected).collect();
-        cache::forget(forgotten.iter().filter_map(|(_, state)| state.entry.bytes.as_ref()));
-        // Any document may hold parts of the file, and the ones in view are held by their viewers.
-        self.0.documents.retain(|_| false);
-        cache::release_freed_memory();
+        self.0.cache.forget(forgotten.iter().flat_map(|(_, state)| state.retire()));
+        let is_current = |it: &Document| !self.is_outdated(it);
+        self.0.documents.retain(|_, document| document.downcast_ref().is_some_and(is_current));
+        memory::release();
     }
 }
 
@@ -109,12 +110,18 @@ fn name_of(path: &Path) -> String {
     spelt
 }
 
-fn entry(path: &Path) -> Entry {
+fn entry(path: &Path, cache: &Cache) -> Entry {
     let name = name_of(path);
     let failure = match fs::metadata(path) {
-        Ok(metadata) if metadata.is_file() => return Entry::file(name, Layer::of_file(path, &metadata)),
-        Ok(metadata) if !metadata.is_dir() => Error::unsupported("this is a device or a pipe, not a file"),
-        Ok(_) if leads_back(path) => Error::unsupported("this link leads back to a folder that holds it"),
+        Ok(metadata) if metadata.is_file() => {
+            return Entry::file(name, Layer::of_file(path, &metadata, cache));
+        }
+        Ok(metadata) if !metadata.is_dir() => {
+            Error::unsupported("disk.not_a_file", "this is a device or a pipe, not a file")
+        }
+        Ok(_) if leads_back(path) => {
+            Error::unsupported("disk.link_cycle", "this link leads back to a folder that holds it")
+        }
         Ok(_) if let Err(error) = LINKS.check(links_on_the_way(path)) => error,
         Ok(_) => {
             return Entry::derived(

@@ -1,13 +1,14 @@
 //! Everything that decoding one node gives.
 
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
 
+use super::dependencies::Dependencies;
 use super::{Detail, Node};
 use crate::asset::{Asset, Kind, Settings};
 use crate::bytes::cache::Weigh;
 use crate::bytes::{
-    Bytes, Error, ErrorKind, Field, FieldTree, Layer, Problem, Reader, Reference, Region, Result, Severity,
-    Span, damage_in,
+    Bytes, Error, ErrorKind, Field, FieldTree, Layer, Problem, Read, Reader, Reference, Region, Result,
+    Severity, Span, damage_in,
 };
 use crate::formats::{Context, Remarks};
 use crate::jobs::{Progress, contain_panic};
@@ -24,38 +25,27 @@ pub struct Document {
     pub problems: Vec<Problem>,
     pub references: Vec<Reference>,
     pub remarks: Remarks,
-    /// If it may have looked among the library's roots, how often those had changed by then.
-    pub root_changes: Option<u64>,
+    pub dependencies: Arc<Dependencies>,
 }
 
 impl Document {
-    pub(super) fn decode(
-        node: &Node,
-        detail: Detail,
-        settings: &Settings,
-        progress: &Progress,
-    ) -> Result<Self> {
+    pub fn decode(node: &Node, detail: Detail, settings: &Settings, progress: &Progress) -> Result<Self> {
         progress.check()?;
-        let shared = &node.library().0;
-        let [changes, requests] =
-            [&shared.root_changes, &shared.root_requests].map(|it| it.load(Ordering::SeqCst));
+        let dependencies = Arc::default();
+        let place = node.visit(&dependencies);
         let bytes = node.bytes().cloned();
         let layer = bytes.clone().unwrap_or_else(|| Layer::of_bytes(node.name(), Bytes::new()));
-        let mut reader = match detail {
-            Detail::Checks => Reader::tallying(&layer),
-            Detail::Fields | Detail::AssetsOnly => Reader::new(&layer, detail == Detail::Fields),
-        };
-        let mut cx = Context::new(node, settings, progress);
-        cx.wants_scenery = detail != Detail::Checks;
+        let mut reader = Reader::new(&layer, detail);
+        let mut cx = Context::new(&place, settings, progress);
         let decoded = contain_panic(|| node.identity().content.decode(&mut reader, &mut cx));
-        let damage = node.damage(reader.take_inputs(), &progress.inner());
-        // A parser may have kept a cancellation as a problem; such a document must not be cached.
-        progress.check()?;
         let asset = match decoded.unwrap_or_else(|panic| Err(panic.into())) {
             Err(error) if error.kind() == ErrorKind::Usage => return Err(error),
             result => reader.recover(result).unwrap_or_default(),
         };
-        let (fields, found, references) = reader.finish();
+        let Read { fields, problems: found, references, inputs } = reader.finish();
+        let damage = node.damage(inputs, &progress.inner());
+        // A parser may have kept a cancellation as a problem; such a document must not be cached.
+        progress.check()?;
         // Damaged bytes come first, since they are the likely cause of whatever else was found.
         let mut problems = damage.unwrap_or_else(|error| vec![error.into_problem()]);
         problems.retain(|fault| !found.iter().any(|problem| says_the_same(problem, fault)));
@@ -67,9 +57,7 @@ impl Document {
             problems.push(fault);
         }
         node.remember_errors(&problems, settings);
-        // Another thread's request counts too, which at worst decodes this again for nothing.
-        let root_changes = (shared.root_requests.load(Ordering::SeqCst) != requests).then_some(changes);
-        Ok(Self { bytes, asset, fields, problems, references, remarks: cx.finish(), root_changes })
+        Ok(Self { bytes, asset, fields, problems, references, remarks: cx.finish(), dependencies })
     }
 
     pub fn worst_problem(&self) -> Option<Severity> {
@@ -119,7 +107,7 @@ impl Node {
 
     /// [`Node::failures`] for a caller that has no use for the document.
     pub fn find_failures(&self, settings: &Settings, progress: &Progress) -> Result<Vec<Problem>> {
-        let document = Document::decode(self, Detail::Checks, settings, progress)?;
+        let document = Document::decode(self, Detail::Roles, settings, progress)?;
         Ok(self.failures(&document).into_iter().cloned().collect())
     }
 }
@@ -136,8 +124,6 @@ impl Weigh for Document {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::*;
     use crate::formats::{Content, Entry, Identity};
     use crate::library::{DEMO, Library};
@@ -190,5 +176,29 @@ mod tests {
         library.set_roots(vec![DEMO.into()]);
         assert!(Arc::ptr_eq(&kept, &other.decoded()));
         assert_eq!([&asked, &asker.decoded()].map(|it| it.remarks.facts[0].value.clone()), ["0", "1"]);
+    }
+
+    #[test]
+    fn forgetting_a_file_drops_the_documents_that_read_it_and_no_others() {
+        let sample =
+            |name| std::fs::read(crate::testing::in_repository(&format!("assets/demo/{name}"))).unwrap();
+        let cue = b"FILE a.bin BINARY
+TRACK 01 AUDIO
+INDEX 01 00:00:00
+";
+        let folder = crate::testing::folder_of(&[
+            ("a.cue", cue),
+            ("a.bin", &[1; 2352]),
+            ("b.tgr", &sample("kohan/unit.tgr")),
+        ]);
+        let library = Library::new(Detail::Fields);
+        let node = |name| library.node(folder.path().join(name).to_str().unwrap()).unwrap();
+        let [sheet, sprite] = ["a.cue", "b.tgr"].map(|name| node(name).decoded());
+
+        std::fs::write(folder.path().join("a.bin"), [1; 2 * 2352]).unwrap();
+        library.forget(&folder.path().join("a.bin"));
+        assert!(Arc::ptr_eq(&sprite, &node("b.tgr").decoded()));
+        assert!(library.is_outdated(&sheet));
+        assert_eq!(node("a.cue").decoded().field("track_1.sectors").span.len, 2 * 2352);
     }
 }

@@ -31,7 +31,8 @@ impl Node {
     /// Hashes the files that a dump database lists for this node, or else its own bytes, decompressed.
     pub fn hashes(&self, progress: &Progress) -> Result<Hashes> {
         let (settings, listing) = (Settings::new(), progress.inner());
-        let mut cx = Context::new(self, &settings, &listing);
+        let place = self.place();
+        let mut cx = Context::new(&*place, &settings, &listing);
         let mut files = contain_panic(|| self.identity().content.dump_files(&mut cx))??;
         if files.is_empty() {
             let none = || Error::usage(format!("{} has no bytes of its own; try ls", self.address()));

@@ -8,12 +8,13 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
+use super::dependencies::Staleness;
 use super::disk::{self, Directory};
 use super::walk::Repeats;
-use super::{Document, Library};
+use super::{Document, Library, memory};
 use crate::asset::{Kind, Settings};
-use crate::bytes::{Address, Error, Layer, Problem, Result, Severity, cache, limits};
-use crate::formats::{self, Context, Entry, Identity, Place, Registry};
+use crate::bytes::{Address, Bytes, Error, Layer, Problem, Result, Severity, limits};
+use crate::formats::{self, Context, Entry, Identity};
 use crate::jobs::{Progress, contain_panic, may_take_long};
 
 /// Differs for a file that was read anew.
@@ -24,7 +25,10 @@ pub struct NodeId(u64);
 pub(super) struct State {
     id: NodeId,
     pub(super) entry: Entry,
-    path: Option<PathBuf>,
+    /// For a file or folder on disk.
+    on_disk: Option<(PathBuf, Staleness)>,
+    /// See [`formats::Place::anchor`].
+    anchor: OnceLock<Layer>,
     recognised: OnceLock<Identity>,
     children: OnceLock<Box<Listing>>,
     /// Children that are made when their address is asked for.
@@ -61,8 +65,15 @@ impl State {
     pub(super) fn new(entry: Entry, path: Option<PathBuf>) -> Arc<Self> {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let id = NodeId(NEXT.fetch_add(1, Ordering::Relaxed));
-        let (recognised, children, unlisted, has_errors) = Default::default();
-        Arc::new(Self { id, entry, path, recognised, children, unlisted, has_errors })
+        let on_disk = path.map(|path| (path, Staleness::default()));
+        let (anchor, recognised, children, unlisted, has_errors) = Default::default();
+        Arc::new(Self { id, entry, on_disk, anchor, recognised, children, unlisted, has_errors })
+    }
+
+    /// Outdates the documents that were made from it, and gives the layers whose cached values can go.
+    pub(super) fn retire(&self) -> impl Iterator<Item = &Layer> {
+        self.on_disk.iter().for_each(|(_, staleness)| staleness.mark());
+        self.entry.bytes.iter().chain(self.anchor.get())
     }
 }
 
@@ -138,7 +149,19 @@ impl Node {
 
     /// The file or folder on disk that this node is.
     pub fn path(&self) -> Option<&Path> {
-        self.0.state.path.as_deref()
+        Some(&self.0.state.on_disk.as_ref()?.0)
+    }
+
+    pub(super) fn staleness(&self) -> Option<&Staleness> {
+        Some(&self.0.state.on_disk.as_ref()?.1)
+    }
+
+    pub(super) fn anchor(&self) -> &Layer {
+        self.0.state.anchor.get_or_init(|| match self.lineage().find_map(Self::bytes) {
+            // Inside a file it is made from that file, and is forgotten with it.
+            Some(file) => file.marker(self.id().0),
+            None => Layer::in_memory(self.name(), Bytes::new(), &self.library().0.cache),
+        })
     }
 
     /// Whether kind, type and [`Node::is_branch`] can be told without reading anything.
@@ -224,7 +247,7 @@ impl Node {
         let (documents, key) = (&self.library().0.documents, (self.id(), settings.clone()));
         let get = || {
             documents.get(key.clone(), || {
-                cache::release_freed_memory();
+                memory::release();
                 self.decode(settings, progress)
             })
         };
@@ -232,7 +255,7 @@ impl Node {
         if !self.library().is_outdated(&document) {
             return Ok(document);
         }
-        documents.retain(|known| *known != key);
+        documents.retain(|known, _| *known != key);
         get()
     }
 
@@ -263,7 +286,7 @@ impl Node {
         Self(Arc::new(Handle { repeats, ..Handle::clone(&self.0) }))
     }
 
-    pub(super) fn identity(&self) -> &Identity {
+    pub fn identity(&self) -> &Identity {
         let State { entry, recognised, .. } = &*self.0.state;
         entry.identity.as_ref().unwrap_or_else(|| {
             recognised.get_or_init(|| {
@@ -271,7 +294,8 @@ impl Node {
                 may_take_long();
                 let nesting = limits::NESTING.check(bytes.depth());
                 let (registry, chosen) = (self.library().registry(), self.chosen_format());
-                let recognise = || bytes.sampling(|| registry.recognise(self, bytes, chosen.as_deref()));
+                let recognise =
+                    || bytes.sampling(|| registry.recognise(&*self.place(), bytes, chosen.as_deref()));
                 let identity = nesting.and_then(|()| contain_panic(recognise)?);
                 identity.unwrap_or_else(Identity::failed)
             })
@@ -300,11 +324,12 @@ impl Node {
         }
         may_take_long();
         limits::PATH_DEPTH.check(self.lineage().count() as u64)?;
-        let (states, omissions) = match (self as &dyn Place).content::<Directory>() {
+        let place = self.place();
+        let (states, omissions) = match place.content::<Directory>() {
             Some(directory) => (self.library().list_directory(&directory.0)?, Vec::new()),
             None => {
                 let settings = Settings::new();
-                let mut cx = Context::new(self, &settings, progress);
+                let mut cx = Context::new(&*place, &settings, progress);
                 let mut entries = contain_panic(|| self.identity().content.children(&mut cx))??;
                 if let Some(layer) = entries.iter().find_map(|entry| entry.bytes.as_ref()) {
                     layer.charge_nodes(entries.len())?;
@@ -333,57 +358,6 @@ impl Eq for Node {}
 impl fmt::Debug for Node {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.address().as_str())
-    }
-}
-
-fn boxed(node: Node) -> Box<dyn Place> {
-    Box::new(node)
-}
-
-impl Place for Node {
-    fn name(&self) -> &str {
-        self.name()
-    }
-
-    fn address(&self) -> &Address {
-        self.address()
-    }
-
-    fn bytes(&self) -> Option<&Layer> {
-        self.bytes()
-    }
-
-    fn identity(&self) -> &Identity {
-        self.identity()
-    }
-
-    fn registry(&self) -> &Registry {
-        self.library().registry()
-    }
-
-    fn outer(&self) -> Option<&dyn Place> {
-        Some(self.enclosing()?)
-    }
-
-    fn inner(&self) -> Vec<Box<dyn Place>> {
-        self.children(&Progress::default()).unwrap_or_default().into_iter().map(boxed).collect()
-    }
-
-    fn version(&self) -> u64 {
-        self.id().0
-    }
-
-    fn first_file(&self) -> Option<Layer> {
-        self.child_states(&Progress::default()).ok()??.states.iter().find_map(|it| it.entry.bytes.clone())
-    }
-
-    fn named(&self, name: &str) -> Option<Box<dyn Place>> {
-        self.child(name).ok().flatten().map(boxed)
-    }
-
-    fn roots(&self) -> Vec<Box<dyn Place>> {
-        self.library().0.root_requests.fetch_add(1, Ordering::SeqCst);
-        self.library().roots().into_iter().map(boxed).collect()
     }
 }
 
@@ -428,7 +402,7 @@ mod tests {
 
     #[test]
     fn nodes_that_list_the_same_bytes_share_one_budget() {
-        let top = Library::new(Detail::Checks).node_of(entry(0, &Layer::of_bytes("file", vec![0; 8])));
+        let top = Library::new(Detail::Roles).node_of(entry(0, &Layer::of_bytes("file", vec![0; 8])));
         let below = |nodes: Vec<Node>| nodes.into_iter().map(|node| node.children(&Progress::default()));
         let grandchildren = below(top.children(&Progress::default()).unwrap()).flat_map(Result::unwrap);
         let refusal = below(grandchildren.collect()).find_map(Result::err).unwrap();

@@ -51,7 +51,8 @@ impl Library {
 
     fn split_top<'a>(&self, address: &'a str) -> Result<(Node, &'a str)> {
         let Some(rest) = address.strip_prefix(DEMO) else { return self.nearest_on_disk(address) };
-        let state = self.0.demo.lock().get_or_insert_with(|| State::new(demo::entry(), None)).clone();
+        let state =
+            self.0.demo.lock().get_or_insert_with(|| State::new(demo::entry(&self.0.cache), None)).clone();
         Ok((Node::top(self, state, DEMO.into()), rest))
     }
 

@@ -20,7 +20,7 @@ pub(super) enum Repeats {
 impl Node {
     /// The files beside this one that are parts of it.
     pub fn companions(&self) -> Vec<Layer> {
-        contain_panic(|| self.identity().content.companions(self)).unwrap_or_default()
+        contain_panic(|| self.identity().content.companions(&*self.place())).unwrap_or_default()
     }
 
     /// Whether a walk reached it beside a file that it is a part of. It is then only to be named.

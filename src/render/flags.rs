@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use super::view::Visibility;
-use super::{Aid, Camera, Shading, Side, Stage, View};
+use super::{Aid, Camera, PreparedScene, Shading, Side, View};
 use crate::asset::Rgba;
 use crate::bytes::{Error, Result};
 
@@ -27,16 +27,16 @@ pub struct ViewFlags {
 }
 
 impl ViewFlags {
-    pub fn view(&self, stage: &Stage, size: Vec2) -> Result<View> {
-        let mut view = View::of(stage, size);
-        let layer = |name| named("layer", name, stage.scene.groups.iter().map(|group| &group.name));
+    pub fn view(&self, prepared: &PreparedScene, size: Vec2) -> Result<View> {
+        let mut view = View::of(prepared, size);
+        let layer = |name| named("layer", name, prepared.scene.groups.iter().map(|group| &group.name));
         for name in &self.show {
             view.visibility.hidden_groups.remove(&layer(name)?);
         }
         for name in &self.hide {
             view.visibility.hidden_groups.insert(layer(name)?);
         }
-        let count = stage.scene.objects.len();
+        let count = prepared.scene.objects.len();
         if let Some(object) = self.hide_object.iter().find(|object| **object >= count) {
             return Err(Error::usage(format!("there is no object {object}: the scene has {count}")));
         }
@@ -46,12 +46,12 @@ impl ViewFlags {
         view.seconds = self.time.unwrap_or(view.seconds);
         view.paper = self.background.unwrap_or(view.paper);
         view.px_per_point = self.line_scale.unwrap_or(view.px_per_point);
-        view.camera = self.camera(stage, &view, size)?;
+        view.camera = self.camera(prepared, &view, size)?;
         Ok(view)
     }
 
-    fn camera(&self, stage: &Stage, view: &View, size: Vec2) -> Result<Camera> {
-        let viewpoints = &stage.scene.viewpoints;
+    fn camera(&self, prepared: &PreparedScene, view: &View, size: Vec2) -> Result<Camera> {
+        let viewpoints = &prepared.scene.viewpoints;
         let with_lens = |camera: Camera| Camera {
             vertical_fov_degrees: self.fov.unwrap_or(camera.vertical_fov_degrees),
             is_orthographic: self.ortho || camera.is_orthographic,
@@ -62,9 +62,9 @@ impl ViewFlags {
             (Some(name), _) => {
                 (&viewpoints[named("viewpoint", name, viewpoints.iter().map(|it| &it.name))?]).into()
             }
-            (None, Some(side)) => seen_through(view.camera.looking_from(side.towards_eye(stage.scene.up)))
-                .framing_all(stage, size),
-            (None, None) => seen_through(view.camera).opening(stage, size),
+            (None, Some(side)) => seen_through(view.camera.looking_from(side.towards_eye(prepared.scene.up)))
+                .framing_all(prepared, size),
+            (None, None) => seen_through(view.camera).opening(prepared, size),
         });
         if let Some(target) = self.target {
             camera = Camera { eye: camera.eye - camera.target + target, target, ..camera };
@@ -81,7 +81,7 @@ impl ViewFlags {
 
 impl View {
     /// The command-line words that give this view.
-    pub fn flags(&self, stage: &Stage) -> Vec<String> {
+    pub fn flags(&self, prepared: &PreparedScene) -> Vec<String> {
         let Camera { eye, target, vertical_fov_degrees: fov, is_orthographic } = self.camera;
         let Visibility { hidden_groups, hidden_objects } = &self.visibility;
         let joined = |items: Vec<String>| (!items.is_empty()).then(|| items.join(","));
@@ -97,7 +97,7 @@ impl View {
             ("background", (self.paper != Self::DARK_PAPER).then(|| hex::encode_upper(&self.paper[..3]))),
             ("line-scale", (self.px_per_point != 1.0).then(|| self.px_per_point.to_string())),
         ];
-        let layers = stage.scene.groups.iter().enumerate().map(|(index, group)| {
+        let layers = prepared.scene.groups.iter().enumerate().map(|(index, group)| {
             let is_switched = group.visible == hidden_groups.contains(&index);
             (if group.visible { "hide" } else { "show" }, is_switched.then(|| group.name.clone()))
         });

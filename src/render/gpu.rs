@@ -70,9 +70,10 @@ impl Gpu {
         let contents = if items.is_empty() { &[0; 64] } else { bytemuck::cast_slice(items) };
         let (wanted, most) = (contents.len() as u64, self.device.limits().max_buffer_size);
         if wanted > most {
-            return Err(Error::limit(format!(
-                "the scene needs {wanted} bytes at once; this adapter allows {most}"
-            )));
+            return Err(Error::limit(
+                "limit.adapter",
+                format!("the scene needs {wanted} bytes at once; this adapter allows {most}"),
+            ));
         }
         #[cfg(test)]
         self.uploads.lock().push(contents.len());

@@ -55,7 +55,7 @@ impl Guides {
         let camera = &shot.view.camera;
         let back = shot.world_from_view.z_axis.abs();
         let faces_camera = camera.is_along_axis();
-        let normal = if faces_camera { back } else { shot.stage.scene.up.axis() }.max_position();
+        let normal = if faces_camera { back } else { shot.prepared.scene.up.axis() }.max_position();
         let height = if faces_camera { 0.0 } else { camera.eye[normal].abs() };
         let step = round_step(camera.distance().max(height) * camera.slope() / 4.5);
         let mut middle = (camera.target / step).round();
@@ -161,7 +161,7 @@ pub fn labels(shot: &Shot) -> Vec<Label> {
     let scale = shot.view.px_per_point;
     let label = |(index, object, world_from_object): (usize, &crate::asset::scene::Object, glam::Mat4)| {
         let Form::Marker(marker) = &object.form else { return None };
-        let bounds = shot.stage.measures[index].bounds.filter(|_| marker.is_labelled)?;
+        let bounds = shot.prepared.measures[index].bounds.filter(|_| marker.is_labelled)?;
         let anchor = world_from_object.transform_point3(bounds.centre());
         let at = shot
             .project(anchor)

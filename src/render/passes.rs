@@ -65,8 +65,8 @@ impl Passes {
     pub fn of(shot: &Shot, upload: &Upload, highlight: &Highlight) -> Self {
         let mut crowds: BTreeMap<Crowd, Vec<(usize, Mat4)>> = BTreeMap::new();
         for (index, object, world_from_object) in shot.placed() {
-            let Some(mesh) = shot.stage.measures[index].mesh else { continue };
-            let purpose = shot.stage.scene.purpose(object);
+            let Some(mesh) = shot.prepared.measures[index].mesh else { continue };
+            let purpose = shot.prepared.scene.purpose(object);
             let crowd = Crowd {
                 backdrop_object: (purpose == Purpose::Backdrop).then_some(index),
                 is_collision: purpose == Purpose::Collision,
@@ -97,7 +97,7 @@ impl Passes {
         self.instances.extend(objects.iter().map(|(object, matrix)| Instance {
             columns: [matrix.x_axis, matrix.y_axis, matrix.z_axis, matrix.w_axis].map(|it| it.truncate()),
             lighting: upload.lighting_numbers[*object],
-            fogging: shot.stage.scene.objects[*object].fogging as u32,
+            fogging: shot.prepared.scene.objects[*object].fogging as u32,
         }));
         first..self.instances.len() as u32
     }
@@ -137,7 +137,8 @@ impl Passes {
                 Surface { blend: Blend::Opaque | Blend::CutOut, .. } => self.solid.push(whole()),
                 _ => by_depth.extend(members.iter().zip(instances.clone()).map(
                     |((object, matrix), instance)| {
-                        let centre = shot.stage.measures[*object].bounds.map_or(Vec3::ZERO, |it| it.centre());
+                        let centre =
+                            shot.prepared.measures[*object].bounds.map_or(Vec3::ZERO, |it| it.centre());
                         let depth = shot.view_from_world.transform_point3(matrix.transform_point3(centre)).z;
                         (depth, Draw { instances: instance..instance + 1, ..whole() })
                     },
@@ -152,7 +153,7 @@ impl Passes {
     fn add_highlight(&mut self, shot: &Shot, upload: &Upload, highlight: &Highlight) {
         let most = self.tints.len() + MOST_HIGHLIGHT_DRAWS;
         for (object, marked, world_from_object) in highlight.placed(shot) {
-            let Some(mesh) = shot.stage.measures[object].mesh else { continue };
+            let Some(mesh) = shot.prepared.measures[object].mesh else { continue };
             let Range { start, end } = upload.meshes[mesh].triangles;
             let all = 0..u64::from(end - start);
             let (runs, alpha) = match marked.is_whole {

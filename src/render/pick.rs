@@ -112,7 +112,7 @@ impl Shot<'_> {
 
     /// The vertex under the pointer, unless the triangle is so small that it would be all corners.
     fn corner_near(&self, hit: &SurfaceHit, pixel: Vec2) -> Option<usize> {
-        let mesh = &self.stage.meshes[self.stage.measures[hit.object].mesh?];
+        let mesh = &self.prepared.meshes[self.prepared.measures[hit.object].mesh?];
         let world_from_object = self.placement(hit.object)?;
         let distances = mesh.corners(hit.triangle)?.map(|vertex| {
             let corner = self.project(world_from_object.transform_point3(vertex.position));
@@ -135,7 +135,8 @@ impl Shot<'_> {
     fn surfaces(&self, ray: Ray, in_backdrop: bool) -> Vec<SurfaceHit> {
         let mut hits = Vec::new();
         for (object, item, world_from_object) in self.placed() {
-            let (purpose, bounds) = (self.stage.scene.purpose(item), self.stage.measures[object].bounds);
+            let (purpose, bounds) =
+                (self.prepared.scene.purpose(item), self.prepared.measures[object].bounds);
             if let (Form::Mesh(mesh), Some(bounds)) = (&item.form, bounds)
                 && (purpose == Purpose::Backdrop) == in_backdrop
                 && may_cross(ray, bounds, world_from_object)

@@ -1,4 +1,4 @@
-//! Draws shots of one stage to a texture.
+//! Draws shots of one prepared to a texture.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -16,13 +16,13 @@ use super::pipelines::{COLOUR_FORMAT, DEPTH_FORMAT, SAMPLES, Technique};
 use super::upload::Upload;
 use super::view::Visibility;
 use super::wires::Strokes;
-use super::{Aid, Gpu, Highlight, Shot, Stage, View};
+use super::{Aid, Gpu, Highlight, PreparedScene, Shot, View};
 use crate::asset::{Picture, Rgba};
 use crate::bytes::{Error, Result, limits};
 
 pub struct Renderer {
     gpu: Arc<Gpu>,
-    stage: Arc<Stage>,
+    prepared: Arc<PreparedScene>,
     pub(super) upload: Upload,
     target: Option<Target>,
     wires: Option<(WiresKey, Quads)>,
@@ -83,21 +83,21 @@ struct Frame {
 }
 
 impl Renderer {
-    /// Uploads the stage. Drawing uploads no mesh or still texture again.
-    pub fn new(gpu: Arc<Gpu>, stage: Arc<Stage>) -> Result<Self> {
-        let upload = gpu.guarded(|| Upload::new(&gpu, &stage))??;
-        Ok(Self { gpu, stage, upload, target: None, wires: None, letters: None, tints: HashMap::new() })
+    /// Uploads the prepared. Drawing uploads no mesh or still texture again.
+    pub fn new(gpu: Arc<Gpu>, prepared: Arc<PreparedScene>) -> Result<Self> {
+        let upload = gpu.guarded(|| Upload::new(&gpu, &prepared))??;
+        Ok(Self { gpu, prepared, upload, target: None, wires: None, letters: None, tints: HashMap::new() })
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = &str> {
-        self.stage.warnings.iter().chain(&self.upload.binder.warnings).map(String::as_str)
+        self.prepared.warnings.iter().chain(&self.upload.binder.warnings).map(String::as_str)
     }
 
     /// Makes the pipelines that a view needs. Unlike drawing, this submits nothing to the device's queue, so
     /// it is safe on any thread: a window cannot be resized while another thread submits.
     pub fn warm_up(&self, view: &View) -> Result<()> {
         let passes =
-            Passes::of(&Shot::new(&self.stage, view, Vec2::ONE), &self.upload, &Highlight::default());
+            Passes::of(&Shot::new(&self.prepared, view, Vec2::ONE), &self.upload, &Highlight::default());
         self.gpu.guarded(|| {
             passes.draws().for_each(|draw| drop(self.gpu.pipelines.get(&self.gpu.device, draw.technique)));
         })
@@ -110,13 +110,13 @@ impl Renderer {
 
     /// Gives the same texture for as long as the size stays the same.
     pub fn draw(&mut self, view: &View, size: UVec2, highlight: &Highlight) -> Result<wgpu::TextureView> {
-        let (gpu, stage) = (self.gpu.clone(), self.stage.clone());
+        let (gpu, prepared) = (self.gpu.clone(), self.prepared.clone());
         limits::PICTURE_PIXELS.check(u64::from(size.x) * u64::from(size.y))?;
         if size.min_element() == 0 || size.max_element() > gpu.largest_side() {
             let most = gpu.largest_side();
             return Err(Error::usage(format!("this adapter draws pictures from 1 to {most} pixels a side")));
         }
-        let shot = Shot::new(&stage, view, size.as_vec2());
+        let shot = Shot::new(&prepared, view, size.as_vec2());
         let target = match self.target.take().filter(|target| target.size == size) {
             Some(target) => target,
             None => gpu.guarded(|| Target::new(&gpu, size))?,
@@ -153,7 +153,7 @@ impl Renderer {
             in_world: in_world?,
             in_pixels: in_pixels?,
             instances: gpu.buffer(BufferUsages::VERTEX, &passes.instances)?,
-            edges: has_edges.then(|| self.upload.edges(&gpu, shot.stage)).transpose()?,
+            edges: has_edges.then(|| self.upload.edges(&gpu, shot.prepared)).transpose()?,
             grid: Quads::new(&gpu, &guides.grid.0)?,
             wires: [
                 self.scene_wires(shot)?,
@@ -171,7 +171,7 @@ impl Renderer {
         let key = WiresKey {
             visibility: view.visibility.clone(),
             has_points: view.draws(Aid::Points),
-            seconds: (!shot.stage.scene.motions.is_empty()).then_some(view.seconds),
+            seconds: (!shot.prepared.scene.motions.is_empty()).then_some(view.seconds),
         };
         let wires = match self.wires.take().filter(|(made_for, _)| *made_for == key) {
             Some((_, wires)) => wires,
@@ -249,7 +249,7 @@ impl FrameUniform {
     /// For positions in the scene, and for positions in pixels.
     fn of(shot: &Shot) -> [Self; 2] {
         let camera = &shot.view.camera;
-        let (fog, height) = (shot.fog(), camera.eye.dot(shot.stage.scene.up.axis()));
+        let (fog, height) = (shot.fog(), camera.eye.dot(shot.prepared.scene.up.axis()));
         let in_world = Self {
             clip_from_world: shot.clip_from_world,
             view_from_world: shot.view_from_world,

@@ -1,11 +1,11 @@
-//! Parts of a stage, from them to their bytes, and back.
+//! Parts of a prepared, from them to their bytes, and back.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Mat4, Quat, Vec3};
 
-use super::{Shot, Stage};
+use super::{PreparedScene, Shot};
 use crate::asset::Origin;
 use crate::asset::scene::{Form, Material, Object};
 use crate::bytes::{Ranges, Result, Trail};
@@ -28,8 +28,8 @@ pub struct Pick {
 }
 
 impl Pick {
-    pub fn origin(self, stage: &Stage) -> Option<Origin> {
-        let object = stage.scene.objects.get(self.object)?;
+    pub fn origin(self, prepared: &PreparedScene) -> Option<Origin> {
+        let object = prepared.scene.objects.get(self.object)?;
         let origin = match (&object.form, self.part) {
             (Form::Mesh(mesh), Part::Triangle(index)) => mesh.triangle_source.origin(index),
             (Form::Mesh(mesh), Part::Vertex(index)) => mesh.vertex_source.origin(index),
@@ -39,8 +39,8 @@ impl Pick {
         origin.map(|it| object.with_placement(it)).or_else(|| object.origin.clone())
     }
 
-    pub fn material(self, stage: &Stage) -> Option<&Arc<Material>> {
-        let Form::Mesh(mesh) = &stage.scene.objects.get(self.object)?.form else { return None };
+    pub fn material(self, prepared: &PreparedScene) -> Option<&Arc<Material>> {
+        let Form::Mesh(mesh) = &prepared.scene.objects.get(self.object)?.form else { return None };
         let triangle = match self.part {
             Part::Triangle(index) => index,
             Part::Vertex(index) => mesh.triangles.iter().position(|it| it.contains(&(index as u32)))?,
@@ -70,7 +70,7 @@ pub struct Highlight {
 
 impl Highlight {
     /// A whole object takes its descendants with it.
-    pub fn of_pick(stage: &Stage, pick: Pick) -> Self {
+    pub fn of_pick(prepared: &PreparedScene, pick: Pick) -> Self {
         let one = |index: usize| Ranges::from(index as u64..index as u64 + 1);
         let marked = Arc::new(match pick.part {
             Part::Whole => Marked { is_whole: true, ..Marked::default() },
@@ -78,7 +78,7 @@ impl Highlight {
             Part::Vertex(index) | Part::Point(index) => Marked { points: one(index), ..Marked::default() },
         });
         let mut found = Self { marked: vec![(pick.object, marked.clone())], traveller: None };
-        for (index, object) in stage.objects().skip(pick.object + 1) {
+        for (index, object) in prepared.objects().skip(pick.object + 1) {
             if found.has_whole_parent(object) {
                 found.marked.push((index, marked.clone()));
             }
@@ -87,12 +87,12 @@ impl Highlight {
     }
 
     /// Everything that the selected bytes have a part in.
-    pub fn of_bytes(stage: &Stage, selected: &Trail, progress: &Progress) -> Result<Self> {
+    pub fn of_bytes(prepared: &PreparedScene, selected: &Trail, progress: &Progress) -> Result<Self> {
         let whole = Arc::new(Marked { is_whole: true, ..Marked::default() });
         let mut by_mesh = HashMap::new();
         let mut by_layer = HashMap::new();
         let mut found = Self::default();
-        for (index, object) in stage.objects() {
+        for (index, object) in prepared.objects() {
             progress.check()?;
             let is_placed_there = object.origin.as_ref().is_some_and(|Origin { bytes, .. }| {
                 let selected =
@@ -120,19 +120,20 @@ impl Highlight {
     }
 
     /// The one thing that is marked, if it is only one.
-    pub fn as_pick(&self, stage: &Stage) -> Option<Pick> {
+    pub fn as_pick(&self, prepared: &PreparedScene) -> Option<Pick> {
         let ((object, marked), others) = self.marked.split_first()?;
         let only =
             |ranges: &Ranges| ranges.members().next().filter(|_| ranges.count() == 1).map(|it| it as usize);
-        let part = match (only(&marked.triangles), only(&marked.points), &stage.scene.objects[*object].form) {
-            _ if marked.is_whole => Part::Whole,
-            _ if !others.is_empty() => return None,
-            (_, Some(point), Form::Curve(_)) => Part::Point(point),
-            (_, Some(vertex), _) => Part::Vertex(vertex),
-            (triangle, ..) => Part::Triangle(triangle?),
-        };
+        let part =
+            match (only(&marked.triangles), only(&marked.points), &prepared.scene.objects[*object].form) {
+                _ if marked.is_whole => Part::Whole,
+                _ if !others.is_empty() => return None,
+                (_, Some(point), Form::Curve(_)) => Part::Point(point),
+                (_, Some(vertex), _) => Part::Vertex(vertex),
+                (triangle, ..) => Part::Triangle(triangle?),
+            };
         let pick = Pick { object: *object, part };
-        (part != Part::Whole || Self::of_pick(stage, pick) == *self).then_some(pick)
+        (part != Part::Whole || Self::of_pick(prepared, pick) == *self).then_some(pick)
     }
 
     fn has_whole_parent(&self, object: &Object) -> bool {
@@ -153,11 +154,11 @@ impl Highlight {
     pub fn outline(&self, shot: &Shot) -> Vec<Vec3> {
         let mut outline = Vec::new();
         for (object, marked, world_from_object) in self.placed(shot) {
-            let form = &shot.stage.scene.objects[object].form;
+            let form = &shot.prepared.scene.objects[object].form;
             let elements = marked.triangle_corners(form).flatten().chain(marked.point_positions(form));
             outline.extend(elements.map(|it| world_from_object.transform_point3(it)));
             if marked.is_whole {
-                outline.extend(shot.stage.corners(object, world_from_object));
+                outline.extend(shot.prepared.corners(object, world_from_object));
             }
         }
         outline

@@ -1,10 +1,10 @@
-//! A stage seen through a view: where each object is, and where each point lands in the picture.
+//! A prepared seen through a view: where each object is, and where each point lands in the picture.
 
 use glam::camera::rh::proj::directx as projection;
 use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
 
-use super::stage::can_place;
-use super::{Shading, Stage, View};
+use super::prepared::can_place;
+use super::{PreparedScene, Shading, View};
 use crate::asset::Rgba;
 use crate::asset::scene::{Facing, Fog, Object, Purpose, Up};
 
@@ -12,7 +12,7 @@ use crate::asset::scene::{Facing, Fog, Object, Purpose, Up};
 const NEAR_SHARE: f32 = 1e-3;
 
 pub struct Shot<'a> {
-    pub stage: &'a Stage,
+    pub prepared: &'a PreparedScene,
     pub view: &'a View,
     pub size_px: Vec2,
     pub world_from_view: Mat3,
@@ -31,13 +31,14 @@ pub struct Ray {
 }
 
 impl<'a> Shot<'a> {
-    pub fn new(stage: &'a Stage, view: &'a View, size_px: Vec2) -> Self {
+    pub fn new(prepared: &'a PreparedScene, view: &'a View, size_px: Vec2) -> Self {
         let camera = view.camera;
-        let world_from_view = camera.world_from_view(stage.scene.up);
+        let world_from_view = camera.world_from_view(prepared.scene.up);
         let view_from_world =
             Mat4::from_mat3(world_from_view.transpose()) * Mat4::from_translation(-camera.eye);
         let aspect = size_px.x / size_px.y;
-        let furthest = stage.bounds.map_or(0.0, |it| it.centre().distance(camera.eye) + it.size().length());
+        let furthest =
+            prepared.bounds.map_or(0.0, |it| it.centre().distance(camera.eye) + it.size().length());
         let reach = furthest + camera.distance() * 8.0;
         let clip_from_view = if camera.is_orthographic {
             let half = Vec2::new(aspect, 1.0) * camera.slope() * camera.distance();
@@ -49,7 +50,7 @@ impl<'a> Shot<'a> {
         let clip_from_world = clip_from_view * view_from_world;
         let placements = Vec::new();
         let shot = Self {
-            stage,
+            prepared,
             view,
             size_px,
             world_from_view,
@@ -62,23 +63,29 @@ impl<'a> Shot<'a> {
     }
 
     fn place_all(&self) -> Vec<Option<Mat4>> {
-        let scene = &self.stage.scene;
+        let scene = &self.prepared.scene;
         let mut matrices: Vec<_> = scene.objects.iter().map(|object| object.world_from_object).collect();
         scene.motions.iter().for_each(|motion| (motion.pose_at)(self.view.seconds, &mut matrices));
         // A sky that is all there is to see is drawn in any view.
-        let draws_backdrop = self.view.draws_backdrop() || self.stage.bounds.is_none();
+        let draws_backdrop = self.view.draws_backdrop() || self.prepared.bounds.is_none();
         let place = |((object, matrix), is_shown): ((&Object, Mat4), bool)| {
             let is_drawn = is_shown && (draws_backdrop || scene.purpose(object) != Purpose::Backdrop);
             is_drawn.then(|| self.faced(object.facing, matrix)).filter(|it| can_place(*it))
         };
-        scene.objects.iter().zip(matrices).zip(self.stage.shown(&self.view.visibility)).map(place).collect()
+        scene
+            .objects
+            .iter()
+            .zip(matrices)
+            .zip(self.prepared.shown(&self.view.visibility))
+            .map(place)
+            .collect()
     }
 
     fn faced(&self, facing: Facing, world_from_object: Mat4) -> Mat4 {
         let position = world_from_object.w_axis.truncate();
         let turned = |axis: Vec3, may_tilt: bool| {
             let (axis, towards_eye) = (world_from_object.transform_vector3(axis), self.towards_eye(position));
-            let mut turn = turn_about_up(self.stage.scene.up, axis, towards_eye);
+            let mut turn = turn_about_up(self.prepared.scene.up, axis, towards_eye);
             if let Some(axis) = (turn * axis).try_normalize().filter(|_| may_tilt) {
                 turn = Quat::from_rotation_arc(axis, towards_eye) * turn;
             }
@@ -89,7 +96,7 @@ impl<'a> Shot<'a> {
             Facing::Upright(axis) => turned(axis, false),
             Facing::Camera(axis) => turned(axis, true),
             Facing::Surrounds { headroom } => {
-                let (eye, up) = (self.view.camera.eye, self.stage.scene.up.axis());
+                let (eye, up) = (self.view.camera.eye, self.prepared.scene.up.axis());
                 Mat4::from_translation(eye - up * eye.dot(up).clamp(0.0, headroom)) * world_from_object
             }
         }
@@ -107,7 +114,7 @@ impl<'a> Shot<'a> {
 
     /// The objects that are shown, with their numbers and placements.
     pub fn placed(&self) -> impl Iterator<Item = (usize, &'a Object, Mat4)> {
-        self.stage.objects().filter_map(|(index, object)| Some((index, object, self.placement(index)?)))
+        self.prepared.objects().filter_map(|(index, object)| Some((index, object, self.placement(index)?)))
     }
 
     /// Pixels from the top left, and depth. `None` behind the camera.
@@ -148,7 +155,7 @@ impl<'a> Shot<'a> {
 
     /// Whether any of an object's box can be in the picture.
     pub(super) fn may_see(&self, object: usize, world_from_object: Mat4) -> bool {
-        let Some(bounds) = self.stage.measures[object].bounds else { return false };
+        let Some(bounds) = self.prepared.measures[object].bounds else { return false };
         let rows = (self.clip_from_world * world_from_object).transpose();
         let (centre, half) = (bounds.centre().extend(1.0), bounds.size() / 2.0);
         let is_inside = |plane: Vec4| plane.dot(centre) + plane.truncate().abs().dot(half) >= 0.0;
@@ -159,17 +166,17 @@ impl<'a> Shot<'a> {
     /// The scene's fog, in views that show the scene as the game draws it.
     pub(super) fn fog(&self) -> Option<&'a Fog> {
         let is_as_in_game = self.view.shading == Shading::Textured && !self.view.camera.is_orthographic;
-        self.stage.scene.fog.as_ref().filter(|_| is_as_in_game)
+        self.prepared.scene.fog.as_ref().filter(|_| is_as_in_game)
     }
 
     pub(super) fn colour_of(&self, fog: &Fog) -> Vec3 {
         let right = self.world_from_view.x_axis;
-        fog.colour_towards(right.dot(self.stage.scene.up.forward()).atan2(right.x).to_degrees())
+        fog.colour_towards(right.dot(self.prepared.scene.up.forward()).atan2(right.x).to_degrees())
     }
 
     /// The colour behind everything.
     pub fn paper(&self) -> Rgba {
-        let scene = &self.stage.scene;
+        let scene = &self.prepared.scene;
         let bytes = |colour: Vec3| colour.extend(1.0).to_array().map(|it| (it * 255.0).round() as u8);
         let own = scene.background.or_else(|| Some(bytes(self.colour_of(scene.fog.as_ref()?))));
         own.filter(|_| self.view.draws_backdrop()).unwrap_or(self.view.paper)

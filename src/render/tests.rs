@@ -44,10 +44,10 @@ fn assert_middle(scene: &Scene, more: &str, expected: Rgba) {
 }
 
 fn pick(scene: &Scene, more: &str, pixel: [f32; 2]) -> Option<(Pick, u64)> {
-    let stage = Stage::new(scene.clone());
-    let view = flags(&format!("{HEAD_ON} {more}")).view(&stage, SIZE.as_vec2()).unwrap();
-    let pick = Shot::new(&stage, &view, SIZE.as_vec2()).pick(pixel.into())?.pick;
-    Some((pick, pick.origin(&stage).map_or(0, |origin| origin.focus.start)))
+    let prepared = PreparedScene::new(scene.clone());
+    let view = flags(&format!("{HEAD_ON} {more}")).view(&prepared, SIZE.as_vec2()).unwrap();
+    let pick = Shot::new(&prepared, &view, SIZE.as_vec2()).pick(pixel.into())?.pick;
+    Some((pick, pick.origin(&prepared).map_or(0, |origin| origin.focus.start)))
 }
 
 fn half_clear() -> Material {
@@ -211,11 +211,11 @@ fn combiners_share_one_pipeline_and_decide_what_a_click_passes_through() {
     };
     let scene = Scene::of_squares([(0.2, with_alpha(Input::Zero)), (0.1, with_alpha(Input::One))]);
     assert_eq!([35.0, 65.0].map(|x| pick(&scene, "", [x, 50.0]).unwrap().0.object), [1, 1]);
-    let stage = Arc::new(Stage::new(scene));
-    let view = View::of(&stage, SIZE.as_vec2());
-    let renderer = Renderer::new(Gpu::headless().unwrap(), stage.clone()).unwrap();
+    let prepared = Arc::new(PreparedScene::new(scene));
+    let view = View::of(&prepared, SIZE.as_vec2());
+    let renderer = Renderer::new(Gpu::headless().unwrap(), prepared.clone()).unwrap();
     let passes =
-        Passes::of(&Shot::new(&stage, &view, SIZE.as_vec2()), &renderer.upload, &Highlight::default());
+        Passes::of(&Shot::new(&prepared, &view, SIZE.as_vec2()), &renderer.upload, &Highlight::default());
     assert_eq!(passes.solid[0].technique, passes.solid[1].technique);
 }
 
@@ -225,7 +225,8 @@ fn a_blended_surface_hides_later_ones_only_if_it_writes_depth() {
     for (writes_depth, seen) in [(true, RED), (false, GREEN)] {
         // The near square is part of a mesh whose middle is far away, so it is drawn first.
         let mut near = square(glass(RED, writes_depth));
-        near.vertices.push(Vertex { position: Vec3::Z * -9.0, ..near.vertices[0] });
+        let first = near.vertices[0];
+        near.vertices.push(Vertex { position: Vec3::Z * -9.0, ..first });
         let scene =
             Scene::of_squares([(0.0, glass(GREEN, false))]).with(Purpose::Content, Vec3::Z * 0.1, near);
         assert_middle(&scene, "", seen);
@@ -301,13 +302,13 @@ fn triangles_vertices_and_points_lead_to_their_bytes_and_back() {
         assert_eq!(at(50.0, 90.0), None);
     }
 
-    let stage = Arc::new(Stage::new(scene));
+    let prepared = Arc::new(PreparedScene::new(scene));
     let picked = Pick { object: 0, part: Part::Triangle(1) };
-    let selected = Trail::new(picked.origin(&stage).unwrap().focus);
-    let highlight = Highlight::of_bytes(&stage, &selected, &Progress::default()).unwrap();
-    assert_eq!(highlight, Highlight::of_pick(&stage, picked));
-    let (gpu, view) = (Gpu::headless().unwrap(), flags(HEAD_ON).view(&stage, SIZE.as_vec2()).unwrap());
-    let drawn = Renderer::new(gpu.clone(), stage).unwrap().draw(&view, SIZE, &highlight).unwrap();
+    let selected = Trail::new(picked.origin(&prepared).unwrap().focus);
+    let highlight = Highlight::of_bytes(&prepared, &selected, &Progress::default()).unwrap();
+    assert_eq!(highlight, Highlight::of_pick(&prepared, picked));
+    let (gpu, view) = (Gpu::headless().unwrap(), flags(HEAD_ON).view(&prepared, SIZE.as_vec2()).unwrap());
+    let drawn = Renderer::new(gpu.clone(), prepared).unwrap().draw(&view, SIZE, &highlight).unwrap();
     let picture = gpu.read(drawn.texture()).unwrap();
     assert_pixel(&picture, [60, 60], RED);
     assert_pixel(&picture, [40, 40], [255, 88, 20, 255]);
@@ -317,11 +318,11 @@ fn triangles_vertices_and_points_lead_to_their_bytes_and_back() {
 fn a_thousand_placements_are_one_draw_call() {
     let mesh = Form::from(square(plain(RED)));
     let place = |scene: Scene, index| scene.with(Purpose::Content, Vec3::X * index as f32, mesh.clone());
-    let stage = Arc::new(Stage::new((0..1000).fold(Scene::default(), place)));
-    let view = View::of(&stage, SIZE.as_vec2());
-    let renderer = Renderer::new(Gpu::headless().unwrap(), stage.clone()).unwrap();
+    let prepared = Arc::new(PreparedScene::new((0..1000).fold(Scene::default(), place)));
+    let view = View::of(&prepared, SIZE.as_vec2());
+    let renderer = Renderer::new(Gpu::headless().unwrap(), prepared.clone()).unwrap();
     let passes =
-        Passes::of(&Shot::new(&stage, &view, SIZE.as_vec2()), &renderer.upload, &Highlight::default());
+        Passes::of(&Shot::new(&prepared, &view, SIZE.as_vec2()), &renderer.upload, &Highlight::default());
     assert_eq!(passes.solid.iter().map(|draw| draw.instances.len()).collect::<Vec<_>>(), [1000]);
     assert_eq!(renderer.upload.vertices.size(), 4 * size_of::<Vertex>() as u64);
 }
@@ -354,16 +355,19 @@ fn a_scene_may_open_at_its_first_viewpoint() {
 
 #[test]
 fn a_view_survives_the_command_line() {
-    let stage =
-        Stage::new(Scene::of_squares([(0.0, plain(RED))]).with(Purpose::Collision, Vec3::Z, Form::Empty));
-    let mut view = View::of(&stage, Vec2::ONE);
+    let prepared = PreparedScene::new(Scene::of_squares([(0.0, plain(RED))]).with(
+        Purpose::Collision,
+        Vec3::Z,
+        Form::Empty,
+    ));
+    let mut view = View::of(&prepared, Vec2::ONE);
     view.camera.orbit(Up::Y, Vec2::new(2.3, -0.7));
     view.camera = Camera { is_orthographic: true, vertical_fov_degrees: 33.3, ..view.camera };
     view.visibility.hidden_groups = [0].into();
     view.visibility.hidden_objects = [0, 1].into();
     view.aids.extend(Aid::USUAL);
     view = View { shading: Shading::Normals, seconds: 0.1, paper: BLUE, px_per_point: 1.5, ..view };
-    assert_eq!(flags(&view.flags(&stage).join(" ")).view(&stage, Vec2::ONE).unwrap(), view);
+    assert_eq!(flags(&view.flags(&prepared).join(" ")).view(&prepared, Vec2::ONE).unwrap(), view);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! What is put on the device once for a stage: vertices, triangles, materials and lights.
+//! What is put on the device once for a prepared: vertices, triangles, materials and lights.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -8,7 +8,7 @@ use glam::Vec4;
 use wgpu::BufferUsages;
 
 use super::materials::{Binder, at_time};
-use super::{Gpu, Stage};
+use super::{Gpu, PreparedScene};
 use crate::asset::scene::{Falloff, Lighting, Material, Mesh, is_placeable};
 use crate::bytes::Result;
 
@@ -27,7 +27,7 @@ pub struct Upload {
 }
 
 pub struct MeshUpload {
-    /// Among all the triangles of the stage.
+    /// Among all the triangles of the prepared.
     pub triangles: Range<u32>,
     /// Runs of those triangles, each with the number of its material.
     pub batches: Vec<(Range<u32>, usize)>,
@@ -41,11 +41,11 @@ pub struct MaterialUpload {
 }
 
 impl Upload {
-    pub fn new(gpu: &Gpu, stage: &Stage) -> Result<Self> {
+    pub fn new(gpu: &Gpu, prepared: &PreparedScene) -> Result<Self> {
         let mut binder = Binder::default();
         let mut materials = Numbering::default();
         let mut meshes: Vec<MeshUpload> = Vec::new();
-        for mesh in &stage.meshes {
+        for mesh in &prepared.meshes {
             let first = meshes.last().map_or(0, |previous| previous.triangles.end);
             let among_all = |triangle: usize| first + triangle.min(mesh.triangles.len()) as u32;
             let runs = mesh.batches.chunk_by(|a, b| {
@@ -67,14 +67,14 @@ impl Upload {
             materials.items.into_iter().enumerate().map(upload_material).collect::<Result<_>>()?;
 
         let mut lightings = Numbering::default();
-        let objects = stage.scene.objects.iter();
+        let objects = prepared.scene.objects.iter();
         let lighting_numbers =
             objects.map(|it| it.lighting.as_ref().map_or(0, |it| lightings.number(it) as u32 + 1)).collect();
         let lightings = [unlit()].into_iter().chain(lightings.items.iter().map(|it| packed(it)));
-        let vertices: Vec<_> = stage.meshes.iter().map(|mesh| mesh.vertices.as_slice()).collect();
+        let vertices: Vec<_> = prepared.meshes.iter().map(|mesh| mesh.vertices.as_slice()).collect();
         Ok(Self {
             vertices: gpu.buffer(BufferUsages::VERTEX, &vertices.concat())?,
-            triangles: gpu.buffer(BufferUsages::INDEX, &all_triangles(&stage.meshes))?,
+            triangles: gpu.buffer(BufferUsages::INDEX, &all_triangles(&prepared.meshes))?,
             edges: None,
             lightings: gpu.buffer(BufferUsages::STORAGE, &lightings.collect::<Vec<_>>())?,
             lighting_numbers,
@@ -85,12 +85,12 @@ impl Upload {
         })
     }
 
-    pub fn edges(&mut self, gpu: &Gpu, stage: &Stage) -> Result<wgpu::Buffer> {
+    pub fn edges(&mut self, gpu: &Gpu, prepared: &PreparedScene) -> Result<wgpu::Buffer> {
         if let Some(edges) = &self.edges {
             return Ok(edges.clone());
         }
         let edges: Vec<_> =
-            all_triangles(&stage.meshes).into_iter().map(|[a, b, c]| [a, b, b, c, c, a]).collect();
+            all_triangles(&prepared.meshes).into_iter().map(|[a, b, c]| [a, b, b, c, c, a]).collect();
         Ok(self.edges.insert(gpu.buffer(BufferUsages::INDEX, &edges)?).clone())
     }
 

@@ -1,10 +1,10 @@
-//! Everything that decides a picture of a stage, apart from its size.
+//! Everything that decides a picture of a prepared, apart from its size.
 
 use std::collections::BTreeSet;
 
 use glam::Vec2;
 
-use super::{Camera, Stage};
+use super::{Camera, PreparedScene};
 use crate::asset::Rgba;
 use crate::asset::scene::{Bounds, Scene};
 
@@ -89,43 +89,43 @@ pub struct View {
 impl View {
     pub const DARK_PAPER: Rgba = [0x23, 0x26, 0x2D, 0xFF];
 
-    /// The first sight of a stage, in a picture of this size.
-    pub fn of(stage: &Stage, size: Vec2) -> Self {
+    /// The first sight of a prepared, in a picture of this size.
+    pub fn of(prepared: &PreparedScene, size: Vec2) -> Self {
         // A landscape wants its horizon in the picture, and a model wants little distortion.
         let (down_degrees, vertical_fov_degrees) =
-            if stage.has_backdrop() { (19.0, Camera::USUAL_FOV) } else { (26.0, 35.0) };
+            if prepared.has_backdrop() { (19.0, Camera::USUAL_FOV) } else { (26.0, 35.0) };
         let mut view = Self {
-            camera: Camera { vertical_fov_degrees, ..Camera::oblique(stage.scene.up, down_degrees) },
+            camera: Camera { vertical_fov_degrees, ..Camera::oblique(prepared.scene.up, down_degrees) },
             shading: Shading::default(),
-            aids: stage.is_all_hidden().then_some(Aid::Hidden).into_iter().collect(),
-            visibility: Visibility::of(&stage.scene),
+            aids: prepared.is_all_hidden().then_some(Aid::Hidden).into_iter().collect(),
+            visibility: Visibility::of(&prepared.scene),
             seconds: 0.0,
             paper: Self::DARK_PAPER,
             px_per_point: 1.0,
         };
-        view.camera = view.opening(stage, size);
+        view.camera = view.opening(prepared, size);
         view
     }
 
     /// The camera that a scene opens with.
-    pub fn opening(&self, stage: &Stage, size: Vec2) -> Camera {
-        let given = stage.scene.viewpoints.first().filter(|_| stage.scene.opens_at_viewpoint);
+    pub fn opening(&self, prepared: &PreparedScene, size: Vec2) -> Camera {
+        let given = prepared.scene.viewpoints.first().filter(|_| prepared.scene.opens_at_viewpoint);
         given.map(Camera::from).filter(Camera::is_sound).unwrap_or_else(|| {
-            let outline = stage.outline(&self.visibility);
-            let camera = self.camera.framing(stage.scene.up, &outline, size);
+            let outline = prepared.outline(&self.visibility);
+            let camera = self.camera.framing(prepared.scene.up, &outline, size);
             // The rim of a landscape is its least interesting part, so come closer to its middle.
             let landscape =
-                Bounds::around(outline).filter(|_| stage.has_backdrop() && stage.has_own_meshes());
+                Bounds::around(outline).filter(|_| prepared.has_backdrop() && prepared.has_own_meshes());
             landscape.map_or(camera, |bounds| {
-                let target = bounds.centre() - bounds.size() * stage.scene.up.axis() / 4.0;
+                let target = bounds.centre() - bounds.size() * prepared.scene.up.axis() / 4.0;
                 Camera { eye: target + (camera.eye - camera.target) * 0.8, target, ..camera }
             })
         })
     }
 
     /// The camera, moved to take in what is shown.
-    pub fn framing_all(&self, stage: &Stage, size: Vec2) -> Camera {
-        self.camera.framing(stage.scene.up, &stage.outline(&self.visibility), size)
+    pub fn framing_all(&self, prepared: &PreparedScene, size: Vec2) -> Camera {
+        self.camera.framing(prepared.scene.up, &prepared.outline(&self.visibility), size)
     }
 
     pub fn draws(&self, aid: Aid) -> bool {

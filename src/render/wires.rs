@@ -79,8 +79,8 @@ impl Strokes {
     pub fn of_bounds(shot: &Shot) -> Self {
         let mut strokes = Self::default();
         for (index, object, world_from_object) in shot.placed().take_while(|_| shot.view.draws(Aid::Bounds)) {
-            if let (Form::Mesh(_), Some(bounds)) = (&object.form, shot.stage.measures[index].bounds)
-                && shot.stage.scene.purpose(object) != Purpose::Backdrop
+            if let (Form::Mesh(_), Some(bounds)) = (&object.form, shot.prepared.measures[index].bounds)
+                && shot.prepared.scene.purpose(object) != Purpose::Backdrop
                 && shot.may_see(index, world_from_object)
             {
                 bounds.edges(world_from_object).for_each(|edge| strokes.line(edge, BOUNDS, 1.0));
@@ -151,8 +151,8 @@ impl Strokes {
         };
         for (object, marked, world_from_object) in highlight.placed(shot) {
             let place = |position| world_from_object.transform_point3(position);
-            let form = &shot.stage.scene.objects[object].form;
-            match (form, shot.stage.measures[object].bounds) {
+            let form = &shot.prepared.scene.objects[object].form;
+            match (form, shot.prepared.measures[object].bounds) {
                 _ if !marked.is_whole => {}
                 (Form::Curve(curve), _) => {
                     GLOW.into_iter()
@@ -174,7 +174,7 @@ impl Strokes {
         }
         if let Some((position, rotation)) = highlight.traveller {
             strokes.paper_plane(
-                shot.stage.scene.up,
+                shot.prepared.scene.up,
                 position,
                 rotation,
                 shot.units_per_point(position) * 20.0,

@@ -153,7 +153,7 @@ impl App {
             (Action::SelectField(path), Some(node)) => self.session.select(ctx, Select::Field(node, path)),
             (Action::SelectBytes(_) | Action::SelectField(_), None) => {}
             (Action::Deselect, _) => self.session.select(ctx, Select::Nothing),
-            (Action::SetOption(key, value), _) => self.session.set_option(ctx, key, value),
+            (Action::SetOption(key, value), _) => self.session.set_option(ctx, &key, value),
             (Action::Export(nodes), _) => self.dialogs.start_export(nodes, &self.session, &self.preferences),
             (Action::OpenTool(tool), _) => self.preferences.layout.reveal(Pane::Tool(tool)),
             (Action::Run(command), _) => self.run(ctx, command),

@@ -20,9 +20,9 @@ impl Choices {
     }
 
     pub fn set(&mut self, view: &View, key: &str, value: String) {
-        let is_lasting =
-            view.document.remarks.options.iter().any(|option| option.key == key && option.is_lasting);
-        let settings = match is_lasting {
+        let is_global =
+            view.document.remarks.options.iter().any(|option| option.key == key && option.is_global);
+        let settings = match is_global {
             true => self.by_type.entry(view.node.type_name().to_owned()).or_default(),
             false => self.by_address.entry(view.node.address().clone()).or_default(),
         };

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use eframe::egui_wgpu::RenderState;
+use smol_str::SmolStr;
 
 use super::command::Command;
 use super::session::{Selection, Session};
@@ -30,7 +31,7 @@ pub enum Action {
     /// Selects a field of the document in the Fields pane.
     SelectField(FieldPath),
     Deselect,
-    SetOption(&'static str, String),
+    SetOption(SmolStr, String),
     Export(Vec<Node>),
     OpenTool(Tool),
     Run(Command),

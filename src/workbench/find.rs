@@ -5,14 +5,16 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::survey::{Sink, Skipped, Survey};
-use crate::bytes::{Address, Endian, Error, Fragment, Layer, Result, Role, Span, Value, latin1};
+use crate::bytes::{
+    Address, Endian, Error, Fragment, Layer, Result, Role, Scalar, Span, Storage, Value, latin1,
+};
 use crate::jobs::Progress;
 use crate::library::{Document, Filter, Node};
 
 pub const DEFAULT_TOLERANCE: f64 = 0.001;
 
 const CHUNK_BYTES: u64 = 1 << 20;
-const ORDERS: [(Endian, &str); 2] = [(Endian::Big, "be"), (Endian::Little, "le")];
+const ORDERS: [Endian; 2] = [Endian::Big, Endian::Little];
 
 /// What to look for, in every way that it may be stored.
 pub struct Needle(Vec<Spelling>);
@@ -29,8 +31,7 @@ enum Test {
     /// Each byte's value, and which of its bits count.
     Masked(Vec<(u8, u8)>),
     Float {
-        size: usize,
-        endian: Endian,
+        scalar: Scalar,
         target: f64,
         tolerance: f64,
     },
@@ -117,22 +118,23 @@ impl Needle {
         let magnitude = Fragment::number(digits)
             .ok_or_else(|| Error::usage(format!("{text:?} is not a whole number")))?;
         let number = sign * i128::from(magnitude);
-        let fits = |size: &usize| {
-            (1..=8).contains(size) && (-(1 << (8 * size - 1))..1 << (8 * size)).contains(&number)
+        let value = i64::try_from(number).map_or(Value::Hex(magnitude), Value::Int);
+        let spell = |size: usize| {
+            let of_sign = if number < 0 { Scalar::signed } else { Scalar::unsigned };
+            let is_possible = (1..=8).contains(&size) && value.as_integer() == Some(number);
+            let orders = ORDERS.into_iter().take(if is_possible { size } else { 0 });
+            let spellings = orders.filter_map(|endian| {
+                let (scalar, mut stored) = (of_sign(size, endian), vec![0; size]);
+                Storage::Number(scalar).encode(&value, &mut stored).ok()?;
+                Some(Spelling { name: scalar.to_string(), test: exact(stored), value: Some(value.clone()) })
+            });
+            spellings.collect::<Vec<_>>()
         };
-        let sizes = size.map_or_else(|| if fits(&4) { vec![4, 2] } else { vec![8] }, |size| vec![size]);
-        let mut spellings = Vec::new();
-        for size in sizes.into_iter().filter(fits) {
-            let little = number.to_le_bytes().into_iter().take(size);
-            let name = format!("{}{}", if number < 0 { 'i' } else { 'u' }, size * 8);
-            let value = Some(i64::try_from(number).map_or(Value::Hex(magnitude), Value::Int));
-            let orders = [("be", exact(little.clone().rev())), ("le", exact(little))];
-            spellings.extend(orders.into_iter().take(size).map(|(order, test)| Spelling {
-                name: format!("{name}{}", if size == 1 { "" } else { order }),
-                test,
-                value: value.clone(),
-            }));
-        }
+        let spellings = match size {
+            Some(size) => spell(size),
+            None if spell(4).is_empty() => spell(8),
+            None => [4, 2].into_iter().flat_map(spell).collect(),
+        };
         if spellings.is_empty() {
             return Err(Error::usage(format!("{number} does not fit in {} bytes", size.unwrap_or(8))));
         }
@@ -152,9 +154,9 @@ impl Needle {
             Some(8) => (8, target),
             Some(size) => return Err(Error::usage(format!("a float has 4 or 8 bytes, not {size}"))),
         };
-        let spellings = ORDERS.map(|(endian, order)| Spelling {
-            name: format!("f{}{order}", size * 8),
-            test: Test::Float { size, endian, target, tolerance },
+        let spellings = ORDERS.map(|endian| Scalar::float(size, endian)).map(|scalar| Spelling {
+            name: scalar.to_string(),
+            test: Test::Float { scalar, target, tolerance },
             value: None,
         });
         Ok(Self(spellings.into()))
@@ -182,31 +184,22 @@ impl Needle {
     }
 }
 
-fn float_at(stored: &[u8], endian: Endian) -> f64 {
-    match (stored.first_chunk::<8>(), stored.first_chunk::<4>(), endian) {
-        (Some(&long), _, Endian::Big) => f64::from_be_bytes(long),
-        (Some(&long), _, Endian::Little) => f64::from_le_bytes(long),
-        (_, Some(&short), Endian::Big) => f32::from_be_bytes(short).into(),
-        (_, Some(&short), Endian::Little) => f32::from_le_bytes(short).into(),
-        _ => f64::NAN,
-    }
-}
-
 impl Test {
     fn len(&self) -> usize {
         match self {
             Self::Masked(bytes) => bytes.len(),
-            Self::Float { size, .. } => *size,
+            Self::Float { scalar, .. } => scalar.size(),
         }
     }
 
     fn starts(&self, haystack: &[u8]) -> Vec<usize> {
         let pattern = match *self {
             Self::Masked(ref pattern) => pattern,
-            Self::Float { size, endian, target, tolerance } => {
-                let windows = haystack.windows(size).enumerate();
+            Self::Float { scalar, target, tolerance } => {
+                let is_near = |number: f64| (number - target).abs() <= tolerance;
+                let windows = haystack.windows(scalar.size()).enumerate();
                 let near =
-                    windows.filter(|(_, stored)| (float_at(stored, endian) - target).abs() <= tolerance);
+                    windows.filter(|(_, it)| scalar.read(it).and_then(|it| it.as_f64()).is_some_and(is_near));
                 return near.map(|(start, _)| start).collect();
             }
         };
@@ -229,7 +222,7 @@ impl Test {
 impl Spelling {
     fn value_of(&self, stored: &[u8]) -> Value {
         self.value.clone().unwrap_or_else(|| match self.test {
-            Test::Float { endian, .. } => (float_at(stored, endian) as f32).into(),
+            Test::Float { scalar, .. } => scalar.read(stored).unwrap_or_default(),
             Test::Masked(_) if self.name == "text" => latin1(stored).into(),
             Test::Masked(_) => Value::Bytes(stored.to_vec().into()),
         })

@@ -8,12 +8,10 @@ pub mod map;
 pub mod notes;
 pub mod query;
 pub mod runs;
-mod scalar;
 pub mod scan;
 mod survey;
 #[cfg(test)]
 mod toy;
 pub mod view_as;
 
-pub use scalar::Scalar;
 pub use survey::{Sink, Skipped};

@@ -3,7 +3,7 @@
 use super::{Sink, Skipped};
 use crate::asset::Settings;
 use crate::bytes::{Error, ErrorKind, Result, Span};
-use crate::formats::{Place, signatures};
+use crate::formats::signatures;
 use crate::jobs::Progress;
 use crate::library::Node;
 
@@ -112,7 +112,7 @@ fn scan_span(node: &Node, span: &Span, progress: &Progress, sink: Sink<Hit>) -> 
 /// The registry has the last word, so that a hit is what its address opens as.
 fn confirm(node: &Node, span: Span) -> Result<Option<Hit>> {
     let node = node.open_bytes(&span)?;
-    if let Some(refusal) = Place::identity(&node).failure().filter(|it| it.kind() == ErrorKind::Limit) {
+    if let Some(refusal) = node.identity().failure().filter(|it| it.kind() == ErrorKind::Limit) {
         return Err(refusal.clone());
     }
     let is_block = matches!(node.type_name(), "MIO0" | "Yay0" | "Yaz0" | "ZLIB" | "GZIP");

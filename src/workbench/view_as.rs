@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
-use super::Scalar;
 use crate::asset::scene::{Curve, CurvePoint, Form, Object, Pose, Purpose, Up};
 use crate::asset::{PerElement, Row, Scene, Sound, Strided, Table};
-use crate::bytes::{Error, Result, Span, Value};
+use crate::bytes::{Error, Result, Scalar, Span, Value};
 
 /// A preview takes no more of a longer selection, so that it keeps up with a slider.
 pub const MOST_ELEMENTS: u64 = 50_000;

@@ -1,7 +1,7 @@
 //! Triangles.
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::ops::{Deref, Range};
+use std::sync::{Arc, LazyLock};
 
 use glam::{Vec2, Vec3};
 
@@ -20,16 +20,37 @@ pub struct Vertex {
     pub colour: Rgba,
 }
 
+/// Its geometry is built when it is first used, as a frame's pixels are. That cannot fail, so whatever is
+/// wrong with a mesh has been found by then.
 pub struct Mesh {
     pub name: String,
+    /// In order, they cover the triangles.
+    pub batches: Vec<Batch>,
+    geometry: LazyLock<Geometry, Box<dyn FnOnce() -> Geometry + Send>>,
+}
+
+pub struct Geometry {
     /// Positions are finite.
     pub vertices: Vec<Vertex>,
     /// Indices are in range.
     pub triangles: Vec<[u32; 3]>,
-    /// Together they cover the triangles.
-    pub batches: Vec<Batch>,
     pub triangle_source: Traced,
     pub vertex_source: Traced,
+}
+
+impl Deref for Mesh {
+    type Target = Geometry;
+
+    fn deref(&self) -> &Geometry {
+        &self.geometry
+    }
+}
+
+#[cfg(test)]
+impl std::ops::DerefMut for Mesh {
+    fn deref_mut(&mut self) -> &mut Geometry {
+        LazyLock::force_mut(&mut self.geometry)
+    }
 }
 
 #[derive(Clone)]
@@ -53,6 +74,19 @@ pub struct Bone {
 }
 
 impl Mesh {
+    pub fn new(
+        name: impl Into<String>,
+        batches: Vec<Batch>,
+        build: impl FnOnce() -> Geometry + Send + 'static,
+    ) -> Self {
+        Self { name: name.into(), batches, geometry: LazyLock::new(Box::new(build)) }
+    }
+
+    /// It is known without building the geometry.
+    pub fn triangle_count(&self) -> usize {
+        self.batches.last().map_or(0, |batch| batch.triangles.end)
+    }
+
     pub fn corners(&self, triangle: usize) -> Option<[&Vertex; 3]> {
         let [a, b, c] = self.triangles.get(triangle)?.map(|index| self.vertices.get(index as usize));
         Some([a?, b?, c?])
@@ -65,6 +99,7 @@ impl Mesh {
 
 impl Weigh for Mesh {
     fn weight(&self) -> usize {
-        self.vertices.weight() + self.triangles.weight()
+        // Meshes have about as many vertices as triangles.
+        self.triangle_count() * (size_of::<Vertex>() + size_of::<[u32; 3]>())
     }
 }

@@ -39,14 +39,12 @@ pub fn square(material: Material) -> Mesh {
         uv: Vec2::new(x + 1.0, 1.0 - y) / 2.0,
         colour: WHITE,
     };
-    Mesh {
-        name: "square".into(),
+    Mesh::new("square", vec![Batch { triangles: 0..2, material: Arc::new(material) }], move || Geometry {
         vertices: [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)].map(vertex).into(),
         triangles: vec![[0, 1, 2], [0, 2, 3]],
-        batches: vec![Batch { triangles: 0..2, material: Arc::new(material) }],
         triangle_source: stored_at(0x100, 2),
         vertex_source: stored_at(0x200, 4),
-    }
+    })
 }
 
 /// A green path through these points, a second apart. They lie at 0x300.

@@ -3,9 +3,9 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Endian, Reader, Window};
+use super::{Reader, Window};
 use crate::bytes::field::Inside;
-use crate::bytes::{Bytes, Field, Label, Likeness, Name, Result, Role, Span, Value};
+use crate::bytes::{Bytes, ElementLayout, Endian, Field, Label, Name, Result, Role, Span, Storage, Value};
 
 /// Decoded elements, and where each lies.
 #[derive(Clone, Debug)]
@@ -54,7 +54,7 @@ impl Replay {
             return Field { name: Name::Index(index), ..only };
         }
         let role = if fields.is_empty() { Role::Unknown } else { self.role };
-        let group = Field::new(Label::from(index).role(role), span, "group", Value::None);
+        let group = Field::new(Label::from(index).role(role), span, Storage::Group, Value::None);
         Field { inside: Inside::Listed(fields.into()), ..group }
     }
 }
@@ -94,7 +94,7 @@ impl Reader {
             result.map(|()| items)
         });
         (self.last, self.position, self.end) = (start, start + len, outer_end);
-        self.record_elements(label, &span, stride as u64, Likeness::Uniform, move |r, _| read(r));
+        self.record_elements(label, &span, stride as u64, ElementLayout::Uniform, move |r, _| read(r));
         Ok(Array { items: items?, span, stride: stride as u64 })
     }
 
@@ -110,7 +110,7 @@ impl Reader {
         let len = self.elements_ahead(&label, count, stride)?;
         if self.recording {
             let span = self.ahead().sub(0, len as u64);
-            self.record_elements(label, &span, stride as u64, Likeness::Uniform, move |r, _| read(r));
+            self.record_elements(label, &span, stride as u64, ElementLayout::Uniform, move |r, _| read(r));
         }
         Ok(self.take(len))
     }
@@ -123,13 +123,13 @@ impl Reader {
         stride: u64,
         read: impl Fn(&mut Self, usize) -> Result<T> + Send + Sync + 'static,
     ) {
-        self.record_elements(label.into(), &span.clipped(), stride, Likeness::Varied, read);
+        self.record_elements(label.into(), &span.clipped(), stride, ElementLayout::Varied, read);
     }
 
     /// A group that is decoded now, but whose many fields are made only when it is opened.
     #[inline]
     pub fn deferred<T>(&mut self, label: impl Into<Label>, read: impl Parser<T>) -> Result<T> {
-        // A tally keeps next to nothing, and would only have to be made later.
+        // Roles are cheap to record now, and coverage would otherwise run the parser a second time.
         if self.is_tally() {
             return self.group(label, read);
         }
@@ -150,16 +150,16 @@ impl Reader {
         Ok(bytes)
     }
 
-    /// Says that elements of the last array whose indices give equal keys have one layout.
-    pub fn alike(&mut self, key: impl Fn(usize) -> u32 + Send + Sync + 'static) {
+    /// Says what is known of the fields below the last one, so that coverage need not make them all.
+    pub fn mark_layout(&mut self, layout: ElementLayout) {
         if let Some(field) = self.last_field() {
-            field.likeness = Likeness::ByKey(Arc::new(key));
+            field.layout = layout;
         }
     }
 
-    /// Gives their length.
+    /// The length of `count` elements, if that many lie ahead.
     #[inline]
-    fn elements_ahead(&self, label: &Label, count: usize, stride: usize) -> Result<usize> {
+    pub(super) fn elements_ahead(&self, label: &Label, count: usize, stride: usize) -> Result<usize> {
         let len = (count as u64).saturating_mul(stride as u64);
         if len.max(count as u64) > self.remaining() as u64 {
             return Err(self.missing(label.clone(), len));
@@ -184,7 +184,7 @@ impl Reader {
     fn record_deferred<T>(&mut self, label: Label, read: impl Parser<T>) {
         if self.recording {
             let (replay, span) = (self.replay(&label), self.last_span());
-            let field = Field::new(label, span.clone(), "group", Value::None);
+            let field = Field::new(label, span.clone(), Storage::Group, Value::None);
             self.add(Field {
                 inside: Inside::Deferred(Arc::new(move || replay.fields(&span, &read))),
                 ..field
@@ -197,7 +197,7 @@ impl Reader {
         label: Label,
         span: &Span,
         stride: u64,
-        likeness: Likeness,
+        layout: ElementLayout,
         read: impl Fn(&mut Self, usize) -> Result<T> + Send + Sync + 'static,
     ) {
         if !self.recording {
@@ -205,12 +205,12 @@ impl Reader {
         }
         let count = span.len.checked_div(stride).unwrap_or(0);
         let (replay, span) = (self.replay(&label), span.sub(0, count * stride));
-        let field = Field::new(label, span.clone(), "array", Value::None);
+        let field = Field::new(label, span.clone(), Storage::Array, Value::None);
         let make = Arc::new(move |index: usize| {
             let span = span.sub(index as u64 * stride, stride);
             let fields = replay.fields(&span, |r| read(r, index));
             replay.element(index, span, fields)
         });
-        self.add(Field { inside: Inside::Elements { count: count as usize, make }, likeness, ..field });
+        self.add(Field { inside: Inside::Elements { count: count as usize, make }, layout, ..field });
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::Reader;
-use crate::bytes::{Address, Error, Label, Problem, Result, Severity, Span, limits};
+use crate::bytes::{Address, Code, Error, Label, Problem, Result, Severity, Span, limits};
 
 /// Some bytes that name another node.
 #[derive(Clone, Debug)]
@@ -33,42 +33,48 @@ impl Findings {
         has_room
     }
 
-    pub(super) fn finish(mut self) -> (Vec<Problem>, Vec<Reference>) {
+    pub(super) fn finish(mut self) -> (Vec<Problem>, Vec<Reference>, Vec<Span>) {
         if let Some((count, severity)) = self.dropped {
             let message = format!("{count} more problems are not listed");
-            self.problems.push(Problem { severity, message, place: String::new(), span: None });
+            self.problems.push(Problem {
+                code: "problems.unlisted",
+                severity,
+                message,
+                place: String::new(),
+                span: None,
+            });
         }
-        (self.problems, self.references)
+        (self.problems, self.references, self.inputs)
     }
 }
 
 impl Reader {
     /// An error about the last field, which ends the read.
     #[cold]
-    pub fn damaged(&self, message: impl Display) -> Error {
-        self.locate(Error::damaged(message))
+    pub fn damaged(&self, code: Code, message: impl Display) -> Error {
+        self.locate(Error::damaged(code, message))
     }
 
     /// Notes something about the last field, and reads on.
-    pub fn note(&mut self, message: impl Display) {
-        self.report(Severity::Note, Some(self.last_span()), message);
+    pub fn note(&mut self, code: Code, message: impl Display) {
+        self.report(code, Severity::Note, Some(self.last_span()), message);
     }
 
     /// Warns about the last field, and reads on.
-    pub fn warn(&mut self, message: impl Display) {
-        self.report(Severity::Warning, Some(self.last_span()), message);
+    pub fn warn(&mut self, code: Code, message: impl Display) {
+        self.report(code, Severity::Warning, Some(self.last_span()), message);
     }
 
     /// Reports damage in the last field, and reads on.
-    pub fn error(&mut self, message: impl Display) {
-        self.report(Severity::Error, Some(self.last_span()), message);
+    pub fn error(&mut self, code: Code, message: impl Display) {
+        self.report(code, Severity::Error, Some(self.last_span()), message);
     }
 
     #[cold]
-    pub fn report(&mut self, severity: Severity, span: Option<Span>, message: impl Display) {
+    pub fn report(&mut self, code: Code, severity: Severity, span: Option<Span>, message: impl Display) {
         if self.findings.admit(severity) {
             let span = span.as_ref().map(Span::clipped);
-            let problem = Problem { severity, message: message.to_string(), place: self.place(), span };
+            let problem = Problem { code, severity, message: message.to_string(), place: self.place(), span };
             self.findings.problems.push(problem);
         }
     }
@@ -80,15 +86,6 @@ impl Reader {
         if span.layer.is_checked() && !inputs.last().is_some_and(|last| last.contains(span)) {
             inputs.push(span.clone());
         }
-    }
-
-    /// Takes the spans that the result [depends on](Reader::depends_on).
-    pub fn take_inputs(&mut self) -> Vec<Span> {
-        std::mem::take(&mut self.findings.inputs)
-    }
-
-    pub fn has_problems(&self) -> bool {
-        !self.findings.problems.is_empty()
     }
 
     /// Keeps a failure as a problem, so that it costs only the part that failed.
@@ -110,18 +107,10 @@ impl Reader {
         self.recover(result)
     }
 
-    /// Says that the last field refers to another node.
-    pub fn link(&mut self, target: Address) {
-        self.link_with(|| target);
-    }
-
-    /// [`Reader::link`] for references that are many, and need not be spelt out where nobody follows them.
+    /// Says that the last field refers to another node. `target` is called only if links are recorded.
     #[inline]
-    pub fn link_with(&mut self, target: impl FnOnce() -> Address) {
-        if self.is_terse {
-            return;
-        }
-        let target = target();
+    pub fn link<A: Into<Option<Address>>>(&mut self, target: impl FnOnce() -> A) {
+        let Some(target) = (!self.is_terse).then(target).and_then(Into::into) else { return };
         if let Some(field) = self.last_field() {
             field.link = Some(target.clone());
         }

@@ -2,36 +2,62 @@
 
 use std::fmt::Display;
 
-use glam::{Mat4, Quat, Vec2, Vec3};
+use encoding_rs::WINDOWS_1252;
 
-use super::{Endian, Reader};
+use super::{Reader, Stored};
 use crate::bytes::field::Inside;
-use crate::bytes::{Bytes, Field, Label, Result, Role, Value, latin1};
+use crate::bytes::storage::text_in;
+use crate::bytes::{Bytes, Error, Field, Label, Result, Role, Scalar, Storage, Value};
 
 macro_rules! numbers {
     ($($type:ident)*) => {$(
         #[inline(always)]
         pub fn $type(&mut self, label: impl Into<Label>) -> Result<$type> {
-            const SIZE: usize = size_of::<$type>();
-            let Some(&stored) = self.peek().first_chunk::<SIZE>() else {
-                return Err(self.missing(label, SIZE as u64));
-            };
-            self.advance(SIZE);
-            let (value, type_name) = match self.endian {
-                _ if SIZE == 1 => (<$type>::from_be_bytes(stored), stringify!($type)),
-                Endian::Big => (<$type>::from_be_bytes(stored), concat!(stringify!($type), "be")),
-                Endian::Little => (<$type>::from_le_bytes(stored), concat!(stringify!($type), "le")),
-            };
-            if self.recording {
-                self.record(label, type_name, value);
-            }
-            Ok(value)
+            self.value(label)
         }
     )*};
 }
 
 impl Reader {
-    numbers!(u8 i8 u16 i16 u32 i32 u64 f32);
+    numbers!(u8 u16 i16 u32 i32 u64 f32);
+
+    /// Reads one value of any stored type: `let position: Vec3 = r.value("position")?`.
+    #[inline(always)]
+    pub fn value<T: Stored>(&mut self, label: impl Into<Label>) -> Result<T> {
+        let Some(stored) = self.peek().get(..T::BYTES) else {
+            return Err(self.cut_short_in::<T>(label.into()));
+        };
+        let value = T::decode(stored, self.endian);
+        if self.recording {
+            self.record_value::<T>(label.into())?;
+        } else {
+            self.advance(T::BYTES);
+        }
+        Ok(value)
+    }
+
+    #[inline]
+    fn record_value<T: Stored>(&mut self, label: Label) -> Result<()> {
+        if !(self.is_terse && T::HAS_ONE_ROLE) {
+            return T::describe(self, label);
+        }
+        self.advance(T::BYTES);
+        self.tally(label.role);
+        Ok(())
+    }
+
+    /// Records the members that are there, and names the first that is not.
+    #[cold]
+    fn cut_short_in<T: Stored>(&mut self, label: Label) -> Error {
+        T::describe(self, label.clone()).err().unwrap_or_else(|| self.missing(label, T::BYTES as u64))
+    }
+
+    /// A field of `len` bytes, whose value is what its storage makes of them.
+    pub fn field(&mut self, label: impl Into<Label>, len: usize, storage: Storage) -> Result<()> {
+        let stored = self.peek().get(..len).filter(|_| self.is_describing());
+        let value = stored.and_then(|stored| storage.decode(stored)).unwrap_or_default();
+        self.decoded(label, len, storage, value)
+    }
 
     /// A group of like values with these names: `r.tuple("hotspot", ["x", "y"], Reader::i16)`.
     #[inline(always)]
@@ -50,52 +76,13 @@ impl Reader {
         })
     }
 
-    /// A group of a few like values, by index: `r.several::<_, 9>("uv_matrix", Reader::f32)`.
-    #[inline]
-    pub fn several<T: Copy + Default + 'static, const N: usize>(
-        &mut self,
-        label: impl Into<Label>,
-        read: impl Fn(&mut Self, usize) -> Result<T> + Copy + Send + Sync + 'static,
-    ) -> Result<[T; N]> {
-        let read_all = move |r: &mut Self| {
-            let mut values = [T::default(); N];
-            for (index, value) in values.iter_mut().enumerate() {
-                *value = read(r, index)?;
-            }
-            Ok(values)
-        };
-        self.dense(label, |r, label| r.deferred(label, read_all))
-    }
-
-    #[inline]
-    pub fn vec2(&mut self, label: impl Into<Label>) -> Result<Vec2> {
-        self.tuple(label, ["x", "y"], Self::f32).map(Vec2::from_array)
-    }
-
-    #[inline]
-    pub fn vec3(&mut self, label: impl Into<Label>) -> Result<Vec3> {
-        self.tuple(label, ["x", "y", "z"], Self::f32).map(Vec3::from_array)
-    }
-
-    /// As stored: x, y, z, w, and not normalised.
-    pub fn quat(&mut self, label: impl Into<Label>) -> Result<Quat> {
-        self.tuple(label, ["x", "y", "z", "w"], Self::f32).map(Quat::from_array)
-    }
-
-    /// Sixteen floats, with the translation in the last four.
-    pub fn mat4(&mut self, label: impl Into<Label>) -> Result<Mat4> {
-        let matrix = Mat4::from_cols_array(&self.several(label, Self::f32)?);
-        self.means(|| format!("at {:?}, {:?}, {:?}", matrix.w_axis.x, matrix.w_axis.y, matrix.w_axis.z));
-        Ok(matrix)
-    }
-
     pub fn bytes(&mut self, label: impl Into<Label>, len: usize) -> Result<Bytes> {
         if len > self.remaining() {
             return Err(self.missing(label, len as u64));
         }
         let bytes = self.take(len);
         if self.recording {
-            self.record(label, "bytes", Value::Bytes(bytes.clone()));
+            self.record(label, Storage::Bytes, Value::Bytes(bytes.clone()));
         }
         Ok(bytes)
     }
@@ -126,35 +113,24 @@ impl Reader {
         self.rest(if self.peek().iter().all(|byte| *byte == 0) { "padding" } else { "unknown_tail" });
     }
 
-    /// Latin-1 text in `len` bytes, ending at the first NUL if there is one.
+    /// Windows-1252 text in `len` bytes, ending at the first NUL if there is one.
     pub fn text(&mut self, label: impl Into<Label>, len: usize) -> Result<String> {
-        if len > self.remaining() {
-            return Err(self.missing(label, len as u64));
-        }
-        let stored = self.take(len);
-        let text = latin1(&stored[..memchr::memchr(0, &stored).unwrap_or(len)]);
-        if self.recording {
-            self.record(label, "text", text.as_str());
-        }
-        Ok(text)
+        let text = text_in(&self.peek()[..len.min(self.remaining())], WINDOWS_1252);
+        self.field(label, len, Storage::Text(WINDOWS_1252)).map(|()| text)
     }
 
     /// A four-letter code.
     pub fn tag(&mut self, label: impl Into<Label>) -> Result<[u8; 4]> {
-        let Some(&tag) = self.peek().first_chunk::<4>() else { return Err(self.missing(label, 4)) };
-        self.advance(4);
-        if self.recording {
-            self.record(label, "tag", tag.escape_ascii().to_string());
-        }
-        Ok(tag)
+        let tag = self.peek().first_chunk().copied().unwrap_or_default();
+        self.field(label, tag.len(), Storage::Tag).map(|()| tag)
     }
 
-    /// A value of `len` bytes that the caller has decoded from [`Reader::peek`]: BCD, a 24-bit number.
+    /// A value of `len` bytes that only the caller can decode, from [`Reader::peek`].
     pub fn decoded(
         &mut self,
         label: impl Into<Label>,
         len: usize,
-        type_name: &'static str,
+        storage: Storage,
         value: impl Into<Value>,
     ) -> Result<()> {
         if len > self.remaining() {
@@ -162,7 +138,7 @@ impl Reader {
         }
         self.advance(len);
         if self.recording {
-            self.record(label, type_name, value);
+            self.record(label, storage, value);
         }
         Ok(())
     }
@@ -177,11 +153,11 @@ impl Reader {
         }
     }
 
-    /// Says in words what the last field's value means.
+    /// Says in words what the last field's value means. An empty text says nothing.
     #[inline]
     pub fn means<T: Display>(&mut self, meaning: impl FnOnce() -> T) {
         if let Some(field) = self.last_shown_field() {
-            field.meaning = Some(meaning().to_string().into());
+            field.meaning = Some(meaning().to_string()).filter(|it| !it.is_empty()).map(Into::into);
         }
     }
 
@@ -193,11 +169,34 @@ impl Reader {
         }
     }
 
-    /// Gives the last field a child for some of its bits.
-    pub fn part(&mut self, label: impl Into<Label>, value: impl Into<Value>) {
-        let Some(field) = self.last_shown_field() else { return };
-        let part = Field::new(label, field.span.clone(), "bits", value.into());
-        field.inside = Inside::Parts(field.children().iter().chain([part]).collect());
+    /// Gives the last field, a number, a child for the adjacent bits of `mask`.
+    #[inline]
+    pub fn bits(&mut self, label: impl Into<Label>, mask: u64) {
+        self.masked(label, mask, false);
+    }
+
+    /// [`Reader::bits`] for one bit that is true or false.
+    #[inline]
+    pub fn flag(&mut self, label: impl Into<Label>, mask: u64) {
+        self.masked(label, mask, true);
+    }
+
+    #[inline]
+    fn masked(&mut self, label: impl Into<Label>, mask: u64, is_flag: bool) {
+        if self.last_shown_field().is_none() {
+            return;
+        }
+        let stored = &self.window.bytes[self.last..self.position];
+        let storage = Storage::Bits { of: Scalar::unsigned(stored.len(), self.endian), mask, is_flag };
+        self.part(label, storage, storage.decode(stored).unwrap_or_default());
+    }
+
+    /// Gives the last field a child that explains its value, and owns no bytes.
+    pub fn part(&mut self, label: impl Into<Label>, storage: Storage, value: impl Into<Value>) {
+        if let Some(field) = self.last_shown_field() {
+            let part = Field::new(label, field.span.clone(), storage, value.into());
+            field.inside = Inside::Parts(field.children().iter().chain([part]).collect());
+        }
     }
 
     #[inline]
@@ -239,12 +238,12 @@ impl Reader {
     }
 
     #[inline]
-    fn record(&mut self, label: impl Into<Label>, type_name: &'static str, value: impl Into<Value>) {
-        if self.is_terse { self.tally(label.into().role) } else { self.describe(label, type_name, value) }
+    fn record(&mut self, label: impl Into<Label>, storage: Storage, value: impl Into<Value>) {
+        if self.is_terse { self.tally(label.into().role) } else { self.describe(label, storage, value) }
     }
 
     #[inline(never)]
-    fn describe(&mut self, label: impl Into<Label>, type_name: &'static str, value: impl Into<Value>) {
-        self.add(Field::new(label, self.last_span(), type_name, value.into()));
+    fn describe(&mut self, label: impl Into<Label>, storage: Storage, value: impl Into<Value>) {
+        self.add(Field::new(label, self.last_span(), storage, value.into()));
     }
 }

@@ -6,9 +6,9 @@ fn read<T>(
     parse: impl FnOnce(&mut Reader) -> Result<T>,
 ) -> (Option<T>, FieldTree, Vec<Problem>) {
     let layer = Layer::of_bytes("file", bytes.to_vec());
-    let mut reader = Reader::new(&layer, true);
+    let mut reader = Reader::new(&layer, Detail::Fields);
     let value = reader.attempt(|r| r.open(&layer.all(), parse));
-    let (fields, problems, _) = reader.finish();
+    let super::Read { fields, problems, .. } = reader.finish();
     (value, fields, problems)
 }
 
@@ -27,7 +27,10 @@ fn one_read_gives_the_value_the_field_and_the_range() {
     });
     assert_eq!(value, Some([32, -1]));
     let y = field(&fields, "hotspot.y");
-    assert_eq!((y.value, y.span.range(), y.type_name, y.role), (Value::Int(-1), 3..5, "i16le", Role::Guess));
+    assert_eq!(
+        (y.value, y.span.range(), y.storage.to_string().as_str(), y.role),
+        (Value::Int(-1), 3..5, "i16le", Role::Guess)
+    );
     assert_eq!(field(&fields, "hotspot").summary(), "32, -1");
     assert_eq!(field(&fields, "unknown_0x00").role, Role::Unknown);
 }
@@ -35,8 +38,8 @@ fn one_read_gives_the_value_the_field_and_the_range() {
 #[test]
 fn a_cut_read_names_its_place_and_keeps_what_came_before() {
     let (_, fields, problems) = read(&[1, 2, 3], |r| r.list("pairs", 2, |r, _| Ok((r.u8("a")?, r.u8("b")?))));
-    let expected = "pairs[1].b at 0x3: the data ends early: 1 bytes are needed and 0 are left";
-    assert_eq!(problems[0].to_string(), expected);
+    let expected = "pairs[1].b at 0x3: data.cut_short 1 0";
+    assert_eq!(problems[0].placed(), expected);
     assert_eq!(field(&fields, "pairs[1].a").value, Value::Int(3));
 }
 
@@ -57,7 +60,7 @@ fn array_elements_are_found_by_offset_and_by_path() {
 #[test]
 fn a_huge_count_fails_before_allocating() {
     let (items, _, problems) = read(&[0; 8], |r| r.array("items", usize::MAX, 16, |r| r.u8("a")));
-    assert!(items.is_none() && problems[0].message.contains("ends early"));
+    assert!(items.is_none() && problems[0].coded().contains("data.cut_short"));
 }
 
 #[test]
@@ -71,19 +74,19 @@ fn endless_nesting_is_refused() {
     fn nest(r: &mut Reader) -> Result<()> {
         r.group("inner", nest)
     }
-    assert!(read(&[], nest).2[0].message.contains("fields inside fields"));
+    assert!(read(&[], nest).2[0].coded().contains("limit.field_depth"));
 }
 
 #[test]
 fn problems_past_the_limit_are_counted_at_their_worst() {
     let (_, _, problems) = read(&[], |r| {
-        (0..limits::PROBLEMS_KEPT + 2).for_each(|_| r.note("odd"));
-        r.error("bad");
+        (0..limits::PROBLEMS_KEPT + 2).for_each(|_| r.note("test.odd", "odd"));
+        r.error("test.bad", "bad");
         Ok(())
     });
     let last = problems.last().unwrap();
     assert_eq!(
-        (last.severity, last.message.as_str()),
-        (crate::bytes::Severity::Error, "3 more problems are not listed")
+        (last.severity, last.coded()),
+        (crate::bytes::Severity::Error, "problems.unlisted 3".to_owned())
     );
 }

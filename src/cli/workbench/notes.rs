@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::asset::Settings;
-use crate::bytes::{Address, Error, Fragment, Result};
+use crate::bytes::{Address, Error, Fragment, Result, Scalar};
 use crate::cli::args::{address, open, open_all};
 use crate::cli::output::{Stdout, is_stdout, plain, warn, with_progress};
 use crate::jobs::Progress;
 use crate::library::Detail;
+use crate::workbench::notes;
 use crate::workbench::notes::{Note, Placed, Store, Target};
-use crate::workbench::{Scalar, notes};
 
 /// List, add, export and import notes
 #[derive(clap::Subcommand)]

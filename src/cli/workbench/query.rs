@@ -17,7 +17,8 @@ use crate::workbench::query;
 use crate::workbench::query::{Columns, Counts, Row};
 
 /// Empty cells count, since a table of every field is nearly all commas.
-const TABLE_CELLS: Limit = Limit { name: "cells in one CSV table", max: 50_000_000 };
+const TABLE_CELLS: Limit =
+    Limit { code: "limit.query.table_cells", name: "cells in one CSV table", max: 50_000_000 };
 const TABLE_BYTES_IN_MEMORY: usize = 32 << 20;
 const LINE_BYTES: usize = 256;
 
@@ -118,7 +119,8 @@ impl Table {
             row.cells.iter_mut().map(|cell| (self.columns.number_of(cell), export::csv_cell(&cell.value)));
         let cells: Vec<(usize, String)> = cells.collect();
         self.row_count += 1;
-        let narrower = |error| Error::limit(format!("{error}; name fewer fields, or use --json"));
+        let narrower =
+            |error: Error| Error::limit(error.code(), format!("{error}; name fewer fields, or use --json"));
         TABLE_CELLS.check(self.row_count * (self.columns.count() as u64 + 1)).map_err(narrower)?;
         let address = export::csv_cell(&row.address().as_str().into());
         let written = serde_json::to_writer(&mut self.rows, &(address, cells));

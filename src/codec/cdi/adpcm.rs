@@ -133,10 +133,10 @@ impl Adpcm {
     pub fn read_group(self, r: &mut Reader) -> Result<()> {
         let label = ("parameters", "Each sound unit's filter and range, stored more than once.");
         r.lazy_array(label, PARAMETER_BYTES, 1, |r| {
-            let parameter = r.u8("parameter")?;
+            r.u8("parameter")?;
             r.in_hex();
-            r.part(("filter", "Chooses the weights of the last two samples."), parameter >> 4);
-            r.part(("range", "How far each stored sample is shifted right."), parameter & 15);
+            r.bits(("filter", "Chooses the weights of the last two samples."), 0xF0);
+            r.bits(("range", "How far each stored sample is shifted right."), 0x0F);
             Ok(())
         })?;
         r.skip(("samples", "28 rows, each with one sample of every unit."), GROUP_BYTES - PARAMETER_BYTES)

@@ -8,7 +8,7 @@ use glam::UVec2;
 
 use super::{dyuv, palette, run_length};
 use crate::asset::{Area, Frame, Palette, Picture, Raster, Rgba};
-use crate::bytes::{Reader, Result, Span, limits};
+use crate::bytes::{ElementLayout, Reader, Result, Span, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Coding {
@@ -164,7 +164,7 @@ impl Bitmap {
             let available = r.remaining().min(self.pixels.len as usize);
             let (len, count) = run_length::extent(&r.peek()[..available], width, height);
             r.lazy("lines", len, move |r| read_run_length_lines(r, width, height))?;
-            r.is_dense();
+            r.mark_layout(ElementLayout::Dense);
             return Ok(count);
         }
         let stride = self.line_bytes.max(1);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::asset::{Palette, PerElement, Rgba, Untraced};
-use crate::bytes::{Layer, Reader, Result, Span};
+use crate::bytes::{Endian, Hex, Label, Layer, Reader, Result, Rgb8, Span, Stored};
 
 const ENTRIES: usize = 256;
 const SELECT_BANK: u8 = 0xC3;
@@ -49,11 +49,10 @@ fn of_entries(layer: &Layer, entries: impl IntoIterator<Item = (usize, u64, [u8;
 
 /// Reads `count` R G B triples, the first of which is entry `first`.
 pub fn read_triples(r: &mut Reader, first: usize, count: usize) -> Result<Palette> {
-    let start = r.offset();
-    let stored =
-        r.lazy_array("colours", count, 3, |r| r.tuple("colour", ["red", "green", "blue"], Reader::u8))?;
-    let triples = stored.as_chunks().0.iter().enumerate();
-    Ok(of_entries(r.layer(), triples.map(|(index, rgb)| (first + index, start + 3 * index as u64, *rgb))))
+    let stored = r.values::<Rgb8>("colours", count)?;
+    let offsets = (stored.span.start..).step_by(Rgb8::BYTES);
+    let entries = (first..).zip(offsets).zip(stored.iter());
+    Ok(of_entries(r.layer(), entries.map(|((index, offset), colour)| (index, offset, colour.into()))))
 }
 
 /// Reads the body of a `PLTE` chunk.
@@ -65,32 +64,58 @@ pub fn read_plte(r: &mut Reader) -> Result<Palette> {
 /// Reads `len` bytes of display instructions. Colours of the second plane alone start at 0 too.
 pub fn read_program(r: &mut Reader, len: usize) -> Result<Palette> {
     let start = r.offset();
-    let stored = r.lazy_array("instructions", len / 4, 4, read_instruction)?;
+    let stored = r.values::<Instruction>("instructions", len / Instruction::BYTES)?;
     let (mut bank, mut entries) = (0, Vec::new());
-    for (offset, &[opcode, red, green, blue]) in (start + 1..).step_by(4).zip(stored.as_chunks().0) {
-        if opcode == SELECT_BANK {
-            bank = usize::from(blue & 3);
-        } else if SET_COLOUR.contains(&opcode) {
-            entries.push((64 * bank + usize::from(opcode & 63), offset, [red, green, blue]));
+    for (offset, instruction) in (start + 1..).step_by(Instruction::BYTES).zip(stored.iter()) {
+        match instruction {
+            Instruction::SelectBank(number) => bank = number,
+            Instruction::SetColour(index, colour) => entries.push((64 * bank + index, offset, colour.into())),
+            Instruction::Nothing | Instruction::Other => {}
         }
     }
     let base = if entries.iter().all(|entry| entry.0 >= 128) { 128 } else { 0 };
     Ok(of_entries(r.layer(), entries.into_iter().map(|(index, offset, rgb)| (index - base, offset, rgb))))
 }
 
-fn read_instruction(r: &mut Reader) -> Result<()> {
-    let opcode = r.u8("opcode")?;
-    r.in_hex();
-    if SET_COLOUR.contains(&opcode) {
-        r.means(|| format!("set colour {} of the bank", opcode & 63));
-        return r.tuple("colour", ["red", "green", "blue"], Reader::u8).map(drop);
+/// An opcode and three bytes of operands.
+enum Instruction {
+    /// With the colour's index in the bank.
+    SetColour(usize, Rgb8),
+    SelectBank(usize),
+    Nothing,
+    Other,
+}
+
+impl Stored for Instruction {
+    const BYTES: usize = 4;
+
+    fn decode(bytes: &[u8], endian: Endian) -> Self {
+        match bytes[0] {
+            opcode if SET_COLOUR.contains(&opcode) => {
+                Self::SetColour((opcode & 63).into(), Rgb8::decode(&bytes[1..], endian))
+            }
+            SELECT_BANK => Self::SelectBank((bytes[3] & 3).into()),
+            NO_OPERATION => Self::Nothing,
+            _ => Self::Other,
+        }
     }
-    match opcode {
-        SELECT_BANK => r.means(|| "select a bank of 64 colours"),
-        NO_OPERATION => r.means(|| "do nothing"),
-        _ => {}
+
+    fn describe(r: &mut Reader, label: Label) -> Result<()> {
+        let instruction = r.peek().get(..Self::BYTES).map_or(Self::Other, |it| Self::decode(it, r.endian()));
+        r.group(label, |r| {
+            r.value::<Hex<u8>>("opcode")?;
+            match instruction {
+                Self::SetColour(index, _) => {
+                    r.means(|| format!("set colour {index} of the bank"));
+                    return r.value::<Rgb8>("colour").map(drop);
+                }
+                Self::SelectBank(_) => r.means(|| "select a bank of 64 colours"),
+                Self::Nothing => r.means(|| "do nothing"),
+                Self::Other => {}
+            }
+            r.skip("operands", 3)
+        })
     }
-    r.skip("operands", 3)
 }
 
 /// How a palette is stored.

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use crate::bytes::{Reader, Result};
+use crate::bytes::{Reader, Result, Storage};
 
 /// One code: a unit, a run of it, or the rest of the line.
 #[derive(Clone, Debug)]
@@ -114,7 +114,12 @@ pub fn extent(stored: &[u8], width: usize, height: usize) -> (usize, usize) {
 /// Records the rest of the scope as codes.
 pub fn read_codes(r: &mut Reader) -> Result<()> {
     for (index, code) in codes(r.peek()).collect::<Vec<_>>().into_iter().enumerate() {
-        r.decoded(index, code.bytes.len(), if code.bytes.len() == 1 { "pixel" } else { "run" }, code.value)?;
+        r.decoded(
+            index,
+            code.bytes.len(),
+            Storage::Custom(if code.bytes.len() == 1 { "pixel" } else { "run" }),
+            code.value,
+        )?;
         match code.count {
             None => r.means(|| "to the end of the line"),
             Some(_) if code.is_forbidden() => r.means(|| "a run of 1, which is forbidden"),

@@ -3,6 +3,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::bytes::{Layer, Reader, Span, Trail};
+use crate::library::Detail;
 use crate::testing::{in_shared, json, seeded, sha256};
 
 fn span(bytes: impl Into<Vec<u8>>) -> Span {
@@ -64,7 +65,7 @@ proptest! {
         let stored = span(bytes);
         let bitmap = Bitmap::new(Coding::ALL[coding].2, stored.clone(), UVec2::new(width, height));
         let picture = bitmap.picture().unwrap();
-        Reader::new(&stored.layer, true).open(&stored, |r| bitmap.read_lines(r)).unwrap();
+        Reader::new(&stored.layer, Detail::Fields).open(&stored, |r| bitmap.read_lines(r)).unwrap();
         for (pixel, colour) in picture.pixels.iter().enumerate() {
             let origin = picture.source.origin(pixel);
             prop_assert_eq!(origin.is_some(), colour[3] == 255);

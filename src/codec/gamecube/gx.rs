@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use crate::asset::{Origin, Palette, Picture, Provenance, Rgba, Strided, Traced};
-use crate::bytes::{Bytes, Endian, Ranges, Result, Span, Trail};
+use crate::bytes::{Bytes, Endian, Ranges, Result, Rgb8, Rgba8, Span, Stored, Trail, record};
 use crate::codec::rgb565::{packed, widen};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,6 +81,30 @@ impl PaletteFormat {
             Self::Rgb5a3 => Format::Rgb5a3,
             Self::Rgba8 => Format::Rgba8,
         }
+    }
+}
+
+record! {
+    pub struct Bgr8 {
+        blue: u8,
+        green: u8,
+        red: u8,
+    }
+}
+
+record! {
+    /// The first half of an RGBA8 tile has these.
+    pub struct AlphaRed {
+        alpha: u8,
+        red: u8,
+    }
+}
+
+record! {
+    /// The second half has these.
+    pub struct GreenBlue {
+        green: u8,
+        blue: u8,
     }
 }
 
@@ -235,14 +259,24 @@ impl Texels {
             Format::Ia8 => each(stored, colours, |it| grey(word(it) as u8, (word(it) >> 8) as u8)),
             Format::Rgb565 => each(stored, colours, |it| rgb565(word(it))),
             Format::Rgb5a3 => each(stored, colours, |it| rgb5a3(word(it))),
-            Format::Bgr8 => each(stored, colours, |[b, g, r]| [r, g, b, 255]),
-            Format::Rgb8 => each(stored, colours, |[r, g, b]| [r, g, b, 255]),
-            Format::Rgba8 if !is_tiled => each(stored, colours, |colour| colour),
+            Format::Bgr8 => each(stored, colours, |bytes: [u8; Bgr8::BYTES]| {
+                let Bgr8 { red, green, blue } = Stored::decode(&bytes, Endian::Big);
+                [red, green, blue, 255]
+            }),
+            Format::Rgb8 => each(stored, colours, |bytes: [u8; Rgb8::BYTES]| {
+                let Rgb8 { red, green, blue } = Stored::decode(&bytes, Endian::Big);
+                [red, green, blue, 255]
+            }),
+            Format::Rgba8 if !is_tiled => {
+                each(stored, colours, |bytes: [u8; Rgba8::BYTES]| Rgba8::decode(&bytes, Endian::Big).into())
+            }
             Format::Rgba8 => {
                 for (colours, tile) in colours.chunks_mut(16).zip(stored.as_chunks::<2>().0.chunks(32)) {
                     let (first, second) = tile.split_at(tile.len().min(16));
-                    for (colour, (&[a, r], &[g, b])) in colours.iter_mut().zip(first.iter().zip(second)) {
-                        *colour = [r, g, b, a];
+                    for (colour, (first, second)) in colours.iter_mut().zip(first.iter().zip(second)) {
+                        let AlphaRed { alpha, red } = Stored::decode(first, Endian::Big);
+                        let GreenBlue { green, blue } = Stored::decode(second, Endian::Big);
+                        *colour = [red, green, blue, alpha];
                     }
                 }
             }

@@ -4,7 +4,7 @@ use smol_str::SmolStr;
 
 use super::Mio0;
 use super::yaz::Yaz;
-use crate::bytes::{Codec, Layer, Span, Supply};
+use crate::bytes::{Codec, Layer, Span, TokenSource};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lz {
@@ -51,7 +51,7 @@ impl Lz {
         let (mut made, mut end) = (0, Self::HEADER_BYTES as usize);
         codec.replay(packed, len as usize, &mut |token| {
             let literal_end =
-                if let Supply::Literal(at) = token.supply { at + token.output.len() } else { 0 };
+                if let TokenSource::Literal(at) = token.source { at + token.output.len() } else { 0 };
             (made, end) = (token.output.end, end.max(token.code.end).max(literal_end));
         });
         (made as u64 == len).then_some(end)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::bytes::{Codec, Error, Result, Span, Supply, Token};
+use crate::bytes::{Codec, Error, Result, Span, Token, TokenSource};
 
 pub const HEADER_BYTES: usize = 16;
 const SHORTEST_MATCH: usize = 3;
@@ -13,7 +13,7 @@ const BEST_RATIO: usize = LONGEST_MATCH / 2;
 const WIDE_COPY: usize = 32;
 
 /// Takes a span that starts at the `MIO0` signature.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub struct Mio0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,7 +91,8 @@ impl Codec for Mio0 {
     fn expand(&self, span: &Span, len: usize) -> Result<Vec<u8>> {
         let packed = &*span.read()?;
         let fault = |at: usize, message: String| {
-            Error::damaged(message).at(span.sub(at.min(packed.len().saturating_sub(1)) as u64, 1).clipped())
+            Error::damaged("mio0.stream", message)
+                .at(span.sub(at.min(packed.len().saturating_sub(1)) as u64, 1).clipped())
         };
         let ran_out = |stream: &str, at: usize, made: usize| {
             fault(at, format!("the MIO0 {stream} run past the end after {made} of {len} bytes"))
@@ -164,21 +165,21 @@ impl Codec for Mio0 {
             .flat_map(|at| (0..8).rev().map(move |bit| (at, packed[at] >> bit & 1 == 1)));
         let mut made = 0;
         for (flag_at, is_literal) in flags {
-            let (length, code, supply) = match (is_literal, packed.get(matches_at..matches_at + 2)) {
+            let (length, code, source) = match (is_literal, packed.get(matches_at..matches_at + 2)) {
                 _ if made >= len => return,
                 (true, _) if literals_at < packed.len() => {
                     literals_at += 1;
-                    (1, flag_at..flag_at + 1, Supply::Literal(literals_at - 1))
+                    (1, flag_at..flag_at + 1, TokenSource::Literal(literals_at - 1))
                 }
                 (false, Some(&[high, low])) => {
                     let (length, distance) = length_and_distance([high, low]);
                     let Some(from) = made.checked_sub(distance) else { return };
                     matches_at += 2;
-                    (length, matches_at - 2..matches_at, Supply::Copy(from))
+                    (length, matches_at - 2..matches_at, TokenSource::Copy(from))
                 }
                 _ => return,
             };
-            visit(Token { output: made..len.min(made + length), code, supply });
+            visit(Token { output: made..len.min(made + length), code, source });
             made += length;
         }
     }
@@ -201,9 +202,9 @@ mod tests {
         let mut output = Vec::new();
         Mio0.replay(packed, len, &mut |token| {
             for step in 0..token.output.len() {
-                output.push(match token.supply {
-                    Supply::Literal(at) => packed[at + step],
-                    Supply::Copy(from) => output[from + step],
+                output.push(match token.source {
+                    TokenSource::Literal(at) => packed[at + step],
+                    TokenSource::Copy(from) => output[from + step],
                     other => panic!("{other:?}"),
                 });
             }
@@ -235,14 +236,14 @@ mod tests {
         let message = |at: usize, byte: u8, len: usize| {
             let mut packed = hex::decode(ABAB).unwrap();
             packed[at] = byte;
-            expand(&packed, len).unwrap_err().to_string()
+            expand(&packed, len).unwrap_err().placed()
         };
-        assert_eq!(message(0, b'Y', 10), "at 0x0: there is no MIO0 header");
-        assert_eq!(message(7, 9, 10), "at 0x4: the MIO0 header promises 9 bytes, not 10");
-        assert_eq!(message(5, 1, 0x1000A), "at 0x4: 24 bytes of MIO0 cannot expand to 65546");
-        assert_eq!(message(21, 2, 10), "at 0x14: a MIO0 match reaches 3 bytes back, but only 2 exist");
-        assert_eq!(message(16, 0xE0, 10), "at 0x16: the MIO0 literals run past the end after 0 of 10 bytes");
-        assert_eq!(message(11, 0x17, 10), "at 0x17: the MIO0 matches run past the end after 2 of 10 bytes");
+        assert_eq!(message(0, b'Y', 10), "at 0x0: mio0.stream");
+        assert_eq!(message(7, 9, 10), "at 0x4: mio0.stream 9 10");
+        assert_eq!(message(5, 1, 0x1000A), "at 0x4: mio0.stream 24 65546");
+        assert_eq!(message(21, 2, 10), "at 0x14: mio0.stream 3 2");
+        assert_eq!(message(16, 0xE0, 10), "at 0x16: mio0.stream 0 10");
+        assert_eq!(message(11, 0x17, 10), "at 0x17: mio0.stream 2 10");
     }
 
     #[test]

@@ -45,8 +45,11 @@ impl CodeBook {
     fn predictor(&self, frames: &Span, index: usize, frame: &[u8; FRAME_BYTES]) -> Result<&Predictor> {
         let (wanted, count) = (frame[0] & 15, self.predictors.len());
         self.predictors.get(usize::from(wanted)).ok_or_else(|| {
-            Error::damaged(format!("frame {index} uses predictor {wanted}, but the code book has {count}"))
-                .at(frames.sub((index * FRAME_BYTES) as u64, 1))
+            Error::damaged(
+                "vadpcm.predictor",
+                format!("frame {index} uses predictor {wanted}, but the code book has {count}"),
+            )
+            .at(frames.sub((index * FRAME_BYTES) as u64, 1))
         })
     }
 }
@@ -173,9 +176,9 @@ mod tests {
     #[test]
     fn a_predictor_beyond_the_book_is_damage() {
         let book = CodeBook::read(&Layer::of_bytes("book", vec![0; PREDICTOR_BYTES]).all()).unwrap();
-        let message = "at 0x9: frame 1 uses predictor 1, but the code book has 1";
-        assert_eq!(book.check(&two_frames()).unwrap_err().to_string(), message);
-        assert_eq!(sound(&two_frames(), book, 8000).pcm().unwrap_err().to_string(), message);
+        let message = "at 0x9: vadpcm.predictor 1 1 1";
+        assert_eq!(book.check(&two_frames()).unwrap_err().placed(), message);
+        assert_eq!(sound(&two_frames(), book, 8000).pcm().unwrap_err().placed(), message);
     }
 
     #[test]

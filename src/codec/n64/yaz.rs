@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use crate::bytes::{Codec, Error, Result, Span, Supply, Token};
+use crate::bytes::{Codec, Error, Result, Span, Token, TokenSource};
 
 const HEADER_BYTES: usize = 16;
 /// What is added to the length in a match's word, and to the length in its third byte.
@@ -12,7 +12,7 @@ const SHORT_BIAS: usize = 2;
 const LONG_BIAS: usize = 18;
 
 /// Each takes a span that starts at its signature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Yaz {
     Yay0,
     Yaz0,
@@ -64,8 +64,8 @@ impl Yaz {
                     break;
                 }
                 if packed[flags.start] >> bit & 1 == 1 {
-                    let supply = Supply::Literal(input.take(Stream::Literals, 1)?.start);
-                    visit(Token { output: made..made + 1, code: flags.clone(), supply });
+                    let source = TokenSource::Literal(input.take(Stream::Literals, 1)?.start);
+                    visit(Token { output: made..made + 1, code: flags.clone(), source });
                     made += 1;
                     continue;
                 }
@@ -83,10 +83,10 @@ impl Yaz {
                     .map_or((word >> 12) + SHORT_BIAS, |it| usize::from(packed[it.start]) + LONG_BIAS);
                 let output = made..len.min(made + length);
                 if let Some(code) = third {
-                    visit(Token { output: output.clone(), code, supply: Supply::Constant });
+                    visit(Token { output: output.clone(), code, source: TokenSource::Constant });
                 }
                 made = output.end;
-                visit(Token { output, code, supply: Supply::Copy(from) });
+                visit(Token { output, code, source: TokenSource::Copy(from) });
             }
         }
         Ok(())
@@ -96,14 +96,16 @@ impl Yaz {
 impl Codec for Yaz {
     fn expand(&self, span: &Span, len: usize) -> Result<Vec<u8>> {
         let (packed, mut output) = (span.read()?, Vec::with_capacity(len));
-        let walked = self.walk(&packed, len, &mut |token| match token.supply {
-            Supply::Literal(at) => output.push(packed[at]),
-            Supply::Copy(from) => (from..from + token.output.len()).for_each(|at| output.push(output[at])),
+        let walked = self.walk(&packed, len, &mut |token| match token.source {
+            TokenSource::Literal(at) => output.push(packed[at]),
+            TokenSource::Copy(from) => {
+                (from..from + token.output.len()).for_each(|at| output.push(output[at]))
+            }
             _ => {}
         });
         walked.map_err(|(at, cause)| {
             let at = span.sub(at.min(packed.len().saturating_sub(1)) as u64, 1).clipped();
-            Error::damaged(format!("{cause}, after {} of {len} bytes", output.len())).at(at)
+            Error::damaged("yaz.stream", format!("{cause}, after {} of {len} bytes", output.len())).at(at)
         })?;
         Ok(output)
     }
@@ -149,16 +151,10 @@ mod tests {
     #[test]
     fn each_fault_names_its_offset() {
         let message =
-            |scheme: Yaz, digits: &str| scheme.expand(&file(digits).all(), 40).unwrap_err().to_string();
-        assert_eq!(message(Yaz::Yaz0, "59617A30"), "at 0x0: there is no Yaz0 header, after 0 of 40 bytes");
-        assert_eq!(
-            message(Yaz::Yaz0, &YAZ0.replace("000114", "000214")),
-            "at 0x13: a Yaz0 match reaches 3 bytes back, but only 2 exist, after 2 of 40 bytes"
-        );
-        assert_eq!(
-            message(Yaz::Yay0, &YAY0.replace("616214", "6162")),
-            "at 0x17: the Yay0 literals run past the end, after 2 of 40 bytes"
-        );
+            |scheme: Yaz, digits: &str| scheme.expand(&file(digits).all(), 40).unwrap_err().placed();
+        assert_eq!(message(Yaz::Yaz0, "59617A30"), "at 0x0: yaz.stream 0 40");
+        assert_eq!(message(Yaz::Yaz0, &YAZ0.replace("000114", "000214")), "at 0x13: yaz.stream 3 2 2 40");
+        assert_eq!(message(Yaz::Yay0, &YAY0.replace("616214", "6162")), "at 0x17: yaz.stream 2 40");
     }
 
     proptest! {
@@ -177,5 +173,13 @@ mod tests {
                 prop_assert_eq!(unpacked.all().read().unwrap(), &original[..]);
             }
         }
+    }
+
+    #[test]
+    fn two_codecs_on_the_same_bytes_make_two_layers() {
+        let file = Layer::of_bytes("file", vec![0; 32]).all();
+        let layer = |name, scheme| file.unpacked(name, 40, scheme);
+        assert_ne!(layer("block", Yaz::Yay0), layer("block", Yaz::Yaz0));
+        assert_eq!(layer("block", Yaz::Yay0), layer("renamed", Yaz::Yay0));
     }
 }

@@ -11,7 +11,8 @@ use crate::asset::scene::{Blend, Lighting, Material, Texture};
 use crate::bytes::Result;
 use crate::bytes::limits::Limit;
 
-const BAKED_PIXELS: Limit = Limit { name: "pixels baked for one scene", max: 32 << 20 };
+const BAKED_PIXELS: Limit =
+    Limit { code: "limit.export.baked_pixels", name: "pixels baked for one scene", max: 32 << 20 };
 /// The smallest step of a stored channel.
 const STEP: f32 = 1.0 / 255.0;
 

@@ -84,7 +84,7 @@ pub type ReadData<'a> = &'a mut dyn FnMut(&mut Reader, &Tag, &Span) -> Result<bo
 /// Records every chunk of `file`, and gives the form's type and the number of chunks.
 pub fn read(r: &mut Reader, file: &Layer, read_data: ReadData) -> Result<(Tag, u64)> {
     let form = Form::of(&file.span(0, FORM_BYTES + HEADER_BYTES).clipped().read()?);
-    let form = form.ok_or_else(|| r.damaged("no chunk follows the header"))?;
+    let form = form.ok_or_else(|| r.damaged("iff.no_chunk", "no chunk follows the header"))?;
     r.set_endian(form.endian);
     let is_open_ended = form.size == 0 || form.size == OPEN_ENDED;
     let len = if is_open_ended { file.len() } else { form.len(file.len()) };
@@ -96,10 +96,16 @@ pub fn read(r: &mut Reader, file: &Layer, read_data: ReadData) -> Result<(Tag, u
                 0 => {}
                 // Some programs count the header too.
                 1..=HEADER_BYTES => {
-                    r.note(format_args!("the size is too large for the file's {} bytes", file.len()));
+                    r.note(
+                        "iff.size.counts_header",
+                        format_args!("the size is too large for the file's {} bytes", file.len()),
+                    );
                 }
                 missing => {
-                    r.error(format_args!("the file is cut short: {missing} of its {len} bytes are missing"));
+                    r.error(
+                        "iff.cut_short",
+                        format_args!("the file is cut short: {missing} of its {len} bytes are missing"),
+                    );
                 }
             }
             r.tag("type")
@@ -114,7 +120,12 @@ pub fn read(r: &mut Reader, file: &Layer, read_data: ReadData) -> Result<(Tag, u
             true => (Severity::Warning, "no chunk starts here"),
             false => (Severity::Note, "the form ends here"),
         };
-        r.report(severity, Some(rest.clone()), format_args!("{cause}, and {} bytes are left", rest.len));
+        r.report(
+            "iff.tail",
+            severity,
+            Some(rest.clone()),
+            format_args!("{cause}, and {} bytes are left", rest.len),
+        );
     }
     Ok((form.form_type, walk.count))
 }
@@ -148,7 +159,10 @@ impl Walk {
                     r.tag("tag")?;
                     r.u32("size")?;
                     if data.len < size.into() && size != OPEN_ENDED {
-                        r.error(format_args!("the chunk claims {size} bytes, and {} are left", data.len));
+                        r.error(
+                            "iff.chunk.size",
+                            format_args!("the chunk claims {size} bytes, and {} are left", data.len),
+                        );
                     }
                     Ok(())
                 })?;

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::deflate::{self, Extent, GZIP_SIGNATURE, Wrapper};
 use super::record_bytes;
 use crate::asset::{Asset, Kind};
-use crate::bytes::{Check, Endian, Error, Layer, Ranges, Reader, Result, Severity, Span, latin1};
+use crate::bytes::{Check, Endian, Error, Layer, Ranges, Reader, Result, Severity, Span, Storage, latin1};
 use crate::codec::n64::Lz;
 use crate::formats::{Candidate, Content, Context, Entry, Identity};
 use crate::jobs::Progress;
@@ -117,7 +117,7 @@ impl Deflated {
 
     fn output(&self, progress: &Progress) -> Result<Layer> {
         let Extent { packed, len, damage } = self.extent(progress)?;
-        let stored_name = self.read_header(&mut Reader::new(&self.file, false))?.0;
+        let stored_name = self.read_header(&mut Reader::silent(&self.file))?.0;
         let output = self.wrapper.layer(stored_name.as_ref().unwrap_or(&self.name), packed, *len);
         Ok(damage.clone().map(|damage| output.checked_by(Broken(damage))).unwrap_or(output))
     }
@@ -167,6 +167,7 @@ impl Content for Deflated {
         if rest.len > 0 {
             record_bytes(r, "unknown_trailing", &rest)?;
             r.report(
+                "stream.tail",
                 Severity::Note,
                 Some(rest.clone()),
                 format_args!("{} bytes follow the stream", rest.len),
@@ -225,5 +226,5 @@ fn read_gzip_header(r: &mut Reader) -> Result<Option<String>> {
 fn read_string(r: &mut Reader, name: &'static str) -> Result<String> {
     let stored = &r.peek()[..memchr::memchr(0, r.peek()).unwrap_or(r.remaining())];
     let text = str::from_utf8(stored).map_or_else(|_| latin1(stored), str::to_owned);
-    r.decoded(name, stored.len() + 1, "text", text.as_str()).map(|()| text)
+    r.decoded(name, stored.len() + 1, Storage::ParsedText, text.as_str()).map(|()| text)
 }

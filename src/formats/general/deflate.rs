@@ -15,7 +15,7 @@ const STEP_BYTES: u64 = 4 << 20;
 /// Less is not charged. A scan tries thousands of streams that fail at once.
 const FREE_BYTES: u64 = 1 << 10;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Wrapper {
     Gzip,
     Zlib,
@@ -85,7 +85,7 @@ impl Wrapper {
     /// The first `len` bytes of the stream in `packed`.
     pub fn layer(self, name: &str, packed: &Span, len: u64) -> Layer {
         let span = packed.clone();
-        unpacked::layer(name, packed, len, move |len, sink| {
+        unpacked::layer(name, packed, len, self, move |len, sink| {
             let copied = match self {
                 Self::Gzip => unpacked::copy(MultiGzDecoder::new(input(&span)), len, sink),
                 Self::Zlib => unpacked::copy(ZlibDecoder::new(input(&span)), len, sink),

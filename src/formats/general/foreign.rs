@@ -38,5 +38,5 @@ pub fn probe(candidate: &Candidate) -> Option<Identity> {
         }
     };
     let advice = format!("{name} archives cannot be read; unpack this one with another tool first");
-    Some(Identity::unreadable_archive(name, Error::unsupported(advice)))
+    Some(Identity::unreadable_archive(name, Error::unsupported("archive.unsupported", advice)))
 }

@@ -22,10 +22,10 @@ mod zip;
 use super::Confidence::{Certain, Likely, Weak};
 use super::{Identity, Registry};
 use crate::bytes::limits::Limit;
-use crate::bytes::{Field, Label, Reader, Result, Span, Value};
+use crate::bytes::{Field, Label, Reader, Result, Span};
 
 /// Each is a field that is held in memory, and finding one by its path goes through its siblings.
-const PARTS: Limit = Limit { name: "chunks or keys in one file", max: 50_000 };
+const PARTS: Limit = Limit { code: "limit.file.parts", name: "chunks or keys in one file", max: 50_000 };
 
 pub fn register(registry: &mut Registry) {
     registry.add_with("bytes", "Plain bytes", Weak, |candidate| candidate.is_chosen.then(Identity::unknown));
@@ -47,7 +47,7 @@ pub fn register(registry: &mut Registry) {
 fn record_bytes(r: &mut Reader, label: impl Into<Label>, span: &Span) -> Result<()> {
     const LARGEST_LOADED_BYTES: u64 = 16 << 20;
     if span.len > 0 && span.layer.len() > LARGEST_LOADED_BYTES {
-        r.add(Field::new(label, span.clone(), "bytes", Value::None));
+        r.add(Field::opaque(label, span.clone()));
         return Ok(());
     }
     r.open(span, |r| r.skip(label, r.remaining()))

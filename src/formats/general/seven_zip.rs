@@ -8,7 +8,7 @@ use sevenz_rust2::{Archive, BlockDecoder, EncoderMethod, Error as Failure, Passw
 
 use super::{record_bytes, unpacked};
 use crate::asset::{Asset, Kind};
-use crate::bytes::limits::{self, Limit};
+use crate::bytes::limits::Limit;
 use crate::bytes::{Endian, Error, Layer, Reader, Result, Severity, Span};
 use crate::formats::kit::Tree;
 use crate::formats::{Candidate, Content, Context, Entry, Identity};
@@ -17,8 +17,13 @@ pub const SIGNATURE: &[u8; 6] = b"7z\xBC\xAF\x27\x1C";
 const START_BYTES: u64 = 32;
 const INPUT_BYTES: usize = 1 << 16;
 /// The library holds the header and the dictionary that it is packed with to the same limit.
-const HEADER_KIB: Limit = Limit { name: "KiB of memory for the header of a 7z archive", max: 24 << 10 };
-const DICTIONARY_KIB: Limit = Limit { name: "KiB of memory for unpacking a 7z block", max: 520 << 10 };
+const HEADER_KIB: Limit = Limit {
+    code: "limit.7z.header_kib",
+    name: "KiB of memory for the header of a 7z archive",
+    max: 24 << 10,
+};
+const DICTIONARY_KIB: Limit =
+    Limit { code: "limit.7z.dictionary_kib", name: "KiB of memory for unpacking a 7z block", max: 520 << 10 };
 
 /// The methods that are named by the library, but that this build of it does not decode.
 const LACKING: [EncoderMethod; 6] = [
@@ -137,7 +142,12 @@ impl Content for SevenZip {
             Ok(())
         })?;
         for obstacle in obstacles {
-            r.report(Severity::Warning, None, format_args!("members cannot be read, being {obstacle}"));
+            r.report(
+                "7z.members.unsupported",
+                Severity::Warning,
+                None,
+                format_args!("members cannot be read, being {obstacle}"),
+            );
         }
         let header_end = stated.map_or(self.file.len(), |header| header.end());
         let label = ("header", "The list of members and blocks, which is itself packed as a rule.");
@@ -155,14 +165,13 @@ impl SevenZip {
         let stated = Reader::quietly(&self.file.span(0, START_BYTES).clipped(), read_start)?;
         if stated.is_some_and(|header| header.end() > self.file.len()) {
             let message = "the 7z archive is cut short, or is the first part of a split one; its list of members is missing";
-            return Err(Error::damaged(message).at(self.file.span(self.file.len(), 0)));
+            return Err(Error::damaged("7z.cut_short", message).at(self.file.span(self.file.len(), 0)));
         }
         let mut input = BufReader::with_capacity(INPUT_BYTES, self.file.stream());
         let archive =
             Archive::read_with_memory_limit(&mut input, &Password::empty(), HEADER_KIB.max as usize);
         let mut archive = archive.map_err(|failure| explain(failure, "the 7z header", HEADER_KIB))?;
         let count = archive.files.len().max(archive.blocks.len());
-        limits::MEMBERS.check(count as u64)?;
         self.file.all().charge_members(count)?;
         let checksums =
             archive.files.iter_mut().map(|it| std::mem::take(&mut it.has_crc).then_some(it.crc as u32));
@@ -187,7 +196,7 @@ impl SevenZip {
         };
         let (file, header) = (self.file.clone(), header.clone());
         match admitted {
-            Ok(()) => unpacked::layer(name, &packed, len, move |len, sink| {
+            Ok(()) => unpacked::layer(name, &packed, len, index, move |len, sink| {
                 unpack(&file, &header.archive, index, len, sink)
             }),
             Err(reason) => unpacked::refused(name, &packed, len, reason),
@@ -211,7 +220,7 @@ fn obstacle(archive: &Archive, index: usize) -> Option<String> {
 }
 
 fn unreadable(what: &str, obstacle: &str) -> Error {
-    Error::unsupported(format!("{what} is {obstacle}; unpack it with another tool first"))
+    Error::unsupported("7z.unsupported", format!("{what} is {obstacle}; unpack it with another tool first"))
 }
 
 fn unpack(file: &Layer, archive: &Archive, index: usize, len: u64, sink: &mut dyn Write) -> Result<()> {
@@ -245,7 +254,7 @@ fn explain(failure: Failure, what: &str, memory: Limit) -> Error {
             return unreadable(what, &format!("of version {major}.{minor}"));
         }
         Failure::ChecksumVerificationFailed | Failure::NextHeaderCrcMismatch => {
-            return Error::damaged(format!("{what} does not match its checksum"));
+            return Error::damaged("7z.crc", format!("{what} does not match its checksum"));
         }
         Failure::Other(cause) | Failure::Unsupported(cause) => io::Error::other(cause),
         other => io::Error::other(other.to_string()),

@@ -6,6 +6,7 @@ use encoding_rs::{UTF_8, WINDOWS_1252};
 
 use crate::asset::{Asset, Kind};
 use crate::bytes::{Layer, Reader, Result};
+use crate::formats::kit::outwards;
 use crate::formats::kit::text::{Decoded, looks_like_text};
 use crate::formats::{Candidate, Content, Context, Identity, Place};
 
@@ -45,6 +46,6 @@ fn is_in_game_archive(place: &dyn Place) -> bool {
     if place.bytes().is_none_or(|bytes| bytes.depth() == 0) {
         return false;
     }
-    let archive = std::iter::successors(place.outer(), |it| it.outer()).find(|it| it.bytes().is_some());
+    let archive = outwards(place).find(|it| it.bytes().is_some());
     archive.is_some_and(|it| !matches!(&*it.identity().type_name, "ZIP" | "7Z" | "GZIP"))
 }

@@ -2,30 +2,29 @@
 //!
 //! Where the stream breaks, the bytes before the break can still be read.
 
+use std::any::TypeId;
 use std::cell::Cell;
+use std::hash::{Hash, Hasher};
 use std::io::{self, BufWriter, Read, Write};
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock, Weak};
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
 use super::spill::Spill;
-use crate::bytes::cache::{self, Store, Weigh};
+use crate::bytes::cache::{self, Key, Pool, Weigh};
 use crate::bytes::{Bytes, Error, Layer, Ranges, Region, Result, Source, Span, limits};
 
 /// Keeps the made-up size of a refused member from overflowing the sums that it is added to.
 const LARGEST_CLAIM: u64 = 1 << 40;
 const WRITE_BYTES: usize = 256 << 10;
-/// Large outputs are kept on disk up to this size in all, and `FEWEST_KEPT` of them whatever their size.
-const KEPT_BYTES: usize = 256 << 20;
+/// So many large outputs are kept on disk whatever their size.
 const FEWEST_KEPT: usize = 4;
-
-static KEPT: LazyLock<Store<u64>> = LazyLock::new(|| Store::new(KEPT_BYTES));
+const KEPT_BYTES: usize = Pool::Spilled.capacity_bytes();
 
 thread_local! {
     /// The large output that this thread read last. Without it, many threads would push each other's outputs
-    /// out of [`KEPT`], and unpack them again for every read.
+    /// out of the cache, and unpack them again for every read.
     static IN_USE: Cell<Option<Arc<Output>>> = const { Cell::new(None) };
 }
 
@@ -34,13 +33,18 @@ pub trait Unpack: Fn(u64, &mut dyn Write) -> Result<()> + Send + Sync + 'static 
 
 impl<F: Fn(u64, &mut dyn Write) -> Result<()> + Send + Sync + 'static> Unpack for F {}
 
-/// The `len` bytes that `unpack` makes of `packed`.
-pub fn layer(name: &str, packed: &Span, len: u64, unpack: impl Unpack) -> Layer {
-    static NEXT_KEY: AtomicU64 = AtomicU64::new(0);
-    let (packed, len, key) =
-        (packed.clipped(), len.min(LARGEST_CLAIM), NEXT_KEY.fetch_add(1, Ordering::Relaxed));
-    let variant = cache::variant((name, len));
-    let source = Streamed { packed: packed.clone(), len, unpack, variant, key, spilled: Mutex::default() };
+/// The `len` bytes that `unpack` makes of `packed`. `method` holds whatever `unpack` has captured that
+/// decides those bytes.
+pub fn layer<U: Unpack>(
+    name: &str,
+    packed: &Span,
+    len: u64,
+    method: impl Hash + 'static,
+    unpack: U,
+) -> Layer {
+    let (packed, len) = (packed.clipped(), len.min(LARGEST_CLAIM));
+    let recipe = cache::fingerprint(&(TypeId::of::<U>(), method, len));
+    let source = Streamed { packed: packed.clone(), len, unpack, recipe, spilled: Mutex::default() };
     Layer::derive(name, len, [packed], source)
 }
 
@@ -60,7 +64,9 @@ pub fn copy(decoder: impl Read, len: u64, sink: &mut dyn Write) -> io::Result<()
 
 /// A decoder's complaint about `what`. An error of our own that only passed through it stays as it was.
 pub fn broken(what: &str, error: io::Error) -> Error {
-    error.downcast().unwrap_or_else(|cause| Error::damaged(format!("{what} cannot be unpacked: {cause}")))
+    error.downcast().unwrap_or_else(|cause| {
+        Error::damaged("stream.broken", format!("{what} cannot be unpacked: {cause}"))
+    })
 }
 
 struct Output {
@@ -111,10 +117,8 @@ struct Streamed<U> {
     packed: Span,
     len: u64,
     unpack: U,
-    /// Names a small output in the cache.
-    variant: u64,
-    /// Names a large output in [`KEPT`].
-    key: u64,
+    /// Stands for the type of `unpack`, its method and `len`.
+    recipe: u64,
     /// Locked while unpacking, so that other threads wait for the output and do not make it too.
     spilled: Mutex<Weak<Output>>,
 }
@@ -124,10 +128,10 @@ impl<U: Unpack> Streamed<U> {
     fn output(&self, end: u64) -> Result<Arc<Output>> {
         let mut spilled = self.spilled.lock();
         let output = if self.len <= limits::UNPACKED_BYTES.max {
-            cache::get(&self.packed, self.variant, || Ok(self.in_memory(self.len)))?
+            self.packed.cached(&InMemory(self.recipe), || Ok(self.in_memory(self.len)))?
         } else {
             let revive = || Ok(Kept(spilled.upgrade().unwrap_or_else(|| Arc::new(self.on_disk()))));
-            let output = KEPT.get(self.key, revive)?.0.clone();
+            let output = self.packed.cached(&OnDisk(self.recipe), revive)?.0.clone();
             *spilled = Arc::downgrade(&output);
             IN_USE.set(Some(output.clone()));
             output
@@ -140,7 +144,7 @@ impl<U: Unpack> Streamed<U> {
         let failure = match &output.failure {
             Some(failure) if end > output.len() || end == self.len => failure.clone(),
             None if end > output.len() => {
-                Error::damaged(format!("the data unpacks to only {} bytes", output.len()))
+                Error::damaged("stream.length", format!("the data unpacks to only {} bytes", output.len()))
             }
             _ => return Ok(()),
         };
@@ -195,18 +199,36 @@ impl<U: Unpack> Source for Streamed<U> {
     }
 }
 
-impl<U> Drop for Streamed<U> {
-    fn drop(&mut self) {
-        if self.spilled.get_mut().strong_count() > 0 {
-            KEPT.retain(|key| *key != self.key);
-        }
+impl<U> Hash for Streamed<U> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.recipe.hash(state);
     }
+}
+
+#[derive(Hash)]
+struct InMemory(u64);
+
+impl Key for InMemory {
+    type Value = Output;
+}
+
+#[derive(Hash)]
+struct OnDisk(u64);
+
+impl Key for OnDisk {
+    type Value = Kept;
+    const POOL: Pool = Pool::Spilled;
 }
 
 struct Refused {
     reason: Error,
     packed: Span,
     len: u64,
+}
+
+/// It has no bytes that could differ.
+impl Hash for Refused {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
 impl Source for Refused {
@@ -234,29 +256,33 @@ fn all_or_none(packed: &Span, len: u64, region: &Region) -> Ranges {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::{AtomicU64, Ordering};
+
     use super::*;
+    use crate::bytes::cache::Cache;
 
     const LARGE: u64 = limits::UNPACKED_BYTES.max + 1;
 
     /// Bytes of the value 7, in a stream that breaks after `good` of them. The count is of its runs.
-    fn sevens(len: u64, good: u64) -> (Layer, Arc<AtomicU64>) {
+    fn sevens(len: u64, good: u64, cache: &Cache) -> (Layer, Arc<AtomicU64>) {
         let runs = Arc::new(AtomicU64::new(0));
         let counted = runs.clone();
-        let layer = layer("sevens", &Layer::of_bytes("file", vec![0]).all(), len, move |len, sink| {
-            counted.fetch_add(1, Ordering::Relaxed);
-            copy(io::repeat(7).take(good), len, sink).map_err(|error| broken("the stream", error))
-        });
+        let layer =
+            layer("sevens", &Layer::in_memory("file", vec![0], cache).all(), len, good, move |len, sink| {
+                counted.fetch_add(1, Ordering::Relaxed);
+                copy(io::repeat(7).take(good), len, sink).map_err(|error| broken("the stream", error))
+            });
         (layer, runs)
     }
 
     #[test]
     fn the_bytes_before_a_break_can_be_read() {
         for len in [100, LARGE] {
-            let (layer, runs) = sevens(len, len - 10);
+            let (layer, runs) = sevens(len, len - 10, &Cache::default());
             assert_eq!(layer.span(len - 12, 2).read().unwrap(), [7, 7][..]);
-            let error = layer.span(len - 11, 2).read().unwrap_err().to_string();
+            let error = layer.span(len - 11, 2).read().unwrap_err().placed();
             assert!(
-                error.ends_with(&format!("ends after {} of the {len} bytes that it claims", len - 10)),
+                error.ends_with(&format!("stream.broken {} {len}", len - 10)),
                 "{error}"
             );
             assert_eq!(runs.load(Ordering::Relaxed), 1);
@@ -265,7 +291,8 @@ mod tests {
 
     #[test]
     fn only_so_much_is_kept_on_disk_and_the_rest_is_unpacked_again() {
-        let layers: Vec<_> = (0..=KEPT_BYTES as u64 / LARGE).map(|_| sevens(LARGE, LARGE)).collect();
+        let cache = Cache::default();
+        let layers: Vec<_> = (0..=KEPT_BYTES as u64 / LARGE).map(|_| sevens(LARGE, LARGE, &cache)).collect();
         for (layer, _) in layers.iter().chain(&layers[..1]) {
             assert_eq!(layer.span(LARGE - 1, 1).read().unwrap(), [7][..]);
         }

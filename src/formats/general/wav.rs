@@ -8,7 +8,7 @@ use hound::{Sample, SampleFormat};
 use super::{chunks, record_bytes};
 use crate::asset::{Asset, Kind, Samples, Sound, Strided};
 use crate::bytes::limits::{self, Limit};
-use crate::bytes::{Endian, Error, Layer, Reader, Result, Severity, Span};
+use crate::bytes::{ElementLayout, Endian, Error, Layer, Reader, Result, Scalar, Severity, Span, Storage};
 use crate::formats::{Candidate, Content, Context, Identity};
 
 const PCM: u16 = 1;
@@ -18,8 +18,8 @@ const EXTENSIBLE: u16 = 0xFFFE;
 /// More of a `fmt ` or `smpl` chunk than this is not read.
 const LONGEST_CHUNK_BYTES: u64 = 1 << 16;
 const FRAMES_PER_BLOCK: u64 = 1 << 14;
-const CHANNELS: Limit = Limit { name: "channels in one sound", max: 64 };
-const RATE: Limit = Limit { name: "samples a second", max: 1_000_000 };
+const CHANNELS: Limit = Limit { code: "limit.wav.channels", name: "channels in one sound", max: 64 };
+const RATE: Limit = Limit { code: "limit.wav.rate", name: "samples a second", max: 1_000_000 };
 
 pub fn probe(candidate: &Candidate) -> Option<Identity> {
     let head = candidate.head;
@@ -73,7 +73,7 @@ impl Format {
             (PCM | FLOAT, bytes) => format!("{}-bit {}", u32::from(bytes) * 8, coding_name(self.coding)),
             (other, _) => coding_name(other),
         };
-        Err(Error::unsupported(format!("WAV samples in {what} cannot be decoded")))
+        Err(Error::unsupported("wav.coding", format!("WAV samples in {what} cannot be decoded")))
     }
 
     fn frame_bytes(self) -> u64 {
@@ -89,7 +89,7 @@ impl Format {
             }
             SampleFormat::Float => f32::read(stored, format, 4, bits).map(|it| (it * 32768.0).round() as i16),
         };
-        sample.map_err(Error::damaged)
+        sample.map_err(|cause| Error::damaged("wav.sample", cause))
     }
 }
 
@@ -123,14 +123,19 @@ impl Content for Wav {
             }
             Ok(true)
         })?;
-        let missing = |tag| Error::damaged(format!("the sound has no {tag} chunk that can be read"));
+        let missing = |tag| {
+            Error::damaged("wav.chunk.missing", format!("the sound has no {tag} chunk that can be read"))
+        };
         let (format, data) = (format.ok_or_else(|| missing("fmt"))?, data.ok_or_else(|| missing("data"))?);
         cx.fact("Coding", coding_name(format.coding));
         format.sample_format()?;
         cx.fact("Bits", format.sample_bytes * 8);
         let Format { channels, rate, .. } = format;
         if channels == 0 || rate == 0 {
-            return Err(Error::damaged(format!("the sound has {channels} channels and a rate of {rate}")));
+            return Err(Error::damaged(
+                "wav.format",
+                format!("the sound has {channels} channels and a rate of {rate}"),
+            ));
         }
         CHANNELS.check(channels.into()).and(RATE.check(rate.into()))?;
         let (stride, len) = (format.frame_bytes(), data.len / format.frame_bytes());
@@ -157,16 +162,22 @@ fn record_samples(r: &mut Reader, format: Option<Format>, data: &Span) -> Result
             1 => r.u8(channel).map(drop),
             2 => r.i16(channel).map(drop),
             3 => {
-                let value = i32::read(&mut r.peek(), SampleFormat::Int, 3, 24).map_err(Error::damaged)?;
-                r.decoded(channel, 3, "i24le", value)
+                let value = i32::read(&mut r.peek(), SampleFormat::Int, 3, 24)
+                    .map_err(|cause| Error::damaged("wav.sample", cause))?;
+                r.decoded(channel, 3, Storage::Number(Scalar::signed(3, Endian::Little)), value)
             }
             _ => r.i32(channel).map(drop),
         })
     });
-    r.alike(|_| 0);
+    r.mark_layout(ElementLayout::Uniform);
     let rest = data.after(data.len - data.len % format.frame_bytes());
     if rest.len > 0 {
-        r.report(Severity::Warning, Some(rest.clone()), "the data ends in the middle of a sample");
+        r.report(
+            "wav.partial_sample",
+            Severity::Warning,
+            Some(rest.clone()),
+            "the data ends in the middle of a sample",
+        );
     }
     record_bytes(r, "unknown_tail", &rest)
 }

@@ -3,22 +3,27 @@
 //! A format gives a [`BlockTable`]. This makes a layer of it, which reads in parallel, traces to the stored
 //! blocks and reports the damaged ones.
 
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
 use std::ops::{Deref, Range};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
 
 use flate2::{Decompress, FlushDecompress, Status};
 use rayon::prelude::*;
 
-use crate::bytes::cache::{Store, Weigh};
+use crate::bytes::cache::{Key, Pool, Weigh};
 use crate::bytes::limits::{self, Limit};
-use crate::bytes::{Bytes, Check, Error, Layer, LayerId, Ranges, Region, Result, Source, Span};
+use crate::bytes::{Bytes, Check, Error, Layer, Ranges, Region, Result, Source, Span};
 use crate::jobs::Progress;
 
 /// A dual-layer DVD has 4,173,824 sectors.
-const BLOCKS: Limit = Limit { name: "blocks in a compressed disc image", max: 4_200_000 };
-const IMAGE_BYTES: Limit = Limit { name: "bytes in a compressed disc image", max: 10 << 30 };
-const BLOCK_BYTES: Limit = Limit { name: "bytes in one block of a disc image", max: 4 << 20 };
+const BLOCKS: Limit =
+    Limit { code: "limit.image.blocks", name: "blocks in a compressed disc image", max: 4_200_000 };
+const IMAGE_BYTES: Limit =
+    Limit { code: "limit.image.image_bytes", name: "bytes in a compressed disc image", max: 10 << 30 };
+const BLOCK_BYTES: Limit =
+    Limit { code: "limit.image.block_bytes", name: "bytes in one block of a disc image", max: 4 << 20 };
 /// Empty stretches of a real disc shrink more than the budget allows other data to.
 const BUDGET_DISCOUNT: u64 = 8;
 /// No format stores a block in more than this many times its size.
@@ -26,11 +31,6 @@ const LARGEST_GROWTH: u64 = 8;
 /// Longer reads are spread over the cores, in shares of about this size.
 const SHARE_BYTES: u64 = 128 << 10;
 const READ_AHEAD_BYTES: u64 = 32 << 10;
-
-/// Apart from the general cache, which a whole disc passing through would empty.
-static RECENT: LazyLock<Store<(LayerId, u64)>> = LazyLock::new(|| Store::new(16 << 20));
-/// The table of a DVD takes tens of megabytes, so layers do not keep theirs: a folder of images would add up.
-static TABLES: LazyLock<Store<LayerId>> = LazyLock::new(|| Store::new(128 << 20));
 
 /// Where an image stores each block, and how.
 pub trait BlockTable: Weigh + Sized + Send + Sync + 'static {
@@ -65,7 +65,10 @@ pub struct Geometry {
 impl Geometry {
     pub fn new(len: u64, block_bytes: u64) -> Result<Self> {
         if block_bytes == 0 {
-            return Err(Error::damaged("this image cannot be opened: its blocks have a size of 0"));
+            return Err(Error::damaged(
+                "image.block_size",
+                "this image cannot be opened: its blocks have a size of 0",
+            ));
         }
         BLOCK_BYTES.check(block_bytes)?;
         IMAGE_BYTES.check(len)?;
@@ -120,7 +123,7 @@ pub fn unpack<T: BlockTable>(name: &str, file: &Layer) -> Result<Layer> {
 }
 
 pub fn load<T: BlockTable>(file: &Layer) -> Result<Arc<Loaded<T>>> {
-    TABLES.get(file.id(), || {
+    file.all().cached(&TableOf::<T>(PhantomData), || {
         let table = T::load(file)?;
         let geometry = table.geometry();
         let (mut originals, mut start, mut end) = (0, u64::MAX, 0);
@@ -139,6 +142,27 @@ pub fn load<T: BlockTable>(file: &Layer) -> Result<Arc<Loaded<T>>> {
             table,
         })
     })
+}
+
+/// Layers do not keep their tables, since those of a folder of images would add up.
+struct TableOf<T>(PhantomData<T>);
+
+impl<T> Hash for TableOf<T> {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+impl<T: BlockTable> Key for TableOf<T> {
+    type Value = Loaded<T>;
+    const POOL: Pool = Pool::Tables;
+}
+
+/// The block of this number.
+#[derive(Hash)]
+struct Block(u64);
+
+impl Key for Block {
+    type Value = Vec<u8>;
+    const POOL: Pool = Pool::Blocks;
 }
 
 /// A table, and what has been learnt of its blocks.
@@ -191,7 +215,7 @@ impl<T: BlockTable> Loaded<T> {
             Fault::Invalid => "the compressed data is invalid",
             Fault::WrongChecksum => "the checksum does not match the data",
         };
-        Error::damaged(format!("{which} of {}: {cause}", self.hull.layer.name()))
+        Error::damaged("image.block", format!("{which} of {}: {cause}", self.hull.layer.name()))
             .at(self.span_of(first, last))
     }
 }
@@ -223,7 +247,7 @@ impl<T: BlockTable> Cursor<'_, T> {
         let (loaded, block_bytes) = (self.loaded, self.loaded.geometry().block_bytes);
         while !buffer.is_empty() {
             let number = loaded.original(start / block_bytes);
-            let block = RECENT.get((loaded.hull.layer.id(), number), || {
+            let block = loaded.hull.cached(&Block(number), || {
                 self.decompress(number)?.map_err(|fault| loaded.error(number, number, fault))
             })?;
             let len = copy(&block[(start % block_bytes) as usize..], buffer);
@@ -236,6 +260,12 @@ impl<T: BlockTable> Cursor<'_, T> {
 struct Blocks<T> {
     file: Layer,
     load: fn(&Layer) -> Result<Arc<Loaded<T>>>,
+}
+
+impl<T> Hash for Blocks<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.file.hash(state);
+    }
 }
 
 impl<T: BlockTable> Source for Blocks<T> {

@@ -1,7 +1,12 @@
 //! What many formats need, written once.
 
 pub mod blocks;
+pub mod loose;
+mod resolver;
+mod scene;
 pub mod text;
 mod tree;
 
+pub use resolver::{Lookup, Resolver, outwards};
+pub use scene::{MissingPart, SceneBuilder};
 pub use tree::{Tree, make_names_distinct};

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use encoding_rs::{DecoderResult, Encoding, UTF_8, WINDOWS_1252};
 
 use crate::asset::{Asset, Choice, Origin, Provenance, Text};
-use crate::bytes::{Layer, Ranges, Reader, Result, Severity, Span, Trail, cache};
+use crate::bytes::cache::Key;
+use crate::bytes::{Layer, Ranges, Reader, Result, Severity, Span, Storage, Trail};
 use crate::formats::Context;
 
 /// What the option `encoding` offers, and who writes each.
@@ -63,7 +64,7 @@ impl Decoded {
                 "some bytes are not {}; choose another encoding, such as with --set encoding=windows-1252",
                 encoding.name()
             );
-            r.report(Severity::Warning, place, message);
+            r.report("text.encoding", Severity::Warning, place, message);
         }
         Ok(Self { text: text.into_owned(), characters })
     }
@@ -72,7 +73,7 @@ impl Decoded {
     pub fn record(&self, r: &mut Reader) -> Result<()> {
         r.open(&self.characters.span, |r| {
             let label = ("text", "Decoded by the option encoding, or by its byte-order mark.");
-            r.decoded(label, r.remaining(), "text", self.text.as_str())
+            r.decoded(label, r.remaining(), Storage::ParsedText, self.text.as_str())
         })
     }
 
@@ -90,7 +91,7 @@ pub struct Characters {
 impl Characters {
     /// The offset in the span of each character, and of the end. The decoder is replayed a byte at a time.
     pub fn bounds(&self) -> Result<Arc<Vec<u32>>> {
-        cache::get(&self.span, cache::variant(self.encoding.name()), || {
+        self.span.cached(&CharacterBounds(self.encoding), || {
             let stored = self.span.read()?;
             let mut at = Encoding::for_bom(&stored).map_or(0, |(_, len)| len);
             let (mut decoder, mut output) = (self.encoding.new_decoder_without_bom_handling(), [0; 16]);
@@ -131,6 +132,13 @@ impl Provenance for Characters {
         });
         characters.collect()
     }
+}
+
+#[derive(Hash)]
+struct CharacterBounds(&'static Encoding);
+
+impl Key for CharacterBounds {
+    type Value = Vec<u32>;
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Nintendo 64 cartridge images, in any of the byte orders that copiers wrote.
 
 use crate::asset::{Asset, Kind};
-use crate::bytes::{Error, Field, Layer, Reader, Result, Value};
+use crate::bytes::{Error, Field, Layer, Reader, Result};
 use crate::formats::{Candidate, Content, Context, Identity};
 
 const HEADER_BYTES: u64 = 0x40;
@@ -75,7 +75,7 @@ impl Cartridge {
         let header =
             r.open(&self.rom.span(0, HEADER_BYTES).clipped(), |r| r.group("header", Header::read))?;
         let boot_code = self.rom.span(HEADER_BYTES, PROGRAM_START - HEADER_BYTES).clipped();
-        r.add(Field::new("boot_code", boot_code, "bytes", Value::None));
+        r.add(Field::opaque("boot_code", boot_code));
         cx.fact("Title", header.title.escape_debug());
         cx.fact("Byte order", self.order);
         Ok(header)
@@ -92,8 +92,11 @@ impl Content for Cartridge {
 
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         let title = self.read_start(r, cx)?.title;
-        Err(Error::unsupported(format!(
-            "the layout of this Nintendo 64 ROM, {title:?}, is not known; `scan` finds its compressed blocks"
-        )))
+        Err(Error::unsupported(
+            "n64.unknown_game",
+            format!(
+                "the layout of this Nintendo 64 ROM, {title:?}, is not known; `scan` finds its compressed blocks"
+            ),
+        ))
     }
 }

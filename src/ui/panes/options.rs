@@ -1,11 +1,12 @@
 //! Controls for whatever options a node declares.
 
 use egui::{ComboBox, DragValue, RichText, Ui};
+use smol_str::SmolStr;
 
 use crate::asset::{Choice, Control, OptionSpec};
 use crate::ui::{theme, widgets};
 
-type Change = (&'static str, String);
+type Change = (SmolStr, String);
 
 /// As many options as fit in the row, and a button that unfolds the rest.
 pub fn option_row_ui(ui: &mut Ui, options: &[OptionSpec]) -> Option<Change> {
@@ -40,16 +41,17 @@ fn options_ui(ui: &mut Ui, options: &[OptionSpec]) -> Option<Change> {
             ui.end_row();
         }
         let label = label_of(option);
-        let value = ui.push_id(option.key, |ui| ui.horizontal(|ui| control_ui(ui, option, &label)).inner);
+        let value =
+            ui.push_id(option.key.clone(), |ui| ui.horizontal(|ui| control_ui(ui, option, &label)).inner);
 
-        changed = value.inner.map(|value| (option.key, value)).or(changed);
+        changed = value.inner.map(|value| (option.key.clone(), value)).or(changed);
         ui.add_space(4.0);
     }
     changed
 }
 
 fn label_of(option: &OptionSpec) -> String {
-    if option.is_guess { format!("{} (guess)", option.label) } else { option.label.to_owned() }
+    if option.is_guess { format!("{} (guess)", option.label) } else { option.label.to_string() }
 }
 
 fn width_of(ui: &Ui, option: &OptionSpec) -> f32 {

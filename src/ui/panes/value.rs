@@ -3,7 +3,7 @@
 use egui::{Align, Label, Layout, RichText, Ui};
 use egui_extras::{Column, TableBuilder};
 
-use crate::bytes::{Bytes, latin1};
+use crate::bytes::{Bytes, Endian, Scalar, Value, latin1};
 use crate::codec::rgb565::rgb565;
 use crate::ui::task::Derived;
 use crate::ui::theme::{self, Icon};
@@ -24,14 +24,34 @@ struct Reading {
     texts: Option<[String; 2]>,
 }
 
-macro_rules! readings {
-    ($bytes:expr; $($type:ident)*) => {
-        [$(Reading {
-            name: stringify!($type),
-            size: size_of::<$type>(),
-            texts: $bytes.first_chunk().map(|it| [$type::from_le_bytes(*it), $type::from_be_bytes(*it)].map(|it| format!("{it:?}"))),
-        }),*]
-    };
+const NUMBERS: [(&str, Scalar); 10] = {
+    use Endian::Big;
+    [
+        ("u8", Scalar::unsigned(1, Big)),
+        ("i8", Scalar::signed(1, Big)),
+        ("u16", Scalar::unsigned(2, Big)),
+        ("i16", Scalar::signed(2, Big)),
+        ("u32", Scalar::unsigned(4, Big)),
+        ("i32", Scalar::signed(4, Big)),
+        ("f32", Scalar::float(4, Big)),
+        ("u64", Scalar::unsigned(8, Big)),
+        ("i64", Scalar::signed(8, Big)),
+        ("f64", Scalar::float(8, Big)),
+    ]
+};
+
+/// Little-endian, then big-endian.
+fn read_both(scalar: Scalar, bytes: &[u8]) -> Option<[Value; 2]> {
+    Some([scalar.with_endian(Endian::Little).read(bytes)?, scalar.with_endian(Endian::Big).read(bytes)?])
+}
+
+fn numbers(bytes: &[u8]) -> [Reading; NUMBERS.len()] {
+    let in_decimal = |value: Value| value.as_integer().map_or_else(|| value.to_string(), |it| it.to_string());
+    NUMBERS.map(|(name, scalar)| Reading {
+        name,
+        size: scalar.size(),
+        texts: read_both(scalar, bytes).map(|both| both.map(in_decimal)),
+    })
 }
 
 impl ValuePane {
@@ -59,7 +79,8 @@ impl ValuePane {
 fn readings_ui(ui: &mut Ui, bytes: &[u8], selected: &[u8]) {
     const ROW_HEIGHT: f32 = 15.0;
     let colours = theme::colours(ui);
-    let pair = bytes.first_chunk().map(|it| [u16::from_le_bytes(*it), u16::from_be_bytes(*it)]);
+    let pair = read_both(Scalar::unsigned(2, Endian::Big), bytes);
+    let pair = pair.map(|both| both.map(|word| word.as_integer().unwrap_or(0) as u16));
     let bits = match (selected.len(), pair) {
         (2.., Some(pair)) => Some(pair.map(|it| format!("{:08b} {:08b}", it >> 8, it & 0xFF))),
         _ => bytes.first().map(|byte| [*byte; 2].map(|it| format!("{it:08b}"))),
@@ -90,9 +111,7 @@ fn readings_ui(ui: &mut Ui, bytes: &[u8], selected: &[u8]) {
         },
     );
     table.body(|mut body| {
-        for Reading { name, size, texts } in
-            readings!(bytes; u8 i8 u16 i16 u32 i32 f32 u64 i64 f64).into_iter().chain(others)
-        {
+        for Reading { name, size, texts } in numbers(bytes).into_iter().chain(others) {
             body.row(ROW_HEIGHT, |mut row| {
                 row.col(|ui| _ = ui.weak(name));
                 for (order, text) in texts.unwrap_or_default().into_iter().enumerate() {

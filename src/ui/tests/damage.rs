@@ -41,7 +41,7 @@ struct CountsRoots;
 
 impl Content for CountsRoots {
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
-        r.note(format_args!("{} roots are open", cx.place.roots().len()));
+        r.note("test.roots", format_args!("{} roots are open", cx.place.roots().len()));
         Ok(Asset::None)
     }
 }

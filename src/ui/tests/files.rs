@@ -75,6 +75,7 @@ fn a_file_that_shrinks_or_vanishes_gives_a_message() {
 
 #[test]
 fn a_panic_in_a_worker_gives_a_message_and_the_window_lives_on() {
+    #[derive(Hash)]
     struct Faulty;
 
     impl Source for Faulty {
@@ -143,7 +144,7 @@ fn a_chosen_format_is_remembered_for_that_file_until_it_is_taken_back() {
     let [a, b] = ["a.tgr", "b.tgr"].map(|name| folder.path().join(name).display().to_string());
     let type_in = |window: &Window| window.app().session.view.as_ref().unwrap().node.type_name().to_owned();
     let mut window = Window::start(data.path(), std::slice::from_ref(&a), false);
-    ["File", "Open as… ⏵", "IFF or RIFF chunks"].into_iter().for_each(|label| window.click(label));
+    ["File", "Open as…", "IFF or RIFF chunks"].into_iter().for_each(|label| window.click(label));
     assert_eq!(type_in(&window), "IFF");
     drop(window);
 

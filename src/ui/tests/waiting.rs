@@ -56,6 +56,10 @@ fn the_window_comes_to_rest_with_the_pointer_between_swatches() {
 /// Zeros that can be read only once the sender is gone.
 struct Stalled(Mutex<Receiver<()>>);
 
+impl std::hash::Hash for Stalled {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+}
+
 impl Source for Stalled {
     fn read_into(&self, _: u64, buffer: &mut [u8]) -> Result<()> {
         _ = self.0.lock().recv();

@@ -145,7 +145,7 @@ fn a_sound_that_breaks_off_says_why() {
     impl Samples for Torn {
         fn decode(&self, sink: &mut dyn FnMut(&[i16]) -> Result<()>) -> Result<()> {
             sink(&[7; 500])?;
-            Err(Error::limit("the tape is torn"))
+            Err(Error::limit("test.torn", "the tape is torn"))
         }
     }
     let (mut window, _, _folder) = on_a_blank_file(Window::at);

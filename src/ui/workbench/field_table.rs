@@ -16,7 +16,7 @@ use crate::ui::{Action, Cx, widgets};
 use crate::workbench::notes::Notes;
 use crate::workbench::query::{Query, Row, Sheet, Tally, generalise};
 
-const CELLS: Limit = Limit { name: "cells in the field table", max: 1_000_000 };
+const CELLS: Limit = Limit { code: "limit.window.cells", name: "cells in the field table", max: 1_000_000 };
 const MOST_POINTS: usize = 20_000;
 const MOST_NEIGHBOURS: usize = 200;
 

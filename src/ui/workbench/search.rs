@@ -99,7 +99,10 @@ impl<T: Send + 'static> Search<T> {
             let mut sink = |item| {
                 count += 1;
                 if count > MOST_RESULTS {
-                    return Err(Error::limit("There are more. Narrow the search, or use the command line."));
+                    return Err(Error::limit(
+                        "limit.window.results",
+                        "There are more. Narrow the search, or use the command line.",
+                    ));
                 }
                 emit(item);
                 Ok(())

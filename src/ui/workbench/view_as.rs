@@ -8,7 +8,7 @@ use super::subject::{Pinned, Subject};
 use super::{borrowed_viewer_ui, tabs_ui};
 use crate::asset::Asset;
 use crate::asset::scene::Up;
-use crate::bytes::{Result, Severity, Span};
+use crate::bytes::{Result, Scalar, Severity, Span};
 use crate::codec::catalogue::{
     self, Colours, Compression, PaletteCoding, PictureLayout, PixelFormat, SoundCoding,
 };
@@ -16,7 +16,6 @@ use crate::ui::task::{Derived, Task};
 use crate::ui::theme::Icon;
 use crate::ui::viewers::{self, Viewer};
 use crate::ui::{Action, Cx, widgets};
-use crate::workbench::Scalar;
 use crate::workbench::view_as::{Pcm, Points, Records};
 
 const SLIDER_WIDTH: f32 = 110.0;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use crate::bytes::{Children, Field, Fragment, Name, Ranges, Result, Role, Span, Value};
+use crate::bytes::{Children, Field, Fragment, Name, Ranges, Result, Role, Span, Storage, Value};
 use crate::jobs::Progress;
 use crate::library::Document;
 use crate::workbench::runs;
@@ -232,7 +232,7 @@ impl Walk<'_> {
             }
             return Ok(());
         };
-        if old.type_name == "array" && new.type_name == "array" {
+        if old.storage == Storage::Array && new.storage == Storage::Array {
             self.array(path, old, new)
         } else if !old.is_leaf() && !new.is_leaf() {
             let is_sealed =
@@ -250,7 +250,7 @@ impl Walk<'_> {
 
     fn leaf(&mut self, path: &str, old: &Field, new: &Field) -> Result<()> {
         // What follows the end of a text is junk, and a value is the same in either byte order.
-        let is_by_value = old.type_name == "text" || old.type_name != new.type_name;
+        let is_by_value = old.storage.is_text() || old.storage != new.storage;
         let agrees = is_by_value && old.value != Value::None && old.value == new.value;
         let bytes = if agrees { 0 } else { differing(&old.span, &new.span, self.progress)?.count() };
         if bytes > 0 || self.lists_equal() {

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::UnknownKeys;
+use crate::bytes::cache::Key;
 use crate::bytes::{Result, cache};
 use crate::jobs::Progress;
-use crate::library::Node;
+use crate::library::{Node, NodeId};
 
 /// Only the start of a longer asset is read.
 const SAMPLE_BYTES: u64 = 256 << 10;
@@ -123,8 +124,7 @@ impl Sketch {
     /// Of the names and sizes in an archive, which stay when its container changes.
     fn of_members(node: &Node) -> Result<Self> {
         let Some(bytes) = node.bytes().filter(|_| node.is_branch()) else { return Ok(Self::default()) };
-        let variant = crc32fast::hash(node.address().as_str().as_bytes());
-        let hashes = cache::get(&bytes.all(), variant.into(), || {
+        let hashes = bytes.all().cached(&MembersOf(node.id()), || {
             let mut members = Vec::new();
             list_members(node, "", &mut members);
             Ok(Self::of(members.into_iter()))
@@ -184,4 +184,11 @@ impl TryFrom<String> for Sketch {
         let bytes = hex::decode(text)?;
         Ok(Self(bytes.as_chunks().0.iter().take(SKETCH_HASHES).map(|it| u32::from_be_bytes(*it)).collect()))
     }
+}
+
+#[derive(Hash)]
+struct MembersOf(NodeId);
+
+impl Key for MembersOf {
+    type Value = Sketch;
 }

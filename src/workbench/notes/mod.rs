@@ -11,15 +11,14 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::SystemTime;
 
 pub use anchor::Anchor;
-pub use place::{Place, Target};
+pub use place::{NoteLocation, Target};
 use serde::{Deserialize, Serialize};
 pub use store::Store;
 
-use super::Scalar;
 use super::query::{generalise, paths_matching};
 use super::survey::{Sink, Survey};
 use crate::asset::Settings;
-use crate::bytes::{Address, Error, FieldPath, Result, Span, Value};
+use crate::bytes::{Address, Error, FieldPath, Result, Scalar, Span, Value};
 use crate::jobs::Progress;
 use crate::library::{Document, Filter, Node};
 
@@ -39,7 +38,7 @@ pub struct Note {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub every_asset: bool,
     #[serde(flatten)]
-    pub place: Place,
+    pub place: NoteLocation,
     pub asset: Anchor,
     #[serde(flatten)]
     pub unknown: UnknownKeys,
@@ -58,7 +57,7 @@ impl Note {
             scalar: None,
             comment: String::new(),
             every_asset: false,
-            place: Place::of(document, target).ok_or_else(outside)?,
+            place: NoteLocation::of(document, target).ok_or_else(outside)?,
             asset: Anchor::of(node)?,
             unknown: UnknownKeys::new(),
         })

@@ -20,7 +20,7 @@ pub enum Target {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Place {
+pub struct NoteLocation {
     /// The field, or the one that `range` lies in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub field: Option<String>,
@@ -52,7 +52,7 @@ fn main_layer(document: &Document) -> Option<&Layer> {
     document.layers().find(|layer| !is_wrapper(layer)).or(document.bytes.as_ref())
 }
 
-impl Place {
+impl NoteLocation {
     /// None if the target is not part of the document.
     pub(super) fn of(document: &Document, target: &Target) -> Option<Self> {
         let span = match target {

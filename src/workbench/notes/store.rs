@@ -52,7 +52,10 @@ impl Stored<Vec<Note>> {
         let bytes = &fs::read(path).map_err(|error| Error::io(path.display(), error))?[..];
         let name = path.display();
         let damaged = |cause: &dyn std::fmt::Display| {
-            Error::damaged(format!("{name} is damaged or holds no notes, and is left as it is: {cause}"))
+            Error::damaged(
+                "notes.damaged",
+                format!("{name} is damaged or holds no notes, and is left as it is: {cause}"),
+            )
         };
         // Editors on Windows put a byte order mark first.
         let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
@@ -63,9 +66,12 @@ impl Stored<Vec<Note>> {
         }
         if head.version > VERSION {
             let version = head.version;
-            return Err(Error::unsupported(format!(
-                "{name} is from a newer assetscope (version {version}; this one reads {VERSION}), and is left as it is"
-            )));
+            return Err(Error::unsupported(
+                "notes.newer",
+                format!(
+                    "{name} is from a newer assetscope (version {version}; this one reads {VERSION}), and is left as it is"
+                ),
+            ));
         }
         serde_json::from_slice(bytes).map_err(|it| damaged(&it))
     }

@@ -94,6 +94,7 @@ impl Condition {
     pub fn holds(&self, cell: &Cell) -> bool {
         // A float is compared with what the operand becomes when it is stored as one.
         let compare = |operand: f64| match cell.value {
+            Value::Double(number) => number.partial_cmp(&operand),
             Value::Float(number) => number.partial_cmp(&(operand as f32)),
             _ => cell.value.as_f64()?.partial_cmp(&operand),
         };

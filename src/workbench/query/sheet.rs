@@ -7,7 +7,8 @@ use super::{Cell, Row};
 use crate::bytes::limits::Limit;
 use crate::bytes::{Result, Value};
 
-const COUNTED_CELLS: Limit = Limit { name: "cells in a table of counts", max: 1_000_000 };
+const COUNTED_CELLS: Limit =
+    Limit { code: "limit.cue.counted_cells", name: "cells in a table of counts", max: 1_000_000 };
 
 /// Every column that some row has had.
 #[derive(Default)]

@@ -1,5 +1,5 @@
 use super::*;
-use crate::workbench::Scalar;
+use crate::bytes::Scalar;
 use crate::workbench::notes::{Note, Target};
 use crate::workbench::toy::Toy;
 

@@ -30,9 +30,10 @@ impl Held {
             return Ok(());
         }
         let advice = "name fewer fields, or fewer assets with --type or --match";
-        Err(Error::limit(format!(
-            "the query is past the limit of {HELD_BYTES} on bytes of rows held at once; {advice}"
-        )))
+        Err(Error::limit(
+            "limit.query.memory",
+            format!("the query is past the limit of {HELD_BYTES} on bytes of rows held at once; {advice}"),
+        ))
     }
 
     pub fn release(&self) {
@@ -51,7 +52,7 @@ pub(super) struct Cursor<'a> {
 
 /// A field's path, and the heading of its column.
 #[derive(Clone, Default)]
-struct Place {
+struct Heading {
     path: String,
     column: String,
 }
@@ -76,7 +77,7 @@ pub(super) struct Walk<'a> {
 impl Walk<'_> {
     pub fn rows(&self, roots: &Children, cursors: &[Cursor]) -> Result<Vec<Row>> {
         let mut found = Found::default();
-        self.children(roots, cursors, &Place::default(), &mut found)?;
+        self.children(roots, cursors, &Heading::default(), &mut found)?;
         self.close(found, None)
     }
 
@@ -103,7 +104,7 @@ impl Walk<'_> {
         &self,
         children: &Children,
         cursors: &[Cursor],
-        outer: &Place,
+        outer: &Heading,
         found: &mut Found,
     ) -> Result<()> {
         self.progress.check()?;
@@ -137,7 +138,7 @@ impl Walk<'_> {
         children: &Children,
         index: usize,
         cursors: &[Cursor],
-        outer: &Place,
+        outer: &Heading,
         found: &mut Found,
     ) -> Result<()> {
         let Some(segment) = children.segment(index) else { return Ok(()) };
@@ -197,7 +198,7 @@ impl Walk<'_> {
     }
 
     /// Also gives the name that a note has for the field.
-    fn place(&self, outer: &Place, segment: &Name, is_row: bool) -> (Place, Option<&str>) {
+    fn place(&self, outer: &Heading, segment: &Name, is_row: bool) -> (Heading, Option<&str>) {
         let mut place = outer.clone();
         segment.append_to(&mut place.path);
         let given_name = self.names.get(&place.path).map(|it| it.name.as_str()).filter(|it| !it.is_empty());
@@ -212,7 +213,7 @@ impl Walk<'_> {
         (place, given_name)
     }
 
-    fn field(&self, field: &Field, cursors: &[Cursor], place: &Place, found: &mut Found) -> Result<()> {
+    fn field(&self, field: &Field, cursors: &[Cursor], place: &Heading, found: &mut Found) -> Result<()> {
         let (ended, deeper): (Vec<Cursor>, Vec<Cursor>) = cursors.iter().partition(|it| it.steps.is_empty());
         ended.iter().try_for_each(|cursor| self.cells(field, cursor.term, place, &mut found.cells))?;
         found.met_array |= deeper.iter().any(|it| !it.is_floating && matches!(it.steps, [Step::Each, ..]));
@@ -223,7 +224,7 @@ impl Walk<'_> {
     }
 
     /// A group gives a cell for each of its members.
-    fn cells(&self, field: &Field, term: usize, place: &Place, cells: &mut Vec<Cell>) -> Result<()> {
+    fn cells(&self, field: &Field, term: usize, place: &Heading, cells: &mut Vec<Cell>) -> Result<()> {
         let retyped = self.names.get(&place.path).and_then(|it| it.value_at(&field.span));
         let value = match retyped {
             Some(value) => value,

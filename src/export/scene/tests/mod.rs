@@ -57,7 +57,8 @@ fn awkward() -> Scene {
     torn.vertices.iter_mut().for_each(|vertex| vertex.normal = Vec3::splat(3.0));
     torn.vertices[1].position.x = f32::NAN;
     torn.vertices[2].uv.x = f32::INFINITY;
-    let empty = Mesh { triangles: Vec::new(), batches: Vec::new(), ..square(plain(RED)) };
+    let mut empty = square(plain(RED));
+    (empty.batches, empty.triangles) = Default::default();
     let mut scene = Scene::of_squares([(0.0, plain(RED)), (1.0, plain(RED)), (2.0, plain(RED))])
         .with(Purpose::Content, Vec3::ZERO, torn)
         .with(Purpose::Content, Vec3::ZERO, empty)

@@ -1,11 +1,11 @@
 //! The header and the tables: where every member lies.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
-use super::pairing::Pairings;
-use crate::bytes::{Address, Endian, Layer, Reader, Result, Span, guess};
+use crate::bytes::{Endian, Layer, Reader, Result, Span, guess};
 use crate::codec::bolt::Scheme;
+use crate::formats::kit::{Lookup, Resolver};
 
 /// The size of the header, of a group's record and of a member's.
 pub const RECORD_BYTES: u64 = 16;
@@ -16,12 +16,6 @@ const STORED_AS_IS: u8 = 0x08;
 pub struct Id {
     pub group: u8,
     pub member: u8,
-}
-
-impl Id {
-    pub fn address(self, library: &Address) -> Address {
-        library.join(format_args!("{:02X}/{self}", self.group))
-    }
 }
 
 impl fmt::Display for Id {
@@ -93,11 +87,11 @@ impl MemberRecord {
     pub fn read(r: &mut Reader) -> Result<Self> {
         let flags = r.u8("flags")?;
         r.in_hex();
-        r.part(("stored_as_is", "Bit 3. Otherwise the member is compressed."), flags & STORED_AS_IS != 0);
-        r.part(guess("bank", "Bits 0 and 1: the memory bank to load into."), flags & 3);
+        r.flag(("stored_as_is", "Bit 3. Otherwise the member is compressed."), STORED_AS_IS.into());
+        r.bits(guess("bank", "Bits 0 and 1: the memory bank to load into."), 0x03);
         r.tuple("callbacks", ["load", "free"], Reader::u8)?;
         let kind = r.u8("type")?;
-        r.means(|| super::layouts::type_name(kind));
+        r.means(|| super::types::type_name(kind));
         let size = r.u32(("size", "After decompression."))?.into();
         let offset = r.u32(("offset", "From the start of the library."))?.into();
         r.in_hex();
@@ -129,7 +123,6 @@ pub struct Index {
     pub endian: Endian,
     pub scheme: Scheme,
     pub groups: Vec<Group>,
-    pairings: OnceLock<Pairings>,
 }
 
 impl Index {
@@ -149,7 +142,7 @@ impl Index {
         }
         end_members_at_the_next(&mut groups);
         let scheme = likeliest_scheme(&groups);
-        Ok(Self { bytes: bytes.clone(), endian, scheme, groups, pairings: OnceLock::new() })
+        Ok(Self { bytes: bytes.clone(), endian, scheme, groups })
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Member> {
@@ -189,12 +182,28 @@ impl Index {
     /// Parses a member for another's sake, keeping no fields.
     pub fn parse<T>(&self, member: &Member, read: impl FnOnce(&mut Reader) -> Result<T>) -> Result<T> {
         let content = self.content(member);
-        self.open(&mut Reader::new(&content, false), &content.all(), read)
+        self.open(&mut Reader::silent(&content), &content.all(), read)
+    }
+}
+
+impl Lookup for Index {
+    type Id = Id;
+    type Item = Member;
+
+    fn get(&self, id: Id) -> Option<&Member> {
+        self.member(id)
     }
 
-    pub fn pairings(&self) -> &Pairings {
-        self.pairings.get_or_init(|| Pairings::find(self))
+    fn path(member: &Member) -> impl fmt::Display {
+        format!("{:02X}/{}", member.id.group, member.id)
     }
+}
+
+/// A member that is being decoded, and the library around it.
+pub struct Subject<'a> {
+    pub index: &'a Arc<Index>,
+    pub member: &'a Member,
+    pub library: &'a Resolver<Index>,
 }
 
 /// The whole records of `table` that exist.

@@ -2,73 +2,15 @@
 //!
 //! The layouts are the PC port's. The viewport's is confirmed by CD-i data.
 
-use std::borrow::Cow;
-use std::sync::Arc;
-
 use super::index::{Id, Index, Member};
-use crate::bytes::{Address, Label, Reader, Result, Role, Span};
-
-pub const SOUND: u8 = 7;
-pub const PICTURE: u8 = 8;
-pub const PALETTE: u8 = 10;
-pub const SOUND_MAP: u8 = 19;
-pub const PLANE: u8 = 26;
-pub const SPRITES: u8 = 27;
-pub const COLOURS: u8 = 28;
-pub const LOOKS: u8 = 30;
-pub const BUTTONS: u8 = 31;
-pub const SCENE: u8 = 32;
-const CYCLES: u8 = 11;
-const CYCLE: u8 = 12;
-const RECTANGLES: u8 = 14;
-const VIEWPORT: u8 = 15;
+use super::types::{
+    BUTTONS, COLOURS, CYCLE, CYCLES, LOOKS, PALETTE, PICTURE, PLANE, RECTANGLES, SCENE, SPRITES, VIEWPORT,
+    type_name,
+};
+use crate::bytes::{Label, Reader, Result, Role, Span};
+use crate::formats::kit::Resolver;
 
 const NO_REFERENCE: u32 = u32::MAX;
-
-pub fn type_name(kind: u8) -> Cow<'static, str> {
-    Cow::Borrowed(match kind {
-        0 => "bytes",
-        1 => "u8-list",
-        2 => "i16-list",
-        3 => "u16-list",
-        4 => "u32-list",
-        6 => "references",
-        SOUND => "sound",
-        PICTURE => "picture",
-        PALETTE => "palette",
-        CYCLES => "colour-cycles",
-        CYCLE => "colour-cycle",
-        RECTANGLES => "rectangles",
-        VIEWPORT => "viewport",
-        16 => "viewport-list",
-        17 => "font",
-        18 => "font-settings",
-        SOUND_MAP => "sound-map",
-        24 => "rectangle",
-        PLANE => "plane",
-        SPRITES => "sprites",
-        COLOURS => "colours",
-        29 => "palette-changes",
-        LOOKS => "button-looks",
-        BUTTONS => "buttons",
-        SCENE => "scene",
-        33 => "main-menu",
-        34 => "file-menu",
-        37 => "pop-up",
-        38 => "pop-up-list",
-        40 => "hub",
-        41 => "hub-item",
-        44 => "sliding-puzzle",
-        45 | 46 => "action-puzzle",
-        48 | 49 => "word-puzzle",
-        51 => "tangram-puzzle",
-        52 | 53 => "synchronisation-puzzle",
-        54..=56 => "memory-puzzle",
-        58 => "colour-puzzle",
-        59..=63 => "potion-puzzle",
-        _ => return format!("type-{kind}").into(),
-    })
-}
 
 #[derive(Clone, Copy)]
 enum Slot {
@@ -221,8 +163,8 @@ impl Layout {
     }
 
     /// Records the fields of a member that has passed the test.
-    pub fn read(self, r: &mut Reader, index: &Arc<Index>, library: &Address) -> Result<()> {
-        let (size, links) = (self.record_size(), (index.clone(), library.clone()));
+    pub fn read(self, r: &mut Reader, library: &Resolver<Index>) -> Result<()> {
+        let (size, links) = (self.record_size(), library.clone());
         let count = r.remaining() / size;
         let read = move |r: &mut Reader| self.read_record(r, Some(&links)).map(drop);
         match count {
@@ -232,7 +174,7 @@ impl Layout {
         }
     }
 
-    fn read_record(self, r: &mut Reader, links: Option<&(Arc<Index>, Address)>) -> Result<Record> {
+    fn read_record(self, r: &mut Reader, links: Option<&Resolver<Index>>) -> Result<Record> {
         let start = r.offset();
         let read = |&(name, slot): &(&'static str, Slot)| {
             let mut label = Label::from(name);
@@ -253,14 +195,11 @@ impl Layout {
     }
 }
 
-fn read_reference(r: &mut Reader, label: Label, links: Option<&(Arc<Index>, Address)>) -> Result<u32> {
+fn read_reference(r: &mut Reader, label: Label, links: Option<&Resolver<Index>>) -> Result<u32> {
     let reference = r.u32(label.doc("A member's id, then an offset in it."))?;
     r.in_hex();
-    match links.and_then(|(index, library)| Some((index.member(target(reference)?)?, library))) {
-        Some((member, library)) => {
-            r.means(|| format!("{} {}", type_name(member.record.kind), member.id));
-            r.link(member.id.address(library));
-        }
+    match links.and_then(|library| library.link(r, target(reference)?)) {
+        Some(member) => r.means(|| format!("{} {}", type_name(member.record.kind), member.id)),
         None => r.means(|| "none"),
     }
     Ok(reference)

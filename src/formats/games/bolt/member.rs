@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use super::index::{Id, Index, Member};
-use super::layouts::{self, BUTTONS, COLOURS, Layout, PALETTE, PICTURE, SCENE, SOUND, SOUND_MAP, SPRITES};
-use super::{palette, picture, scene, sound};
+use super::index::{Id, Index, Member, Subject};
+use super::layouts::Layout;
+use super::types::{BUTTONS, COLOURS, PALETTE, PICTURE, SCENE, SOUND, SOUND_MAP, SPRITES};
+use super::{palette, picture, scene, sound, types};
 use crate::asset::{Asset, Kind};
-use crate::bytes::{Address, Error, Layer, Reader, Result, Severity};
+use crate::bytes::{Error, Layer, Reader, Result, Severity};
+use crate::formats::kit::Resolver;
 use crate::formats::{Content, Context, Entry, Identity};
 
 pub fn entry(index: &Arc<Index>, member: &Member) -> Entry {
@@ -22,16 +24,9 @@ pub fn entry(index: &Arc<Index>, member: &Member) -> Entry {
     };
     let bytes = index.content(member);
     let content = Resource { index: index.clone(), id: member.id, bytes: bytes.clone() };
-    let identity = Identity::new(asset_kind, layouts::type_name(kind), content);
+    let identity = Identity::new(asset_kind, types::type_name(kind), content);
     let caption = Some(identity.type_name.to_string());
     Entry { caption, ..Entry::known(member.id.to_string(), bytes, identity) }
-}
-
-/// A member that is being decoded, and the library around it.
-pub struct Subject<'a> {
-    pub index: &'a Arc<Index>,
-    pub member: &'a Member,
-    pub library: Address,
 }
 
 impl Member {
@@ -47,7 +42,7 @@ impl Member {
         } else {
             return Ok(());
         };
-        Err(Error::damaged(message).at(stored.clipped()))
+        Err(Error::damaged("bolt.member.extent", message).at(stored.clipped()))
     }
 }
 
@@ -59,7 +54,7 @@ struct Resource {
 
 impl Content for Resource {
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
-        let library = cx.place.outer().and_then(|group| group.outer());
+        let library = Resolver::around(cx.place);
         let (Some(member), Some(library)) = (self.index.member(self.id), library) else {
             return Ok(Asset::None);
         };
@@ -68,7 +63,7 @@ impl Content for Resource {
             let stored = &member.stored;
             cx.fact("Compressed", format_args!("{} bytes to {}", self.bytes.len(), stored.len));
         }
-        let subject = Subject { index: &self.index, member, library: library.address().clone() };
+        let subject = Subject { index: &self.index, member, library: &library };
         self.index.open(r, &self.bytes.all(), |r| match member.record.kind {
             PICTURE => picture::decode(r, cx, &subject),
             PALETTE => palette::decode(r, cx),
@@ -89,6 +84,7 @@ fn decode_records(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result
         Ok(records) => records,
         Err(reason) => {
             r.report(
+                "bolt.member.layout",
                 Severity::Note,
                 Some(span),
                 format_args!("the layout of type {kind} does not fit: {reason}"),
@@ -97,7 +93,7 @@ fn decode_records(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result
             return Ok(Asset::None);
         }
     };
-    layout.read(r, subject.index, &subject.library)?;
+    layout.read(r, subject.library)?;
     match kind {
         COLOURS => palette::plain(&span),
         SPRITES | BUTTONS | SCENE if !records.is_empty() => scene::draw(r, cx, subject, &records),

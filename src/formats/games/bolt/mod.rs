@@ -12,14 +12,17 @@ mod sound;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod types;
 
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use index::{GroupRecord, Header, Index, MemberRecord, RECORD_BYTES};
 use survey::{Members, Survey};
 
 use crate::asset::{Asset, Choice, Kind};
-use crate::bytes::{Endian, Error, Field, Layer, Reader, Result, Span, Value};
+use crate::bytes::{Endian, Error, Field, Layer, Reader, Result, Span};
+use crate::formats::kit::Resolver;
 use crate::formats::platforms::cdi::colours::{Offer, PaletteLibrary};
 use crate::formats::platforms::cdi::real_time::title::StreamFile;
 use crate::formats::{Candidate, Confidence, Content, Context, Entry, Identity, Place, Registry, Signature};
@@ -49,10 +52,15 @@ fn offers(place: &dyn Place) -> Vec<Offer> {
     let Some(index) = place.content::<Library>().and_then(|library| library.index().ok()) else {
         return Vec::new();
     };
-    let ids = index.members().filter(|member| member.record.kind == layouts::PALETTE).map(|member| member.id);
+    let ids = index.members().filter(|member| member.record.kind == types::PALETTE).map(|member| member.id);
     let offers = ids.map(|id| {
         let index = index.clone();
-        let unreadable = move || Error::unsupported(format!("BOLT member {id} cannot be read as a palette"));
+        let unreadable = move || {
+            Error::unsupported(
+                "bolt.palette.unreadable",
+                format!("BOLT member {id} cannot be read as a palette"),
+            )
+        };
         Offer::new(Choice::new(id, format!("BOLT member {id}")), move || {
             index.palette(id, false).ok_or_else(unreadable)
         })
@@ -79,7 +87,7 @@ impl Library {
         let header = r.group("header", |r| {
             let header = Header::read(r)?;
             if header.size > self.bytes.len() {
-                r.error(format_args!(
+                r.error("bolt.size", format_args!(
                     "the library should have {} bytes and has {}: it is cut off, or was copied from the disc \
                      at 2048 bytes a sector, which loses part of every sector",
                     header.size,
@@ -92,9 +100,12 @@ impl Library {
             for group in 0..header.group_count {
                 let record = r.group(group, GroupRecord::read)?;
                 r.means(|| format!("{} members", record.member_count));
-                r.link(cx.place.address().join(format_args!("{group:02X}")));
+                r.link(|| cx.place.address().join(format_args!("{group:02X}")));
                 if record.extent(&self.bytes).end() > header.size {
-                    r.error(format_args!("group {group:02X} passes the end of the library"));
+                    r.error(
+                        "bolt.group.past_end",
+                        format_args!("group {group:02X} passes the end of the library"),
+                    );
                 }
             }
             Ok(())
@@ -104,6 +115,10 @@ impl Library {
 }
 
 impl Content for Library {
+    fn resolver(&self, place: &dyn Place) -> Option<Box<dyn Any>> {
+        Some(Box::new(Resolver::new(self.index().ok()?, place)))
+    }
+
     fn is_branch(&self) -> bool {
         true
     }
@@ -194,6 +209,6 @@ impl Content for Group {
 fn add_unread(r: &mut Reader, name: &'static str, span: &Span) {
     let span = span.clipped();
     if span.len > 0 {
-        r.add(Field::new(name, span, "bytes", Value::None));
+        r.add(Field::opaque(name, span));
     }
 }

@@ -1,9 +1,11 @@
 //! Pictures do not name their palettes, nor sprites their scenes. This follows the references backwards.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::index::{Id, Index};
-use super::layouts::{BUTTONS, LOOKS, PALETTE, PLANE, SCENE, SPRITES};
+use super::types::{BUTTONS, LOOKS, PALETTE, PLANE, SCENE, SPRITES};
+use crate::bytes::cache::{OfType, Weigh};
 
 /// A palette, and the evidence for using it.
 #[derive(Clone, Copy)]
@@ -68,7 +70,17 @@ impl Pairings {
     }
 }
 
+impl Weigh for Pairings {
+    fn weight(&self) -> usize {
+        (self.palettes.len() + self.scenes.len()) * 2 * size_of::<(Id, Pairing)>()
+    }
+}
+
 impl Index {
+    pub fn pairings(&self) -> Arc<Pairings> {
+        self.bytes.all().cached(&OfType::new(), || Ok(Pairings::find(self))).unwrap_or_default()
+    }
+
     /// The best palette for a picture.
     pub fn palette_of(&self, picture: Id) -> Option<Pairing> {
         self.pairings().palettes.get(&picture).copied().or_else(|| {

@@ -1,9 +1,8 @@
 //! Palette members, and the user's choice among them.
 
-use super::index::{Id, Index};
-use super::layouts::PALETTE;
-use super::member::Subject;
+use super::index::{Id, Index, Subject};
 use super::pairing::Pairing;
+use super::types::PALETTE;
 use crate::asset::{Asset, Choice, Palette};
 use crate::bytes::{Reader, Result, Span};
 use crate::codec::cdi::palette::{read_program, read_triples};
@@ -47,7 +46,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         }
         None => {
             r.rest("unknown");
-            r.note("the size does not fit the palette's first and last entries");
+            r.note("bolt.palette.size", "the size does not fit the palette's first and last entries");
             Asset::None
         }
     })

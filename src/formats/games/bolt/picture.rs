@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use glam::{IVec2, UVec2};
 
-use super::member::Subject;
+use super::index::Subject;
 use super::palette;
 use crate::asset::{Asset, Overlay, Raster, Shape};
 use crate::bytes::{Endian, Reader, Result, Span, guess, limits};
@@ -38,9 +38,9 @@ impl Header {
             r.u8(guess("coding", "On PC 1 is run-length; on CD-i perhaps the system's picture type."))?;
         let flags = r.u8("flags")?;
         r.in_hex();
-        r.part(guess("transparent", "Bit 1: index 0 is not drawn."), flags & HAS_TRANSPARENCY != 0);
-        r.part(("screen_page", "Bit 3."), flags & 0x08 != 0);
-        r.part(("blank", "Bit 4: a buffer, with no stored pixels."), flags & 0x10 != 0);
+        r.flag(guess("transparent", "Bit 1: index 0 is not drawn."), HAS_TRANSPARENCY.into());
+        r.flag(("screen_page", "Bit 3."), 0x08);
+        r.flag(("blank", "Bit 4: a buffer, with no stored pixels."), 0x10);
         r.skip("plane_masks", 3)?;
         r.u8("bits_per_pixel")?;
         let offset = r.tuple(("offset", "Added to the drawing position."), ["x", "y"], Reader::i16)?;
@@ -108,7 +108,7 @@ pub fn coding_name(r: &mut Reader) -> Result<Option<&'static str>> {
 pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
     if (r.remaining() as u64) < HEADER_BYTES {
         r.rest("unknown");
-        r.note("it is too short for a picture's header");
+        r.note("bolt.picture.header", "it is too short for a picture's header");
         return Ok(Asset::None);
     }
     let (header, bitmap) = read(r)?;
@@ -119,9 +119,12 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
         cx.fact("Coding", if body.is_empty() { "none: a blank buffer" } else { "unknown" });
         match header.fault(&body) {
             _ if body.is_empty() => {}
-            Some(fault) => r.error(format_args!("the picture is broken: {fault}")),
+            Some(fault) => r.error("bolt.picture.broken", format_args!("the picture is broken: {fault}")),
             None => {
-                r.note(format_args!("no known coding makes {width}×{height} pixels of {} bytes", body.len()));
+                r.note(
+                    "bolt.picture.coding",
+                    format_args!("no known coding makes {width}×{height} pixels of {} bytes", body.len()),
+                );
             }
         }
         return Ok(Asset::None);
@@ -136,7 +139,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
         bitmap.palette = palette::choose(r, cx, subject)?;
         let by_default = header.flags & HAS_TRANSPARENCY != 0;
         bitmap.transparent = cx.switch("transparent", "Index 0 transparent", by_default)?.then_some(0);
-        cx.as_guess();
+        cx.mark_guess();
     }
     let pivot = (header.offset != IVec2::ZERO).then_some(-header.offset);
     let overlay =

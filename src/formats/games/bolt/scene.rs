@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::{IVec2, UVec2};
 
 use super::collage::{self, Piece};
-use super::index::Id;
-use super::layouts::{BUTTONS, LOOKS, PICTURE, PLANE, Record, SCENE, SPRITES};
-use super::member::Subject;
+use super::index::{Id, Subject};
+use super::layouts::Record;
 use super::picture;
+use super::types::{BUTTONS, LOOKS, PICTURE, PLANE, SCENE, SPRITES};
 use crate::asset::{Area, Asset, Frame, Overlay, Palette, Raster, Shape};
 use crate::bytes::{Address, Reader, Result, Span, limits};
 use crate::codec::cdi::Bitmap;
@@ -31,12 +31,12 @@ pub fn draw(r: &mut Reader, cx: &mut Context, subject: &Subject, records: &[Reco
         |plane: &Option<Record>, is_front| index.palette(plane.as_ref()?.reference("palette")?, is_front);
     let palettes = [palette(&front, true), palette(&back, false)];
     let (pieces, overlays, inputs) = Default::default();
-    let mut stage =
-        Stage { subject, origin, palettes, pieces, overlays, inputs, missing: 0, pixels: 0, charges: 0 };
+    let mut collector =
+        Collector { subject, origin, palettes, pieces, overlays, inputs, missing: 0, pixels: 0, charges: 0 };
     let planes = [&back, &front].into_iter().flatten();
-    stage.inputs.extend(planes.clone().chain(&scene).map(|record| record.span.clone()));
+    collector.inputs.extend(planes.clone().chain(&scene).map(|record| record.span.clone()));
     let plane_palettes = planes.filter_map(|plane| index.member(plane.reference("palette")?));
-    stage.inputs.extend(plane_palettes.map(|member| member.stored.clone()));
+    collector.inputs.extend(plane_palettes.map(|member| member.stored.clone()));
     cx.fact("Layout", "the PC port's, which fits this member");
     if let Some(id) = scene_id.filter(|_| kind != SCENE) {
         cx.fact("Scene", id);
@@ -46,28 +46,31 @@ pub fn draw(r: &mut Reader, cx: &mut Context, subject: &Subject, records: &[Reco
         index.records(reference(list), kind).into_iter().take(count).collect::<Vec<_>>()
     };
     if kind == SPRITES {
-        records.iter().try_for_each(|sprite| stage.add_sprite(sprite, Plane::Front))?;
+        records.iter().try_for_each(|sprite| collector.add_sprite(sprite, Plane::Front))?;
     } else {
         for (record, plane) in [(&back, Plane::Back), (&front, Plane::Front)] {
             if let Some(record) = record {
-                stage.add_picture(record, IVec2::ZERO, plane, plane == Plane::Front)?;
+                collector.add_picture(record, IVec2::ZERO, plane, plane == Plane::Front)?;
             }
         }
         let sprites = counted("sprites", SPRITES, "sprite_count");
-        sprites.iter().try_for_each(|sprite| stage.add_sprite(sprite, Plane::Front))?;
+        sprites.iter().try_for_each(|sprite| collector.add_sprite(sprite, Plane::Front))?;
         let buttons =
             if kind == SCENE { counted("buttons", BUTTONS, "button_count") } else { records.to_vec() };
         if !buttons.is_empty() {
             let look =
                 cx.pick("buttons", "Buttons", [("idle", "Idle", "idle"), ("hovered", "Hovered", "hovered")])?;
-            buttons.iter().try_for_each(|button| stage.add_button(button, look))?;
+            buttons.iter().try_for_each(|button| collector.add_button(button, look))?;
         }
     }
-    stage.inputs.iter().for_each(|span| r.depends_on(span));
-    if stage.missing > 0 {
-        r.note(format_args!("{} of its pictures cannot be drawn", stage.missing));
+    collector.inputs.iter().for_each(|span| r.depends_on(span));
+    if collector.missing > 0 {
+        r.note(
+            "bolt.scene.missing_picture",
+            format_args!("{} of its pictures cannot be drawn", collector.missing),
+        );
     }
-    stage.finish(kind == SPRITES && scene.is_none()).map(Asset::Image)
+    collector.finish(kind == SPRITES && scene.is_none()).map(Asset::Image)
 }
 
 fn point(record: &Record, x: &str, y: &str) -> IVec2 {
@@ -80,7 +83,7 @@ enum Plane {
     Back,
 }
 
-struct Stage<'a> {
+struct Collector<'a> {
     subject: &'a Subject<'a>,
     origin: IVec2,
     /// By [`Plane`].
@@ -109,7 +112,7 @@ impl Placed {
     }
 }
 
-impl Stage<'_> {
+impl Collector<'_> {
     /// Any number of lists may show one large picture, so each pays for it from the library's budget.
     fn charge(&mut self, pixels: u64) -> Result<()> {
         self.charges += 1;
@@ -132,7 +135,9 @@ impl Stage<'_> {
             // Telling a picture's coding takes a pass over its bytes, whether or not any fits.
             self.charge(member.record.size.min(limits::UNPACKED_BYTES.max.max(member.stored.len)))?;
         }
-        let Some(Ok((header, Some(bitmap)))) = member.map(|member| index.parse(member, picture::read)) else {
+        let Some((member, Ok((header, Some(bitmap))))) =
+            member.map(|it| (it, index.parse(it, picture::read)))
+        else {
             self.missing += 1;
             return Ok(None);
         };
@@ -140,7 +145,8 @@ impl Stage<'_> {
         limits::PICTURE_PIXELS.check(self.pixels)?;
         let (palette, transparent) = (self.palette(id, plane), is_cut_out.then_some(0));
         let area = Area { at: at + header.offset, size: bitmap.size };
-        let (bitmap, owner) = (Bitmap { palette, transparent, ..bitmap }, id.address(&self.subject.library));
+        let (bitmap, owner) =
+            (Bitmap { palette, transparent, ..bitmap }, self.subject.library.address(member));
         self.pieces.push(Placed { bitmap, at: area.at, owner, placement: record.span.clone() });
         Ok(Some(area))
     }

@@ -21,7 +21,7 @@ pub fn groups_start(bytes: &[u8]) -> Option<(usize, Packing)> {
 pub fn decode(r: &mut Reader, cx: &mut Context) -> Result<Asset> {
     let Some((start, packing)) = groups_start(r.peek()) else { return decode_as_on_pc(r, cx) };
     let coding = cx.pick("level", "Level", Adpcm::LEVELS)?;
-    cx.as_guess();
+    cx.mark_guess();
     cx.fact("Coding", "ADPCM, found by its repeated parameters; the level is a guess");
     r.skip("unknown_header", start)?;
     let sound = coding.sound(&r.ahead(), packing)?;
@@ -37,10 +37,13 @@ pub fn decode(r: &mut Reader, cx: &mut Context) -> Result<Asset> {
 /// Any bytes are valid unsigned samples, so nothing can test this reading and the user has to ask for it.
 fn decode_as_on_pc(r: &mut Reader, cx: &mut Context) -> Result<Asset> {
     let is_wanted = cx.switch("pcm", "Read as 8-bit samples, as on PC", false)?;
-    cx.as_guess();
+    cx.mark_guess();
     if !is_wanted {
         r.rest("unknown");
-        r.note("it holds no ADPCM sound groups; the option pcm reads it as the PC port's 8-bit samples");
+        r.note(
+            "bolt.sound.no_groups",
+            "it holds no ADPCM sound groups; the option pcm reads it as the PC port's 8-bit samples",
+        );
         return Ok(Asset::None);
     }
     let source = Arc::new(Strided { span: r.ahead(), stride: 1 });

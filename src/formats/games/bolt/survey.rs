@@ -6,12 +6,14 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::index::{Id, Index, Member, RECORD_BYTES};
-use super::layouts::{self, Layout, PALETTE, PICTURE, SOUND, SOUND_MAP};
-use super::{palette, picture, sound};
+use super::layouts::Layout;
+use super::types::{PALETTE, PICTURE, SOUND, SOUND_MAP};
+use super::{palette, picture, sound, types};
 use crate::asset::{Asset, Row, Table};
-use crate::bytes::cache::{self, Weigh};
+use crate::bytes::cache::{OfType, Weigh};
 use crate::bytes::{Endian, Reader, Result, Severity, Value};
 use crate::codec::bolt::{Cause, Fault};
+use crate::formats::kit::Resolver;
 use crate::formats::{Content, Context};
 use crate::jobs::Progress;
 
@@ -60,7 +62,7 @@ struct TypeCensus {
 
 impl Survey {
     pub fn of(index: &Index, progress: &Progress) -> Result<Arc<Self>> {
-        cache::get(&index.bytes.all(), 0, || {
+        index.bytes.all().cached(&OfType::new(), || {
             progress.expect(index.groups.len() as u64);
             let mut findings = Vec::new();
             for group in &index.groups {
@@ -97,6 +99,7 @@ impl Survey {
             {
                 let span = member.stored.after(fault.at as u64);
                 r.report(
+                    "bolt.member.stream",
                     Severity::Warning,
                     Some(span),
                     format_args!("member {}: {}", member.id, fault.cause),
@@ -143,7 +146,9 @@ pub struct Members(pub Arc<Index>);
 
 impl Content for Members {
     fn decode(&self, _: &mut Reader, cx: &mut Context) -> Result<Asset> {
-        let (index, Some(library)) = (&self.0, cx.place.outer()) else { return Ok(Asset::None) };
+        let (index, Some(library)) = (&self.0, Resolver::<Index>::around(cx.place)) else {
+            return Ok(Asset::None);
+        };
         let survey = Survey::of(index, cx.progress)?;
         let rows = survey.by_member(index).map(|(member, finding)| {
             let Member { id: id @ Id { group, member: number }, record, stored } = member;
@@ -159,7 +164,7 @@ impl Content for Members {
                 cells: vec![
                     id.to_string().into(),
                     record.kind.into(),
-                    layouts::type_name(record.kind).as_ref().into(),
+                    types::type_name(record.kind).as_ref().into(),
                     finding.layout.map_or(Value::None, |layout| layout.unwrap_or("unknown").into()),
                     Value::Hex(record.offset),
                     stored.len.into(),
@@ -167,7 +172,7 @@ impl Content for Members {
                     stream.map_or_else(Value::from, Value::from),
                 ],
                 span: Some(table.sub(u64::from(*number) * RECORD_BYTES, RECORD_BYTES)),
-                links: vec![("member", id.address(library.address()))],
+                links: library.get(*id).map(|it| ("member", library.address(it))).into_iter().collect(),
             }
         });
         let columns = ["id", "type", "name", "layout", "offset", "stored", "size", "compression"];

@@ -4,7 +4,6 @@ use glam::{IVec2, UVec2};
 use proptest::prelude::*;
 use serde_json::Value as Json;
 
-use super::index::Id;
 use super::*;
 use crate::asset::{Area, Shape};
 use crate::bytes::{Severity, Trail};
@@ -32,7 +31,7 @@ fn pixels(node: &Node, options: &[(&str, &str)]) -> Vec<[u8; 4]> {
 }
 
 fn assert_members(library: &Node, expected: &Json) {
-    let index = (library as &dyn Place).content::<Library>().unwrap().index().unwrap();
+    let index = library.place().content::<Library>().unwrap().index().unwrap();
     assert_eq!(index.members().count(), expected.as_array().unwrap().len());
     for (found, expected) in index.members().zip(expected.as_array().unwrap()) {
         let (id, record) = (found.id.to_string(), found.record);
@@ -181,7 +180,7 @@ fn a_button_shows_its_rectangle_and_the_front_half_of_a_shared_palette() {
         assert!(
             matches!(shape, Shape::Box(it) if it == Area { at: IVec2::new(1, 2), size: UVec2::new(4, 2) })
         );
-        let looks = Id { group: 0, member: 4 }.address(library.address());
+        let looks = library.address().join("00/0004");
         assert_eq!(buttons.decoded().field("looks").link, Some(looks));
     });
 }
@@ -235,15 +234,15 @@ fn a_damaged_stream_or_a_bomb_fails_alone() {
     with_library(&build(Endian::Big, &members), |library| {
         assert_eq!(fact(&library, "Compressed members verified"), "1 of 3");
         let problems = library.problems_below(Severity::Error);
-        assert!(problems[0].contains("0000: at 0x50: a repeat reaches outside"), "{problems:?}");
-        assert!(problems[1].contains("past the limit") && problems.len() == 2, "{problems:?}");
+        assert!(problems[0].contains("0000: at 0x50: bolt.stream"), "{problems:?}");
+        assert!(problems[1].contains("limit.read_bytes") && problems.len() == 2, "{problems:?}");
     });
 }
 
 #[test]
 fn a_cut_off_library_keeps_its_first_members() {
     with_library(&std::fs::read(sample()).unwrap()[..20_000], |library| {
-        assert!(library.decoded().problems[0].message.contains("2048 bytes a sector"));
+        assert!(library.decoded().problems[0].coded().contains("bolt.size 63986 20000 2048"));
         assert_eq!(pixels(&member(&library, "0101"), &[]).len(), 384 * 240);
     });
 }

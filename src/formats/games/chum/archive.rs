@@ -1,5 +1,6 @@
 //! The data file: a banner, then equal chunks of records. Either file of a pair opens it.
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -8,6 +9,7 @@ use foldhash::HashSet;
 use smol_str::SmolStr;
 
 use super::catalog::{Catalog, Listed};
+use super::name_table;
 use super::names::{self, Names};
 use super::records::{Dialect, Record, Version};
 use super::scope::Scope;
@@ -17,7 +19,7 @@ use crate::asset::{Asset, Kind};
 use crate::bytes::{
     Endian, Error, Label, Layer, Problem, Reader, Result, Role, Severity, Span, latin1, limits,
 };
-use crate::formats::kit::Tree;
+use crate::formats::kit::{Resolver, Tree};
 use crate::formats::{Candidate, Claim, Confidence, Content, Context, Entry, Identity, Place};
 
 const HEADER_BYTES: u64 = 0x800;
@@ -43,7 +45,7 @@ fn partner(place: &dyn Place, extension: &str) -> Option<Layer> {
 pub fn probe(candidate: &Candidate) -> Option<Claim> {
     let (head, extension) = (candidate.head, candidate.extension());
     let foreign = |what: &str| {
-        let error = Error::unsupported(format!("this is {what}, not a TotemTech archive"));
+        let error = Error::unsupported("chum.foreign", format!("this is {what}, not a TotemTech archive"));
         Some(Identity { type_name: "foreign".into(), ..Identity::failed(error) }.with(Confidence::Weak))
     };
     if head.starts_with(b"MDGC0200") {
@@ -85,7 +87,7 @@ pub fn probe_names(candidate: &Candidate) -> Option<Identity> {
         let names = Some(candidate.bytes.clone());
         Some(Archive::identity(extensions(dialect.endian)[1], data, names, dialect, true))
     });
-    let orphan = || Identity::new(Kind::Table, "names", names::Orphan(candidate.bytes.clone()));
+    let orphan = || Identity::new(Kind::Table, "names", name_table::Orphan(candidate.bytes.clone()));
     pair.or_else(|| is_listing.then(orphan))
 }
 
@@ -137,10 +139,6 @@ impl Archive {
         Identity::new(Kind::Container, type_name, archive)
     }
 
-    pub fn catalog(&self) -> &Arc<Catalog> {
-        &self.index().catalog
-    }
-
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
             let (mut records, mut problems) = walk_quietly(&self.data, self.dialect);
@@ -177,14 +175,14 @@ impl Archive {
                         "{} lacks the names of {unnamed} records, which go by their ids",
                         file.name()
                     );
-                    r.report(Severity::Note, None, message);
+                    r.report("chum.names.incomplete", Severity::Note, None, message);
                 }
             }
             None => {
                 let extension = extensions(self.dialect.endian)[1];
                 let message =
                     format!("there is no .{extension} name file beside this one, so records go by their ids");
-                r.report(Severity::Note, None, message);
+                r.report("chum.names.missing", Severity::Note, None, message);
             }
         }
     }
@@ -193,6 +191,10 @@ impl Archive {
 impl Content for Archive {
     fn is_branch(&self) -> bool {
         true
+    }
+
+    fn resolver(&self, place: &dyn Place) -> Option<Box<dyn Any>> {
+        Some(Box::new(Resolver::new(self.index().catalog.clone(), place)))
     }
 
     fn mirrors_sibling(&self) -> bool {
@@ -208,9 +210,14 @@ impl Content for Archive {
         let scope = Scope::of(cx.place);
         if let Some(names) = self.names.as_ref().filter(|_| self.is_name_half) {
             for problem in &self.index().problems {
-                r.report(problem.severity, None, format_args!("in {}, {problem}", self.data.name()));
+                r.report(
+                    problem.code,
+                    problem.severity,
+                    None,
+                    format_args!("in {}, {problem}", self.data.name()),
+                );
             }
-            return names::table(r, names, &scope).map(Asset::Table);
+            return name_table::table(r, names, &scope).map(Asset::Table);
         }
         Walk::new(self.dialect, &scope).file(r, &self.data).map(|()| Asset::None)
     }
@@ -243,10 +250,10 @@ fn arrange(records: Vec<Header>, names: &Names, dialect: Dialect) -> (Vec<Listed
 }
 
 fn walk_quietly(data: &Layer, dialect: Dialect) -> (Vec<Header>, Vec<Problem>) {
-    let (mut r, scope) = (Reader::new(data, false), Scope::silent());
+    let (mut r, scope) = (Reader::silent(data), Scope::silent());
     let mut walk = Walk::new(dialect, &scope);
     r.attempt(|r| walk.file(r, data));
-    (walk.records, r.finish().1)
+    (walk.records, r.finish().problems)
 }
 
 /// What the 16 bytes before a payload say.
@@ -278,7 +285,9 @@ impl<'a> Walk<'a> {
             for index in 0..count {
                 let span = data.span(HEADER_BYTES + index * chunk_len, chunk_len).clipped();
                 r.attempt(|r| {
-                    r.open(&span, |r| r.block(index as usize, r.remaining(), |r| self.chunk(r, chunk_len)))
+                    r.open(&span, |r| {
+                        r.group(index as usize, |r| r.limited(r.remaining(), |r| self.chunk(r, chunk_len)))
+                    })
                 });
             }
             Ok(())
@@ -291,7 +300,10 @@ impl<'a> Walk<'a> {
         r.group("records", |r| (0..count).try_for_each(|index| r.group(index, |r| self.record(r))))?;
         r.rest(("junk", "Whatever was in the build tool's memory."));
         if len < full_len {
-            r.warn(format_args!("the file ends {} bytes before its last chunk does", full_len - len));
+            r.warn(
+                "chum.chunk.cut_short",
+                format_args!("the file ends {} bytes before its last chunk does", full_len - len),
+            );
         }
         Ok(())
     }
@@ -304,12 +316,15 @@ impl<'a> Walk<'a> {
             let message = format!(
                 "a record claims {size} bytes, but must have at least 16, and its chunk has {room} left"
             );
-            return Err(r.damaged(message));
+            return Err(r.damaged("chum.record.size", message));
         }
         let type_id = self.scope.hash(r, "type")?;
         let id = self.scope.hash(r, ("name", "The hash of the full path. Other records refer to this."))?;
         if !self.ids.insert(id) {
-            r.note("an earlier record has this id too; references lead to the later one");
+            r.note(
+                "chum.record.repeated_id",
+                "an earlier record has this id too; references lead to the later one",
+            );
         }
         let link = self.scope.hash(r, ("link_name", "The hash of a short name, or the same again."))?;
         let payload = r.ahead().sub(0, (size - RECORD_HEADER_BYTES).into());
@@ -325,7 +340,9 @@ fn read_header(r: &mut Reader) -> Result<u64> {
     r.text("banner", BANNER_BYTES)?;
     let chunk_len = r.u32("chunk_size")?;
     if chunk_len < SMALLEST_CHUNK {
-        return Err(r.damaged(format!("a chunk of {chunk_len} bytes has no room for a record")));
+        return Err(
+            r.damaged("chum.chunk.size", format!("a chunk of {chunk_len} bytes has no room for a record"))
+        );
     }
     r.skip("junk", HEADER_BYTES as usize - BANNER_BYTES - 4)?;
     Ok(chunk_len.into())

@@ -1,10 +1,13 @@
 //! The records of one archive or extracted folder, by id.
 
+use std::fmt::Display;
+
 use foldhash::HashMap;
 
 use super::names::Names;
-use super::records::Record;
+use super::record::Record;
 use crate::bytes::cache::Weigh;
+use crate::formats::kit::Lookup;
 
 pub struct Catalog {
     /// In file order.
@@ -30,9 +33,18 @@ impl Catalog {
         by_id.keys().filter(|id| **id != 0).for_each(|id| low_halves[usize::from(*id as u16)] = true);
         Self { records, names, by_id, low_halves }
     }
+}
+
+impl Lookup for Catalog {
+    type Id = u32;
+    type Item = Listed;
+
+    fn path(listed: &Listed) -> impl Display {
+        &listed.path
+    }
 
     #[inline]
-    pub fn get(&self, id: u32) -> Option<&Listed> {
+    fn get(&self, id: u32) -> Option<&Listed> {
         let is_possible = id != 0 && self.low_halves[usize::from(id as u16)];
         is_possible.then(|| self.records.get(*self.by_id.get(&id)?)).flatten()
     }

@@ -1,5 +1,6 @@
 //! Payloads that an extractor has written to files, which state neither their type nor their byte order.
 
+use std::any::Any;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -8,12 +9,13 @@ use serde::Deserialize;
 use super::catalog::{Catalog, Listed};
 use super::names::{self, Names};
 use super::records::{Dialect, Record, Version};
-use super::scope::{Shelf, outwards};
 use super::types::Type;
 use crate::asset::Asset;
-use crate::bytes::cache::{self, Weigh};
+use crate::bytes::cache::{OfType, Weigh};
 use crate::bytes::{Endian, Error, Layer, Reader, Result};
+use crate::formats::kit::loose::{self, Neighbour};
 use crate::formats::kit::text::looks_like_text;
+use crate::formats::kit::{Resolver, outwards};
 use crate::formats::{Candidate, Claim, Confidence, Content, Context, Identity, Place};
 
 /// Larger files are not tried: a whole level is about a third of this.
@@ -25,6 +27,28 @@ const HEADER_KIND_AT: usize = 96;
 struct Loose(Record);
 
 impl Content for Loose {
+    /// It finds the files that were extracted with this one: all below the manifest, or else its folder.
+    fn resolver(&self, place: &dyn Place) -> Option<Box<dyn Any>> {
+        let (top, manifest) = match manifest_above(place) {
+            Some((top, manifest)) => (top, Some(manifest)),
+            None => (place.outer()?, None),
+        };
+        let deepest = if manifest.is_some() { DEEPEST_FOLDER } else { 0 };
+        let list = |Neighbour { place, path }| {
+            let Self(record) = id_in(place.name()).and_then(|_| place.content())?;
+            Some(Listed { record: record.clone(), path })
+        };
+        let catalog = loose::catalog(
+            top,
+            |_, depth| depth <= deepest,
+            |files| {
+                let names = manifest.map(|it| it.names.clone()).unwrap_or_default();
+                Catalog::new(files.into_iter().filter_map(list).collect(), names)
+            },
+        );
+        Some(Box::new(Resolver::new(catalog.ok()?, top)))
+    }
+
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         self.0.decode(r, cx)
     }
@@ -149,7 +173,8 @@ impl Weigh for Manifest {
 
 impl Manifest {
     fn read(file: &Layer) -> Result<Self> {
-        let stored: StoredManifest = serde_json::from_slice(&file.all().read()?).map_err(Error::damaged)?;
+        let stored: StoredManifest = serde_json::from_slice(&file.all().read()?)
+            .map_err(|cause| Error::damaged("chum.manifest", cause))?;
         let typed = |it: &StoredFile| Some((names::hash(&it.id), Type::from_id(names::hash(&it.type_id))?));
         let types = stored.files.iter().filter_map(typed).collect();
         let texts = stored.files.into_iter().flat_map(|it| [it.id, it.subtype_id]).chain(stored.unused_names);
@@ -162,36 +187,6 @@ impl Manifest {
 fn manifest_above(place: &dyn Place) -> Option<(&dyn Place, Arc<Manifest>)> {
     outwards(place).take(DEEPEST_FOLDER).find_map(|folder| {
         let file = folder.named("meta.json")?.bytes()?.clone();
-        Some((folder, cache::get(&file.all(), 0, || Manifest::read(&file)).ok()?))
+        Some((folder, file.all().cached(&OfType::new(), || Manifest::read(&file)).ok()?))
     })
-}
-
-/// For a loose file, the files that were extracted with it: all below the manifest, or else its folder.
-pub fn shelf_around(place: &dyn Place) -> Option<Shelf<'static>> {
-    place.content::<Loose>()?;
-    let (top, manifest) = match manifest_above(place) {
-        Some((top, manifest)) => (top, Some(manifest)),
-        None => (place.outer()?, None),
-    };
-    let key = match &manifest {
-        Some(_) => top.named("meta.json")?.bytes()?.all(),
-        None => top.first_file()?.all(),
-    };
-    let catalog = cache::get(&key, 0, || {
-        let mut records = Vec::new();
-        gather(top, "", if manifest.is_some() { DEEPEST_FOLDER } else { 0 }, &mut records);
-        Ok(Catalog::new(records, manifest.map(|it| it.names.clone()).unwrap_or_default()))
-    });
-    Some(Shelf::owning(catalog.ok()?, top.address()))
-}
-
-fn gather(folder: &dyn Place, prefix: &str, depth: usize, records: &mut Vec<Listed>) {
-    for place in folder.inner() {
-        let path = format!("{prefix}{}", place.name());
-        if place.bytes().is_none() && depth > 0 {
-            gather(&*place, &format!("{path}/"), depth - 1, records);
-        } else if let Some(loose) = id_in(place.name()).and_then(|_| place.content::<Loose>()) {
-            records.push(Listed { record: loose.0.clone(), path });
-        }
-    }
 }

@@ -6,7 +6,9 @@
 mod archive;
 mod catalog;
 mod loose;
+mod name_table;
 mod names;
+mod record;
 mod records;
 mod scope;
 mod show;

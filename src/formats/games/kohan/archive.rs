@@ -1,7 +1,7 @@
 //! TGW and TGX archives: the game's own data and a mod's, in one layout, without compression.
 
 use crate::asset::Asset;
-use crate::bytes::{Array, Endian, Error, Field, Layer, Reader, Result, Severity, Span, Value, limits};
+use crate::bytes::{Array, Endian, Error, Field, Layer, Reader, Result, Severity, Span, limits};
 use crate::formats::kit::Tree;
 use crate::formats::{Content, Context, Entry, Identity};
 
@@ -36,7 +36,7 @@ impl Content for Archive {
     }
 
     fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
-        let members = self.read_directory(&mut Reader::new(&self.0, false)).map(|it| it.members);
+        let members = self.read_directory(&mut Reader::silent(&self.0)).map(|it| it.members);
         Ok(arrange(&members.unwrap_or_default()).0.into_entries())
     }
 
@@ -54,12 +54,12 @@ impl Content for Archive {
             for (index, (member, path)) in placed {
                 let gap = member.span.start.saturating_sub(reached);
                 if (1..=ALIGNMENT).contains(&gap) {
-                    r.add(Field::new("padding", self.0.span(reached, gap).clipped(), "bytes", Value::None));
+                    r.add(Field::opaque("padding", self.0.span(reached, gap).clipped()));
                 }
                 r.open(&member.span.sub(0, 0).clipped(), |r| {
                     r.member(index, &member.span);
                     r.means(|| &member.path);
-                    r.link(cx.place.address().join(path));
+                    r.link(|| cx.place.address().join(path));
                     Ok(())
                 })?;
                 reached = reached.max(member.span.end());
@@ -72,7 +72,12 @@ impl Content for Archive {
         } else if self.xor_of_words(cx)? == 0 {
             cx.verdict("Checksum", "matches", true);
         } else {
-            r.report(Severity::Note, Some(checksum_field), "the checksum is wrong, which the game ignores");
+            r.report(
+                "tgx.checksum",
+                Severity::Note,
+                Some(checksum_field),
+                "the checksum is wrong, which the game ignores",
+            );
         }
         Ok(Asset::None)
     }
@@ -130,7 +135,9 @@ impl Archive {
         let positions = self.read_table(r, "positions", positions, 8, read_position)?;
         let mut members = Vec::with_capacity(names.len());
         for (row, Name { path, length, index }) in names.iter().enumerate() {
-            let mut complain = |message: String| r.report(Severity::Error, Some(names.span_of(row)), message);
+            let mut complain = |message: String| {
+                r.report("tgx.member.extent", Severity::Error, Some(names.span_of(row)), message)
+            };
             let Some(&[start, end]) = positions.get(*index as usize) else {
                 complain(format!("{path:?} has index {index}, but there are {} positions", positions.len()));
                 continue;
@@ -191,7 +198,7 @@ fn mark_shared(r: &mut Reader, members: &mut [Member]) {
         reached = reached.max(member.span.end());
         if member.is_shared {
             let message = format!("{:?} overlaps other data, and opens only as bytes", member.path);
-            r.report(Severity::Warning, Some(member.row.clone()), message);
+            r.report("tgx.member.overlap", Severity::Warning, Some(member.row.clone()), message);
         }
     }
 }
@@ -217,7 +224,7 @@ fn read_header(r: &mut Reader) -> Result<Header> {
     r.in_hex();
     let (length, actual) = (r.u32(("length", "Of the archive."))?, r.layer().len());
     if u64::from(length) != actual {
-        r.warn(format_args!("the archive should have {length} bytes, but has {actual}"));
+        r.warn("tgx.size", format_args!("the archive should have {length} bytes, but has {actual}"));
     }
     r.skip("unknown_0x18", 12)?;
     let mod_id = r.text("mod_id", 4)?;
@@ -233,7 +240,7 @@ fn read_name(r: &mut Reader) -> Result<Name> {
     let (hash, expected) = (r.u32(("path_hash", "Of the path in upper case."))?, path_hash(&path));
     r.in_hex();
     if hash != expected && path.is_ascii() {
-        r.warn(format_args!("{path:?} hashes to {expected:#X}, not {hash:#X}"));
+        r.warn("tgx.name.hash", format_args!("{path:?} hashes to {expected:#X}, not {hash:#X}"));
     }
     let length = r.u32("length")?;
     r.u32(("unknown_0x58", "Always 1."))?;

@@ -63,7 +63,7 @@ impl Chunks {
         r.at(start, |r| {
             if !is_tagged {
                 let message = format!("no {} chunk starts at this offset", tag.escape_ascii());
-                r.report(Severity::Warning, Some(r.layer().span(start, 1)), message);
+                r.report("tgr.chunk.missing", Severity::Warning, Some(r.layer().span(start, 1)), message);
             }
             let result = read(r);
             let used = (r.offset() - start) as usize;
@@ -74,7 +74,7 @@ impl Chunks {
                 })?,
                 Some((size, None)) if result.is_ok() => {
                     let message = format!("the contents take {used} bytes, but the chunk has {size}");
-                    r.report(Severity::Warning, Some(r.since(start)), message);
+                    r.report("tgr.chunk.size", Severity::Warning, Some(r.since(start)), message);
                 }
                 _ => {}
             }
@@ -98,9 +98,9 @@ impl Chunks {
                 len => {
                     r.rest(("unknown_trailing", "Bytes after the last whole chunk."));
                     if is_cut {
-                        r.error("the last chunk passes the end of the file");
+                        r.error("tgr.chunk.past_end", "the last chunk passes the end of the file");
                     } else {
-                        r.note(format_args!("{len} bytes follow the last whole chunk"));
+                        r.note("tgr.tail", format_args!("{len} bytes follow the last whole chunk"));
                     }
                 }
             }
@@ -117,10 +117,14 @@ pub fn read_form(r: &mut Reader) -> Result<()> {
         match (u64::from(size) + FORM_BYTES).cmp(&len) {
             Ordering::Equal => {}
             _ if u64::from(size) + 8 == len => {
-                r.note("the size counts as in standard IFF, unlike the game's");
+                r.note("tgr.size.standard_iff", "the size counts as in standard IFF, unlike the game's");
             }
-            Ordering::Less => r.warn(format_args!("the file is longer than this: it has {len} bytes")),
-            Ordering::Greater => r.warn(format_args!("the file is cut short: it has {len} bytes")),
+            Ordering::Less => {
+                r.warn("tgr.size.longer", format_args!("the file is longer than this: it has {len} bytes"))
+            }
+            Ordering::Greater => {
+                r.warn("tgr.size.cut_short", format_args!("the file is cut short: it has {len} bytes"))
+            }
         }
         r.tag("type").map(drop)
     })
@@ -151,7 +155,7 @@ fn read_other(r: &mut Reader, Chunk { tag, size }: Chunk) -> Result<()> {
             return r.text("text", size).map(drop);
         }
         r.skip("unknown", size)?;
-        r.note(format_args!("nothing refers to this {} chunk", tag.escape_ascii()));
+        r.note("tgr.chunk.unused", format_args!("nothing refers to this {} chunk", tag.escape_ascii()));
         Ok(())
     })
 }

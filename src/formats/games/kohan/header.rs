@@ -8,7 +8,8 @@ use crate::bytes::limits::Limit;
 use crate::bytes::{Array, Error, Reader, Result, Severity, Span, guess};
 
 const FRAME_ENTRY_BYTES: usize = 12;
-const DIRECTIONS: Limit = Limit { name: "directions in one sprite", max: 1 << 16 };
+const DIRECTIONS: Limit =
+    Limit { code: "limit.tgr.directions", name: "directions in one sprite", max: 1 << 16 };
 const UNIT_ANIMATIONS: [&str; 6] = ["walk", "attack", "die", "idle", "second attack", "rot"];
 /// The first faces west and the rest turn counter-clockwise; that they are evenly spaced is a guess.
 const COMPASS: [&str; 8] = ["W", "SW", "S", "SE", "E", "NE", "N", "NW"];
@@ -76,13 +77,16 @@ impl Header {
         let file_type = FileType(r.u8("file_type")?);
         r.means(|| file_type.name());
         if file_type.0 > 3 {
-            r.warn(format_args!("file type {} is unknown, and is read as an object", file_type.0));
+            r.warn(
+                "tgr.file_type",
+                format_args!("file type {} is unknown, and is read as an object", file_type.0),
+            );
         }
-        let flags = r.u8(guess("flags", "Not needed to decode the pixels."))?;
+        r.u8(guess("flags", "Not needed to decode the pixels."))?;
         r.in_hex();
-        r.part(guess("transparent", "Bit 0x01."), flags & 0x01 != 0);
-        r.part(("player_colour", "Bit 0x08, set where there are player pixels."), flags & 0x08 != 0);
-        r.part(guess("translucent", "Bit 0x40."), flags & 0x40 != 0);
+        r.flag(guess("transparent", "Bit 0x01."), 0x01);
+        r.flag(("player_colour", "Bit 0x08, set where there are player pixels."), 0x08);
+        r.flag(guess("translucent", "Bit 0x40."), 0x40);
         r.u8(guess("pixel_format", "0x1A at 8 bits; 0x02 or 0 at 16."))?;
         r.in_hex();
         r.u16(guess("offset_flag", "1 at 8 bits and 0 at 16; its purpose is not known."))?;
@@ -102,7 +106,11 @@ impl Header {
         let frames = r.array("frame_table", frame_count.into(), FRAME_ENTRY_BYTES, read_frame_entry)?;
         let animations = r.attempt(|r| read_animations(r, frames.len())).unwrap_or_default();
         if ![8, 16].contains(&bit_depth) {
-            return Err(Error::damaged(format!("the bit depth is {bit_depth}, not 8 or 16")).at(depth_span));
+            return Err(Error::damaged(
+                "tgr.bit_depth",
+                format!("the bit depth is {bit_depth}, not 8 or 16"),
+            )
+            .at(depth_span));
         }
         let version = [major, minor];
         Ok(Self {
@@ -136,7 +144,7 @@ fn read_animations(r: &mut Reader, frame_count: usize) -> Result<Vec<Animation>>
         let end = first as u64 + steps as u64 * u64::from(directions);
         if end > frame_count as u64 && end > first as u64 {
             let message = format!("the animation needs {end} frames, but there are {frame_count}");
-            r.report(Severity::Warning, Some(r.since(start)), message);
+            r.report("tgr.animation.frames", Severity::Warning, Some(r.since(start)), message);
         }
         Ok((first, steps, usize::from(directions)))
     })?;

@@ -9,7 +9,7 @@ use super::header::Header;
 use super::tile::{Layout, Tile, read_tile};
 use crate::asset::{Area, Asset, Choice, Frame, Overlay, Palette, Raster, Rgba, Shape, Strided};
 use crate::bytes::limits::{self, Limit};
-use crate::bytes::{Array, Bytes, Endian, Error, Layer, Reader, Result, Severity};
+use crate::bytes::{Array, Bytes, ElementLayout, Endian, Error, Layer, Reader, Result, Severity};
 use crate::formats::games::kohan::frames::colour::{Style, View, from_hex, read_rgb565};
 use crate::formats::games::kohan::frames::frame::RunFrame;
 use crate::formats::games::kohan::frames::players::{DEFAULT_PLAYER, PLAYERS};
@@ -57,7 +57,7 @@ fn read_raster(r: &mut Reader, cx: &mut Context, header: &Header, chunks: &mut C
         Some(tile) => {
             let layouts = [("grid", "Stored order", Layout::Grid), ("diamond", "Diamond", Layout::Diamond)];
             let layout = cx.pick("layout", "Tile layout", layouts)?;
-            cx.as_guess();
+            cx.mark_guess();
             raster.canvas = layout.size(tile);
             Coding::Tiles(tile, layout)
         }
@@ -68,7 +68,7 @@ fn read_raster(r: &mut Reader, cx: &mut Context, header: &Header, chunks: &mut C
             if canvas.min_element() == 0 {
                 let message =
                     format_args!("the canvas is {} × {}, so nothing can be drawn", canvas.x, canvas.y);
-                r.report(Severity::Error, Some(canvas_fields.clone()), message);
+                r.report("tgr.canvas.empty", Severity::Error, Some(canvas_fields.clone()), message);
             }
             raster.canvas_fields = Some(canvas_fields.clone());
             let palette = (header.bit_depth == 8).then(|| read_palette(r, header, chunks)).transpose()?;
@@ -121,20 +121,26 @@ fn choose_style(cx: &mut Context, palette: Option<Array<Rgba>>) -> Result<Style>
         ..Choice::new(number, *name)
     });
     let player = cx.choice("player", "Player colour", players.collect(), DEFAULT_PLAYER)?;
-    cx.as_lasting();
+    cx.mark_global();
     let views = [("colours", "Colours", View::Colours), ("runs", "Run types", View::RunTypes)];
     let view = cx.pick("view", "Show", views)?;
     let readings =
         [("run", "Player run", RunType::PlayerRun), ("alpha", "Player alpha", RunType::PlayerAlpha)];
     let disputed = cx.pick("disputed_opcodes", "Opcodes F8 to FB", readings)?;
-    cx.as_guess();
+    cx.mark_guess();
     let opcodes = Opcodes::new(if palette.is_some() { 1 } else { 2 }, disputed);
     Ok(Style { opcodes, palette, shades: PLAYERS[player].1.map(from_hex), view })
 }
 
 fn read_palette(r: &mut Reader, header: &Header, chunks: &mut Chunks) -> Result<Array<Rgba>> {
     let start = match header.palette_offset {
-        0 => chunks.tagged(b"PALT").next().ok_or_else(|| r.damaged("this 8-bit sprite has no palette"))?.0,
+        0 => {
+            chunks
+                .tagged(b"PALT")
+                .next()
+                .ok_or_else(|| r.damaged("tgr.palette.missing", "this 8-bit sprite has no palette"))?
+                .0
+        }
         offset => offset.into(),
     };
     r.group("palette", |r| {
@@ -160,7 +166,7 @@ impl Frames<'_> {
     fn read_all(&mut self, r: &mut Reader) -> Result<Vec<Frame>> {
         let in_order: Vec<_> = self.chunks.tagged(b"FRAM").collect();
         let max = limits::READ_BYTES.max.min(self.file.len() as u64 * ROW_BYTES_PER_BYTE);
-        let row_limit = Limit { name: "bytes of rows in one sprite", max };
+        let row_limit = Limit { code: "limit.tgr.row_bytes", name: "bytes of rows in one sprite", max };
         let mut frames = Vec::with_capacity(self.header.frames.len());
         for (index, entry) in self.header.frames.iter().enumerate() {
             row_limit.check(self.row_bytes)?;
@@ -190,20 +196,26 @@ impl Frames<'_> {
         let rectangle = self.header.frames.span_of(index).sub(0, RECTANGLE_BYTES);
         if entry.offset as usize > self.file.len() {
             let message = format!("the frame starts at {:#X}, past the end of the file", entry.offset);
-            return Err(Error::damaged(message).at(self.header.frames.span_of(index)));
+            return Err(Error::damaged("tgr.frame.past_end", message).at(self.header.frames.span_of(index)));
         }
         self.chunks.read(r, b"FRAM", entry.offset.into(), |r| {
             let style = match &self.coding {
                 Coding::Tiles(tile, layout) => return read_tile(r, *tile, *layout),
                 Coding::Runs(style) => style.clone(),
             };
-            let inverted = || Error::damaged("the rectangle's corners are the wrong way round");
+            let inverted =
+                || Error::damaged("tgr.frame.corners", "the rectangle's corners are the wrong way round");
             let area = entry.corners.area().ok_or_else(|| inverted().at(rectangle.clone()))?;
             limits::PICTURE_PIXELS
                 .check(pixels_in(area.size))
                 .map_err(|error| error.at(rectangle.clone()))?;
             if area.end().as_uvec2().cmpgt(self.header.canvas.0).any() {
-                r.report(Severity::Warning, Some(rectangle), "the frame passes the canvas, and is clipped");
+                r.report(
+                    "tgr.frame.clipped",
+                    Severity::Warning,
+                    Some(rectangle),
+                    "the frame passes the canvas, and is clipped",
+                );
             }
             let start = r.offset();
             let failed = read_rows(r, area.size, &style);
@@ -211,7 +223,7 @@ impl Frames<'_> {
             self.row_bytes += span.len;
             let failed = failed?;
             if failed == 0 {
-                r.is_dense();
+                r.mark_layout(ElementLayout::Dense);
             }
             self.failed_rows += failed;
             self.rows += area.size.y as usize;
@@ -230,7 +242,12 @@ fn add_geometry(r: &mut Reader, cx: &mut Context, header: &Header, raster: &mut 
     raster.overlays.push(Overlay { name: "Hotspot", shape: Shape::Point(hotspot), fields: hotspot_fields });
     cx.fact("Hotspot", format_args!("{}, {}", hotspot.x, hotspot.y));
     let Some(click_box) = corners.area() else {
-        return r.report(Severity::Warning, Some(box_fields), "the box's corners are the wrong way round");
+        return r.report(
+            "tgr.box.corners",
+            Severity::Warning,
+            Some(box_fields),
+            "the box's corners are the wrong way round",
+        );
     };
     let areas = raster.frames.iter().map(|frame| frame.area).filter(|area| area.size.x > 0);
     if let Some(union) = areas.reduce(Area::union) {
@@ -243,7 +260,12 @@ fn add_geometry(r: &mut Reader, cx: &mut Context, header: &Header, raster: &mut 
         let comparison = format!("{} {relation} the union of the frames", corners_text(click_box));
         cx.fact("Bounding box", &comparison);
         let union = if click_box == union { String::new() } else { format!(", {}", corners_text(union)) };
-        r.report(Severity::Note, Some(box_fields.clone()), format_args!("the box {comparison}{union}"));
+        r.report(
+            "tgr.box.bounds",
+            Severity::Note,
+            Some(box_fields.clone()),
+            format_args!("the box {comparison}{union}"),
+        );
     }
     raster.overlays.push(Overlay { name: "Bounding box", shape: Shape::Box(click_box), fields: box_fields });
 }

@@ -42,13 +42,13 @@ fn sprite_of(size: [u16; 2], rows: &[u8]) -> Vec<u8> {
 
 fn warnings_of(document: &Document, frame: usize) -> Vec<&'static str> {
     let kinds = [
-        ("palette_index", "palette index"),
-        ("pixel_count", "pixel_count says"),
-        ("row_too_wide", "overflow"),
-        ("run_crosses_row", "crosses"),
+        ("palette_index", "tgr.row.palette_index"),
+        ("pixel_count", "tgr.row.pixel_count"),
+        ("row_too_wide", "tgr.row.overflow"),
+        ("run_crosses_row", "tgr.row.run_crosses_end"),
     ];
     let here = || document.problems.iter().filter(|it| it.place.starts_with(&format!("frames[{frame}]")));
-    kinds.iter().filter(|(_, words)| here().any(|it| it.message.contains(words))).map(|it| it.0).collect()
+    kinds.iter().filter(|(_, code)| here().any(|it| it.code == *code)).map(|it| it.0).collect()
 }
 
 fn assert_sprite_matches(path: &Path, expected: &Json) {
@@ -126,8 +126,8 @@ fn a_unit_has_named_animations_and_directions() {
     assert_eq!(names, ["walk", "attack", "die", "idle", "rot"]);
     let directions: Vec<_> = animations[2].directions.iter().map(|it| it.0.as_str()).collect();
     assert_eq!(directions, ["W", "S", "E", "N"]);
-    let comparison = "the box (16, 9) to (32, 41) differs from the union of the frames, (6, 10) to (42, 45)";
-    assert_eq!(document.problems[0].message, comparison);
+    let comparison = "tgr.box.bounds 16 9 32 41 6 10 42 45";
+    assert_eq!(document.problems[0].coded(), comparison);
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn options_change_the_player_and_the_view() {
 #[test]
 fn a_failing_row_with_a_disputed_opcode_points_at_the_option() {
     with_file(&sprite_of([1, 1], &[5, 0, 1, 0xF9, 0x3F]), |node| {
-        assert!(node.problems_below(Severity::Warning).concat().contains("disputed_opcodes"));
+        assert!(node.decoded().problems.iter().any(|problem| problem.message.contains("disputed_opcodes")));
         let other = node.decoded_with(&[("disputed_opcodes", "alpha")]);
         assert_eq!(other.worst_problem(), Some(Severity::Note));
         assert_eq!(picture(&other, 0).pixels, [[0x07, 0x13, 0x4A, 255]]);
@@ -174,7 +174,7 @@ fn a_pixel_traces_to_its_opcode_and_colour_alone() {
 #[test]
 fn a_huge_canvas_is_refused_by_name() {
     with_file(&sprite_of([65535, 65535], &[3, 0, 0]), |node| {
-        assert!(node.problems_below(Severity::Error).concat().contains("pixels in one picture"));
+        assert!(node.problems_below(Severity::Error).concat().contains("limit.picture_pixels"));
         assert_eq!(node.decoded().field("header.width").summary(), "65535");
     });
 }
@@ -186,7 +186,7 @@ fn every_truncated_file_reports_a_problem() {
         for len in (12..200).chain((200..bytes.len()).step_by(step)) {
             let problems = with_file(&bytes[..len], |node| node.problems_below(Severity::Error));
             assert!(!problems.is_empty(), "{name} is silent at {len} bytes");
-            assert!(!problems.concat().contains("internal error"), "{problems:?}");
+            assert!(!problems.concat().contains(": internal"), "{problems:?}");
         }
     }
 }

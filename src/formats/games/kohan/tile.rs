@@ -7,7 +7,7 @@ use glam::UVec2;
 use crate::asset::{Area, Frame, Origin, PerElement, Picture};
 use crate::bytes::{Reader, Result, guess};
 use crate::codec::rgb565::rgb565;
-use crate::formats::games::kohan::frames::colour::read_rgb565;
+use crate::formats::games::kohan::frames::colour::Rgb565;
 
 const CELLS: usize = 1024;
 const DIAMOND: UVec2 = UVec2::new(64, 32);
@@ -49,11 +49,12 @@ impl Layout {
 }
 
 pub fn read_tile(r: &mut Reader, tile: Tile, layout: Layout) -> Result<Frame> {
-    let bytes = match tile {
-        Tile::Terrain => r.lazy_array("colours", CELLS, 2, |r| read_rgb565(r, "colour"))?,
+    // The colours of a terrain tile, or the weights of a mask.
+    let (colours, weights) = match tile {
+        Tile::Terrain => (Some(r.values::<Rgb565>("colours", CELLS)?), None),
         Tile::Mask => {
             let label = guess("weights", "Probably two 4-bit blend weights to a byte.");
-            r.lazy_array(label, CELLS / 2, 1, |r| r.u8("weights"))?
+            (None, Some(r.values::<u8>(label, CELLS / 2)?))
         }
     };
     let (span, size) = (r.last_span(), layout.size(tile));
@@ -65,12 +66,14 @@ pub fn read_tile(r: &mut Reader, tile: Tile, layout: Layout) -> Result<Frame> {
         })
     };
     let value = move |pixel: usize| {
-        Some(match (&bytes[stored_at(pixel)?], layout) {
-            (&[low, high], _) => u16::from_le_bytes([low, high]),
-            (byte, Layout::Grid) => byte[0].into(),
-            (byte, Layout::Diamond) if layout.cell(pixel)?.is_multiple_of(2) => (byte[0] >> 4).into(),
-            (byte, Layout::Diamond) => (byte[0] & 15).into(),
-        })
+        let cell = layout.cell(pixel)?;
+        let Some(weights) = &weights else { return Some(colours.as_ref()?.get(cell)?.0) };
+        let weight = match layout {
+            Layout::Grid => weights.get(cell)?,
+            Layout::Diamond if cell.is_multiple_of(2) => weights.get(cell / 2)? >> 4,
+            Layout::Diamond => weights.get(cell / 2)? & 15,
+        };
+        Some(weight.into())
     };
     let colour = move |value: u16| {
         let grey = (value as u8).wrapping_mul(if layout == Layout::Diamond { 17 } else { 1 });

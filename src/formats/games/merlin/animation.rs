@@ -114,6 +114,7 @@ impl Content for Animation {
         let descriptor = reel.descriptor().map(|sector| Descriptor::record(r, &sector.all()));
         if descriptor.is_none() {
             r.report(
+                "merlin.animation.start",
                 Severity::Note,
                 Some(census.sectors.sector(0)),
                 "this animation does not start at a descriptor",
@@ -127,17 +128,12 @@ impl Content for Animation {
             lane.link = child.map(|(_, name)| cx.place.address().join(name));
         }
         timeline.sound = soundtrack(r, cx, &reel)?;
-        let film =
-            reel.film().and_then(|film| Some((r.attempt(|r| film.read(r, cx, r.is_describing()))?, film)));
+        let film = reel.film().and_then(|film| Some((r.attempt(|r| film.read(r, cx))?, film)));
         let frames = film.map(|(probe, film)| film.frames(&probe, cx)).transpose()?.unwrap_or_default();
         if let Some(count) = descriptor.flatten().and_then(|descriptor| descriptor.frame_count()) {
             cx.fact("Frames in the descriptor (inferred)", count);
         }
         timeline.raster = raster(cx, &reel, frames)?;
-        if !cx.wants_scenery {
-            // The probe has followed every code of every frame, and the sound's own stream decodes it.
-            (timeline.raster, timeline.sound) = (None, None);
-        }
         census.record(r, "sectors", |sector| !sector.is_empty());
         Ok(Asset::Timeline(timeline))
     }
@@ -162,7 +158,7 @@ fn raster(cx: &mut Context, reel: &Reel, frames: Vec<Bitmap>) -> Result<Option<R
     let mut behind = None;
     if let Some(screen) = screen {
         let is_shown = cx.switch("background", "Channel 16 behind the frames", false)?;
-        cx.as_guess();
+        cx.mark_guess();
         behind = is_shown
             .then(|| Bitmap { transparent: None, ..display.apply(screen) }.picture())
             .transpose()?

@@ -36,7 +36,7 @@ impl Descriptor {
             Err(failure) => {
                 let failure = failure.into_problem();
                 let message = format!("the descriptor does not fit the inferred layout: {}", failure.message);
-                r.report(Severity::Note, failure.span, message);
+                r.report("merlin.descriptor.layout", Severity::Note, failure.span, message);
                 r.attempt(|r| r.open(sector, |r| r.skip("unknown_descriptor", r.remaining())));
                 None
             }
@@ -58,7 +58,9 @@ impl Descriptor {
         })?;
         r.u32(("end", "A length of zero."))?;
         if descriptor.events.is_empty() {
-            return Err(r.damaged("there is no second block to hold the events"));
+            return Err(
+                r.damaged("merlin.descriptor.no_events", "there is no second block to hold the events")
+            );
         }
         r.tail();
         Ok(descriptor)
@@ -67,8 +69,9 @@ impl Descriptor {
     fn read_block(&mut self, r: &mut Reader) -> Result<()> {
         let len = r.u32(("length", "Counts itself."))?;
         let body = (len as usize).checked_sub(4).filter(|body| *body <= r.remaining());
-        let body =
-            body.ok_or_else(|| r.damaged(format!("a block of {len} bytes cannot lie in the sector")))?;
+        let body = body.ok_or_else(|| {
+            r.damaged("merlin.descriptor.block", format!("a block of {len} bytes cannot lie in the sector"))
+        })?;
         self.block_lengths.push(len);
         r.limited(body, |r| match self.block_lengths.len() {
             1 if body >= 28 => read_set_up(r),
@@ -104,13 +107,13 @@ fn read_events(r: &mut Reader) -> Result<Vec<Event>> {
             let event = r.group(events.len(), read_event)?;
             r.means(|| format!("at {}: opcode {} {:?}", event.time, event.opcode, event.parameters));
             if events.last().is_some_and(|last| last.time > event.time) {
-                return Err(r.damaged("an event comes before the one that precedes it"));
+                return Err(r.damaged("merlin.event.order", "an event comes before the one that precedes it"));
             }
             events.push(event);
         }
         match events.last() {
             Some(last) if last.time == LAST_TIME => Ok(events),
-            _ => Err(r.damaged("the last event's time is not 0xFFFF")),
+            _ => Err(r.damaged("merlin.event.last", "the last event's time is not 0xFFFF")),
         }
     })
 }
@@ -119,7 +122,8 @@ fn read_event(r: &mut Reader) -> Result<Event> {
     let start = r.offset();
     let (time, len) = (r.u16("time")?, r.u8(("length", "Of the whole event."))?);
     if len < 4 || !len.is_multiple_of(2) {
-        return Err(Error::damaged(format!("an event cannot be {len} bytes long")).at(r.last_span()));
+        return Err(Error::damaged("merlin.event.size", format!("an event cannot be {len} bytes long"))
+            .at(r.last_span()));
     }
     let opcode = r.u8("opcode")?;
     let parameters = (2..len / 2).map(|_| r.u16("parameter")).collect::<Result<_>>()?;
@@ -180,8 +184,8 @@ mod tests {
     #[test]
     fn events_must_be_in_order_and_end_properly() {
         assert_eq!(Descriptor::test(&sector([1, LAST_TIME])).unwrap().frame_count(), Some(180));
-        for (times, cause) in [([5, 4], "comes before"), ([1, 2], "not 0xFFFF")] {
-            assert!(Descriptor::test(&sector(times)).err().unwrap().to_string().contains(cause));
+        for (times, cause) in [([5, 4], "merlin.event.order"), ([1, 2], "merlin.event.last 0xFFFF")] {
+            assert!(Descriptor::test(&sector(times)).err().unwrap().placed().contains(cause));
         }
     }
 }

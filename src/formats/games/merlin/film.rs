@@ -6,7 +6,8 @@ use glam::UVec2;
 
 use super::framing::{Chunk, Framing, Holds, Probe, WIDTH, strip_lines};
 use crate::asset::{Asset, Palette};
-use crate::bytes::{Field, Pieces, Reader, Result, Severity, Span, Value, cache, guess};
+use crate::bytes::cache::Key;
+use crate::bytes::{Field, Pieces, Reader, Result, Severity, Span, guess};
 use crate::codec::cdi::{Bitmap, Coding};
 use crate::formats::platforms::cd::census::Census;
 use crate::formats::platforms::cdi::colours;
@@ -28,11 +29,11 @@ impl Film {
     }
 
     pub fn probe(&self) -> Result<Arc<Probe>> {
-        cache::get(&self.place, self.stream.len, || Ok(Probe::of(&self.stream.read()?)))
+        self.place.cached(&Probed { len: self.stream.len }, || Ok(Probe::of(&self.stream.read()?)))
     }
 
-    /// States what the probe found, and records the chunks if they are wanted.
-    pub fn read(&self, r: &mut Reader, cx: &mut Context, wants_chunks: bool) -> Result<Arc<Probe>> {
+    /// States what the probe found, and records the chunks.
+    pub fn read(&self, r: &mut Reader, cx: &mut Context) -> Result<Arc<Probe>> {
         let probe = self.probe()?;
         let figures = probe.figures;
         let (good, lines, longest) = (figures.good_lines, figures.lines, figures.longest_good_line);
@@ -46,8 +47,9 @@ impl Film {
                 "does not read as RL7"
             };
             cx.fact("Video (inferred)", finding);
-            r.add(Field::new("unknown_video", self.stream.clone(), "bytes", Value::None));
+            r.add(Field::opaque("unknown_video", self.stream.clone()));
             r.report(
+                "merlin.video.layout",
                 Severity::Note,
                 Some(self.stream.clone()),
                 format_args!("the video {finding}; good lines: {good_lines}"),
@@ -58,10 +60,8 @@ impl Film {
             "Video (inferred)",
             format!("{} RL7 frames, framing \"{}\"", probe.frame_count(), framing.name()),
         );
-        if wants_chunks {
-            let label = guess("video", "The framing is inferred, and accounts for the whole stream.");
-            r.open(&self.stream, |r| r.group(label, |r| self.read_chunks(r, framing, &probe.chunks)))?;
-        }
+        let label = guess("video", "The framing is inferred, and accounts for the whole stream.");
+        r.open(&self.stream, |r| r.group(label, |r| self.read_chunks(r, framing, &probe.chunks)))?;
         Ok(probe)
     }
 
@@ -102,7 +102,7 @@ impl Film {
             "Cut the good lines as a strip",
             probe.framing.is_none() && probe.figures.pass(),
         )?;
-        cx.as_guess();
+        cx.mark_guess();
         let mut frames = if is_strip { self.strip(cx)? } else { self.chunk_frames(probe)? };
         let Some(first_own) = frames.first().map(|_| frames.iter().find_map(|frame| frame.palette.clone()))
         else {
@@ -142,9 +142,9 @@ impl Film {
             strip_lines(&stored).filter(|line| line.is_good(WIDTH)).map(|line| line.bytes).collect();
         let height =
             cx.number("lines", "Lines in a frame", 8..=LARGEST_SIDE.into(), SCREEN.y.into())? as usize;
-        cx.as_guess();
+        cx.mark_guess();
         let first = cx.number("first-line", "First line", 0..=LARGEST_SIDE.into(), 0)? as usize;
-        cx.as_guess();
+        cx.mark_guess();
         let frames = lines.get(first..).unwrap_or_default().chunks(height).map(|lines| {
             let mut pieces = Pieces::default();
             for run in lines.chunk_by(|line, next| line.end == next.start) {
@@ -164,6 +164,16 @@ fn rl7(pixels: Span, lines: usize) -> Bitmap {
 /// As a record of its stream, a film is only bytes and fields: its animation plays it.
 impl Content for Film {
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
-        self.read(r, cx, r.is_recording()).map(|_| Asset::None)
+        self.read(r, cx).map(|_| Asset::None)
     }
+}
+
+/// A film is known by its sectors, since its animation and its stream join them into different layers.
+#[derive(Hash)]
+struct Probed {
+    len: u64,
+}
+
+impl Key for Probed {
+    type Value = Probe;
 }

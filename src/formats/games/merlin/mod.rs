@@ -9,6 +9,7 @@ mod film;
 mod framing;
 mod survey;
 mod toc;
+mod toc_index;
 mod toc_table;
 
 use std::ops::Range;

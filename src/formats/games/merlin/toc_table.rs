@@ -7,7 +7,7 @@ use serde_json::json;
 use super::animation::{DESCRIPTOR, Reel};
 use super::descriptor::Descriptor;
 use super::survey::cell;
-use super::toc::{Named, Pointer, Resolved};
+use super::toc_index::{Named, Pointer, Resolved};
 use super::{BACKGROUND_CHANNEL, DESCRIPTOR_CHANNEL, FILM_CHANNEL, is_descriptor};
 use crate::asset::{Asset, Mark, Row, Stretch, Table};
 use crate::bytes::{Address, Endian, Layer, Reader, Result, Severity, Value};
@@ -189,7 +189,7 @@ impl Checks<'_> {
         cx.verdict("Size matches the counts", format!("{len} bytes of {declared}"), declared == len);
         if declared != len {
             let message = format!("the counts call for {declared} bytes, but the file has {len}");
-            r.report(Severity::Error, Some(toc.span(1, 3)), message);
+            r.report("merlin.toc.size", Severity::Error, Some(toc.span(1, 3)), message);
         }
         declared == len
     }
@@ -200,14 +200,14 @@ impl Checks<'_> {
         for (number, entry) in index.entries.iter().enumerate().filter(|(_, it)| it.file >= files.len()) {
             let message =
                 format!("entry {number} is in file {}, but only {} are named", entry.file, files.len());
-            r.report(Severity::Error, Some(index.entries.span_of(number)), message);
+            r.report("merlin.toc.file_index", Severity::Error, Some(index.entries.span_of(number)), message);
             are_named = false;
         }
         for (number, named) in files.iter().enumerate().filter(|(_, named)| named.file.is_none()) {
             let cause =
                 if named.place.is_some() { "has no sector subheaders" } else { "is not beside the TOC" };
             let message = format!("{} {cause}, so its entries cannot be checked or played", named.name);
-            r.report(Severity::Warning, Some(index.names.span_of(number)), message);
+            r.report("merlin.toc.file", Severity::Warning, Some(index.names.span_of(number)), message);
         }
         let found = files.iter().filter(|named| named.place.is_some()).count();
         cx.verdict(
@@ -232,7 +232,7 @@ impl Checks<'_> {
                 None => format!("past its {} sectors", scanned.census.len()),
             };
             let message = format!("entry {number} points at sector {sector} of {name}, {miss}");
-            r.report(Severity::Error, Some(entries.span_of(number)), message);
+            r.report("merlin.toc.entry", Severity::Error, Some(entries.span_of(number)), message);
         }
         cx.verdict(
             "Entries on a channel-31 EOR sector",
@@ -241,6 +241,7 @@ impl Checks<'_> {
         );
         if self.resolved.endian == Endian::Little {
             r.report(
+                "merlin.toc.byte_order",
                 Severity::Note,
                 Some(entries.span.clone()),
                 "the sector offsets fit this disc as little-endian",
@@ -261,11 +262,21 @@ impl Checks<'_> {
             } else {
                 let message =
                     format!("{name} has {} channel-31 EOR sectors, but {entries} entries", descriptors.len());
-                r.report(Severity::Error, Some(index.names.span_of(number)), message);
+                r.report(
+                    "merlin.toc.entry_count",
+                    Severity::Error,
+                    Some(index.names.span_of(number)),
+                    message,
+                );
             }
             for sector in descriptors.iter().filter(|sector| !listed.contains(sector)) {
                 let message = format!("no entry points at the descriptor in sector {sector} of {name}");
-                r.report(Severity::Warning, Some(census.sectors.sector(*sector)), message);
+                r.report(
+                    "merlin.toc.unlisted",
+                    Severity::Warning,
+                    Some(census.sectors.sector(*sector)),
+                    message,
+                );
             }
             summary.push(format!("{} {entries}", index.names[number].escape_debug()));
             report.push(json!({ "file": name, "entries": entries, "descriptors": descriptors.len() }));

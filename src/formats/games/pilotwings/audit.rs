@@ -171,6 +171,6 @@ pub fn compare(r: &mut Reader, cx: &mut Context, layout: &Layout, game: &Game) {
         let message = format!(
             "{failed} of {checked} published figures of the US release differ; if the ROM is not patched, please report it"
         );
-        r.report(Severity::Warning, None, message);
+        r.report("pw64.audit", Severity::Warning, None, message);
     }
 }

@@ -1,6 +1,6 @@
 //! Pilotwings 64: its ROM, its file system, and files extracted from either.
 //!
-//! `container` finds and unwraps the files, `graphics` and `gameplay` parse them, and `stage` assembles
+//! `container` finds and unwraps the files, `graphics` and `gameplay` parse them, and `scenes` assembles
 //! scenes from them. `life` is what the game's code adds to those. `types` ties each file type to its
 //! decoder, and `game` resolves references.
 
@@ -12,7 +12,7 @@ mod graphics;
 mod life;
 mod nodes;
 mod retail;
-mod stage;
+mod scenes;
 #[cfg(test)]
 mod tests;
 mod types;

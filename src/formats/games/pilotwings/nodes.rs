@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::container::form::{self, Packaging, Stored, Tag, tag_text};
-use super::container::loose;
 use super::container::table::{FILES, Layout};
-use super::game::{Game, Handle, Item, Shelf, Subject};
+use super::game::{Catalog, Game, Handle, Item, Subject};
 use super::gameplay::{self, sound};
 use super::retail::{self, Release};
 use super::types::{FileType, Numbering};
 use crate::asset::{Asset, Kind};
 use crate::bytes::{Layer, Reader, Result, Role, Span};
-use crate::formats::{Content, Context, Entry, Identity, Place};
+use crate::formats::kit::{Lookup, Resolver};
+use crate::formats::{Content, Context, Entry, Identity};
 
 /// A file of a file system. Its layer is named by its path.
 #[derive(Clone)]
@@ -49,8 +49,8 @@ pub fn number(layout: &Layout) -> Vec<Member> {
     members.collect()
 }
 
-pub fn shelve(bytes: &Layer, members: &[Member], release: Option<Release>) -> Shelf {
-    let mut shelf = Shelf::new(bytes, release);
+pub fn catalog_of(members: &[Member], release: Option<Release>) -> Catalog {
+    let mut catalog = Catalog::new(release);
     for member in members {
         let item = |stored: Stored| Item {
             path: stored.layer.name().to_owned(),
@@ -59,17 +59,17 @@ pub fn shelve(bytes: &Layer, members: &[Member], release: Option<Release>) -> Sh
         };
         match (FileType::of(member.tag).numbering, member.ordinal) {
             (Numbering::Chunks, 0) => {
-                assets_in(&member.stored).for_each(|stored| shelf.push(member.tag, item(stored)));
+                assets_in(&member.stored).for_each(|stored| catalog.push(member.tag, item(stored)));
             }
             // The game looks no further than the first file of such a type.
             (Numbering::Chunks, _) => {}
-            _ => shelf.push(member.tag, item(member.stored.clone())),
+            _ => catalog.push(member.tag, item(member.stored.clone())),
         }
         if member.tag != *b"UVRM" {
-            shelf.file_paths.push(member.stored.layer.name().to_owned());
+            catalog.file_paths.push(member.stored.layer.name().to_owned());
         }
     }
-    shelf
+    catalog
 }
 
 /// The assets of a file that has one in each `COMM` chunk.
@@ -82,14 +82,14 @@ pub fn assets_in(file: &Stored) -> impl Iterator<Item = Stored> {
 }
 
 /// The top of a file system's tree, in the order that the types first appear.
-pub fn by_type(members: &[Member], shelf: &Arc<Shelf>) -> Vec<Entry> {
+pub fn by_type(members: &[Member], catalog: &Arc<Catalog>) -> Vec<Entry> {
     let entries = members.iter().filter_map(|member| {
         let file_type = FileType::of(member.tag);
         let entry = if file_type.numbering == Numbering::Chunks {
-            let identity = identity(file_type, &member.stored, Home::Shelf(shelf.clone()), None);
+            let identity = identity(file_type, &member.stored, None);
             Entry::known(member.stored.layer.name(), member.stored.layer.clone(), identity)
         } else if member.ordinal == 0 {
-            let files = Files { tag: member.tag, shelf: shelf.clone() };
+            let files = Files { tag: member.tag, catalog: catalog.clone() };
             Entry::derived(tag_text(member.tag), Identity::new(Kind::Container, "folder", files))
         } else {
             return None;
@@ -99,21 +99,8 @@ pub fn by_type(members: &[Member], shelf: &Arc<Shelf>) -> Vec<Entry> {
     entries.collect()
 }
 
-/// Where an asset's references lead.
-#[derive(Clone)]
-pub enum Home {
-    Shelf(Arc<Shelf>),
-    /// To the loose files beside it.
-    Folder,
-}
-
-pub fn identity(
-    file_type: &'static FileType,
-    stored: &Stored,
-    home: Home,
-    user_index: Option<usize>,
-) -> Identity {
-    let node = AssetNode { file_type, stored: stored.clone(), home, user_index };
+pub fn identity(file_type: &'static FileType, stored: &Stored, user_index: Option<usize>) -> Identity {
+    let node = AssetNode { file_type, stored: stored.clone(), user_index };
     match stored.packaging {
         Packaging::Form(_) if file_type.numbering == Numbering::Chunks => {
             Identity::new(Kind::Container, "FORM", Chunks(node))
@@ -126,7 +113,7 @@ pub fn identity(
 /// The files of one type.
 struct Files {
     tag: Tag,
-    shelf: Arc<Shelf>,
+    catalog: Arc<Catalog>,
 }
 
 impl Content for Files {
@@ -135,19 +122,15 @@ impl Content for Files {
     }
 
     fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
-        let titles = if self.tag == *b"UPWT" { gameplay::text::titles(&self.shelf) } else { HashMap::new() };
-        let items = (0..).map_while(|index| Some((index, self.shelf.get(self.tag, index)?)));
+        let titles =
+            if self.tag == *b"UPWT" { gameplay::text::titles(&self.catalog) } else { HashMap::new() };
+        let items = (0..).map_while(|index| Some((index, self.catalog.get((self.tag, index))?)));
         let entries = items.map(|(index, item)| {
-            let identity = identity(
-                FileType::of(self.tag),
-                &item.stored,
-                Home::Shelf(self.shelf.clone()),
-                item.user_index,
-            );
+            let identity = identity(FileType::of(self.tag), &item.stored, item.user_index);
             let caption = match &self.tag {
                 b"UPWT" => gameplay::mission::caption(&item.stored, &titles),
                 b"PDAT" => gameplay::flight::caption(&item.stored),
-                _ => self.shelf.release().and_then(|_| retail::caption(self.tag, index)),
+                _ => self.catalog.release().and_then(|_| retail::caption(self.tag, index)),
             };
             Entry { caption, ..Entry::known(index.to_string(), item.stored.layer.clone(), identity) }
         });
@@ -167,16 +150,14 @@ impl Content for Chunks {
         true
     }
 
-    fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
-        let AssetNode { file_type, stored, home, .. } = &self.0;
-        let is_retail = matches!(home, Home::Shelf(shelf) if shelf.release().is_some());
+    fn children(&self, cx: &mut Context) -> Result<Vec<Entry>> {
+        let AssetNode { file_type, stored, .. } = &self.0;
+        // Its ROM is the node around it. A loose file has no release, and its folder need not be searched.
+        let catalog = cx.place.outer().and_then(Resolver::<Catalog>::of);
+        let is_retail = catalog.is_some_and(|it| it.catalog.release().is_some());
         let entries = assets_in(stored).enumerate().map(|(index, stored)| Entry {
             caption: retail::caption(file_type.tag, index).filter(|_| is_retail),
-            ..Entry::known(
-                index.to_string(),
-                stored.layer.clone(),
-                identity(file_type, &stored, home.clone(), None),
-            )
+            ..Entry::known(index.to_string(), stored.layer.clone(), identity(file_type, &stored, None))
         });
         Ok(entries.collect())
     }
@@ -208,24 +189,10 @@ impl Content for Chunks {
 struct AssetNode {
     file_type: &'static FileType,
     stored: Stored,
-    home: Home,
     user_index: Option<usize>,
 }
 
 impl AssetNode {
-    fn game(&self, place: &dyn Place) -> Result<Game> {
-        let is_nested = matches!(self.home, Home::Shelf(_)) || self.stored.packaging == Packaging::Chunk;
-        let root = || if is_nested { place.outer()?.outer() } else { place.outer() };
-        let root = self.file_type.refers_to_others.then(root).flatten();
-        let root = if matches!(self.home, Home::Folder) { root.map(loose::top_of) } else { root };
-        let shelf = match (&self.home, &root) {
-            (Home::Shelf(shelf), _) => shelf.clone(),
-            (Home::Folder, Some(folder)) => loose::shelf_of(*folder, &self.stored.layer)?,
-            (Home::Folder, None) => Arc::new(Shelf::loose(&self.stored.layer)),
-        };
-        Ok(Game::new(shelf, root.unwrap_or(place).address().clone()))
-    }
-
     fn is_sound_bank(&self) -> bool {
         self.file_type.tag == *b"UVSX"
     }
@@ -246,7 +213,10 @@ impl Content for AssetNode {
 
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         let own = Handle { stored: self.stored.clone(), address: cx.place.address().clone() };
-        let subject = Subject { game: self.game(cx.place)?, own, user_index: self.user_index };
+        let game = Game(
+            Resolver::around(cx.place).unwrap_or_else(|| Resolver::new(Catalog::loose().into(), cx.place)),
+        );
+        let subject = Subject { game, own, user_index: self.user_index };
         let asset = (self.file_type.decode)(r, cx, &subject);
         if let Some(index) = self.user_index {
             cx.fact("User file", format!("{index} ({index:#04X})"));

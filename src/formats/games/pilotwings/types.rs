@@ -4,7 +4,9 @@ use super::container::form::{Stored, Tag};
 use super::container::{system, table};
 use super::game::Subject;
 use super::gameplay::{flight, island, mission, motion, sound, spline, text};
-use super::graphics::{animation, blit, contour, environment, font, level, model, sequence, terra, texture};
+use super::graphics::{
+    animation, blit, contour, environment, font, level, model_view, sequence, terra, texture,
+};
 use crate::asset::{Asset, Kind};
 use crate::bytes::{Reader, Result};
 use crate::formats::Context;
@@ -75,7 +77,7 @@ static KNOWN: [FileType; 22] = {
         FileType::new(b"UVLV", "Levels", Chunks, level::kind, level::decode),
         FileType::new(b"UVSQ", "Texture sequences", Chunks, |_| Kind::Sprite, sequence::decode),
         FileType::new(b"UVTP", "Texture swaps", Chunks, |_| Kind::Table, environment::decode_swaps),
-        FileType::new(b"UVMD", "Models", Files, |_| Kind::Scene, model::decode),
+        FileType::new(b"UVMD", "Models", Files, |_| Kind::Scene, model_view::decode),
         FileType::new(b"UVCT", "Terrain cells", Files, |_| Kind::Scene, contour::decode),
         FileType::new(b"UVTX", "Textures", Files, |_| Kind::Image, texture::decode),
         FileType::new(b"UVAN", "Animations", Files, |_| Kind::Scene, animation::decode),

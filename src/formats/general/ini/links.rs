@@ -3,22 +3,19 @@
 //! Kohan gives only the end of a path, and which folder that continues depends on the key. So a value names
 //! the file whose path ends like it, in any letter case.
 
-use std::sync::{Arc, LazyLock, Weak};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use crate::bytes::Address;
-use crate::bytes::cache::{Store, Weigh};
-use crate::formats::{Content, Place};
+use crate::bytes::cache::Weigh;
+use crate::formats::Place;
+use crate::formats::kit::loose::{self, Neighbour};
+use crate::formats::kit::outwards;
 
 /// How far above a file, and how far below its top, a mod is looked for.
 const DEEPEST_FOLDER: usize = 12;
-/// A folder with more files is no mod, and the rest of it is left out.
-const MOST_FILES: usize = 100_000;
 const LONGEST_PATH_BYTES: usize = 260;
-
-/// By where the content of a mod's top lies in memory. That differs once a folder has been read anew.
-static INDEXES: LazyLock<Store<usize>> = LazyLock::new(|| Store::new(32 << 20));
 
 /// The archive or folder whose files refer to each other.
 pub struct Mod<'a>(pub &'a dyn Place);
@@ -26,7 +23,7 @@ pub struct Mod<'a>(pub &'a dyn Place);
 impl<'a> Mod<'a> {
     /// The nearest archive or Kohan mod around `file`. Failing that, the outermost folder that is open.
     pub fn around(file: &'a dyn Place) -> Option<Self> {
-        let outer = || std::iter::successors(file.outer(), |it| it.outer()).take(DEEPEST_FOLDER);
+        let outer = || outwards(file).take(DEEPEST_FOLDER);
         let is_kohans = |folder: &dyn Place| {
             folder
                 .named("Data")
@@ -39,40 +36,30 @@ impl<'a> Mod<'a> {
         outer().find(|it| it.bytes().is_some() || is_kohans(*it)).or_else(open_folder).map(Self)
     }
 
-    /// Visits its files with their paths, without entering the archives among them.
-    pub fn visit_files(&self, visit: &mut dyn FnMut(&dyn Place, String)) {
-        let (mut pending, mut count) = (vec![(self.0.inner(), String::new(), 0)], 0);
-        while let Some((places, prefix, depth)) = pending.pop().filter(|_| count < MOST_FILES) {
-            count += places.len();
-            for place in places {
-                let path = format!("{prefix}{}", place.name());
-                match place.bytes() {
-                    Some(_) => visit(&*place, path),
-                    None if depth < DEEPEST_FOLDER => pending.push((place.inner(), path + "/", depth + 1)),
-                    None => {}
-                }
-            }
-        }
+    /// Its files, without those inside the archives among them.
+    pub fn files(&self) -> Vec<Neighbour> {
+        loose::files(self.0, is_entered)
     }
 
     fn index(&self) -> Option<Arc<Index>> {
-        let content = &self.0.identity().content;
-        let make = || {
+        let build = |files: Vec<Neighbour>| {
             let mut paths: HashMap<String, Vec<String>> = HashMap::default();
-            self.visit_files(&mut |file, path| {
-                paths.entry(file.name().to_lowercase()).or_default().push(path);
-            });
-            Ok(Index { paths, _top: Arc::downgrade(content) })
+            for Neighbour { place, path } in files {
+                paths.entry(place.name().to_lowercase()).or_default().push(path);
+            }
+            Index { paths }
         };
-        INDEXES.get(Arc::as_ptr(content).addr(), make).ok()
+        loose::catalog(self.0, is_entered, build).ok()
     }
+}
+
+fn is_entered(_: &str, depth: usize) -> bool {
+    depth <= DEEPEST_FOLDER
 }
 
 struct Index {
     /// From the top of the mod, by the file's name in lower case.
     paths: HashMap<String, Vec<String>>,
-    /// Keeps anything else from being put at the address that this index goes by.
-    _top: Weak<dyn Content>,
 }
 
 impl Weigh for Index {

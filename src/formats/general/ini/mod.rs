@@ -10,7 +10,7 @@ pub use links::Mod;
 use super::PARTS;
 use super::text::head_as_text;
 use crate::asset::{Asset, Kind};
-use crate::bytes::{Error, Layer, Reader, Result, Span, Value};
+use crate::bytes::{Error, Layer, Reader, Result, Span, Storage, Value};
 use crate::formats::kit::text::Decoded;
 use crate::formats::{Candidate, Claim, Confidence, Content, Context, Identity};
 
@@ -109,11 +109,9 @@ impl Content for Ini {
             keys.iter().try_for_each(|Key { name, value, span }| {
                 r.open(span, |r| {
                     let held = number(value).unwrap_or_else(|| (*value).into());
-                    let may_link = r.is_describing() && matches!(held, Value::Text(_));
-                    r.decoded((*name).to_owned(), r.remaining(), "text", held)?;
-                    if let Some(target) = may_link.then(|| finder.find(value)).flatten() {
-                        r.link(target);
-                    }
+                    let may_link = matches!(held, Value::Text(_));
+                    r.decoded((*name).to_owned(), r.remaining(), Storage::ParsedText, held)?;
+                    r.link(|| may_link.then(|| finder.find(value)).flatten());
                     Ok(())
                 })
             })
@@ -153,9 +151,9 @@ fn sections(Decoded { text, characters }: &Decoded) -> Result<Vec<Section<'_>>> 
     };
     let mut sections = vec![Section { name: None, keys: Vec::new() }];
     for (count, line) in (1..).zip(lines(text).filter(|line| !matches!(line, Line::Other))) {
-        PARTS
-            .check(count)
-            .map_err(|error| Error::unsupported(format!("{error}, so this is shown only as text")))?;
+        PARTS.check(count).map_err(|error| {
+            Error::unsupported("ini.too_many_keys", format!("{error}, so this is shown only as text"))
+        })?;
         match (line, sections.last_mut()) {
             (Line::Section(name), _) => sections.push(Section { name: Some(name), keys: Vec::new() }),
             (Line::Key { name, value }, Some(section)) => {

@@ -81,7 +81,7 @@ fn read_info(r: &mut Reader, layout: &mut Layout) -> Result<Info> {
     r.u16("planes")?;
     let bits = r.u16("bits_per_pixel")?;
     if !matches!(bits, 1 | 2 | 4 | 8 | 16 | 24 | 32 | 64) {
-        return Err(r.damaged(format!("bitmaps of {bits} bits a pixel cannot be decoded")));
+        return Err(r.damaged("bmp.bit_depth", format!("bitmaps of {bits} bits a pixel cannot be decoded")));
     }
     layout.size = UVec2::new(width.max(0).cast_unsigned(), height.unsigned_abs());
     let info = Info { is_core, is_top_down: height < 0, bits, ..Info::default() };

@@ -46,15 +46,18 @@ pub fn read(r: &mut Reader, layout: &mut Layout) -> Result<()> {
             }
             [TRAILER, ..] => break,
             [other, ..] => {
+                return Err(Error::damaged("gif.block", format!("no block starts with {other:#04X}"))
+                    .at(r.ahead().sub(0, 1)));
+            }
+            [] => {
                 return Err(
-                    Error::damaged(format!("no block starts with {other:#04X}")).at(r.ahead().sub(0, 1))
+                    Error::damaged("gif.cut_short", "the file is cut short: it has no trailer").at(r.ahead())
                 );
             }
-            [] => return Err(Error::damaged("the file is cut short: it has no trailer").at(r.ahead())),
         }
     }
     r.u8("trailer")?;
-    if layout.frames.is_empty() { Err(r.damaged("the file holds no image")) } else { Ok(()) }
+    if layout.frames.is_empty() { Err(r.damaged("gif.no_image", "the file holds no image")) } else { Ok(()) }
 }
 
 fn read_flags(r: &mut Reader) -> Result<u8> {

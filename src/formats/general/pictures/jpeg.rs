@@ -42,9 +42,10 @@ pub fn read(r: &mut Reader, layout: &mut Layout) -> Result<()> {
         let marker = match *r.peek() {
             [0xFF, marker @ 0xC0..=0xFF, ..] => marker,
             [] | [_] => {
-                return Err(Error::damaged("the file is cut short: it has no end marker").at(r.ahead()));
+                return Err(Error::damaged("jpeg.cut_short", "the file is cut short: it has no end marker")
+                    .at(r.ahead()));
             }
-            _ => return Err(Error::damaged("no segment starts here").at(r.ahead().sub(0, 1))),
+            _ => return Err(Error::damaged("jpeg.segment", "no segment starts here").at(r.ahead().sub(0, 1))),
         };
         r.group(name_of(marker), |r| {
             read_segment(r, marker, layout)?;
@@ -59,7 +60,7 @@ pub fn read(r: &mut Reader, layout: &mut Layout) -> Result<()> {
             break;
         }
     }
-    scans.map(drop).ok_or_else(|| r.damaged("the file holds no scan"))
+    scans.map(drop).ok_or_else(|| r.damaged("jpeg.no_scan", "the file holds no scan"))
 }
 
 fn read_segment(r: &mut Reader, marker: u8, layout: &mut Layout) -> Result<()> {

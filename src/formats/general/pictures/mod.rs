@@ -19,7 +19,8 @@ use image::{AnimationDecoder, ImageDecoder, ImageError, ImageFormat, ImageReader
 use self::trace::Block;
 use super::unpacked;
 use crate::asset::{Area, Asset, Frame, Kind, Palette, Picture, Raster, Rgba, Strided, Traced, Untraced};
-use crate::bytes::{Bytes, Error, Field, Layer, Reader, Result, Span, Value, cache, limits};
+use crate::bytes::cache::Key;
+use crate::bytes::{Bytes, Error, Field, Layer, Reader, Result, Span, limits};
 use crate::formats::{Candidate, Content, Context, Identity};
 
 /// What a picture's own fields say. A parser fills it in as it goes, so that a fault keeps what was read.
@@ -144,7 +145,7 @@ impl Content for PictureFile {
         let parsed = r.open(&self.file.all(), |r| (self.parse)(r, &mut layout).map(|()| r.tail()));
         if layout.pixel_count() == 0 {
             let UVec2 { x, y } = layout.size;
-            let empty = Error::damaged(format!("the picture is {x} x {y} pixels"));
+            let empty = Error::damaged("picture.empty", format!("the picture is {x} x {y} pixels"));
             return Err(parsed
                 .err()
                 .unwrap_or_else(|| layout.size_fields.into_iter().fold(empty, Error::at)));
@@ -156,7 +157,7 @@ impl Content for PictureFile {
         self.file.all().charge_pixels(0, layout.pixel_count().max(limits::LEAST_PIXELS) * frame_count)?;
         if let Some(scanlines) = &layout.scanlines {
             let label = ("scanlines", "The inflated rows. Each starts with the number of its filter.");
-            r.add(Field::new(label, scanlines.all(), "bytes", Value::None));
+            r.add(Field::opaque(label, scanlines.all()));
         }
         let frames = if self.is_animated { self.frames(&layout) } else { vec![self.still(&layout)] };
         let Layout { size: canvas, size_fields: canvas_fields, palette, .. } = layout;
@@ -170,7 +171,7 @@ impl PictureFile {
         let (this, size) = (self.clone(), layout.size);
         let source = layout.source.clone().unwrap_or_else(|| Arc::new(Untraced));
         Frame::on_demand(Area::of_size(size), move || {
-            cache::get(&this.file.all(), 0, || {
+            this.file.all().cached(&Still(this.format), || {
                 let reader = ImageReader::with_format(this.input()?, this.format);
                 let decoder = reader.into_decoder().map_err(|error| this.explain(error))?;
                 this.check_size(decoder.dimensions(), size)?;
@@ -187,7 +188,7 @@ impl PictureFile {
     fn frames(&self, layout: &Layout) -> Vec<Frame> {
         let (this, size, frame_bytes) = (self.clone(), layout.size, layout.pixel_count() * 4);
         let len = frame_bytes * layout.frames.len() as u64;
-        let all = unpacked::layer("frames", &self.file.all(), len, move |len, sink| {
+        let all = unpacked::layer("frames", &self.file.all(), len, self.format, move |len, sink| {
             this.write_frames(size, (len / frame_bytes) as usize, sink)
         });
         let frames = (0..).zip(&layout.frames).map(|(index, (data, seconds))| {
@@ -231,17 +232,24 @@ impl PictureFile {
         if UVec2::new(width, height) == size {
             Ok(())
         } else {
-            Err(Error::damaged(message()).at(self.file.all()))
+            Err(Error::damaged("picture.size", message()).at(self.file.all()))
         }
     }
 
     fn explain(&self, error: ImageError) -> Error {
         let message = format!("the picture cannot be decoded: {}", error.to_string().trim_end());
         let error = match error {
-            ImageError::Unsupported(_) => Error::unsupported(message),
-            ImageError::Limits(_) => Error::limit(message),
-            _ => Error::damaged(message),
+            ImageError::Unsupported(_) => Error::unsupported("picture.unsupported", message),
+            ImageError::Limits(_) => Error::limit("limit.picture.memory", message),
+            _ => Error::damaged("picture.data", message),
         };
         error.at(self.file.all())
     }
+}
+
+#[derive(Hash)]
+struct Still(ImageFormat);
+
+impl Key for Still {
+    type Value = Picture;
 }

@@ -66,10 +66,12 @@ impl Parser<'_> {
     /// Gives its tag.
     fn chunk(&mut self, r: &mut Reader) -> Result<[u8; 4]> {
         let Some(&[_, tag]) = r.peek().as_chunks::<4>().0.first_chunk() else {
-            return Err(Error::damaged("the file is cut short: it has no IEND chunk").at(r.ahead()));
+            return Err(
+                Error::damaged("png.cut_short", "the file is cut short: it has no IEND chunk").at(r.ahead())
+            );
         };
         if !tag.iter().all(u8::is_ascii_alphabetic) {
-            return Err(Error::damaged("no chunk starts here").at(r.ahead().sub(0, 8)));
+            return Err(Error::damaged("png.chunk", "no chunk starts here").at(r.ahead().sub(0, 8)));
         }
         r.group(latin1(&tag), |r| {
             let len = r.u32("length")? as usize;
@@ -79,7 +81,7 @@ impl Parser<'_> {
             let recorded = r.u32("crc32")?;
             r.in_hex();
             if Some(recorded) != actual {
-                r.error("the chunk does not match its checksum");
+                r.error("png.crc", "the chunk does not match its checksum");
             }
             Ok(tag)
         })
@@ -171,7 +173,7 @@ fn read_header(r: &mut Reader, layout: &mut Layout) -> Result<Header> {
     layout.size_fields = Some(r.since(start));
     let depth = r.u8("bit_depth")?;
     if !matches!(depth, 1 | 2 | 4 | 8 | 16) {
-        return Err(r.damaged(format!("there is no bit depth of {depth}")));
+        return Err(r.damaged("png.bit_depth", format!("there is no bit depth of {depth}")));
     }
     let (channels, colours) = match r.u8("colour_type")? {
         0 => (1, "grey"),
@@ -179,7 +181,7 @@ fn read_header(r: &mut Reader, layout: &mut Layout) -> Result<Header> {
         3 => (1, "indexed"),
         4 => (2, "grey and alpha"),
         6 => (4, "RGBA"),
-        other => return Err(r.damaged(format!("there is no colour type {other}"))),
+        other => return Err(r.damaged("png.colour_type", format!("there is no colour type {other}"))),
     };
     r.means(|| colours);
     let _ = (r.u8("compression")?, r.u8("filter")?);

@@ -95,7 +95,9 @@ pub fn read(r: &mut Reader, layout: &mut Layout) -> Result<()> {
             false => trace::rows(size, u64::from(size.x) * pixel_bytes),
         },
     }));
-    let len = len.ok_or_else(|| Error::damaged("the packets end before the picture does").at(r.ahead()))?;
+    let len = len.ok_or_else(|| {
+        Error::damaged("tga.cut_short", "the packets end before the picture does").at(r.ahead())
+    })?;
     r.skip("pixels", len as usize)?;
     read_footer(r)
 }

@@ -46,7 +46,7 @@ fn a_member_that_fails_its_checksum_is_an_error_and_its_neighbours_are_not() {
     for archive in [solid, lone, build::zip(b"bad", b"spoilt", 0, &[])] {
         let file = Opened::new("archive", &flipped(archive, b"spoilt"));
         let errors = file.node.at("bad").problems_below(Severity::Error).concat();
-        assert!(errors.contains("does not match its checksum"), "{errors}");
+        assert!(errors.contains("member.crc"), "{errors}");
         if let Some(good) = file.node.child("good").unwrap() {
             assert_eq!((file.read("good"), good.problems_below(Severity::Note).len()), (b"kept".to_vec(), 0));
         }
@@ -72,7 +72,7 @@ fn gzip_streams_in_a_row_are_one_file_and_what_follows_them_is_noted() {
         &[build::gzip("a", b"one "), build::gzip("b", b"two"), b"junk".to_vec()].concat(),
     );
     assert_eq!((file.read("a"), file.problems(Severity::Warning)), (b"one two".to_vec(), String::new()));
-    assert!(file.problems(Severity::Note).ends_with("4 bytes follow the stream"));
+    assert!(file.problems(Severity::Note).ends_with("stream.tail 4"));
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn a_damaged_gzip_keeps_what_it_gave_and_the_member_says_so() {
     let text: Vec<u8> = (0..20_000).flat_map(|number: u32| format!("{number} ").into_bytes()).collect();
     let whole = build::gzip("a", &text);
     let wrong = flipped(whole.clone(), &crc32fast::hash(&text).to_le_bytes());
-    for (bytes, cause) in [(&wrong[..], "checksum"), (&whole[..whole.len() / 2], "incomplete")] {
+    for (bytes, cause) in [(&wrong[..], "stream.broken"), (&whole[..whole.len() / 2], "stream.broken")] {
         let file = Opened::new("a.gz", bytes);
         assert!(file.read("a").len() > 30_000 && text.starts_with(&file.read("a")));
         let errors = file.node.at("a").problems_below(Severity::Error).concat();
@@ -100,7 +100,7 @@ fn bombs_are_refused_by_the_budget() {
     }
     for bomb in [build::gzip("a", &zeros).repeat(400), claiming] {
         let errors = Opened::new("bomb", &bomb).problems(Severity::Error);
-        assert!(errors.contains("on bytes decompressed from this file"), "{errors}");
+        assert!(errors.contains("limit.file.expansion"), "{errors}");
     }
 }
 

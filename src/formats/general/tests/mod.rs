@@ -91,10 +91,7 @@ fn a_sample_that_is_cut_short_says_so() {
     for (name, bytes) in samples().into_iter().filter(|(name, _)| has_end(name)) {
         for len in (20..bytes.len()).step_by(3) {
             let problems = Opened::new(name, &bytes[..len]).problems(Severity::Error);
-            assert!(
-                !problems.is_empty() && !problems.contains("internal error"),
-                "{name} at {len}: {problems}"
-            );
+            assert!(!problems.is_empty() && !problems.contains(": internal"), "{name} at {len}: {problems}");
         }
     }
 }

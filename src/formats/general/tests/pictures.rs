@@ -94,10 +94,10 @@ fn each_fault_of_a_png_is_named() {
     *wrong.last_mut().unwrap() ^= 1;
     let header = [8, 0, 0, 0, 0];
     let cases = [
-        (wrong, "the chunk does not match its checksum"),
-        (build::png_of([0, 3], header, &[]), "the picture is 0 x 3 pixels"),
-        (build::png_of([u32::MAX; 2], header, &[]), "on pixels in one picture"),
-        (build::png_of([1, 1], [3, 0, 0, 0, 0], &[]), "there is no bit depth of 3"),
+        (wrong, "png.crc"),
+        (build::png_of([0, 3], header, &[]), "picture.empty 0 3"),
+        (build::png_of([u32::MAX; 2], header, &[]), "limit.picture_pixels"),
+        (build::png_of([1, 1], [3, 0, 0, 0, 0], &[]), "png.bit_depth 3"),
     ];
     for (bytes, words) in cases {
         let errors = Opened::new("picture", &bytes).problems(Severity::Error);

@@ -46,7 +46,7 @@ fn a_sound_that_is_cut_short_keeps_its_start_and_one_from_a_pipe_is_whole() {
     let mut bytes = build::wav(1, 1, 8, &[0x80; 100], &[]);
     let cut = Opened::new("sound", &bytes[..84]);
     assert_eq!(cut.document().asset.sound().unwrap().len, 40);
-    assert!(cut.problems(Severity::Error).contains("the chunk claims 100 bytes, and 40 are left"));
+    assert!(cut.problems(Severity::Error).contains("iff.chunk.size 100 40"));
     [4, 40].into_iter().for_each(|at| bytes[at..at + 4].fill(0xFF));
     let piped = Opened::new("sound", &bytes);
     assert_eq!(
@@ -59,7 +59,7 @@ fn a_sound_that_is_cut_short_keeps_its_start_and_one_from_a_pipe_is_whole() {
 fn a_coding_that_is_not_decoded_is_named_and_stays_data() {
     let file = Opened::new("sound", &build::wav(0x11, 1, 4, &[0; 8], &[]));
     assert_eq!((file.node.kind(), file.problems(Severity::Error).as_str()), (Kind::Data, ""));
-    assert!(file.problems(Severity::Warning).contains("WAV samples in IMA ADPCM cannot be decoded"));
+    assert!(file.problems(Severity::Warning).contains("wav.coding"));
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn endless_chunks_meet_a_limit() {
     );
     let deep =
         (0..100).fold(Vec::new(), |inner, _| build::iff_chunk(b"FORM", &[b"TEST", &inner[..]].concat()));
-    for (bytes, limit) in [(many, "on chunks or keys in one file"), (deep, "on fields inside fields")] {
+    for (bytes, limit) in [(many, "limit.file.parts"), (deep, "limit.field_depth")] {
         assert!(Opened::new("file", &bytes).problems(Severity::Error).contains(limit));
     }
 }

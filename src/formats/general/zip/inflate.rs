@@ -13,6 +13,8 @@ const INPUT_BYTES: u64 = 1 << 16;
 
 /// The checksum is left to the caller, so that a member that fails it can still be looked at.
 pub fn layer(name: &str, Member { record, stored, data }: &Member) -> Layer {
+    // The library reads the method from the local header.
+    let header = stored.start;
     let (stored, packed_size, size) = (stored.clone(), data.len, record.size);
     let inflate = move |len: u64, sink: &mut dyn Write| {
         // The library reads its input to the end, so for a head it is given only the start.
@@ -26,7 +28,7 @@ pub fn layer(name: &str, Member { record, stored, data }: &Member) -> Layer {
         let file = read_zipfile_from_stream_with_options(&mut input, options)?;
         unpacked::copy(file.ok_or_else(|| io::Error::other("it has no header"))?, len, sink)
     };
-    unpacked::layer(name, data, size, move |len, sink| {
+    unpacked::layer(name, data, size, header, move |len, sink| {
         inflate(len, sink).map_err(|error| unpacked::broken("the member", error))
     })
 }

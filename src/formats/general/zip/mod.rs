@@ -25,7 +25,7 @@ pub fn probe(candidate: &Candidate) -> Option<Identity> {
     let may_have_prefix = [&b"MZ"[..], b"\x7FELF", b"#!"].iter().any(|it| head.starts_with(it))
         || candidate.extension() == "ZIP";
     let has_directory = || {
-        let end = zip.read_end(&mut Reader::new(&zip.0, false));
+        let end = zip.read_end(&mut Reader::silent(&zip.0));
         end.is_ok_and(|end| records::starts_with(&end.directory, CENTRAL))
     };
     let is_zip =
@@ -38,7 +38,7 @@ pub fn ending_at(tail: &Span) -> Option<Span> {
     const END_BYTES: u64 = 22;
     let comment_length = u16::from_le_bytes(*tail.sub(0, END_BYTES).read().ok()?.last_chunk()?);
     let record = tail.sub(0, END_BYTES + u64::from(comment_length)).clipped();
-    let mut r = Reader::new(&tail.layer, false);
+    let mut r = Reader::silent(&tail.layer);
     r.set_endian(Endian::Little);
     let End { directory, base, end, .. } = records::read_end(&mut r, &record).ok()?;
     let is_zip = directory.end() <= tail.start && records::starts_with(&directory, CENTRAL);
@@ -61,7 +61,7 @@ impl Content for Zip {
 
     fn children(&self, cx: &mut Context) -> Result<Vec<Entry>> {
         let mut tree = Tree::default();
-        let members = self.read(&mut Reader::new(&self.0, false), cx)?;
+        let members = self.read(&mut Reader::silent(&self.0), cx)?;
         let dense = self.charge_dense(&members);
         for member in &members {
             let entry = Entry::file(&member.record.path, member.layer(&dense));
@@ -81,7 +81,7 @@ impl Content for Zip {
             .for_each(|it| *obstacles.entry(it).or_default() += 1);
         for (obstacle, count) in obstacles {
             let message = format!("{count} of {} members cannot be read, being {obstacle}", members.len());
-            r.report(Severity::Warning, None, message);
+            r.report("zip.members.unsupported", Severity::Warning, None, message);
         }
         if let Some(first) = members.first().filter(|_| !records::starts_with(&self.0.all(), LOCAL)) {
             let label =
@@ -98,6 +98,7 @@ impl Zip {
         let is_first_part = end.is_none() && records::starts_with(&self.0.all(), DESCRIPTOR);
         if is_first_part || end.as_ref().is_some_and(|end| end.is_split) {
             return Err(Error::unsupported(
+                "zip.split",
                 "this is a part of a split zip; join or unpack it with another tool first",
             ));
         }
@@ -114,7 +115,7 @@ impl Zip {
                 // Entries that share their data are how a small zip multiplies without end.
                 if members.last().is_some_and(|last| start < last.data.end()) {
                     let message = format!("{:?} overlaps another member, and is left out", record.path);
-                    r.report(Severity::Error, Some(record.span), message);
+                    r.report("zip.member.overlap", Severity::Error, Some(record.span), message);
                     continue;
                 }
                 members.extend(r.attempt(|r| r.group(index, |r| self.read_member(r, start, Some(record)))));
@@ -127,8 +128,10 @@ impl Zip {
     fn read_end(&self, r: &mut Reader) -> Result<End> {
         r.set_endian(Endian::Little);
         let tail = self.0.all().after(self.0.len().saturating_sub(END_SEARCH_BYTES));
-        let missing =
-            || Error::damaged("the zip has no end record; it may be cut short").at(tail.after(tail.len));
+        let missing = || {
+            Error::damaged("zip.no_end", "the zip has no end record; it may be cut short")
+                .at(tail.after(tail.len))
+        };
         let end = memchr::memmem::rfind(&tail.read()?, END).ok_or_else(missing)?;
         records::read_end(r, &tail.after(end as u64))
     }
@@ -145,7 +148,7 @@ impl Zip {
                 }
                 if r.remaining() > 0 {
                     r.rest("unknown");
-                    r.error("the directory holds something other than entries");
+                    r.error("zip.directory", "the directory holds something other than entries");
                 }
                 Ok(records)
             })
@@ -180,7 +183,12 @@ impl Zip {
         r.member("data", &data);
         r.means(|| &record.path);
         if data.clipped().len < data.len {
-            r.report(Severity::Error, Some(header.clone()), format_args!("{:?} is cut short", record.path));
+            r.report(
+                "zip.member.cut_short",
+                Severity::Error,
+                Some(header.clone()),
+                format_args!("{:?} is cut short", record.path),
+            );
         } else if record.has_descriptor() {
             records::read_descriptor(r, &data, &record)?;
         }
@@ -198,9 +206,10 @@ impl Member {
         let Self { record, data, .. } = self;
         let name = record.path.rsplit(['/', '\\']).next().unwrap_or_default();
         let admitted = match record.obstacle() {
-            Some(obstacle) => Err(Error::unsupported(format!(
-                "this member is {obstacle}; unpack it with another tool first"
-            ))),
+            Some(obstacle) => Err(Error::unsupported(
+                "zip.member.unsupported",
+                format!("this member is {obstacle}; unpack it with another tool first"),
+            )),
             None if record.is_stored() => return data.to_layer(name).with_crc32(record.crc32),
             None if self.is_dense() => dense.clone(),
             None => record.span.charge_expansion(record.size),
@@ -242,7 +251,7 @@ mod tests {
         assert_eq!(errors_in(&bytes), "");
         for len in LOCAL.len()..bytes.len() {
             let errors = errors_in(&bytes[..len]);
-            assert!(!errors.is_empty() && !errors.contains("internal error"), "at {len}: {errors}");
+            assert!(!errors.is_empty() && !errors.contains(": internal"), "at {len}: {errors}");
         }
     }
 

@@ -1,6 +1,6 @@
 //! The records of a zip file, as PKWARE's APPNOTE describes them.
 
-use crate::bytes::{Error, Layer, Reader, Result, Span};
+use crate::bytes::{Error, Layer, Reader, Result, Span, Storage};
 
 pub const LOCAL: &[u8; 4] = b"PK\x03\x04";
 pub const CENTRAL: &[u8; 4] = b"PK\x01\x02";
@@ -92,9 +92,10 @@ fn method_name(method: u16) -> &'static str {
 fn read_signature(r: &mut Reader, expected: &[u8; 4]) -> Result<()> {
     match r.tag("signature")? {
         found if found == *expected => Ok(()),
-        found => {
-            Err(r.damaged(format!("expected {}, not {}", expected.escape_ascii(), found.escape_ascii())))
-        }
+        found => Err(r.damaged(
+            "zip.signature",
+            format!("expected {}, not {}", expected.escape_ascii(), found.escape_ascii()),
+        )),
     }
 }
 
@@ -175,7 +176,9 @@ pub fn local_header_at(file: &Layer, start: u64) -> Result<Span> {
     let Some(&[name_low, name_high, extra_low, extra_high]) =
         bytes.last_chunk().filter(|_| bytes.starts_with(LOCAL))
     else {
-        return Err(Error::damaged("no member starts where the directory says").at(fixed));
+        return Err(
+            Error::damaged("zip.member.missing", "no member starts where the directory says").at(fixed)
+        );
     };
     let lengths = [[name_low, name_high], [extra_low, extra_high]].map(u16::from_le_bytes).map(u64::from);
     Ok(fixed.sub(0, LOCAL_BYTES + lengths[0] + lengths[1]))
@@ -229,13 +232,13 @@ fn read_name_and_extras(r: &mut Reader, record: &mut Record, [name, extras]: [us
     let stored = r.peek().get(..name).unwrap_or_default();
     let name_crc32 = crc32fast::hash(stored);
     record.path = decode_name(stored);
-    r.decoded("name", name, "text", record.path.as_str())?;
+    r.decoded("name", name, Storage::ParsedText, record.path.as_str())?;
     r.limited(extras, |r| {
         while let [_, _, low, high, rest @ ..] = r.peek()
             && let length = usize::from(u16::from_le_bytes([*low, *high]))
             && length <= rest.len()
         {
-            r.block("extra", 4 + length, |r| read_extra(r, record, name_crc32))?;
+            r.group("extra", |r| r.limited(4 + length, |r| read_extra(r, record, name_crc32)))?;
         }
         r.tail();
         Ok(())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::asset::{Asset, Kind, Samples, Sound, Strided};
-use crate::bytes::{Endian, Layer, Reader, Result, Span};
+use crate::bytes::{ElementLayout, Endian, Layer, Reader, Result, Span};
 use crate::formats::{Content, Context, Entry, Identity};
 
 /// A left and a right sample.
@@ -23,7 +23,7 @@ impl Content for CdAudio {
             r.set_endian(Endian::Little);
             r.tuple("sample", ["left", "right"], Reader::i16)
         });
-        r.alike(|_| 0);
+        r.mark_layout(ElementLayout::Uniform);
         cx.fact("Coding", "CD audio");
         Ok(Asset::Sound(Sound {
             rate: 44_100,

@@ -6,12 +6,11 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use smol_str::SmolStr;
 
-use super::damage;
 use super::sector::{Damage, Layout, StreamId, Subheader, Type, user_data_label};
 use super::sectors::Sectors;
-use crate::bytes::{ErrorKind, Label, Layer, Pieces, Reader, Result, Severity, Span, cache};
+use crate::bytes::cache::Key;
+use crate::bytes::{ElementLayout, ErrorKind, Label, Reader, Result, Span};
 use crate::jobs::Progress;
 
 /// Scanned and cached together. Their bytes fit the processor's cache.
@@ -61,7 +60,7 @@ impl Census {
         let scanned = blocks.into_par_iter().map(|block| {
             progress.check()?;
             let part = track.part(block * BLOCK_SECTORS..(block + 1) * BLOCK_SECTORS);
-            let found = cache::get(&part.span, part.stride(), || scan(&part));
+            let found = part.span.cached(&Scanned(part.layout), || scan(&part));
             progress.advance(1);
             found
         });
@@ -94,13 +93,6 @@ impl Census {
         self.sectors.user_data(index, self[index].subheader.user_bytes())
     }
 
-    /// The user data of some sectors, joined.
-    pub fn payload(&self, name: impl Into<SmolStr>, indices: &[usize]) -> Layer {
-        let mut pieces = Pieces::default();
-        indices.iter().for_each(|index| pieces.push(&self.user_data(*index)));
-        damage::with_gaps_checked(pieces.into_layer(name), self, indices)
-    }
-
     /// Records every sector. `is_claimed` tells those whose payload a node or layer accounts for.
     pub fn record(&self, r: &mut Reader, label: impl Into<Label>, is_claimed: fn(&Sector) -> bool) {
         let (layout, found) = (self.sectors.layout, self.found.clone());
@@ -108,11 +100,11 @@ impl Census {
             layout.read(r, user_data_label(is_claimed(&found[index]), found[index].is_blank))
         });
         let found = self.found.clone();
-        r.alike(move |index| {
+        r.mark_layout(ElementLayout::ByKey(Arc::new(move |index| {
             let sector = &found[index];
             let traits = [sector.subheader.is_form_2(), sector.is_blank, is_claimed(sector)];
             traits.into_iter().fold(0, |key, bit| key << 1 | u32::from(bit))
-        });
+        })));
     }
 
     /// Each run of sectors within `range` that are damaged alike.
@@ -122,13 +114,6 @@ impl Census {
             next += run.len();
             Some((next - run.len()..next, run[0].damage?))
         })
-    }
-
-    pub fn report_damage(&self, r: &mut Reader, owner: &str, severity: impl Fn(Damage) -> Severity) {
-        for (run, damage) in self.damaged_runs(0..self.len()) {
-            let message = damage::describe(&run, owner, damage);
-            r.report(severity(damage), Some(self.sectors.part(run).span), message);
-        }
     }
 }
 
@@ -181,4 +166,11 @@ fn examine(layout: Layout, stored: &[u8]) -> Vec<Sector> {
 /// `part` as a percentage of `whole`, to one decimal.
 pub fn percent(part: usize, whole: usize) -> f32 {
     (1000.0 * part as f32 / whole.max(1) as f32).round() / 10.0
+}
+
+#[derive(Hash)]
+struct Scanned(Layout);
+
+impl Key for Scanned {
+    type Value = Vec<Sector>;
 }

@@ -2,16 +2,18 @@
 
 use std::ops::Range;
 
+use smol_str::SmolStr;
+
 use super::census::Census;
 use super::sector::{Damage, Layout, Subheader};
 use super::sectors::Sectors;
-use crate::bytes::{Check, Error, Layer, Ranges, Result, Span, limits};
+use crate::bytes::{Check, Error, Layer, Pieces, Ranges, Reader, Result, Severity, Span, limits};
 use crate::jobs::Progress;
 
 /// The farthest apart that the sectors of a playing stream lie: those of level C mono sound.
 const WIDEST_INTERLEAVE: usize = 16;
 
-pub fn describe(run: &Range<usize>, owner: &str, damage: Damage) -> String {
+fn describe(run: &Range<usize>, owner: &str, damage: Damage) -> String {
     match (run.start, run.end - 1) {
         (first, last) if first == last => format!("sector {first} of {owner}: {damage}"),
         (first, last) => format!("sectors {first} to {last} of {owner}: {damage}"),
@@ -59,9 +61,11 @@ impl Check for SectorCheck {
         // What cannot be decompressed is reported by the layer that fails to, which knows more of it.
         let runs = census.damaged_runs(0..census.len()).filter(|(_, damage)| *damage != Damage::Unreadable);
         let runs = runs.map(|(run, damage)| (first + run.start..first + run.end, damage));
-        let errors = runs
-            .filter(|(run, _)| touched.overlaps(run.start as u64..run.end as u64))
-            .map(|(run, damage)| Error::damaged(describe(&run, owner, damage)).at(sectors.part(run).span));
+        let errors = runs.filter(|(run, _)| touched.overlaps(run.start as u64..run.end as u64)).map(
+            |(run, damage)| {
+                Error::damaged(damage.code(), describe(&run, owner, damage)).at(sectors.part(run).span)
+            },
+        );
         Ok(errors.take(limits::PROBLEMS_KEPT).collect())
     }
 }
@@ -69,7 +73,7 @@ impl Check for SectorCheck {
 /// A sector that has lost its subheader joins no stream, which would be shorter without a word.
 ///
 /// This makes the bytes on both sides of the gap report it. `payload` is that of the sectors at `indices`.
-pub fn with_gaps_checked(payload: Layer, census: &Census, indices: &[usize]) -> Layer {
+fn with_gaps_checked(payload: Layer, census: &Census, indices: &[usize]) -> Layer {
     let (Some(&first), Some(&last)) = (indices.iter().min(), indices.iter().max()) else { return payload };
     let around = first.saturating_sub(WIDEST_INTERLEAVE)..census.len().min(last + 1 + WIDEST_INTERLEAVE);
     let mut lost = census.damaged_runs(around).filter(|(_, damage)| *damage != Damage::WrongEdc).peekable();
@@ -88,7 +92,7 @@ pub fn with_gaps_checked(payload: Layer, census: &Census, indices: &[usize]) -> 
         let is_open = next > 0 && !census[indices[next - 1]].subheader.has(Subheader::END_OF_RECORD);
         let sides = offsets[next] - u64::from(is_open)..payload.len().min(offsets[next] + 1);
         let cause = describe(&run, census.sectors.span.layer.name(), damage);
-        let error = Error::damaged(format!("{cause}, so part of this stream may be lost"));
+        let error = Error::damaged("cd.stream.gap", format!("{cause}, so part of this stream may be lost"));
         (!is_own).then(|| (sides, error.at(census.sectors.part(run).span)))
     });
     payload.checked_by(Gaps(gaps.take(limits::PROBLEMS_KEPT).collect()))
@@ -104,5 +108,21 @@ impl Check for Gaps {
             .filter(|(sides, _)| ranges.overlaps(sides.clone()))
             .map(|(_, error)| error.clone())
             .collect())
+    }
+}
+
+impl Census {
+    /// The user data of some sectors, joined.
+    pub fn payload(&self, name: impl Into<SmolStr>, indices: &[usize]) -> Layer {
+        let mut pieces = Pieces::default();
+        indices.iter().for_each(|index| pieces.push(&self.user_data(*index)));
+        with_gaps_checked(pieces.into_layer(name), self, indices)
+    }
+
+    pub fn report_damage(&self, r: &mut Reader, owner: &str, severity: impl Fn(Damage) -> Severity) {
+        for (run, damage) in self.damaged_runs(0..self.len()) {
+            let message = describe(&run, owner, damage);
+            r.report(damage.code(), severity(damage), Some(self.sectors.part(run).span), message);
+        }
     }
 }

@@ -11,4 +11,5 @@ mod damage;
 pub mod image;
 pub mod sector;
 pub mod sectors;
+mod standard;
 pub mod volume;

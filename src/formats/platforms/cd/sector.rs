@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use crc_fast::CrcAlgorithm;
 
-use crate::bytes::{Endian, Label, Reader, Result, Role};
+use crate::bytes::Code;
+use crate::bytes::{Endian, Label, Reader, Result, Role, Storage};
 use crate::codec::cdi::{Adpcm, Coding};
 
 pub const SYNC: [u8; 12] = [0, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 0];
@@ -17,7 +18,7 @@ pub const SECTORS_PER_SECOND: usize = 75;
 pub const LEAD_IN: i64 = 150;
 
 /// How much of each sector an image keeps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Layout {
     Raw,
     /// Whole sectors of a plain CD-ROM, which have no subheader.
@@ -94,7 +95,12 @@ impl Layout {
             r.skip(("sync", "The pattern that starts every data sector."), SYNC.len())?;
             let stored = r.peek().first_chunk().copied().unwrap_or_default();
             let label = ("address", "Minute, second and frame, two decimal digits to a byte.");
-            r.decoded(label, 3, "bcd", stored.map(|byte: u8| format!("{byte:02X}")).join(":"))?;
+            r.decoded(
+                label,
+                3,
+                Storage::Custom("bcd"),
+                stored.map(|byte: u8| format!("{byte:02X}")).join(":"),
+            )?;
             r.means(|| format!("block {}", block_of(stored)));
             r.u8("mode")?;
         }
@@ -139,6 +145,17 @@ pub enum Damage {
     NoSync,
     UnequalSubheaders,
     WrongEdc,
+}
+
+impl Damage {
+    pub fn code(self) -> Code {
+        match self {
+            Self::Unreadable => "cd.sector.unreadable",
+            Self::NoSync => "cd.sector.sync",
+            Self::UnequalSubheaders => "cd.sector.subheader",
+            Self::WrongEdc => "cd.sector.edc",
+        }
+    }
 }
 
 impl fmt::Display for Damage {
@@ -216,7 +233,7 @@ impl Subheader {
         r.means(|| {
             flags.clone().filter(|it| it.1).map(|it| it.0.replace('_', " ")).collect::<Vec<_>>().join(", ")
         });
-        flags.for_each(|(name, is_set)| r.part(name, is_set));
+        flags.zip(0..).for_each(|((name, _), bit)| r.flag(name, 1 << bit));
         r.u8(("coding", "For video this is only a label, and titles misuse it."))?;
         r.in_hex();
         if let Some(coding) = subheader.stream().coding_name() {

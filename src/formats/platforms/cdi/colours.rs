@@ -107,7 +107,7 @@ pub fn choose(cx: &mut Context, own: Option<&str>, offers: &[Offer], count: usiz
     let choices = own.map(|label| Choice::new("own", label)).into_iter().chain(invented);
     let choices: Vec<Choice> = choices.chain(offers.iter().map(|offer| offer.choice.clone())).collect();
     let index = cx.choice("palette", "Palette", choices.clone(), 0)?;
-    cx.as_guess();
+    cx.mark_guess();
     cx.fact("Palette", &choices[index].label);
     Ok(match index.checked_sub(own.iter().len()) {
         None => Chosen::Own,

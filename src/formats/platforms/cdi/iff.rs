@@ -5,7 +5,7 @@ use glam::{IVec2, UVec2};
 use super::colours::Display;
 use super::sound::Groups;
 use crate::asset::{Asset, Kind, Overlay, Palette, Raster, Shape};
-use crate::bytes::{Error, Label, Layer, Reader, Result, Role, Severity, Span};
+use crate::bytes::{Error, Label, Layer, Reader, Result, Role, Severity, Span, Storage};
 use crate::codec::cdi::{Adpcm, Bitmap, Coding, Packing, palette};
 use crate::formats::platforms::cd::sector::FORM_2_BYTES;
 use crate::formats::{Candidate, Content, Context, Identity};
@@ -33,7 +33,10 @@ fn read_form(r: &mut Reader, mut read: impl FnMut(&mut Reader, [u8; 4]) -> Resul
     let read_size = |r: &mut Reader| {
         let (size, left) = (r.u32("size")? as usize, r.remaining());
         if size > left {
-            r.error(format_args!("the data ends early: the chunk claims {size} bytes and {left} are left"));
+            r.error(
+                "cdi.iff.chunk_size",
+                format_args!("the data ends early: the chunk claims {size} bytes and {left} are left"),
+            );
         }
         Ok::<_, Error>(size.min(left))
     };
@@ -76,7 +79,12 @@ impl Header {
             (7, _) => r.means(|| "CLUT3, taken to be stored as CLUT4"),
             (_, Some(coding)) => r.means(|| coding),
             (PALETTE_MODEL, _) => r.means(|| "palette only"),
-            _ => return Err(Error::unsupported(format!("picture model {model} is not known"))),
+            _ => {
+                return Err(Error::unsupported(
+                    "cdi.picture.model",
+                    format!("picture model {model} is not known"),
+                ));
+            }
         }
         r.u16("bits_per_pixel")?;
         let has_line_starts = r.u8(("start_kind", "1 if each DYUV line has start values of its own."))? == 1;
@@ -137,7 +145,10 @@ impl Form {
                 let Some(bitmap) = &self.bitmap else { return Ok(()) };
                 let (found, height) = (bitmap.read_lines(r)?, bitmap.size.y);
                 if found < height as usize {
-                    r.error(format_args!("the pixels end after {found} of {height} lines"));
+                    r.error(
+                        "cdi.picture.cut_short",
+                        format_args!("the pixels end after {found} of {height} lines"),
+                    );
                 }
                 r.tail();
             }
@@ -186,13 +197,23 @@ impl Content for Pictures {
             let is_palette =
                 |form: &&Form| form.header.as_ref().is_some_and(|header| header.coding.is_none());
             let palette = forms.iter().find(is_palette).and_then(|form| form.palette.clone());
-            let missing = || Error::damaged("there is no usable IHDR chunk with an IDAT chunk after it");
+            let missing = || {
+                Error::damaged(
+                    "cdi.picture.chunks",
+                    "there is no usable IHDR chunk with an IDAT chunk after it",
+                )
+            };
             return palette.map(Asset::Palette).ok_or_else(|| missing().at(self.0.span(0, 12)));
         };
         let is_indexed = first.coding.colour_count().is_some();
         cx.fact("Coding", first.coding);
         if is_indexed && first.palette.is_none() {
-            r.report(Severity::Note, None, "the file has no palette, so its indices show as grey");
+            r.report(
+                "cdi.picture.no_palette",
+                Severity::Note,
+                None,
+                "the file has no palette, so its indices show as grey",
+            );
         }
         let display = Display::choose(cx, is_indexed)?;
         let mut raster = Raster {
@@ -236,8 +257,10 @@ impl Content for Sounds {
             r.tail();
             Ok(())
         })?;
-        let missing =
-            || Error::damaged("the file needs a usable COMM and an APCM chunk").at(self.0.span(0, 12));
+        let missing = || {
+            Error::damaged("cdi.aiff.chunks", "the file needs a usable COMM and an APCM chunk")
+                .at(self.0.span(0, 12))
+        };
         let ((coding, len), (stored, packing)) = common.zip(samples).ok_or_else(missing)?;
         Groups { stored: stored.clone(), packing, labelled: Some(coding) }.read(r, cx)?;
         Ok(Asset::Sound(coding.trimmed_sound(&stored, packing, len)?))
@@ -250,9 +273,12 @@ fn read_common(r: &mut Reader) -> Result<(Adpcm, usize)> {
     let [high, low, fraction @ ..]: [u8; 10] = r.peek().first_chunk().copied().unwrap_or_default();
     let exponent = i32::from(u16::from_be_bytes([high, low])) - 16383 - 63;
     let rate = (u64::from_be_bytes(fraction) as f64 * 2f64.powi(exponent)).round() as u32;
-    r.decoded("rate", 10, "f80be", rate)?;
+    r.decoded("rate", 10, Storage::Custom("f80be"), rate)?;
     if !matches!((channels, bits, rate), (1 | 2, 4 | 8, 1..=192_000)) {
-        return Err(r.damaged(format!("ADPCM cannot have {channels} channels of {bits} bits at {rate} Hz")));
+        return Err(r.damaged(
+            "cdi.aiff.coding",
+            format!("ADPCM cannot have {channels} channels of {bits} bits at {rate} Hz"),
+        ));
     }
     Ok((Adpcm { rate, is_stereo: channels == 2, is_8_bit: bits == 8 }, len as usize))
 }

@@ -1,7 +1,7 @@
 //! ADPCM sound groups, in a stream or a bare file.
 
 use crate::asset::{Asset, Kind};
-use crate::bytes::{Reader, Result, Severity, Span};
+use crate::bytes::{ElementLayout, Reader, Result, Severity, Span};
 use crate::codec::cdi::adpcm::{GROUP_BYTES, looks_like_groups};
 use crate::codec::cdi::{Adpcm, Packing};
 use crate::formats::platforms::cd::sector::FORM_2_BYTES;
@@ -41,7 +41,7 @@ impl Groups {
         let (stored, packing) = (&self.stored, self.packing);
         let coding = match self.labelled {
             Some(coding) => coding,
-            None => cx.pick("level", "Coding", Adpcm::LEVELS).inspect(|_| cx.as_guess())?,
+            None => cx.pick("level", "Coding", Adpcm::LEVELS).inspect(|_| cx.mark_guess())?,
         };
         cx.fact(
             "Coding",
@@ -58,7 +58,7 @@ impl Groups {
         }
         if count > 0 {
             let message = format!("{count} sound groups have a filter or range that the standard forbids");
-            r.report(Severity::Warning, first, message);
+            r.report("cdi.adpcm.parameters", Severity::Warning, first, message);
         }
         Ok(coding)
     }
@@ -70,11 +70,11 @@ pub fn record(r: &mut Reader, stored: &Span, packing: Packing, coding: Adpcm) {
     let in_sectors = if packing == Packing::Sectors { stored.len - stored.len % sector } else { 0 };
     if in_sectors > 0 {
         r.distant_array("sound_sectors", stored, sector, move |r, _| coding.read_sector(r));
-        r.alike(|_| 0);
+        r.mark_layout(ElementLayout::Uniform);
     }
     if stored.len - in_sectors >= group {
         r.distant_array("groups", &stored.after(in_sectors), group, move |r, _| coding.read_group(r));
-        r.alike(|_| 0);
+        r.mark_layout(ElementLayout::Uniform);
     }
 }
 

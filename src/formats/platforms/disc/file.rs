@@ -86,8 +86,11 @@ impl File {
         );
         let is_short = found < wanted && !is_directory && (interleaved_as.is_none() || found == 0);
         // Rips of the data track alone are common, and lack the audio that the directory points at.
-        let error = if self.record.is_cd_audio { Error::unsupported } else { Error::damaged };
-        is_short.then(|| error(message).at(span.clone()))
+        let error = || match self.record.is_cd_audio {
+            true => Error::unsupported("cd.audio.missing", message),
+            false => Error::damaged("cd.file.cut_short", message),
+        };
+        is_short.then(|| error().at(span.clone()))
     }
 
     /// Such a file is not looked into, or an image could hold itself any number of times.

@@ -15,7 +15,7 @@ use super::cd::image::bare::{self, Found};
 use super::cd::sector::RAW_BYTES;
 use super::cdi::real_time::RealTimeFile;
 use crate::asset::{Asset, Kind};
-use crate::bytes::{self, Field, Layer, Reader, Result, Severity, Span, Value};
+use crate::bytes::{self, Field, Layer, Reader, Result, Severity, Span};
 use crate::formats::kit::Tree;
 use crate::formats::platforms::cd::census::Census;
 use crate::formats::platforms::cd::image::{Container, Image, Track, chd};
@@ -104,7 +104,7 @@ impl Content for Disc {
         if let Container::Bare { .. } = self.container {
             return Ok(Vec::new());
         }
-        let image = self.container.read(&mut Reader::new(&self.file, false), &self.file, cx.place)?;
+        let image = self.container.read(&mut Reader::silent(&self.file), &self.file, cx.place)?;
         let is_iso = matches!(&image.tracks[..], [only] if only.sectors.layout == Layout::Cooked);
         let named = |(number, stored): &(u32, Span)| {
             let name = if is_iso { "ISO image".to_owned() } else { format!("Track {number:02}") };
@@ -114,7 +114,7 @@ impl Content for Disc {
     }
 
     fn children(&self, cx: &mut Context) -> Result<Vec<Entry>> {
-        let opened = self.open(&mut Reader::new(&self.file, false), cx);
+        let opened = self.open(&mut Reader::silent(&self.file), cx);
         cx.progress.check()?;
         let Opened { image, files, label, .. } = opened.unwrap_or_default();
         image.loss.iter().for_each(|loss| cx.omit(loss.clone()));
@@ -122,7 +122,7 @@ impl Content for Disc {
         let mut listed = Vec::new();
         for extents in file::by_file(&files) {
             let File { folders, record, .. } = &extents[0];
-            // Layers of one name and extent are one layer, which the budget would charge only once.
+            // The budget would charge files of one name and extent only once.
             let name = &record.name;
             let layer_name = match repeats.entry((name, record.block)).and_modify(|it| *it += 1).or_insert(1)
             {
@@ -163,11 +163,11 @@ impl Content for Disc {
         }
         for File { record, .. } in opened.files.iter().filter(|file| file.holds_the_label()) {
             let message = format!("{:?} overlaps the disc's label, and opens only as bytes", record.name);
-            r.report(Severity::Warning, Some(record.span.clone()), message);
+            r.report("cd.file.over_label", Severity::Warning, Some(record.span.clone()), message);
         }
         for last in file::by_file(&opened.files).filter_map(<[File]>::last).filter(|it| it.record.continues) {
             let message = format!("{:?} goes on in an extent that is not listed next", last.record.name);
-            r.report(Severity::Error, Some(last.record.span.clone()), message);
+            r.report("cd.file.extent", Severity::Error, Some(last.record.span.clone()), message);
         }
         if let Container::Chd = self.container {
             chd::verify(r, cx, &self.file)?;
@@ -210,12 +210,17 @@ impl Opened {
                 let message = "this image keeps 2048 bytes of each sector, so it has lost the subheaders (channels, \
                     codings, record ends) and the last 276 bytes of every Form 2 sector. Ordinary files are whole; \
                     real-time files, sound and video need a raw rip with 2352 bytes a sector";
-                r.report(Severity::Warning, None, message);
+                r.report("cdi.cooked_image", Severity::Warning, None, message);
             }
         } else if let Some(track) = data {
             let span = track.sectors.sector(volume::LABEL_BLOCK as usize);
             r.depends_on(&span);
-            r.report(Severity::Error, Some(span), "block 16 holds no disc label, so no files can be listed");
+            r.report(
+                "cd.no_label",
+                Severity::Error,
+                Some(span),
+                "block 16 holds no disc label, so no files can be listed",
+            );
         }
         if let Some(end) = tracks.last().filter(|track| track.is_placed).map(|track| track.blocks().end) {
             let is_cd = data.is_none_or(|track| track.sectors.layout != Layout::Cooked);
@@ -256,7 +261,7 @@ impl Opened {
             if pregap > 0 {
                 let span = track.sectors.part(0..pregap).span;
                 r.depends_on(&span);
-                r.add(Field::new("padding_pregap", span, "bytes", Value::None));
+                r.add(Field::opaque("padding_pregap", span));
             }
             r.member("sectors", &track.sectors.part(pregap..usize::MAX).span);
             return Ok(());
@@ -303,7 +308,7 @@ fn read_extent(
             "sector {index} of {} differs in form from the rest, and is read as they are",
             extent.name
         );
-        r.report(Severity::Warning, Some(sectors.sector(index)), message);
+        r.report("cd.sector.form", Severity::Warning, Some(sectors.sector(index)), message);
     }
     Ok(())
 }
@@ -316,12 +321,7 @@ fn read_gap(r: &mut Reader, cx: &Context, track: &Track, blocks: Range<i64>) -> 
     // A damaged hunk or block is a fault of the image file, wherever it lies.
     r.depends_on(&sectors.span);
     if sectors.layout == Layout::Cooked {
-        r.add(Field::new(
-            ("unknown_blocks", "Blocks that no file holds."),
-            sectors.span,
-            "bytes",
-            Value::None,
-        ));
+        r.add(Field::opaque(("unknown_blocks", "Blocks that no file holds."), sectors.span));
         return Ok(());
     }
     let census = Census::of(&sectors, cx.progress)?;

@@ -41,13 +41,17 @@ impl BlockTable for Table {
             let geometry = Geometry::new(r.u64("disc_size")?, r.u32("block_size")?.into())?;
             let count = u64::from(r.u32("block_count")?);
             if count != geometry.count() {
-                return Err(r.damaged(format!("the disc takes {} blocks, not {count}", geometry.count())));
+                return Err(r.damaged(
+                    "gcz.block_count",
+                    format!("the disc takes {} blocks, not {count}", geometry.count()),
+                ));
             }
             Ok((data_bytes, geometry, count))
         })?;
         let tables = file.span(HEADER_BYTES, count * ENTRY_BYTES);
         if !file.all().contains(&tables) {
-            return Err(Error::damaged("this GCZ image is cut off inside its tables").at(tables.clipped()));
+            return Err(Error::damaged("gcz.cut_short", "this GCZ image is cut off inside its tables")
+                .at(tables.clipped()));
         }
         let stored = tables.read()?;
         let (offsets, checksums) = stored.split_at(8 * count as usize);

@@ -12,7 +12,9 @@ use nod::read::DiscReader;
 
 use crate::asset::{Asset, Kind};
 use crate::bytes::limits::Limit;
-use crate::bytes::{Error, Field, Label, Layer, Ranges, Reader, Result, Severity, Span, Value, limits};
+use crate::bytes::{
+    Endian, Error, Field, Label, Layer, Ranges, Reader, Result, Scalar, Severity, Span, Storage, limits,
+};
 use crate::formats::kit::Tree;
 use crate::formats::{Candidate, Content, Context, Entry, Identity};
 
@@ -23,7 +25,8 @@ const ENTRY_BYTES: usize = 12;
 const LONGEST_NAME: usize = 255;
 /// In every region, as Dolphin has it: the American Pikmin has Japanese file names.
 const NAME_ENCODING: &Encoding = SHIFT_JIS;
-const FOLDER_PATH: Limit = Limit { name: "the length of a folder's path on a disc", max: 512 };
+const FOLDER_PATH: Limit =
+    Limit { code: "limit.gamecube.folder_path", name: "the length of a folder's path on a disc", max: 512 };
 
 pub fn probe(candidate: &Candidate) -> Option<Identity> {
     let format = DiscReader::detect(&mut &*candidate.head).ok()??;
@@ -60,7 +63,7 @@ impl Content for Image {
     fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
         let Ok(disc) = self.disc() else { return Ok(Vec::new()) };
         let mut contents = Contents::default();
-        Reader::new(&disc, false).attempt(|r| contents.read(r, &disc));
+        Reader::silent(&disc).attempt(|r| contents.read(r, &disc));
         let mut tree = Tree::default();
         for File { folder, name, span } in contents.files {
             tree.insert(folder.split('/'), Entry::file(name.clone(), span.to_layer(name)));
@@ -134,7 +137,10 @@ impl Contents {
         let magic = r.u32("magic")?;
         r.in_hex();
         if magic != GAMECUBE_MAGIC {
-            return Err(Error::unsupported("this is a Wii disc; only GameCube discs are read"));
+            return Err(Error::unsupported(
+                "gamecube.wii",
+                "this is a Wii disc; only GameCube discs are read",
+            ));
         }
         // The fourth letter of the id is the region.
         let encoding = if self.game_id.as_bytes().get(3) == Some(&b'J') { SHIFT_JIS } else { WINDOWS_1252 };
@@ -160,8 +166,9 @@ impl Contents {
         let mut open_folders: Vec<(Rc<str>, usize)> = Vec::new();
         for (index, entry) in entries.iter().enumerate().skip(1) {
             open_folders.retain(|(_, end)| *end > index);
-            let mut complain =
-                |message: String| r.report(Severity::Error, Some(entries.span_of(index)), message);
+            let mut complain = |message: String| {
+                r.report("gamecube.entry", Severity::Error, Some(entries.span_of(index)), message)
+            };
             let Some(stored) = names.get(entry.name_at..) else {
                 complain(format!("the name of entry {index} lies outside the table"));
                 continue;
@@ -196,7 +203,7 @@ impl Contents {
         let ends = used.iter().skip(1).map(|range| range.start).chain([disc.len()]);
         r.group(("padding", "The filler between files."), |r| {
             for (index, (start, end)) in starts.zip(ends).filter(|(start, end)| start < end).enumerate() {
-                r.add(Field::new(index, disc.span(start, end - start), "bytes", Value::None));
+                r.add(Field::opaque(index, disc.span(start, end - start)));
             }
             Ok(())
         })
@@ -220,13 +227,13 @@ fn read_text(
     encoding: &'static Encoding,
 ) -> Result<String> {
     let text = text(r.peek().get(..len).unwrap_or_default(), encoding);
-    r.decoded(label, len, "text", text.as_str()).map(|()| text)
+    r.decoded(label, len, Storage::ParsedText, text.as_str()).map(|()| text)
 }
 
 fn read_entry(r: &mut Reader) -> Result<TableEntry> {
     let is_folder = r.u8("is_folder")? != 0;
     let name_at = r.peek().iter().take(3).fold(0, |offset, byte| offset << 8 | usize::from(*byte));
-    r.decoded("name_offset", 3, "u24be", name_at)?;
+    r.decoded("name_offset", 3, Storage::Number(Scalar::unsigned(3, Endian::Big)), name_at)?;
     let start = if is_folder { r.u32("parent")? } else { hex(r, "offset")? };
     let len = r.u32(if is_folder { "next_entry" } else { "size" })?;
     Ok(TableEntry { is_folder, name_at, start, len })
@@ -242,13 +249,13 @@ fn read_names(r: &mut Reader) -> Result<()> {
 
 /// The loader's header gives the sizes of its two parts.
 fn apploader(from: &Span) -> Result<Span> {
-    let [code, trailer] = Reader::quietly(&from.sub(0x14, 8), |r| r.several("sizes", Reader::u32))?;
+    let [code, trailer] = Reader::quietly(&from.sub(0x14, 8), |r| r.value::<[u32; _]>("sizes"))?;
     Ok(from.sub(0, 0x20 + u64::from(code) + u64::from(trailer)))
 }
 
 /// A DOL program ends with the furthest of its 18 sections.
 fn program(from: &Span) -> Result<Span> {
-    let column = |at| Reader::quietly(&from.sub(at, 18 * 4), |r| r.several::<_, 18>("sections", Reader::u32));
+    let column = |at| Reader::quietly(&from.sub(at, 18 * 4), |r| r.value::<[u32; 18]>("sections"));
     let ends =
         column(0)?.into_iter().zip(column(0x90)?).map(|(start, len)| u64::from(start) + u64::from(len));
     Ok(from.sub(0, ends.fold(0x100, u64::max)))

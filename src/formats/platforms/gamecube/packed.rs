@@ -1,22 +1,24 @@
 //! The compressed and sparse containers of a disc, which `nod` undoes, but for GCZ.
 
+use std::hash::{Hash, Hasher};
 use std::io::{Read, Seek, SeekFrom};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use nod::common::Format;
 use nod::read::{DiscOptions, DiscReader};
 use parking_lot::Mutex;
 
 use super::gcz;
-use crate::bytes::cache::{Store, Weigh};
+use crate::bytes::cache::{Key, Pool, Weigh};
 use crate::bytes::limits::Limit;
-use crate::bytes::{Check, Endian, Error, Layer, LayerId, Ranges, Reader, Region, Result, Source};
+use crate::bytes::{Check, Endian, Error, Layer, Ranges, Reader, Region, Result, Source};
 use crate::formats::kit::blocks;
 use crate::jobs::{Progress, contain_panic};
 
 /// What `nod` keeps of each image that it reads, with no way to ask for less.
 const READER_CACHE_BYTES: u64 = 128 << 20;
-const BLOCK_BYTES: Limit = Limit { name: "bytes in one block of a disc image", max: 64 << 20 };
+const BLOCK_BYTES: Limit =
+    Limit { code: "limit.gamecube.block_bytes", name: "bytes in one block of a disc image", max: 64 << 20 };
 
 /// The bytes as they lie on the disc.
 pub fn unpack(file: &Layer, format: Format) -> Result<Layer> {
@@ -60,6 +62,13 @@ struct Unpacked {
     format: Format,
 }
 
+/// The file decides the format.
+impl Hash for Unpacked {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.file.hash(state);
+    }
+}
+
 struct OpenReader(Mutex<DiscReader>);
 
 impl Weigh for OpenReader {
@@ -71,13 +80,15 @@ impl Weigh for OpenReader {
 impl Unpacked {
     /// Only the last two stay open, so that a folder of images takes no more memory than a pair.
     fn reader(&self) -> Result<Arc<OpenReader>> {
-        static READERS: LazyLock<Store<LayerId>> =
-            LazyLock::new(|| Store::new(READER_CACHE_BYTES as usize * 5 / 2));
-        READERS.get(self.file.id(), || {
+        self.file.all().cached(&Opened, || {
             let reader =
                 guarded(|| DiscReader::new_from_cloneable_read(self.file.stream(), &DiscOptions::default()));
-            let damaged =
-                |cause| Error::damaged(format!("this {} image cannot be opened: {cause}", self.format));
+            let damaged = |cause| {
+                Error::damaged(
+                    "gamecube.image",
+                    format!("this {} image cannot be opened: {cause}", self.format),
+                )
+            };
             reader.map(|reader| OpenReader(reader.into())).map_err(damaged)
         })
     }
@@ -89,7 +100,10 @@ impl Source for Unpacked {
         let mut reader = open.0.lock();
         let read = guarded(|| reader.seek(SeekFrom::Start(start)).and_then(|_| reader.read_exact(buffer)));
         read.map_err(|error| {
-            Error::damaged(format!("the image is damaged at disc offset {start:#X}: {error}"))
+            Error::damaged(
+                "gamecube.block",
+                format!("the image is damaged at disc offset {start:#X}: {error}"),
+            )
         })
     }
 
@@ -131,4 +145,12 @@ impl Check for Readable {
         }
         Ok(Vec::new())
     }
+}
+
+#[derive(Hash)]
+struct Opened;
+
+impl Key for Opened {
+    type Value = OpenReader;
+    const POOL: Pool = Pool::Readers;
 }

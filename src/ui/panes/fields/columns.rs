@@ -45,7 +45,7 @@ impl<'a> Line<'a> {
         let texts = [
             marked(Icon::Bookmark, note.is_some(), given_name.flatten().unwrap_or_else(own_name)),
             marked(Icon::ArrowUpRight, field.link.is_some(), field.summary()),
-            field.type_name.to_owned(),
+            field.storage.to_string(),
             offset.map_or(String::new(), |offset| format!("{offset:X}")),
             short_size(field.span.len),
         ];

@@ -124,14 +124,15 @@ impl Unfolded {
 mod tests {
     use super::*;
     use crate::bytes::{Layer, Reader};
+    use crate::library::Detail;
 
     #[test]
     fn rows_and_paths_agree_in_a_huge_array() {
         let layer = Layer::of_bytes("file", vec![0; 6_000_001]);
-        let mut r = Reader::new(&layer, true);
+        let mut r = Reader::new(&layer, Detail::Fields);
         let pairs = |r: &mut Reader| r.lazy_array("pairs", 3_000_000, 2, |r| Ok((r.u8("a")?, r.u8("b")?)));
         r.open(&layer.all(), |r| Ok((pairs(r)?, r.u8("last")?))).unwrap();
-        let fields = r.finish().0;
+        let fields = r.finish().fields;
         let mut unfolded = Unfolded::new(fields.roots());
 
         assert_eq!(unfolded.reveal(&[0, 5, 0]), Some(7));

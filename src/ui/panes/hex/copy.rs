@@ -7,7 +7,8 @@ use crate::bytes::{Region, Result, Severity, latin1};
 use crate::ui::task::Task;
 use crate::ui::{Action, Cx, widgets};
 
-const COPIED_BYTES: Limit = Limit { name: "bytes copied to the clipboard", max: 4 << 20 };
+const COPIED_BYTES: Limit =
+    Limit { code: "limit.window.copied_bytes", name: "bytes copied to the clipboard", max: 4 << 20 };
 
 #[derive(Clone, Copy)]
 pub enum Form {

@@ -107,7 +107,7 @@ fn upload(ctx: &egui::Context, frame: &Frame) -> Outcome {
         let cause = format!(
             "is larger than this graphics adapter can show ({largest} a side). It can still be exported."
         );
-        return Err(Error::limit(format!("A picture of {}×{} {cause}", size.x, size.y)));
+        return Err(Error::limit("limit.adapter", format!("A picture of {}×{} {cause}", size.x, size.y)));
     }
     let options = TextureOptions { magnification: TextureFilter::Nearest, ..TextureOptions::LINEAR };
     Ok(Some(Loaded { texture: ctx.load_texture("frame", widgets::color_image(&picture), options), picture }))

@@ -12,7 +12,7 @@ use crate::bytes::{Error, Result, Severity};
 use crate::export::{self, Sources};
 use crate::library::Node;
 use crate::library::writing::write_file;
-use crate::render::{Gpu, Renderer, Stage, View};
+use crate::render::{Gpu, PreparedScene, Renderer, View};
 use crate::ui::task::Task;
 use crate::ui::theme::Icon;
 use crate::ui::viewers::tools::PictureCopier;
@@ -29,9 +29,9 @@ impl Capture {
         let Some(opened) = &cx.session.view else { return };
         let size = screen.size().as_uvec2();
         let photographer = || {
-            let (stage, view) = (screen.stage.clone(), view.clone());
+            let (prepared, view) = (screen.prepared.clone(), view.clone());
             // Only the window's own thread may submit work to the window's device.
-            move || Renderer::new(Gpu::headless()?, stage)?.photograph(&view, size)
+            move || Renderer::new(Gpu::headless()?, prepared)?.photograph(&view, size)
         };
         if ui.button(widgets::with_icon(Icon::ImageDown, "Save as PNG…")).clicked() {
             let (photograph, node) = (photographer(), opened.node.clone());
@@ -46,7 +46,7 @@ impl Capture {
             self.copier.start(ui.ctx(), || photograph().map(Arc::new));
         }
         if ui.button(widgets::with_icon(Icon::Terminal, "Copy as a render command")).clicked() {
-            match command(opened, &screen.stage, view, size) {
+            match command(opened, &screen.prepared, view, size) {
                 Ok(command) => cx.copy(ui, "the command", command),
                 Err(error) => cx.act(Action::Notify(Severity::Warning, error.to_string())),
             }
@@ -70,14 +70,14 @@ fn save(picture: &Picture, path: &Path, node: &Node) -> Result<()> {
     write_file(path, export::png(picture)?, true)
 }
 
-fn command(opened: &session::View, stage: &Stage, view: &View, size: UVec2) -> Result<String> {
+fn command(opened: &session::View, prepared: &PreparedScene, view: &View, size: UVec2) -> Result<String> {
     let start = ["assetscope", "render", opened.node.address().as_str(), "-o", "view.png"].map(str::to_owned);
     let settings = opened.settings.iter().map(|(key, value)| format!("--set={key}={value}"));
     let words = start
         .into_iter()
         .chain([format!("--size={}x{}", size.x, size.y)])
         .chain(settings)
-        .chain(view.flags(stage));
+        .chain(view.flags(prepared));
     // Names come from archives, and must stay text in a shell.
     let quoted = |word: String| if cfg!(windows) { windows_quoted(word) } else { Ok(posix_quoted(word)) };
     Ok(words.map(quoted).collect::<Result<Vec<_>>>()?.join(" "))

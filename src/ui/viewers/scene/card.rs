@@ -7,7 +7,7 @@ use super::selected::{Selected, count_vertices, name_of};
 use super::uvs::UvMap;
 use crate::asset::scene::{Blend, Combiner, Filter, Form, Input, MarkerShape, Material, Mesh};
 use crate::bytes::Address;
-use crate::render::{self, Part, Pick, Stage, View};
+use crate::render::{self, Part, Pick, PreparedScene, View};
 use crate::ui::theme::{self, Icon};
 use crate::ui::{Action, Cx, widgets};
 
@@ -42,7 +42,7 @@ impl Card {
         &mut self,
         ui: &mut Ui,
         viewport: Rect,
-        stage: &Stage,
+        prepared: &PreparedScene,
         view: &View,
         selected: &Selected,
         cx: &mut Cx,
@@ -70,16 +70,16 @@ impl Card {
             ui.set_width(ui.available_width());
             (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (vec2(6.0, 1.0), 15.0);
             ui.style_mut().override_font_id = Some(egui::FontId::proportional(12.0));
-            self.title_ui(ui, &name_of(stage, pick), &mut rows);
+            self.title_ui(ui, &name_of(prepared, pick), &mut rows);
             if !self.is_folded {
                 ScrollArea::vertical().auto_shrink([false, true]).min_scrolled_height(0.0).show(ui, |ui| {
-                    rows.object_ui(ui, stage, pick);
+                    rows.object_ui(ui, prepared, pick);
                     for (name, value) in selected.origin().into_iter().flat_map(|origin| &origin.values) {
                         rows.value(ui, name, value);
                     }
-                    rows.element_ui(ui, stage, pick, selected);
+                    rows.element_ui(ui, prepared, pick, selected);
                     if let (Some(material), Form::Mesh(mesh)) =
-                        (pick.material(stage), &stage.scene.objects[pick.object].form)
+                        (pick.material(prepared), &prepared.scene.objects[pick.object].form)
                     {
                         let current = render::at_time(material, view.seconds);
                         rows.material_ui(ui, &current, material.link.as_ref());
@@ -157,18 +157,18 @@ impl Rows<'_, '_> {
         }
     }
 
-    fn object_ui(&mut self, ui: &mut Ui, stage: &Stage, pick: Pick) {
-        let objects = &stage.scene.objects;
+    fn object_ui(&mut self, ui: &mut Ui, prepared: &PreparedScene, pick: Pick) {
+        let objects = &prepared.scene.objects;
         let (name, steps) = if pick.part == Part::Whole { ("part of", 1) } else { ("object", 0) };
-        if let Some(above) = stage.lineage(pick.object).nth(steps) {
+        if let Some(above) = prepared.lineage(pick.object).nth(steps) {
             Self::row(ui, name, |ui| self.pick_link(ui, &objects[above].name, above, Part::Whole));
         }
         // A part leads to wherever the nearest object around it does.
-        let mut lineage = stage.lineage(pick.object).map(|it| &objects[it].links);
+        let mut lineage = prepared.lineage(pick.object).map(|it| &objects[it].links);
         for (name, address) in lineage.find(|links| !links.is_empty()).into_iter().flatten() {
             self.address_row(ui, name, short(address), address);
         }
-        if let Some(note) = stage.lineage(pick.object).find_map(|it| objects[it].note) {
+        if let Some(note) = prepared.lineage(pick.object).find_map(|it| objects[it].note) {
             self.value(ui, "from code", note);
         }
     }
@@ -176,11 +176,11 @@ impl Rows<'_, '_> {
     fn element_ui(
         &mut self,
         ui: &mut Ui,
-        stage: &Stage,
+        prepared: &PreparedScene,
         Pick { object: index, part }: Pick,
         selected: &Selected,
     ) {
-        let object = &stage.scene.objects[index];
+        let object = &prepared.scene.objects[index];
         let is_described = selected.origin().is_some_and(|origin| !origin.values.is_empty());
         let placed = |position| triple(object.world_from_object.transform_point3(position));
         match (&object.form, part) {
@@ -210,7 +210,7 @@ impl Rows<'_, '_> {
             (form, _) => {
                 self.value(ui, "in scene", &placed(Vec3::ZERO));
                 match form {
-                    Form::Mesh(mesh) => self.mesh_ui(ui, index, mesh, stage),
+                    Form::Mesh(mesh) => self.mesh_ui(ui, index, mesh, prepared),
                     Form::Curve(curve) => {
                         self.value(ui, "holds", &widgets::count(curve.points.len() as u64, "point"));
                     }
@@ -223,8 +223,8 @@ impl Rows<'_, '_> {
         }
     }
 
-    fn mesh_ui(&mut self, ui: &mut Ui, object: usize, mesh: &Mesh, stage: &Stage) {
-        if let Some(bounds) = stage.measures[object].bounds {
+    fn mesh_ui(&mut self, ui: &mut Ui, object: usize, mesh: &Mesh, prepared: &PreparedScene) {
+        if let Some(bounds) = prepared.measures[object].bounds {
             self.value(ui, "size", &triple(bounds.size()));
         }
         self.value(ui, "holds", &widgets::count(mesh.triangles.len() as u64, "triangle"));

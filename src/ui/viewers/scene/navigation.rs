@@ -3,7 +3,7 @@
 use egui::{Key, PointerButton, Response, Ui};
 use glam::{Vec2, Vec3};
 
-use crate::render::{Camera, Highlight, Shot, Stage, View};
+use crate::render::{Camera, Highlight, PreparedScene, Shot, View};
 
 const ORBIT_RADIANS_PER_POINT: f32 = 0.007;
 const LOOK_RADIANS_PER_POINT: f32 = 0.004;
@@ -45,16 +45,16 @@ impl Navigation {
     }
 
     /// Frames the highlight with some of its surroundings.
-    pub fn frame(&mut self, stage: &Stage, view: &mut View, highlight: &Highlight, size: Vec2) {
-        let mut outline = highlight.outline(&Shot::new(stage, view, size));
-        if let (&[point], Some(bounds)) = (outline.as_slice(), stage.bounds) {
+    pub fn frame(&mut self, prepared: &PreparedScene, view: &mut View, highlight: &Highlight, size: Vec2) {
+        let mut outline = highlight.outline(&Shot::new(prepared, view, size));
+        if let (&[point], Some(bounds)) = (outline.as_slice(), prepared.bounds) {
             let margin = bounds.size().length() * 0.03;
             outline.extend(
                 Vec3::AXES.into_iter().flat_map(|axis| [point - axis * margin, point + axis * margin]),
             );
         }
         if !outline.is_empty() {
-            let mut camera = view.camera.framing(stage.scene.up, &outline, size);
+            let mut camera = view.camera.framing(prepared.scene.up, &outline, size);
             camera.zoom(1.7, camera.target);
             self.go(view, camera);
             self.has_lost_target = false;
@@ -69,11 +69,11 @@ impl Navigation {
         }
     }
 
-    pub fn fit(&mut self, stage: &Stage, view: &mut View, size: Vec2) {
+    pub fn fit(&mut self, prepared: &PreparedScene, view: &mut View, size: Vec2) {
         if self.fitted_size.replace(size) != Some(size) {
             view.camera = match self.following {
-                Following::Opening => view.opening(stage, size),
-                Following::Everything => view.framing_all(stage, size),
+                Following::Opening => view.opening(prepared, size),
+                Following::Everything => view.framing_all(prepared, size),
                 Following::User => view.camera,
             };
         }
@@ -84,12 +84,12 @@ impl Navigation {
         &mut self,
         ui: &Ui,
         response: &Response,
-        stage: &Stage,
+        prepared: &PreparedScene,
         view: &mut View,
         size: Vec2,
     ) -> bool {
         let mut camera = view.camera;
-        let shot = || Shot::new(stage, view, size);
+        let shot = || Shot::new(prepared, view, size);
         let drag = Vec2::new(response.drag_delta().x, response.drag_delta().y);
         if drag != Vec2::ZERO {
             let is_turning =
@@ -98,9 +98,9 @@ impl Navigation {
                 shot().surface_at(size / 2.0).into_iter().for_each(|point| camera.focus_on(point));
             }
             if is_turning {
-                self.turn(stage, &mut camera, drag);
+                self.turn(prepared, &mut camera, drag);
             } else {
-                camera.pan(stage.scene.up, drag / response.rect.height());
+                camera.pan(prepared.scene.up, drag / response.rect.height());
             }
         }
         let factor = wheel_factor(ui, response);
@@ -114,7 +114,7 @@ impl Navigation {
             }
         }
         if response.contains_pointer() || response.dragged() {
-            self.fly(ui, stage, &mut camera);
+            self.fly(ui, prepared, &mut camera);
         }
         let has_moved = camera != view.camera;
         if has_moved {
@@ -123,8 +123,8 @@ impl Navigation {
         has_moved
     }
 
-    fn turn(&mut self, stage: &Stage, camera: &mut Camera, drag: Vec2) {
-        let up = stage.scene.up;
+    fn turn(&mut self, prepared: &PreparedScene, camera: &mut Camera, drag: Vec2) {
+        let up = prepared.scene.up;
         // A view along an axis lost its perspective without being asked, and gets it back likewise.
         camera.is_orthographic &= !camera.is_along_axis();
         if self.is_flying {
@@ -135,8 +135,8 @@ impl Navigation {
         }
     }
 
-    fn fly(&mut self, ui: &Ui, stage: &Stage, camera: &mut Camera) {
-        let (up, is_typing) = (stage.scene.up, ui.ctx().text_edit_focused());
+    fn fly(&mut self, ui: &Ui, prepared: &PreparedScene, camera: &mut Camera) {
+        let (up, is_typing) = (prepared.scene.up, ui.ctx().text_edit_focused());
         let axes = camera.world_from_view(up);
         // Without perspective, going forward would show nothing.
         let forward = if camera.is_orthographic { axes.y_axis } else { -axes.z_axis };

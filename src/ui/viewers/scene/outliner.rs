@@ -6,7 +6,7 @@ use egui::{Align2, Key, Rect, Ui, pos2, vec2};
 
 use super::{Shown, set_member, toggle};
 use crate::asset::scene::{Form, Purpose};
-use crate::render::{Part, Pick, Stage, Visibility};
+use crate::render::{Part, Pick, PreparedScene, Visibility};
 use crate::ui::Cx;
 use crate::ui::theme::{self, Icon};
 use crate::ui::viewers::remark::remark_ui;
@@ -41,8 +41,8 @@ struct Item {
 }
 
 impl Outliner {
-    pub fn new(stage: &Stage) -> Self {
-        let (scene, object_count) = (&stage.scene, stage.scene.objects.len());
+    pub fn new(prepared: &PreparedScene) -> Self {
+        let (scene, object_count) = (&prepared.scene, prepared.scene.objects.len());
         let mut items = vec![Item::default(); object_count + scene.groups.len()];
         let (mut triangles, mut points) = (0, 0);
         for (index, object) in scene.objects.iter().enumerate().rev() {
@@ -96,10 +96,10 @@ impl Outliner {
         (self.listed, self.revealing) = (None, Some(object));
     }
 
-    fn list(&self, stage: &Stage) -> Vec<(usize, usize)> {
+    fn list(&self, prepared: &PreparedScene) -> Vec<(usize, usize)> {
         if !self.filter.is_empty() {
             let wanted = self.filter.to_lowercase();
-            let found = stage.objects().filter(|(_, object)| object.name.to_lowercase().contains(&wanted));
+            let found = prepared.objects().filter(|(_, object)| object.name.to_lowercase().contains(&wanted));
             return found.map(|(index, _)| (index, 0)).collect();
         }
         let groups =
@@ -123,9 +123,9 @@ impl Outliner {
         }
     }
 
-    fn look<'a>(&self, stage: &'a Stage, item: usize) -> (Icon, &'a str) {
-        let Some(object) = stage.scene.objects.get(item) else {
-            let group = &stage.scene.groups[item - self.object_count];
+    fn look<'a>(&self, prepared: &'a PreparedScene, item: usize) -> (Icon, &'a str) {
+        let Some(object) = prepared.scene.objects.get(item) else {
+            let group = &prepared.scene.groups[item - self.object_count];
             return (
                 if group.purpose == Purpose::Backdrop { Icon::Cloud } else { Icon::Layers },
                 &group.name,
@@ -147,10 +147,10 @@ impl Outliner {
         rows: &VisibleRows,
         rect: Rect,
         (item, depth): (usize, usize),
-        stage: &Stage,
+        prepared: &PreparedScene,
         visibility: &mut Visibility,
     ) -> bool {
-        let (colours, (icon, name)) = (theme::colours(ui), self.look(stage, item));
+        let (colours, (icon, name)) = (theme::colours(ui), self.look(prepared, item));
         let mut is_hidden = |item| {
             let (hidden, number) = self.switch(visibility, item);
             hidden.contains(&number)
@@ -229,7 +229,7 @@ impl Shown {
             .listed
             .take()
             .filter(|_| !filter.changed())
-            .unwrap_or_else(|| outliner.list(&self.stage));
+            .unwrap_or_else(|| outliner.list(&self.prepared));
         let row_of =
             |object: usize| listed.iter().position(|(item, _)| *item == object).map(|row| row as u64);
         if let Some(row) = outliner.revealing.take().and_then(row_of) {
@@ -262,8 +262,9 @@ impl Shown {
         for (row, entry @ (item, _)) in on_screen {
             let is_selected =
                 self.selected.highlight.get(item).is_some() && picked.is_none_or(|it| it == item);
-            let rect = rows.begin_row(ui, row, is_selected, || outliner.look(&self.stage, item).1.to_owned());
-            if outliner.row_ui(ui, &rows, rect, entry, &self.stage, &mut self.view.visibility) {
+            let rect =
+                rows.begin_row(ui, row, is_selected, || outliner.look(&self.prepared, item).1.to_owned());
+            if outliner.row_ui(ui, &rows, rect, entry, &self.prepared, &mut self.view.visibility) {
                 chosen = Some(item);
             }
         }

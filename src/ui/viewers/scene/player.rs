@@ -9,7 +9,7 @@ use glam::{Mat4, Quat, Vec3};
 use super::card::rounded;
 use super::plot::Profile;
 use crate::asset::scene::{Curve, Form, is_placeable, looped};
-use crate::render::{Camera, Part, Pick, Stage, View};
+use crate::render::{Camera, Part, Pick, PreparedScene, View};
 use crate::ui::theme::Icon;
 use crate::ui::{playback, widgets};
 
@@ -47,11 +47,11 @@ struct Journey {
 }
 
 impl Journey {
-    fn along(stage: &Stage, index: usize) -> Option<Self> {
-        let object = stage.scene.objects.get(index)?;
+    fn along(prepared: &PreparedScene, index: usize) -> Option<Self> {
+        let object = prepared.scene.objects.get(index)?;
         let Form::Curve(curve) = &object.form else { return None };
         let times = curve.times()?;
-        let profile = Profile::of(curve, object.world_from_object, stage.scene.up)?;
+        let profile = Profile::of(curve, object.world_from_object, prepared.scene.up)?;
         Some(Self {
             object: index,
             curve: curve.clone(),
@@ -63,8 +63,8 @@ impl Journey {
         })
     }
 
-    fn pose(&self, stage: &Stage) -> Option<(Vec3, Quat)> {
-        let (position, rotation) = self.curve.travel(self.time, stage.scene.up)?;
+    fn pose(&self, prepared: &PreparedScene) -> Option<(Vec3, Quat)> {
+        let (position, rotation) = self.curve.travel(self.time, prepared.scene.up)?;
         let placed = self.world_from_curve * Mat4::from_rotation_translation(rotation, position);
         let (_, rotation, position) =
             placed.determinant().is_normal().then(|| placed.to_scale_rotation_translation())?;
@@ -86,9 +86,9 @@ impl Journey {
 }
 
 impl Player {
-    pub fn new(stage: &Stage) -> Self {
-        let scene = &stage.scene;
-        let materials = stage.meshes.iter().flat_map(|mesh| &mesh.batches).map(|batch| &batch.material);
+    pub fn new(prepared: &PreparedScene) -> Self {
+        let scene = &prepared.scene;
+        let materials = prepared.meshes.iter().flat_map(|mesh| &mesh.batches).map(|batch| &batch.material);
         let changing: Vec<_> = materials.filter(|material| material.changes()).collect();
         let loops = changing.iter().filter_map(|it| it.animation.as_ref()).map(|it| it.seconds);
         let longest =
@@ -96,11 +96,11 @@ impl Player {
         let animation_seconds = longest.reduce(f32::max).or((!changing.is_empty()).then_some(SCROLL_SECONDS));
         let can_travel = |form: &Form| matches!(form, Form::Curve(curve) if curve.times().is_some());
         let paths: Vec<_> =
-            stage.objects().filter(|(_, it)| can_travel(&it.form)).map(|(index, _)| index).collect();
-        let is_about_paths = !stage.has_own_meshes();
+            prepared.objects().filter(|(_, it)| can_travel(&it.form)).map(|(index, _)| index).collect();
+        let is_about_paths = !prepared.has_own_meshes();
         let first = paths.first().filter(|_| is_about_paths || animation_seconds.is_none());
         Self {
-            journey: first.and_then(|path| Journey::along(stage, *path)),
+            journey: first.and_then(|path| Journey::along(prepared, *path)),
             animation_seconds,
             paths,
             is_playing: false,
@@ -117,9 +117,9 @@ impl Player {
     }
 
     /// Takes the traveller to a picked path or point.
-    pub fn go_to(&mut self, stage: &Stage, pick: Pick) {
+    pub fn go_to(&mut self, prepared: &PreparedScene, pick: Pick) {
         if self.journey.as_ref().is_none_or(|journey| journey.object != pick.object) {
-            self.journey = Journey::along(stage, pick.object).or(self.journey.take());
+            self.journey = Journey::along(prepared, pick.object).or(self.journey.take());
         }
         if let (Some(journey), Part::Point(index)) = (&mut self.journey, pick.part)
             && let Some(point) = journey.curve.points.get(index).filter(|it| it.handle_of.is_none())
@@ -129,11 +129,11 @@ impl Player {
         }
     }
 
-    pub fn traveller(&self, stage: &Stage, view: &View) -> Option<(Vec3, Quat)> {
+    pub fn traveller(&self, prepared: &PreparedScene, view: &View) -> Option<(Vec3, Quat)> {
         let journey = self.journey.as_ref()?;
-        let is_hidden = view.visibility.hidden_groups.contains(&stage.scene.objects[journey.object].group)
+        let is_hidden = view.visibility.hidden_groups.contains(&prepared.scene.objects[journey.object].group)
             || view.visibility.hidden_objects.contains(&journey.object);
-        journey.pose(stage).filter(|_| !is_hidden)
+        journey.pose(prepared).filter(|_| !is_hidden)
     }
 
     pub fn is_riding(&self) -> bool {
@@ -153,11 +153,11 @@ impl Player {
     }
 
     /// Where riding along, or the end of that, puts the camera.
-    pub fn ride(&mut self, stage: &Stage) -> Option<Camera> {
+    pub fn ride(&mut self, prepared: &PreparedScene) -> Option<Camera> {
         let Some(journey) = self.journey.as_ref().filter(|_| self.is_riding()) else {
             return self.returning_to.take();
         };
-        let (up, (position, rotation)) = (stage.scene.up, journey.pose(stage)?);
+        let (up, (position, rotation)) = (prepared.scene.up, journey.pose(prepared)?);
         let (ahead, above) =
             (rotation * up.forward() * journey.following_distance, up.axis() * journey.following_distance);
         Some(Camera {
@@ -168,11 +168,11 @@ impl Player {
         })
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, stage: &Stage, view: &mut View) {
+    pub fn ui(&mut self, ui: &mut Ui, prepared: &PreparedScene, view: &mut View) {
         self.advance(ui, view);
         widgets::toolbar(ui, |ui| {
             self.transport_ui(ui, view);
-            self.subject_ui(ui, stage);
+            self.subject_ui(ui, prepared);
             let combo =
                 ComboBox::from_id_salt("speed").selected_text(format!("{}×", self.speed)).show_ui(ui, |ui| {
                     SPEEDS.into_iter().for_each(|speed| {
@@ -243,11 +243,11 @@ impl Player {
     }
 
     /// The choice between the scene's animation and each path.
-    fn subject_ui(&mut self, ui: &mut Ui, stage: &Stage) {
+    fn subject_ui(&mut self, ui: &mut Ui, prepared: &PreparedScene) {
         let subjects =
             self.animation_seconds.map(|_| None).into_iter().chain(self.paths.iter().copied().map(Some));
         let name =
-            |subject: Option<usize>| subject.map_or("Animation", |path| &stage.scene.objects[path].name);
+            |subject: Option<usize>| subject.map_or("Animation", |path| &prepared.scene.objects[path].name);
         let before = self.journey.as_ref().map(|journey| journey.object);
         let mut subject = before;
         if subjects.clone().count() > 1 {
@@ -258,7 +258,7 @@ impl Player {
             combo.response.accessible_name("What plays").on_hover_text("What plays");
         }
         if subject != before {
-            self.journey = subject.and_then(|path| Journey::along(stage, path));
+            self.journey = subject.and_then(|path| Journey::along(prepared, path));
             self.before_ride.take_if(|_| subject.is_none());
         }
     }

@@ -7,7 +7,7 @@ use egui::TextureId;
 use glam::{UVec2, Vec2};
 
 use crate::bytes::Result;
-use crate::render::{Gpu, Highlight, Renderer, Stage, View};
+use crate::render::{Gpu, Highlight, PreparedScene, Renderer, View};
 
 /// Shaders and pipelines are made once for each window.
 #[derive(Clone, Default)]
@@ -24,7 +24,7 @@ impl SharedGpu {
 }
 
 pub struct Screen {
-    pub stage: Arc<Stage>,
+    pub prepared: Arc<PreparedScene>,
     pub renderer: Renderer,
     window: RenderState,
     drawn: Option<Drawn>,
@@ -38,11 +38,16 @@ struct Drawn {
 }
 
 impl Screen {
-    /// Uploads the stage, and makes the pipelines that `view` needs.
-    pub fn new(gpu: Arc<Gpu>, window: RenderState, stage: Arc<Stage>, view: &View) -> Result<Self> {
-        let renderer = Renderer::new(gpu, stage.clone())?;
+    /// Uploads the prepared, and makes the pipelines that `view` needs.
+    pub fn new(
+        gpu: Arc<Gpu>,
+        window: RenderState,
+        prepared: Arc<PreparedScene>,
+        view: &View,
+    ) -> Result<Self> {
+        let renderer = Renderer::new(gpu, prepared.clone())?;
         renderer.warm_up(view)?;
-        Ok(Self { renderer, stage, window, drawn: None })
+        Ok(Self { renderer, prepared, window, drawn: None })
     }
 
     /// Draws only if something has changed.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::asset::Origin;
 use crate::asset::scene::Form;
-use crate::render::{Highlight, Part, Pick, Stage};
+use crate::render::{Highlight, Part, Pick, PreparedScene};
 use crate::ui::task::Task;
 use crate::ui::{Action, Cx, widgets};
 
@@ -27,15 +27,15 @@ impl Selected {
     }
 
     /// Picks something, or nothing, and selects its bytes.
-    pub fn set(&mut self, stage: &Stage, pick: Option<Pick>, cx: &mut Cx) {
-        self.picked = pick.map(|pick| (pick, pick.origin(stage)));
-        self.highlight = pick.map(|pick| Highlight::of_pick(stage, pick)).unwrap_or_default();
+    pub fn set(&mut self, prepared: &PreparedScene, pick: Option<Pick>, cx: &mut Cx) {
+        self.picked = pick.map(|pick| (pick, pick.origin(prepared)));
+        self.highlight = pick.map(|pick| Highlight::of_pick(prepared, pick)).unwrap_or_default();
         self.searching = None;
         cx.act(self.origin().cloned().map_or(Action::Deselect, Action::Pick));
     }
 
     /// Highlights what was selected in another pane. Says whether that has just given a new pick.
-    pub fn follow(&mut self, ctx: &egui::Context, stage: &Arc<Stage>, cx: &Cx) -> bool {
+    pub fn follow(&mut self, ctx: &egui::Context, prepared: &Arc<PreparedScene>, cx: &Cx) -> bool {
         let selection = cx.selection();
         let serial = selection.map(|it| it.serial);
         let is_own = match selection {
@@ -45,23 +45,23 @@ impl Selected {
         if std::mem::replace(&mut self.followed, serial) != serial && !is_own {
             (self.picked, self.highlight) = Default::default();
             self.searching = selection.map(|selection| {
-                let (stage, trail) = (stage.clone(), selection.trail.clone());
-                Task::spawn(ctx, move |progress| Highlight::of_bytes(&stage, &trail, progress))
+                let (prepared, trail) = (prepared.clone(), selection.trail.clone());
+                Task::spawn(ctx, move |progress| Highlight::of_bytes(&prepared, &trail, progress))
             });
         }
         let Some(Ok(highlight)) = Task::finish(&mut self.searching) else { return false };
-        self.picked = highlight.as_pick(stage).map(|pick| (pick, pick.origin(stage)));
+        self.picked = highlight.as_pick(prepared).map(|pick| (pick, pick.origin(prepared)));
         self.highlight = highlight;
         true
     }
 
     /// What the selected bytes make, when that is more than one thing.
-    pub fn summary(&self, stage: &Stage) -> Option<String> {
+    pub fn summary(&self, prepared: &PreparedScene) -> Option<String> {
         let marked = &self.highlight.marked;
         let (mut triangles, mut vertices, mut points) = (0, 0, 0);
         for (object, marked) in marked {
             triangles += marked.triangles.count();
-            match stage.scene.objects[*object].form {
+            match prepared.scene.objects[*object].form {
                 Form::Curve(_) => points += marked.points.count(),
                 _ => vertices += marked.points.count(),
             }
@@ -84,8 +84,8 @@ pub fn count_vertices(count: u64) -> String {
 }
 
 /// `triangle 12`, or the object's name.
-pub fn name_of(stage: &Stage, pick: Pick) -> String {
-    let object = &stage.scene.objects[pick.object];
+pub fn name_of(prepared: &PreparedScene, pick: Pick) -> String {
+    let object = &prepared.scene.objects[pick.object];
     match (pick.part, &object.form) {
         (Part::Whole, _) => object.name.clone(),
         (Part::Triangle(index), _) => format!("triangle {index}"),

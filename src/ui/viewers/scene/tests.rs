@@ -8,7 +8,7 @@ use super::screen::SharedGpu;
 use crate::asset::scene::samples::*;
 use crate::asset::scene::{Form, Purpose};
 use crate::asset::{Asset, Scene};
-use crate::render::{self, Shot, Stage, View, ViewFlags};
+use crate::render::{self, PreparedScene, Shot, View, ViewFlags};
 use crate::ui::Action;
 use crate::ui::testing::Window;
 use crate::ui::viewers::tests::on_a_blank_file;
@@ -68,12 +68,14 @@ impl Window {
 
     fn scene_view(&mut self) -> View {
         let (flags, size) = self.copied();
-        flags.view(&Stage::new(self.scene()), size.as_vec2()).unwrap()
+        flags.view(&PreparedScene::new(self.scene()), size.as_vec2()).unwrap()
     }
 
     fn position_of(&mut self, point: Vec3) -> Pos2 {
-        let (stage, view, rect) = (Stage::new(self.scene()), self.scene_view(), self.rect_of("Scene"));
-        let pixel = Shot::new(&stage, &view, Vec2::new(rect.width(), rect.height())).project(point).unwrap();
+        let (prepared, view, rect) =
+            (PreparedScene::new(self.scene()), self.scene_view(), self.rect_of("Scene"));
+        let pixel =
+            Shot::new(&prepared, &view, Vec2::new(rect.width(), rect.height())).project(point).unwrap();
         rect.min + vec2(pixel.x, pixel.y)
     }
 
@@ -166,7 +168,8 @@ fn riding_moves_the_camera_and_stopping_leaves_the_window_idle() {
 fn geometry_is_uploaded_once_whatever_the_user_does() {
     // Each part has a size that nothing else has.
     let mut mesh = square(textured(1, &[RED; 1024]));
-    mesh.vertices.resize(1001, mesh.vertices[0]);
+    let first = mesh.vertices[0];
+    mesh.vertices.resize(1001, first);
     mesh.triangles.resize(1003, [0; 3]);
     let (vertices, indices, texels) = (size_of_val(&*mesh.vertices), size_of_val(&*mesh.triangles), 2047 * 4);
     let (mut window, _, _folder) = on_a_blank_file(Window::rendered_at);

@@ -83,11 +83,11 @@ impl Shown {
                 .clamping(egui::SliderClamping::Edits);
             ui.add(fov.suffix("°").text("Field of view"))
                 .on_hover_text("From the top of the picture to its bottom");
-            if !self.stage.scene.viewpoints.is_empty() {
+            if !self.prepared.scene.viewpoints.is_empty() {
                 ui.separator();
             }
             egui::ScrollArea::vertical().max_height(200.0).show(ui, |ui| {
-                for viewpoint in &self.stage.scene.viewpoints {
+                for viewpoint in &self.prepared.scene.viewpoints {
                     if ui.button(widgets::with_icon(Icon::Video, &viewpoint.name)).clicked() {
                         camera = Camera::from(viewpoint);
                         ui.close();
@@ -101,7 +101,7 @@ impl Shown {
         }
         if let Some((side, ..)) = side {
             self.player.dismount();
-            self.navigation.look_from(&mut self.view, side.towards_eye(self.stage.scene.up));
+            self.navigation.look_from(&mut self.view, side.towards_eye(self.prepared.scene.up));
         }
     }
 
@@ -124,7 +124,7 @@ impl Shown {
         let hidden = &mut self.view.visibility.hidden_groups;
         egui::ScrollArea::vertical().max_height(280.0).show(ui, |ui| {
             for (index, group) in self
-                .stage
+                .prepared
                 .scene
                 .groups
                 .iter()

@@ -28,17 +28,17 @@ impl Shown {
         self.area = Some(rect);
         (self.view.px_per_point, self.view.paper) = (scale, theme::colours(ui).well.to_array());
 
-        self.navigation.fit(&self.stage, &mut self.view, size);
+        self.navigation.fit(&self.prepared, &mut self.view, size);
         if self.player.is_riding() && !response.dragged() {
             self.player.zoom_ride(navigation::wheel_factor(ui, &response));
-        } else if self.navigation.steer(ui, &response, &self.stage, &mut self.view, size) {
+        } else if self.navigation.steer(ui, &response, &self.prepared, &mut self.view, size) {
             self.player.dismount();
         }
-        if let Some(camera) = self.player.ride(&self.stage) {
+        if let Some(camera) = self.player.ride(&self.prepared) {
             self.navigation.go(&mut self.view, camera);
         }
         let hovered = self.point(ui, &response, size, cx);
-        self.selected.highlight.traveller = self.player.traveller(&self.stage, &self.view);
+        self.selected.highlight.traveller = self.player.traveller(&self.prepared, &self.view);
 
         match self.screen.show(&self.view, &self.selected.highlight, UVec2::new(size.x as u32, size.y as u32))
         {
@@ -50,21 +50,21 @@ impl Shown {
             }
         }
         if let Some(hit) = hovered {
-            preview(ui, rect, &Shot::new(&self.stage, &self.view, size), hit.pick);
+            preview(ui, rect, &Shot::new(&self.prepared, &self.view, size), hit.pick);
         }
         self.remarks_ui(ui, rect);
-        if let Some(pick) = self.card.ui(ui, rect, &self.stage, &self.view, &self.selected, cx) {
+        if let Some(pick) = self.card.ui(ui, rect, &self.prepared, &self.view, &self.selected, cx) {
             self.choose(pick, cx);
         }
     }
 
     pub(super) fn choose(&mut self, pick: Option<Pick>, cx: &mut Cx) {
-        self.selected.set(&self.stage, pick, cx);
+        self.selected.set(&self.prepared, pick, cx);
         self.show_pick();
     }
 
     pub(super) fn uncover_highlight(&mut self) {
-        let shot = Shot::new(&self.stage, &self.view, self.screen.size());
+        let shot = Shot::new(&self.prepared, &self.view, self.screen.size());
         let middle =
             Bounds::around(self.selected.highlight.outline(&shot)).and_then(|it| shot.project(it.centre()));
         if let Some(pixel) = middle {
@@ -75,14 +75,14 @@ impl Shown {
 
     pub(super) fn frame_selection(&mut self) {
         self.player.dismount();
-        self.navigation.frame(&self.stage, &mut self.view, &self.selected.highlight, self.screen.size());
+        self.navigation.frame(&self.prepared, &mut self.view, &self.selected.highlight, self.screen.size());
     }
 
     /// Reports and picks what is under the pointer.
     fn point(&mut self, ui: &Ui, response: &Response, size: Vec2, cx: &mut Cx) -> Option<Hit> {
         let pointer = response.hover_pos().filter(|_| !response.dragged())?;
         let (shot, pixel) =
-            (Shot::new(&self.stage, &self.view, size), pixel_at(response.rect, pointer, size));
+            (Shot::new(&self.prepared, &self.view, size), pixel_at(response.rect, pointer, size));
         let is_near = |(_, tip): &(Vec3, Vec2)| tip.distance(pixel) < GIZMO_REACH * self.view.px_per_point;
         if let Some((axis, _)) =
             render::gizmo_tips(&shot).into_iter().rfind(is_near).filter(|_| self.view.draws(Aid::Axes))
@@ -104,10 +104,12 @@ impl Shown {
             }
             let of = match pick.part {
                 Part::Whole => String::new(),
-                _ => format!(" of {}", self.stage.scene.objects[pick.object].name),
+                _ => format!(" of {}", self.prepared.scene.objects[pick.object].name),
             };
-            let what = format!("{}{of} · at {}", name_of(&self.stage, *pick), super::card::triple(*position));
-            cx.hover = Some(Hover { text: what, bytes: pick.origin(&self.stage).map(|origin| origin.bytes) });
+            let what =
+                format!("{}{of} · at {}", name_of(&self.prepared, *pick), super::card::triple(*position));
+            cx.hover =
+                Some(Hover { text: what, bytes: pick.origin(&self.prepared).map(|origin| origin.bytes) });
         }
         if response.double_clicked() {
             self.frame_selection();
@@ -120,15 +122,15 @@ impl Shown {
 
     /// The object that the data places, of which this may be only a part.
     fn placed_ancestor(&self, object: usize) -> usize {
-        let objects = &self.stage.scene.objects;
-        self.stage.lineage(object).find(|it| objects[*it].origin.is_some()).unwrap_or(object)
+        let objects = &self.prepared.scene.objects;
+        self.prepared.lineage(object).find(|it| objects[*it].origin.is_some()).unwrap_or(object)
     }
 
     /// Warnings and hints, along the bottom.
     fn remarks_ui(&self, ui: &Ui, rect: Rect) {
-        let is_empty = self.stage.measures.iter().all(|it| it.bounds.is_none());
+        let is_empty = self.prepared.measures.iter().all(|it| it.bounds.is_none());
         let hints = [
-            self.selected.summary(&self.stage),
+            self.selected.summary(&self.prepared),
             self.navigation.is_flying.then(|| FLYING.to_owned()),
             self.colours_hint().filter(|_| self.view.shading == Shading::Colours),
             is_empty.then(|| "There is nothing to draw".to_owned()),
@@ -142,7 +144,7 @@ impl Shown {
 
     /// Why a scene looks blank without its textures.
     fn colours_hint(&self) -> Option<String> {
-        let (plain, all) = (self.stage.uncoloured_meshes, self.stage.meshes.len());
+        let (plain, all) = (self.prepared.uncoloured_meshes, self.prepared.meshes.len());
         let which =
             if plain == all { "This has".to_owned() } else { format!("{plain} of {all} meshes have") };
         (plain * 2 > all).then(|| format!("{which} no vertex colours, so only the materials' colours show"))
@@ -157,7 +159,7 @@ pub fn pixel_at(rect: Rect, pointer: Pos2, size: Vec2) -> Vec2 {
 /// Outlines what a click would pick. It is painted over the picture, which need not be drawn again.
 fn preview(ui: &Ui, rect: Rect, shot: &Shot, pick: Pick) -> Option<()> {
     let painter = ui.painter_at(rect);
-    let object = &shot.stage.scene.objects[pick.object];
+    let object = &shot.prepared.scene.objects[pick.object];
     let world_from_object = shot.placement(pick.object)?;
     let on_screen = |point: Vec3| {
         let pixel = shot.project(world_from_object.transform_point3(point))? / shot.view.px_per_point;
@@ -167,7 +169,7 @@ fn preview(ui: &Ui, rect: Rect, shot: &Shot, pick: Pick) -> Option<()> {
     let strokes = [(3.0, colours.on_highlight.gamma_multiply(0.35)), (1.2, colours.highlight)];
     let dot = match (&object.form, pick.part) {
         (Form::Mesh(mesh), Part::Triangle(index))
-            if shot.stage.scene.purpose(object) != Purpose::Backdrop =>
+            if shot.prepared.scene.purpose(object) != Purpose::Backdrop =>
         {
             let [a, b, c] = mesh.corners(index)?.map(|vertex| on_screen(vertex.position));
             let edges = [[a?, b?], [b?, c?], [c?, a?]];

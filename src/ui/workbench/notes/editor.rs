@@ -2,10 +2,9 @@
 
 use egui::{Button, Grid, Key, Modifiers, RichText, TextEdit, Ui};
 
-use crate::bytes::{Error, Span, Value};
+use crate::bytes::{Error, Scalar, Span, Value};
 use crate::ui::task::Derived;
 use crate::ui::{theme, widgets};
-use crate::workbench::Scalar;
 use crate::workbench::notes::Note;
 
 const INPUT_WIDTH: f32 = 330.0;

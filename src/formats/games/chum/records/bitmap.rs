@@ -41,8 +41,11 @@ pub fn read(r: &mut Reader, dialect: Dialect) -> Result<Bitmap> {
     limits::PICTURE_PIXELS.check(layout.size.as_dvec2().element_product() as u64)?;
     if needed > left {
         let UVec2 { x, y } = layout.size;
-        let error = Error::damaged(format!("{x} x {y} texels take {needed} bytes, but {left} are left"))
-            .at(r.ahead());
+        let error = Error::damaged(
+            "chum.bitmap.size",
+            format!("{x} x {y} texels take {needed} bytes, but {left} are left"),
+        )
+        .at(r.ahead());
         // A header that claims far too much is itself the damage, and there is no picture to salvage.
         if needed / 16 > left {
             return Err(error);
@@ -50,14 +53,14 @@ pub fn read(r: &mut Reader, dialect: Dialect) -> Result<Bitmap> {
         r.recover::<()>(Err(error));
     }
     let shown = if bitmap.is_cut_rgba { Layout::new(Format::Rgba8, layout.size) } else { layout };
-    read_texels(r, shown, needed.min(left) as usize)?;
+    shown.read(r, needed.min(left) as usize)?;
     if let Some(format) = bitmap.palette_format.filter(|_| needed <= left) {
         r.attempt(|r| {
             let (format, count) = (format.texel(), layout.format.palette_len());
-            let used = r.lazy_array("palette", count, format.bits() / 8, move |r| read_texel(r, format))?;
+            let used = format.read(r, "palette", count)?;
             r.skip(
                 ("junk_palette", "There is room for four bytes a colour."),
-                (count * 4 - used.len()).min(r.remaining()),
+                (count * 4 - used).min(r.remaining()),
             )
         });
     }
@@ -75,7 +78,12 @@ fn read_header(r: &mut Reader, dialect: Dialect) -> Result<Bitmap> {
         10 => Format::Rgb5a3,
         12 => Format::Rgba8,
         13 => Format::Bgr8,
-        other => return Err(Error::unsupported(format!("the pixel format {other} is not known"))),
+        other => {
+            return Err(Error::unsupported(
+                "chum.bitmap.format",
+                format!("the pixel format {other} is not known"),
+            ));
+        }
     };
     r.means(|| format.name());
     r.u8("unknown_flags")?;
@@ -85,7 +93,10 @@ fn read_header(r: &mut Reader, dialect: Dialect) -> Result<Bitmap> {
         2 => Some(PaletteFormat::Rgb565),
         3 => Some(PaletteFormat::Rgba8),
         other => {
-            r.warn(format_args!("the palette format {other} is not known, so indices show as greys"));
+            r.warn(
+                "chum.bitmap.palette_format",
+                format_args!("the palette format {other} is not known, so indices show as greys"),
+            );
             None
         }
     };
@@ -100,38 +111,12 @@ fn read_header(r: &mut Reader, dialect: Dialect) -> Result<Bitmap> {
     let filter = r.u8(guess("filter", "1 to 5. Only 5, in a 24-bit picture, is known to matter."))?;
     let is_cut_rgba = format == Format::Bgr8 && filter == MISREAD_FILTER;
     if is_cut_rgba {
-        r.note("with filter 5 the texels are RGBA8 tiles that end after three quarters of the picture");
+        r.note(
+            "chum.bitmap.cut_rgba",
+            "with filter 5 the texels are RGBA8 tiles that end after three quarters of the picture",
+        );
     }
     let is_ps2 = dialect.is_ps2();
     let layout = Layout { format, size, is_tiled: !is_ps2, endian: dialect.endian, low_nibble_first: is_ps2 };
     Ok(Bitmap { layout, opacity, is_cut_rgba, data: r.ahead(), palette_format })
-}
-
-fn read_texels(r: &mut Reader, layout: Layout, len: usize) -> Result<()> {
-    let format = layout.format;
-    let (texel_len, tile_len) =
-        (format.bits().div_ceil(8), layout.tile().element_product() as usize * format.bits() / 8);
-    let read = if layout.tile() == UVec2::ONE {
-        r.lazy_array("texels", len / texel_len, texel_len, move |r| read_texel(r, format))?
-    } else {
-        r.lazy_array("tiles", len / tile_len, tile_len, move |r| {
-            if format == Format::Rgba8 {
-                r.lazy_array("alpha_red", 16, 2, |r| r.tuple("texel", ["alpha", "red"], Reader::u8))?;
-                return r
-                    .lazy_array("green_blue", 16, 2, |r| r.tuple("texel", ["green", "blue"], Reader::u8));
-            }
-            r.lazy_array("texels", tile_len / texel_len, texel_len, move |r| read_texel(r, format))
-        })?
-    };
-    r.skip("partial_tile", len - read.len())
-}
-
-fn read_texel(r: &mut Reader, format: Format) -> Result<()> {
-    match format {
-        Format::C8 => r.u8("index").map(drop),
-        Format::C4 => r.u8(("indices", "Two texels.")).map(|_| r.in_hex()),
-        Format::Bgr8 => r.tuple("colour", ["blue", "green", "red"], Reader::u8).map(drop),
-        Format::Rgba8 => r.tuple("colour", ["red", "green", "blue", "alpha"], Reader::u8).map(drop),
-        _ => r.u16("colour").map(|_| r.in_hex()),
-    }
 }

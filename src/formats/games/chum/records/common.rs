@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use glam::{Mat4, Vec2, Vec3};
 
 use super::Dialect;
-use crate::bytes::{Array, Label, Reader, Result, Severity, Span, guess};
+use crate::bytes::{Array, Hex, Label, Reader, Result, Severity, Span, guess};
 use crate::formats::games::chum::scope::Scope;
 use crate::formats::games::chum::types::Type;
 use crate::formats::kit::text::looks_like_text;
@@ -74,9 +74,10 @@ pub fn several_references(
 ) -> Result<Vec<Ref>> {
     r.group(label, |r| {
         if count > r.remaining() / 4 {
-            return Err(
-                r.damaged(format!("{count} references cannot fit in the {} bytes left", r.remaining()))
-            );
+            return Err(r.damaged(
+                "data.count",
+                format!("{count} references cannot fit in the {} bytes left", r.remaining()),
+            ));
         }
         (0..count).map(|index| Ref::read(r, index, scope)).collect()
     })
@@ -92,7 +93,7 @@ pub fn optional<T>(
         0 => Ok(None),
         1 => read(r).map(Some),
         other => {
-            r.note(format_args!("{other} is neither 0 nor 1, and is taken for 1"));
+            r.note("chum.presence_flag", format_args!("{other} is neither 0 nor 1, and is taken for 1"));
             read(r).map(Some)
         }
     })
@@ -101,13 +102,13 @@ pub fn optional<T>(
 /// Floats that nothing is computed from.
 #[inline]
 pub fn floats(r: &mut Reader, label: impl Into<Label>, count: usize) -> Result<()> {
-    r.dense(label, |r, label| r.lazy_array(label, count, 4, |r| r.f32("value"))).map(drop)
+    r.values::<f32>(label, count).map(drop)
 }
 
 /// Words that nothing is computed from.
 #[inline]
 pub fn words(r: &mut Reader, label: impl Into<Label>, count: usize) -> Result<()> {
-    r.dense(label, |r, label| r.lazy_array(label, count, 4, |r| hex(r, "value"))).map(drop)
+    r.values::<Hex<u32>>(label, count).map(drop)
 }
 
 /// A matrix that nothing is computed from.
@@ -133,21 +134,21 @@ pub fn uv(r: &mut Reader, label: impl Into<Label>) -> Result<Vec2> {
 /// Zero, which stands for none, if it is not a direction.
 #[inline(always)]
 pub fn normal(r: &mut Reader, label: impl Into<Label>) -> Result<Vec3> {
-    let normal = r.vec3(label)?;
+    let normal = r.value::<Vec3>(label)?;
     Ok(stand_in(r, Severity::Note, normal, Vec3::is_finite, Vec3::ZERO))
 }
 
 /// `None` if it is not finite.
 #[inline(always)]
 pub fn position(r: &mut Reader, label: impl Into<Label>) -> Result<Option<Vec3>> {
-    let position = r.vec3(label)?;
+    let position = r.value::<Vec3>(label)?;
     Ok(finite_or(r, Some(position), |_| position.is_finite(), None))
 }
 
 /// [`position`] in a list that others index. [`report_unusable`] says what a bad one costs.
 #[inline(always)]
 pub fn indexed_position(r: &mut Reader, label: impl Into<Label>) -> Result<Option<Vec3>> {
-    r.vec3(label).map(|position| position.is_finite().then_some(position))
+    r.value::<Vec3>(label).map(|position| position.is_finite().then_some(position))
 }
 
 /// A position that is not finite is an error if it is `used`, and otherwise a note.
@@ -159,6 +160,7 @@ pub fn report_unusable(r: &mut Reader, positions: &Array<Option<Vec3>>, used: im
     for index in (0..positions.len()).filter(|index| positions[*index].is_none()) {
         let severity = if used.contains(&index) { Severity::Error } else { Severity::Note };
         r.report(
+            "chum.position.not_finite",
             severity,
             Some(positions.span_of(index)),
             format_args!("the position {index} is not finite"),
@@ -168,7 +170,7 @@ pub fn report_unusable(r: &mut Reader, positions: &Array<Option<Vec3>>, used: im
 
 /// `None` if it is not finite.
 pub fn matrix(r: &mut Reader, label: impl Into<Label>) -> Result<Option<Mat4>> {
-    let matrix = r.mat4(label)?;
+    let matrix = r.value::<Mat4>(label)?;
     Ok(finite_or(r, Some(matrix), |_| matrix.is_finite(), None))
 }
 
@@ -194,13 +196,18 @@ fn stand_in<T: Copy>(
     if is_finite(value) {
         return value;
     }
-    r.report(severity, Some(r.last_span()), "this holds a number that is not finite");
+    r.report(
+        "chum.number.not_finite",
+        severity,
+        Some(r.last_span()),
+        "this holds a number that is not finite",
+    );
     otherwise
 }
 
 #[cold]
 fn report_index(r: &mut Reader, index: usize, len: usize, items: &str) {
-    r.error(format_args!("the index {index} is out of range: there are {len} {items}"));
+    r.error("chum.index", format_args!("the index {index} is out of range: there are {len} {items}"));
 }
 
 /// Reads an index, and checks it against the length of the list that it counts in.
@@ -228,7 +235,7 @@ pub fn bezier_weights(t: f32) -> [f32; 4] {
 pub fn object_header(r: &mut Reader, of: Type) -> Result<u16> {
     let Some((expected_kind, usual_flags)) = of.header() else { return Ok(0) };
     r.group("header", |r| {
-        r.vec3(guess("sphere_centre", "Of a sphere around the object."))?;
+        r.value::<Vec3>(guess("sphere_centre", "Of a sphere around the object."))?;
         r.f32(guess("sphere_radius", ""))?;
         if of == Type::Camera {
             r.skip("junk_box", 64)?;
@@ -241,18 +248,24 @@ pub fn object_header(r: &mut Reader, of: Type) -> Result<u16> {
                 ),
             )?;
         }
-        r.vec3(guess("box_half_size", ""))?;
+        r.value::<Vec3>(guess("box_half_size", ""))?;
         r.skip("junk", 4)?;
         let kind = r.u16("kind")?;
         r.means(|| Type::of_header_kind(kind).map_or("unknown", Type::name));
         if kind != expected_kind {
-            r.error(format_args!("the kind is {kind}, but that of a {} is {expected_kind}", of.name()));
+            r.error(
+                "chum.header.kind",
+                format_args!("the kind is {kind}, but that of a {} is {expected_kind}", of.name()),
+            );
         }
         let flags =
             r.u16(("flags", "4 in a MESH and 2 in a LOD each add a list; the rest are not understood."))?;
         r.in_hex();
         if !usual_flags.contains(&flags) {
-            r.note(format_args!("the flags {flags:#X} have not been seen in a {} before", of.name()));
+            r.note(
+                "chum.header.flags",
+                format_args!("the flags {flags:#X} have not been seen in a {} before", of.name()),
+            );
         }
         Ok(flags)
     })
@@ -263,7 +276,7 @@ pub fn text(r: &mut Reader) -> Result<Span> {
     let stated = count(r, "length")?;
     let len = stated.min(r.remaining());
     if len < stated {
-        r.error(format_args!("the length is {stated}, but only {len} bytes follow"));
+        r.error("chum.text.length", format_args!("the length is {stated}, but only {len} bytes follow"));
     }
     let start = r.offset();
     if looks_like_text(&r.peek()[..len]) {
@@ -278,7 +291,7 @@ pub fn text(r: &mut Reader) -> Result<Span> {
 pub fn probable_references(r: &mut Reader, dialect: Dialect, scope: &Scope) -> Result<()> {
     if let Some(home) = scope.home() {
         // Fields are not aligned, so any byte may start one.
-        let is_id = |bytes: &[u8]| dialect.u32_at(bytes, 0).is_some_and(|id| home.catalog.get(id).is_some());
+        let is_id = |bytes: &[u8]| dialect.u32_at(bytes, 0).is_some_and(|id| home.get(id).is_some());
         while let Some(gap) = r.peek().windows(4).position(is_id) {
             r.skip("unknown", gap)?;
             scope.reference(r, guess("probable_reference", "These bytes equal the id of a record."))?;

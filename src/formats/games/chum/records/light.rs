@@ -1,6 +1,6 @@
 //! What a level is seen by: LIGHT, OMNI, HFOG and CAMERA.
 
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Quat, Vec3};
 
 use super::common::{floats, matrix, normal, number, rgb, shown_matrix};
 use crate::bytes::{Reader, Result};
@@ -39,7 +39,7 @@ pub fn read_light(r: &mut Reader) -> Result<Light> {
     let ambient = rgb(r, "ambient")?;
     r.u8("unknown_0x98")?;
     r.skip("junk", 3)?;
-    r.vec3("unknown_0x9c")?;
+    r.value::<Vec3>("unknown_0x9c")?;
     Ok(Light { colour, towards_light, ambient })
 }
 
@@ -54,9 +54,9 @@ pub fn read_fog(r: &mut Reader) -> Result<Fog> {
     let colour = rgb(r, "colour")?;
     r.u8("unknown_0x70")?;
     r.skip("junk", 3)?;
-    r.vec3("translation")?;
-    r.vec3("scale")?;
-    r.quat("rotation")?;
+    r.value::<Vec3>("translation")?;
+    r.value::<Vec3>("scale")?;
+    r.value::<Quat>("rotation")?;
     shown_matrix(r, "local")?;
     let world_from_fog =
         matrix(r, ("world", "In its own space the fog is thick at y = 0 and gone at y = 1."))?;

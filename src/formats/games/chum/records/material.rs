@@ -32,19 +32,19 @@ pub fn read(r: &mut Reader, scope: &Scope) -> Result<Material> {
     let colours_span = r.since(start);
     r.f32("unknown_0x1c")?;
     let m: [f32; 9] =
-        r.several(("uv_matrix", "Three columns, the last of which is the offset."), Reader::f32)?;
+        r.value::<[f32; _]>(("uv_matrix", "Three columns, the last of which is the offset."))?;
     let uv_matrix = Affine2::from_cols_array(&[m[0], m[1], m[3], m[4], m[6], m[7]]);
     let uv_matrix = finite_or(r, uv_matrix, |it| it.is_finite(), Affine2::IDENTITY);
     r.f32(("uv_rotation", "This and the next two are not applied; the matrix is."))?;
-    r.vec2("uv_offset")?;
-    r.vec2("uv_scale")?;
+    r.value::<Vec2>("uv_offset")?;
+    r.value::<Vec2>("uv_scale")?;
     hex(r, "unknown_flags")?;
     let flags = hex(r, "flags")?;
     let (is_hidden, glows) = (flags & HIDDEN != 0, flags & GLOW != 0);
-    r.part(("hidden", "Only collided with, never drawn."), is_hidden);
-    r.part("glow", glows);
-    r.part(guess("texture_alpha", "Not a reliable sign of transparency."), flags & 0x20 != 0);
-    r.part(guess("colour_alpha", "Not a reliable sign of transparency."), flags & 0x80 != 0);
+    r.flag(("hidden", "Only collided with, never drawn."), HIDDEN.into());
+    r.flag("glow", GLOW.into());
+    r.flag(guess("texture_alpha", "Not a reliable sign of transparency."), 0x20);
+    r.flag(guess("colour_alpha", "Not a reliable sign of transparency."), 0x80);
     r.u32("unknown_0x60")?;
     r.u8("unknown_0x64")?;
     let texture = scope.reference(r, "texture")?;
@@ -150,7 +150,7 @@ fn read_mode(r: &mut Reader) -> Result<bool> {
     });
     // In an animation without keys, nothing else shows a wrong byte order.
     if mode > 0xFF {
-        r.warn(format_args!("the mode {mode} is far from the known 1 to 3"));
+        r.warn("chum.material.mode", format_args!("the mode {mode} is far from the known 1 to 3"));
     }
     Ok(mode == LINEAR)
 }

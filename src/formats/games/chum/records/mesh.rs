@@ -11,8 +11,8 @@ use crate::bytes::limits::Limit;
 use crate::bytes::{Array, Reader, Result, Severity, Span, guess};
 use crate::formats::games::chum::scope::Scope;
 
-/// A whole retail level is about this large. Two bytes make a triangle, which takes a hundred to export.
-pub const BYTES: Limit = Limit { name: "bytes in one mesh", max: 4 << 20 };
+/// A whole retail level is about twice this. Two bytes make a triangle, which takes hundreds to draw.
+pub const BYTES: Limit = Limit { code: "limit.chum.mesh_bytes", name: "bytes in one mesh", max: 2 << 20 };
 
 const HAS_STRIP_GROUPS: u16 = 4;
 
@@ -51,6 +51,12 @@ pub enum Collider {
 }
 
 impl Mesh {
+    /// `None` if it is missing or damaged.
+    #[inline]
+    pub fn position(&self, index: usize) -> Option<Vec3> {
+        *self.positions.get(index)?
+    }
+
     /// The strip's place in the list of materials, which its number may exceed.
     pub fn material_slot(&self, strip: &Strip) -> usize {
         (strip.material - self.first_material) as usize % self.materials.len().max(1)
@@ -91,7 +97,7 @@ fn read_strip(r: &mut Reader, position_count: usize, dialect: Dialect) -> Result
     let label = ("order", "2 if the first triangle is counter-clockwise, 1 if it is clockwise.");
     let order = if dialect.version == Version::V175 { r.u8(label)?.into() } else { r.u32(label)? };
     if !matches!(order, 1 | 2) {
-        r.warn(format_args!("the order is {order}, not 1 or 2"));
+        r.warn("chum.strip.order", format_args!("the order is {order}, not 1 or 2"));
     }
     Ok(Strip { indices, material, order })
 }
@@ -117,7 +123,10 @@ fn read_rest(
     }
     let list_count = count(r, "corner_list_count")?;
     if list_count != 0 && list_count != strip_count {
-        return Err(r.damaged(format!("there are {list_count} lists of corners for {strip_count} strips")));
+        return Err(r.damaged(
+            "chum.mesh.corner_lists",
+            format!("there are {list_count} lists of corners for {strip_count} strips"),
+        ));
     }
     let (uv_count, normal_count) = (mesh.uvs.len(), mesh.normals.len());
     r.list("corner_lists", list_count, |r, index| {
@@ -129,7 +138,10 @@ fn read_rest(
         })?;
         let expected = mesh.strips[index].indices.len();
         if corners.len() != expected {
-            r.error(format_args!("there are {} corners for a strip of {expected}", corners.len()));
+            r.error(
+                "chum.strip.corners",
+                format_args!("there are {} corners for a strip of {expected}", corners.len()),
+            );
         }
         mesh.corners.push(corners);
         Ok(())
@@ -148,7 +160,7 @@ fn read_rest(
     }
     if count(r, "other_shape_count")? != 0 {
         let message = "the mesh has collision shapes of a fourth kind, whose size is not known";
-        r.report(doubt, Some(r.last_span()), message);
+        r.report("chum.mesh.other_shapes", doubt, Some(r.last_span()), message);
         r.rest("unknown");
         return Ok(());
     }

@@ -12,58 +12,17 @@ pub mod sound;
 pub mod spline;
 pub mod surface;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 pub use common::{Ref, bezier, bezier_weights};
 
+pub use super::record::{Dialect, Record, Version};
 use super::scope::Scope;
 use super::types::Type;
 use crate::asset::Kind;
-use crate::bytes::{Endian, Error, Layer, Problem, Reader, Result, Severity, Span};
+use crate::bytes::{Error, Problem, Reader, Result, Severity, Span};
 use crate::formats::Identity;
 use crate::formats::kit::text::looks_like_text;
-
-/// Which build of the engine wrote a record.
-#[derive(Clone, Copy, Debug)]
-pub struct Dialect {
-    /// Little-endian means PlayStation 2.
-    pub endian: Endian,
-    pub version: Version,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Version {
-    /// Every banner but that of 1.75 is taken for this.
-    V173,
-    /// *Spirits & Spells*.
-    V175,
-    /// The banner says 1.75, but the record only reads as 1.73. Mod tools write any banner.
-    V173UnderBanner175,
-}
-
-impl Dialect {
-    #[inline]
-    pub fn u32_at(self, bytes: &[u8], offset: usize) -> Option<u32> {
-        let stored = *bytes.get(offset..)?.first_chunk()?;
-        Some(if self.is_ps2() { u32::from_le_bytes(stored) } else { u32::from_be_bytes(stored) })
-    }
-
-    pub fn is_ps2(self) -> bool {
-        self.endian == Endian::Little
-    }
-}
-
-#[derive(Clone)]
-pub struct Record {
-    /// 0 for a loose file whose name does not give it.
-    pub id: u32,
-    pub link: u32,
-    pub type_id: u32,
-    /// The payload, without the 16 bytes before it in an archive.
-    pub bytes: Layer,
-    pub dialect: Dialect,
-}
 
 pub enum Payload {
     Bitmap(bitmap::Bitmap),
@@ -120,14 +79,6 @@ impl Record {
         if older.read_silently(older.doubt()).1.is_none() { older } else { self }
     }
 
-    pub fn kind_of(&self) -> Option<Type> {
-        Type::from_id(self.type_id)
-    }
-
-    pub fn type_name(&self) -> Cow<'static, str> {
-        Type::name_of(self.type_id)
-    }
-
     pub fn identity(&self) -> Identity {
         let is_text = || match self.load() {
             Ok(Payload::Text(span)) => span.read().is_ok_and(|text| looks_like_text(&text)),
@@ -170,17 +121,17 @@ impl Record {
     pub fn load(&self) -> Result<Payload> {
         match self.read_silently(self.doubt()) {
             (_, Some(_)) if self.is_foreign() => {
-                Err(Error::unsupported("its layout is not known for this build"))
+                Err(Error::unsupported("chum.layout.build", "its layout is not known for this build"))
             }
             (payload, _) => payload,
         }
     }
 
     fn read_silently(&self, doubt: Severity) -> (Result<Payload>, Option<Problem>) {
-        let mut r = Reader::new(&self.bytes, false);
+        let mut r = Reader::silent(&self.bytes);
         let payload = self.read_with(&mut r, &Scope::silent(), doubt);
         let failure = payload.as_ref().err().map(|error| error.clone().into_problem());
-        (payload, r.finish().1.into_iter().find(|it| it.severity > Severity::Note).or(failure))
+        (payload, r.finish().problems.into_iter().find(|it| it.severity > Severity::Note).or(failure))
     }
 
     pub fn read(&self, r: &mut Reader, scope: &Scope) -> Result<Payload> {
@@ -196,6 +147,7 @@ impl Record {
             if r.remaining() > 0 {
                 let len = r.rest("unknown_tail").len();
                 r.report(
+                    "chum.record.tail",
                     doubt,
                     Some(r.last_span()),
                     format_args!("{len} bytes follow the end of the known layout"),
@@ -244,6 +196,7 @@ impl Record {
             Some(Type::Sound) => Payload::Sound(sound::read(r, self.is_foreign())?),
             Some(Type::UserDefine) if !holds_text(r.peek(), self.dialect) => {
                 r.report(
+                    "chum.userdefine.layout",
                     doubt,
                     None,
                     "the layout of USERDEFINE is a guess, a length and that many bytes, and does not fit",

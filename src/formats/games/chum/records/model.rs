@@ -99,7 +99,10 @@ fn read_shape(r: &mut Reader, shape: Optional) -> Result<()> {
         Optional::Cylinder => floats(r, guess("cylinder", ""), 9),
         Optional::Box => shown_matrix(r, guess("box", "")).and_then(|()| r.skip("junk", 16)),
         Optional::NeverSeen => {
-            r.note("this part of a LOD has not been seen before, and is taken to be empty");
+            r.note(
+                "chum.lod.unseen_part",
+                "this part of a LOD has not been seen before, and is taken to be empty",
+            );
             Ok(())
         }
     }

@@ -1,6 +1,6 @@
 //! NODE, which places a resource in the level, and GAMEOBJ, a list of nodes to copy.
 
-use glam::Mat4;
+use glam::{Mat4, Quat, Vec3};
 
 use super::common::{count, floats, hex, list, matrix, references, shown, shown_matrix, text, words};
 use super::{Ref, material};
@@ -39,16 +39,17 @@ pub struct Prefab {
 pub fn read(r: &mut Reader, scope: &Scope) -> Result<Node> {
     read_around(r, scope, |r| {
         let Some(room) = r.remaining().checked_sub(TAIL_BYTES) else {
-            return Err(
-                r.damaged(format!("a node ends with {TAIL_BYTES} bytes, but {} are left", r.remaining()))
-            );
+            return Err(r.damaged(
+                "chum.node.size",
+                format!("a node ends with {TAIL_BYTES} bytes, but {} are left", r.remaining()),
+            ));
         };
         let endian = r.endian();
         let len = Reader::quietly(&r.ahead().sub(0, room as u64), |r| {
             r.set_endian(endian);
             read_data(r, &Scope::silent()).map(|()| room - r.remaining())
         });
-        r.attempt(|r| r.block("data", len.unwrap_or(room), |r| read_data(r, scope)));
+        r.attempt(|r| r.group("data", |r| r.limited(len.unwrap_or(room), |r| read_data(r, scope))));
         Ok(())
     })
 }
@@ -90,19 +91,19 @@ fn read_around(r: &mut Reader, scope: &Scope, data: impl FnOnce(&mut Reader) -> 
     let tags = scope.reference(r, ("user_define", "The designer's tags."))?;
     floats(r, "unknown_rotations", 18)?;
     shown_matrix(r, "local")?;
-    r.vec3("translation")?;
+    r.value::<Vec3>("translation")?;
     r.skip("junk", 4)?;
-    r.quat("rotation")?;
-    r.vec3("scale")?;
+    r.value::<Quat>("rotation")?;
+    r.value::<Vec3>("scale")?;
     r.skip("junk", 4)?;
     floats(r, "unknown_floats", 2)?;
     words(r, "unknown_words", 8)?;
     floats(r, "unknown_tint", 4)?;
     r.u16("unknown_flags")?;
-    let flags = r.u16("flags")?;
+    r.u16("flags")?;
     r.in_hex();
-    r.part(guess("no_collision", ""), flags & 0x8000 != 0);
-    r.part(guess("skinned", ""), flags & 0x0800 != 0);
+    r.flag(guess("no_collision", ""), 0x8000);
+    r.flag(guess("skinned", ""), 0x0800);
     let world = matrix(r, ("world", "Includes the parents."))?;
     let world_span = r.last_span();
     shown_matrix(r, "inverse_world")?;
@@ -124,8 +125,11 @@ fn read_data(r: &mut Reader, scope: &Scope) -> Result<()> {
         LOD_DATA => ("LODDATA", read_lod_data),
         SKELETON => ("SKEL", read_skeleton),
         _ => {
-            return Err(Error::unsupported(format!("node data with the tag {tag:08X} is not known"))
-                .at(r.last_span()));
+            return Err(Error::unsupported(
+                "chum.node.data_tag",
+                format!("node data with the tag {tag:08X} is not known"),
+            )
+            .at(r.last_span()));
         }
     };
     r.means(|| name);
@@ -188,15 +192,16 @@ fn read_bone(r: &mut Reader, scope: &Scope) -> Result<()> {
             text(r).map(drop)
         })?,
         tag => {
-            r.note(format_args!(
-                "a bone's tags are of the unknown type {tag:08X}, and are taken to be empty"
-            ));
+            r.note(
+                "chum.bone.tags",
+                format_args!("a bone's tags are of the unknown type {tag:08X}, and are taken to be empty"),
+            );
         }
     }
-    r.vec3("translation")?;
+    r.value::<Vec3>("translation")?;
     r.skip("junk", 4)?;
-    r.quat("rotation")?;
-    r.vec3("scale")?;
+    r.value::<Quat>("rotation")?;
+    r.value::<Vec3>("scale")?;
     floats(r, "unknown_rotations", 18)?;
     floats(r, "unknown_matrices", 32)
 }

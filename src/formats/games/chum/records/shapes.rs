@@ -29,7 +29,10 @@ pub fn read_billboard(r: &mut Reader, scope: &Scope) -> Result<Billboard> {
     let stays_upright = r.u16("mode")? == 0;
     r.means(|| if stays_upright { "turns about Y" } else { "faces the camera" });
     if (origin.len(), corners.len(), uvs.len()) != (1, 2, 4) {
-        r.warn("a billboard is expected to have one origin, two corners and four texture coordinates");
+        r.warn(
+            "chum.billboard.shape",
+            "a billboard is expected to have one origin, two corners and four texture coordinates",
+        );
     }
     Ok(Billboard { origin, corners, uvs, material, stays_upright })
 }

@@ -2,8 +2,15 @@
 
 use std::ops::Range;
 
-use crate::bytes::{Reader, Result, Severity, Span, guess};
+use crate::bytes::{Reader, Result, Severity, Span, guess, record};
 use crate::codec::gamecube::dsp::{self, Coefficients, FRAME_BYTES};
+
+record! {
+    struct Weights {
+        last: i16,
+        before_last: i16,
+    }
+}
 
 pub struct Sound {
     pub rate: u32,
@@ -21,7 +28,7 @@ pub fn read(r: &mut Reader, needs_proof: bool) -> Result<Sound> {
     r.skip("junk", 3)?;
     let rate = r.u32("sample_rate")?;
     if rate == 0 {
-        r.error("a sample rate of 0 cannot be played");
+        r.error("chum.sound.rate", "a sample rate of 0 cannot be played");
     }
     r.skip("junk", 4)?;
     let stated_len = r.u32("data_length")? as usize;
@@ -32,6 +39,7 @@ pub fn read(r: &mut Reader, needs_proof: bool) -> Result<Sound> {
     let nibbles = r.u32(("nibble_count", "Frame headers included."))? as usize;
     if nibbles.div_ceil(16).abs_diff(stated_len.div_ceil(FRAME_BYTES)) > usize::from(!needs_proof) {
         r.report(
+            "chum.sound.nibbles",
             doubt,
             Some(r.last_span()),
             format_args!("{nibbles} nibbles do not match {stated_len} bytes of frames"),
@@ -40,20 +48,24 @@ pub fn read(r: &mut Reader, needs_proof: bool) -> Result<Sound> {
     r.u32(guess("first_nibble", ""))?;
     r.u32(("pitch", "The rate as a share of 48 kHz, with 16 fraction bits."))?;
     r.skip("padding", 10)?;
-    let coefficients =
-        r.several("coefficients", |r, index| r.tuple(index, ["last", "before_last"], Reader::i16))?;
+    let coefficients = r.value::<[Weights; _]>("coefficients")?.map(|it| [it.last, it.before_last]);
     r.i16(guess("gain", ""))?;
     let first_header = r.u16(("first_header", "A copy of the first frame's header byte."))?;
     let copy_span = r.last_span();
-    r.several::<_, 2>(guess("start_history", "Not applied: decoding starts from silence."), Reader::i16)?;
-    r.several::<_, 3>(guess("loop_state", ""), Reader::i16)?;
+    r.value::<[i16; 2]>(guess("start_history", "Not applied: decoding starts from silence."))?;
+    r.value::<[i16; 3]>(guess("loop_state", ""))?;
     if r.peek().first().map_or(needs_proof, |header| u16::from(*header) != first_header) {
-        r.report(doubt, Some(copy_span), "the first frame's header differs from its copy");
+        r.report(
+            "chum.sound.first_frame",
+            doubt,
+            Some(copy_span),
+            "the first frame's header differs from its copy",
+        );
     }
     let stored_len = stated_len.min(r.remaining());
     if stored_len < stated_len {
         let message = format!("the frames should take {stated_len} bytes, but {stored_len} are left");
-        r.report(Severity::Error, Some(length_span), message);
+        r.report("chum.sound.cut_short", Severity::Error, Some(length_span), message);
     }
     let frames = r.ahead().sub(0, stored_len as u64);
     r.lazy_array("frames", stored_len / FRAME_BYTES, FRAME_BYTES, read_frame)?;
@@ -66,10 +78,10 @@ pub fn read(r: &mut Reader, needs_proof: bool) -> Result<Sound> {
 }
 
 fn read_frame(r: &mut Reader) -> Result<()> {
-    let header = r.u8("header")?;
+    r.u8("header")?;
     r.in_hex();
-    r.part("predictor", header >> 4 & 7);
-    r.part("shift", header & 15);
+    r.bits("predictor", 0x70);
+    r.bits("shift", 0x0F);
     let pair = |r: &mut Reader| {
         let [first, second] = dsp::residuals(r.u8("pair")?);
         r.in_hex();

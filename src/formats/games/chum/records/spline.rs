@@ -50,7 +50,7 @@ fn read_section(r: &mut Reader, point_count: usize) -> Result<Section> {
     let mut index = |name| -> Result<usize> {
         let index = r.u32(name)? as usize;
         if index >= point_count {
-            r.note(format_args!(
+            r.note("chum.spline.index", format_args!(
                 "the index {index} is out of range of the {point_count} points, so the stored pieces are drawn"
             ));
         }

@@ -85,7 +85,12 @@ pub fn read(r: &mut Reader, dialect: Dialect, scope: &Scope) -> Result<Surface> 
             for (slot, index) in (0..).zip(indices).filter(|(_, index)| usize::from(*index) >= len) {
                 let message =
                     format!("the index {index} of a patch is out of range: there are {len} {items}");
-                r.report(Severity::Error, Some(patch.span.sub(at + slot * 2, 2)), message);
+                r.report(
+                    "chum.patch.index",
+                    Severity::Error,
+                    Some(patch.span.sub(at + slot * 2, 2)),
+                    message,
+                );
             }
         }
     }
@@ -98,10 +103,12 @@ pub fn read(r: &mut Reader, dialect: Dialect, scope: &Scope) -> Result<Surface> 
 
 fn read_patch(r: &mut Reader, scope: &Scope) -> Result<Patch> {
     let span = r.ahead().sub(0, PATCH_BYTES as u64);
-    let uvs = r.several(("uvs", "At the four corners, which go clockwise."), uv)?;
+    let uvs = r.deferred(("uvs", "At the four corners, which go clockwise."), |r| {
+        Ok([uv(r, 0)?, uv(r, 1)?, uv(r, 2)?, uv(r, 3)?])
+    })?;
     floats(r, "unknown_0x20", 12)?;
-    let normals = r.several("normals", Reader::u16)?;
-    let edges = r.several(("edges", "Side i runs from corner i to the next."), Reader::u16)?;
+    let normals = r.value::<[u16; _]>("normals")?;
+    let edges = r.value::<[u16; _]>(("edges", "Side i runs from corner i to the next."))?;
     let flags = hex(r, ("flags", "Bits 1 to 4 say which sides run against their edges."))?;
     r.skip("unknown_0x64", 32)?;
     r.u32("unknown_index")?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::stage::{Piece, Stratum};
+use super::piece::{Category, Piece};
 use super::traced::{OWN, Parts, gathered};
 use crate::asset::Origin;
 use crate::asset::scene::{Curve, CurvePoint, Form, MarkerShape, Pose};
@@ -65,14 +65,14 @@ pub fn smooth(of: &Target, spline: &Arc<Spline>) -> Piece {
         },
     );
     let curve = Curve {
-        colour: Stratum::Splines.colour(),
+        colour: Category::Splines.colour(),
         points,
         source,
         time_unit: "units".into(),
         time_per_second: line.last().map_or(0.0, |pose| pose.time / TRAVEL_SECONDS).max(f32::EPSILON),
         line,
     };
-    Piece::new(of, Stratum::Splines, Form::Curve(curve.into()))
+    Piece::new(of, Category::Splines, Form::Curve(curve.into()))
 }
 
 /// A section whose control points are damaged falls back on its stored pieces.
@@ -89,6 +89,6 @@ pub fn stored_polyline(of: &Target, spline: &Spline) -> Piece {
     let pieces = spline.sections.iter().flat_map(|section| section.pieces.iter().copied());
     Piece {
         origin: Some(Origin::new(spline.sections.span.clone()).owned_by(of.address.clone())),
-        ..Piece::marker(of, Stratum::Polyline, MarkerShape::Lines(pieces.collect()))
+        ..Piece::marker(of, Category::Polyline, MarkerShape::Lines(pieces.collect()))
     }
 }

@@ -29,23 +29,23 @@ impl Guesses {
         let falloffs =
             [("linear", "Linear", Falloff::Linear), ("inverse", "Inverse (noclip)", Falloff::Inverse)];
         self.falloff = cx.pick("omni", "OMNI fall-off", falloffs)?;
-        cx.as_guess();
+        cx.mark_guess();
         self.blended_write_depth = cx.switch("blend-depth", "Blends write depth", false)?;
-        cx.as_guess();
+        cx.mark_guess();
         let lookups = [
             ("normal", "By normal", ReflectionLookup::Normal),
             ("eye", "By eye (Chum World)", ReflectionLookup::Eye),
             ("light", "By light (noclip)", ReflectionLookup::Light),
         ];
         self.reflection = cx.pick("reflection", "Reflections", lookups)?;
-        cx.as_guess();
+        cx.mark_guess();
         self.choose_for_tracks(cx)
     }
 
     pub fn choose_for_tracks(&mut self, cx: &mut Context) -> Result<()> {
         let values = [("base", "Base (noclip)", false), ("first", "First key", true)];
         self.holds_first_key = cx.pick("before-keys", "Before keys", values)?;
-        cx.as_guess();
+        cx.mark_guess();
         Ok(())
     }
 }

@@ -6,16 +6,19 @@ use foldhash::HashMap;
 use glam::{Mat4, Vec3};
 use smallvec::SmallVec;
 
-use super::stage::{Piece, Stage, Stratum, studio_lighting};
+use super::assembler::Assembler;
+use super::loader::Loader;
+use super::piece::{Category, Piece};
+use super::resource::studio_lighting;
 use super::{references, shapes};
 use crate::asset::scene::{
-    Facing, Falloff, Form, HeightFog, Lighting, MarkerShape, Mesh, PointLight, Up, Viewpoint,
+    Bounds, Facing, Falloff, Form, HeightFog, Lighting, MarkerShape, PointLight, Viewpoint,
 };
-use crate::asset::{Asset, Origin, Scene};
+use crate::asset::{Asset, Origin};
 use crate::bytes::{Reader, Result, Severity};
 use crate::formats::games::chum::records::Payload;
 use crate::formats::games::chum::records::node::Node;
-use crate::formats::games::chum::scope::{Scope, Shelf, Target};
+use crate::formats::games::chum::scope::{Archive, Scope, Target};
 use crate::formats::games::chum::types::{Type, id_of};
 use crate::formats::{Content, Context};
 
@@ -35,25 +38,25 @@ impl Content for Level {
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         let scope = Scope::of(cx.place);
         let Some(home) = scope.home() else { return Ok(Asset::None) };
-        let mut stage = Stage::new(&scope, cx);
-        stage.choose_patch_steps(cx)?;
+        let mut loader = Loader::new(&scope, cx);
+        loader.choose_patch_steps(cx)?;
         let has_game_lights = cx.switch("lights", "Game's lights", true)?;
-        stage.guesses.choose_for_level(cx)?;
+        loader.guesses.choose_for_level(cx)?;
         let nodes = Nodes::read(home, r);
-        let mut builder = Builder::new(stage, &nodes);
+        let mut builder = Builder::new(loader, &nodes);
         builder.stand_in_lighting = (!has_game_lights).then(studio_lighting);
         r.attempt(|r| builder.build(home, r, cx));
-        let Builder { stage, scene, .. } = builder;
+        let loader = builder.assembler.loader;
         cx.fact("Nodes", nodes.all.len());
-        let meshes = scene.content().filter_map(|object| match &object.form {
-            Form::Mesh(mesh) => Some(mesh.triangles.len()),
+        let meshes = loader.scene.content().filter_map(|object| match &object.form {
+            Form::Mesh(mesh) => Some(mesh.triangle_count()),
             _ => None,
         });
         cx.fact("Triangles", meshes.sum::<usize>());
         let placed = nodes.all.iter().flat_map(|(_, node)| [node.resource, node.light, node.fog]);
         let skies = records_of(home, Type::Warp).map(|sky| sky.record.id);
-        references::follow(&stage, placed.chain(skies).collect(), r, cx.progress)?.report_for_level(r, cx);
-        stage.report_to(r);
+        references::follow(&loader, placed.chain(skies).collect(), r, cx.progress)?.report_for_level(r, cx);
+        let scene = loader.scene.finish(r);
         if nodes.all.iter().any(|(target, _)| target.record.is_foreign()) {
             cx.fact("Layout", "unverified for this build: the GameCube 1.73 layout passes every check");
         }
@@ -61,7 +64,7 @@ impl Content for Level {
     }
 }
 
-fn records_of(home: &Shelf, kind: Type) -> impl Iterator<Item = Target> {
+fn records_of(home: &Archive, kind: Type) -> impl Iterator<Item = Target> {
     home.catalog.records.iter().filter(move |it| it.record.type_id == kind as u32).map(|it| home.target(it))
 }
 
@@ -71,7 +74,7 @@ struct Nodes {
 }
 
 impl Nodes {
-    fn read(home: &Shelf, r: &mut Reader) -> Self {
+    fn read(home: &Archive, r: &mut Reader) -> Self {
         let (mut all, mut unread) = (Vec::new(), Vec::new());
         for target in records_of(home, Type::Node) {
             match target.record.load() {
@@ -83,6 +86,7 @@ impl Nodes {
             let severity = if first.record.is_foreign() { Severity::Note } else { Severity::Warning };
             let (count, name) = (unread.len(), first.name());
             r.report(
+                "chum.level.unread_nodes",
                 severity,
                 None,
                 format_args!("nodes that cannot be read are left out: {count}, starting with {name}"),
@@ -112,7 +116,7 @@ impl Nodes {
                 next.filter(|it| reached_in[*it] == Some(climb)).map(|it| &self.all[it])
             {
                 let message = format!("the node {} is its own ancestor", target.name());
-                r.report(Severity::Error, Some(node.parent.span.clone()), message);
+                r.report("chum.node.cycle", Severity::Error, Some(node.parent.span.clone()), message);
             }
             order[first..].reverse();
         }
@@ -124,25 +128,22 @@ impl Nodes {
 type LightingKey = (u32, u32, SmallVec<[usize; POINT_LIGHTS_PER_OBJECT]>);
 
 struct Builder<'a> {
-    stage: Stage<'a>,
+    assembler: Assembler<'a>,
     nodes: &'a Nodes,
-    scene: Scene,
     point_lights: Vec<PointLight>,
     lightings: HashMap<LightingKey, Arc<Lighting>>,
     /// What lights everything, if the game's lights are switched off.
     stand_in_lighting: Option<Arc<Lighting>>,
-    /// A sphere around each mesh.
-    bounds: HashMap<*const Mesh, (Vec3, f32)>,
 }
 
 impl<'a> Builder<'a> {
-    fn new(stage: Stage<'a>, nodes: &'a Nodes) -> Self {
-        let (point_lights, lightings, stand_in_lighting, bounds) = Default::default();
-        Self { stage, nodes, scene: Scene::new(Up::Y), point_lights, lightings, stand_in_lighting, bounds }
+    fn new(loader: Loader<'a>, nodes: &'a Nodes) -> Self {
+        let (point_lights, lightings, stand_in_lighting) = Default::default();
+        Self { assembler: Assembler::new(loader), nodes, point_lights, lightings, stand_in_lighting }
     }
 
-    fn build(&mut self, home: &Shelf, r: &mut Reader, cx: &Context) -> Result<()> {
-        Stratum::Geometry.group_in(&mut self.scene);
+    fn build(&mut self, home: &Archive, r: &mut Reader, cx: &Context) -> Result<()> {
+        Category::Geometry.group_in(&mut self.assembler.loader.scene);
         self.nodes.all.iter().for_each(|(_, node)| self.add_light_or_viewpoint(node));
         let mut anchors = vec![None; self.nodes.all.len()];
         for index in self.nodes.parents_first(r) {
@@ -157,20 +158,20 @@ impl<'a> Builder<'a> {
     fn add_light_or_viewpoint(&mut self, node: &Node) {
         let Some(world) = node.world else { return };
         let position = world.w_axis.truncate();
-        match self.stage.load(node.resource, &[Type::Omni, Type::Camera]) {
+        match self.assembler.loader.load(node.resource, &[Type::Omni, Type::Camera]) {
             Some((_, Payload::Omni(omni))) if self.point_lights.len() < POINT_LIGHTS_USED => {
                 self.point_lights.push(PointLight {
                     position,
                     colour: omni.colour,
                     inner: omni.inner,
                     outer: omni.outer,
-                    falloff: self.stage.guesses.falloff,
+                    falloff: self.assembler.loader.guesses.falloff,
                 });
             }
             Some((record, Payload::Camera(camera))) => {
                 let looked_at = self.nodes.index_of(camera.target).and_then(|it| self.nodes.all[it].1.world);
                 let target = looked_at.map(|it| it.w_axis.truncate()).filter(|target| *target != position);
-                self.scene.viewpoints.push(Viewpoint {
+                self.assembler.loader.scene.viewpoints.push(Viewpoint {
                     name: record.name().to_owned(),
                     eye: position,
                     target: target.unwrap_or(position - world.z_axis.truncate().normalize_or(Vec3::Z)),
@@ -191,29 +192,29 @@ impl<'a> Builder<'a> {
     ) -> Result<Option<usize>> {
         let Some(world) = node.world else {
             let message = format!("the node {} is left out: its transform is not finite", target.name());
-            r.report(Severity::Warning, Some(node.world_span.clone()), message);
+            r.report("chum.node.transform", Severity::Warning, Some(node.world_span.clone()), message);
             return Ok(None);
         };
-        let mut pieces = self.stage.pieces(node.resource);
+        let mut pieces = self.assembler.pieces(node.resource);
         if pieces.is_empty() {
             pieces = [match node.resource {
-                0 => Piece::new(target, Stratum::Geometry, Form::Empty),
-                _ => Piece::marker(target, Stratum::Markers, MarkerShape::Point),
+                0 => Piece::new(target, Category::Geometry, Form::Empty),
+                _ => Piece::marker(target, Category::Markers, MarkerShape::Point),
             }]
             .into();
         }
         let placement = Origin::new(node.world_span.clone()).owned_by(target.address.clone());
         let related = [("resource", node.resource), ("tags", node.tags)];
-        let related =
-            related.into_iter().filter_map(|(name, id)| Some((name, self.stage.scope.find(id)?.address)));
+        let related = related
+            .into_iter()
+            .filter_map(|(name, id)| Some((name, self.assembler.loader.scope.find(id)?.address)));
         let links: Vec<_> = [("node", target.address.clone())].into_iter().chain(related).collect();
         let mut anchor = None;
         for (index, piece) in pieces.iter().enumerate() {
-            let stratum = if STAND_INS.contains(&node.resource) { Stratum::StandIns } else { piece.stratum };
-            let mut object = self.stage.place(piece, stratum.group_in(&mut self.scene), world);
-            if !object.world_from_object.is_finite() {
-                continue;
-            }
+            let category =
+                if STAND_INS.contains(&node.resource) { Category::StandIns } else { piece.category };
+            let mut object =
+                shapes::object(piece, category.group_in(&mut self.assembler.loader.scene), world);
             if index == 0 {
                 object.name = target.name().to_owned();
             }
@@ -227,21 +228,23 @@ impl<'a> Builder<'a> {
                 object.links.push(("part", piece.record.clone()));
             }
             if let Form::Mesh(mesh) = &piece.form {
-                object.lighting = self.lighting(node, mesh, object.world_from_object);
+                let bounds =
+                    piece.bounds.or_else(|| Bounds::around(mesh.vertices.iter().map(|it| it.position)));
+                object.lighting = self.lighting(node, bounds, object.world_from_object);
             }
-            let added = self.scene.add(object)?;
-            anchor = anchor.or((stratum == Stratum::Geometry).then_some(added));
+            let added = self.assembler.loader.scene.add(object)?;
+            anchor = anchor.or((category == Category::Geometry).then_some(added));
         }
         Ok(anchor)
     }
 
-    fn lighting(&mut self, node: &Node, mesh: &Arc<Mesh>, world: Mat4) -> Option<Arc<Lighting>> {
+    fn lighting(&mut self, node: &Node, bounds: Option<Bounds>, world: Mat4) -> Option<Arc<Lighting>> {
         if self.stand_in_lighting.is_some() {
             return self.stand_in_lighting.clone();
         }
         // A node without a LIGHT is in full light already. noclip adds its OMNI lights even so.
-        let takes_points = node.light != 0 || self.stage.guesses.falloff == Falloff::Inverse;
-        let points = if takes_points { self.point_lights_near(mesh, world) } else { SmallVec::new() };
+        let takes_points = node.light != 0 || self.assembler.loader.guesses.falloff == Falloff::Inverse;
+        let points = if takes_points { self.point_lights_near(bounds, world) } else { SmallVec::new() };
         if node.light == 0 && node.fog == 0 && points.is_empty() {
             return None;
         }
@@ -257,11 +260,11 @@ impl<'a> Builder<'a> {
             fog: None,
             is_stand_in: false,
         };
-        if let Some((_, Payload::Light(light))) = self.stage.load(node.light, &[Type::Light]) {
+        if let Some((_, Payload::Light(light))) = self.assembler.loader.load(node.light, &[Type::Light]) {
             (lighting.ambient, lighting.colour) = (light.ambient, light.colour);
             lighting.towards_light = light.towards_light;
         }
-        if let Some((_, Payload::Fog(fog))) = self.stage.load(node.fog, &[Type::HFog]) {
+        if let Some((_, Payload::Fog(fog))) = self.assembler.loader.load(node.fog, &[Type::HFog]) {
             let inverse = fog.world_from_fog.and_then(|it| it.try_inverse()).filter(Mat4::is_finite);
             lighting.fog = inverse.map(|fog_from_world| HeightFog { colour: fog.colour, fog_from_world });
         }
@@ -269,19 +272,12 @@ impl<'a> Builder<'a> {
     }
 
     fn point_lights_near(
-        &mut self,
-        mesh: &Arc<Mesh>,
+        &self,
+        bounds: Option<Bounds>,
         world: Mat4,
     ) -> SmallVec<[usize; POINT_LIGHTS_PER_OBJECT]> {
-        if self.point_lights.is_empty() {
-            return SmallVec::new();
-        }
-        let (centre, radius) = *self.bounds.entry(Arc::as_ptr(mesh)).or_insert_with(|| {
-            let positions = mesh.vertices.iter().map(|vertex| vertex.position);
-            let (min, max) =
-                positions.fold((Vec3::MAX, Vec3::MIN), |(min, max), it| (min.min(it), max.max(it)));
-            (min.midpoint(max), min.distance(max) / 2.0)
-        });
+        let Some(bounds) = bounds else { return SmallVec::new() };
+        let (centre, radius) = (bounds.centre(), bounds.size().length() / 2.0);
         let scale = [world.x_axis, world.y_axis, world.z_axis].map(|axis| axis.truncate().length());
         let (centre, radius) = (world.transform_point3(centre), radius * Vec3::from(scale).max_element());
         let gaps =
@@ -293,11 +289,14 @@ impl<'a> Builder<'a> {
 
     /// No node refers to the sky.
     fn add_sky(&mut self, target: &Target) -> Result<()> {
-        let Some(Payload::Sky(sky)) = self.stage.keep(target, target.record.load()) else { return Ok(()) };
-        let piece = Piece::new(target, Stratum::Sky, shapes::sky(&mut self.stage, target, &sky));
-        let mut object = self.stage.place(&piece, Stratum::Sky.group_in(&mut self.scene), Mat4::IDENTITY);
+        let Some(Payload::Sky(sky)) = self.assembler.loader.keep(target, target.record.load()) else {
+            return Ok(());
+        };
+        let piece = Piece::new(target, Category::Sky, shapes::sky(&mut self.assembler.loader, target, &sky));
+        let mut object =
+            shapes::object(&piece, Category::Sky.group_in(&mut self.assembler.loader.scene), Mat4::IDENTITY);
         object.facing = Facing::Surrounds { headroom: 0.0 };
         object.links.push(("resource", target.address.clone()));
-        self.scene.add(object).map(drop)
+        self.assembler.loader.scene.add(object).map(drop)
     }
 }

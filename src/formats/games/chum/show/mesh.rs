@@ -5,10 +5,11 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashMapExt};
 use glam::{Mat4, Vec3};
 
-use super::stage::{Piece, Stage, Stratum};
+use super::loader::Loader;
+use super::piece::{Category, Piece};
 use super::traced::{OWN, Parts, gathered};
-use crate::asset::Origin;
-use crate::asset::scene::{Batch, Form, MarkerShape, Material, Mesh, Vertex};
+use crate::asset::scene::{Batch, Bounds, Form, Geometry, MarkerShape, Material, Mesh, Vertex};
+use crate::asset::{Origin, Rgba};
 use crate::bytes::Span;
 use crate::formats::games::chum::records::mesh as stored;
 use crate::formats::games::chum::records::mesh::Collider;
@@ -20,7 +21,7 @@ pub type Corner = [usize; 3];
 /// The strips as a list of triangles, with one vertex for each distinct corner.
 pub struct Triangulated {
     stored: Arc<stored::Mesh>,
-    corners: Arc<Vec<Corner>>,
+    pub corners: Vec<Corner>,
     triangles: Vec<[u32; 3]>,
     /// Each triangle's strip, and where in it the triangle starts.
     starts: Vec<[u32; 2]>,
@@ -33,14 +34,12 @@ impl Triangulated {
         let (mut triangles, mut starts) = (Vec::with_capacity(most), Vec::with_capacity(most));
         let mut corners = Vec::with_capacity(stored.positions.len());
         let mut vertex_of = HashMap::with_capacity(stored.positions.len() * 2);
-        let mut strips: Vec<_> = stored.strips.iter().enumerate().collect();
-        strips.sort_by_key(|(_, strip)| stored.material_slot(strip));
         let mut vertices = Vec::new();
-        for (number, strip) in strips {
+        for (number, strip) in by_material(&stored) {
             vertices.clear();
             vertices.extend((0..strip.indices.len()).map(|index| {
                 let corner = corner_at(&stored, number, index);
-                stored.positions.get(corner[0]).copied().flatten()?;
+                stored.position(corner[0])?;
                 // The stored indices have 16 bits, and a missing one becomes the 17th.
                 let key = corner.iter().fold(0, |key, index| key << 17 | (*index as u64).min(1 << 16));
                 Some(*vertex_of.entry(key).or_insert_with(|| {
@@ -54,16 +53,10 @@ impl Triangulated {
                 starts.push([number as u32, start]);
             }
         }
-        Self { stored, corners: corners.into(), triangles, starts }
+        Self { stored, corners, triangles, starts }
     }
 
-    /// `colour` is given the index of a position.
-    pub fn into_mesh(
-        self,
-        of: &Target,
-        mut material: impl FnMut(u32) -> Arc<Material>,
-        colour: impl Fn(usize) -> [u8; 4],
-    ) -> Mesh {
+    fn into_geometry(self, of: &Target, colour: impl Fn(usize) -> Rgba) -> Geometry {
         let Self { stored, corners, triangles, starts } = self;
         let vertices = corners.iter().map(|&[position, uv, normal]| Vertex {
             position: stored.positions[position].unwrap_or_default(),
@@ -71,27 +64,14 @@ impl Triangulated {
             uv: stored.uvs.get(uv).copied().unwrap_or_default(),
             colour: colour(position),
         });
-        let slot = |start: &[u32; 2]| stored.material_slot(&stored.strips[start[0] as usize]);
-        let mut batches: Vec<Batch> = Vec::new();
-        for run in starts.chunk_by(|left, right| left[0] == right[0] || slot(left) == slot(right)) {
-            let first = batches.last().map_or(0, |batch| batch.triangles.end);
-            let mut material = material(stored.materials.get(slot(&run[0])).map_or(0, |it| it.id));
-            if stored.corners.is_empty() {
-                material =
-                    Arc::new(Material { textures: Vec::new(), animation: None, ..(*material).clone() });
-            }
-            batches.push(Batch { triangles: first..first + run.len(), material });
-        }
         let vertices = vertices.collect();
         let (vertex_count, triangle_count) = (corners.len(), starts.len());
         let by_vertex = Arc::new((stored.clone(), corners));
         let by_triangle = Arc::new((stored, starts));
         let (vertex_values, triangle_values) = (by_vertex.clone(), by_triangle.clone());
-        Mesh {
-            name: of.name().to_owned(),
+        Geometry {
             vertices,
             triangles,
-            batches,
             vertex_source: gathered(
                 of,
                 vertex_count,
@@ -110,6 +90,40 @@ impl Triangulated {
             ),
         }
     }
+}
+
+fn by_material(mesh: &stored::Mesh) -> Vec<(usize, &stored::Strip)> {
+    let mut strips: Vec<_> = mesh.strips.iter().enumerate().collect();
+    strips.sort_by_key(|(_, strip)| mesh.material_slot(strip));
+    strips
+}
+
+/// `material` is given an id, and `colour` the index of a position.
+pub fn mesh(
+    stored: &Arc<stored::Mesh>,
+    of: &Target,
+    mut material: impl FnMut(u32) -> Arc<Material>,
+    colour: impl Fn(usize) -> Rgba + Send + 'static,
+) -> Mesh {
+    let is_drawn = |corners: &&[usize]| corners.iter().all(|index| stored.position(*index).is_some());
+    let mut batches: Vec<Batch> = Vec::new();
+    for run in by_material(stored)
+        .chunk_by(|left, right| stored.material_slot(left.1) == stored.material_slot(right.1))
+    {
+        let count = run.iter().flat_map(|(_, strip)| strip.indices.windows(3)).filter(is_drawn).count();
+        if count == 0 {
+            continue;
+        }
+        let first = batches.last().map_or(0, |batch| batch.triangles.end);
+        let mut material =
+            material(stored.materials.get(stored.material_slot(run[0].1)).map_or(0, |it| it.id));
+        if stored.corners.is_empty() {
+            material = Arc::new(Material { textures: Vec::new(), animation: None, ..(*material).clone() });
+        }
+        batches.push(Batch { triangles: first..first + count, material });
+    }
+    let (stored, target) = (stored.clone(), of.clone());
+    Mesh::new(of.name(), batches, move || Triangulated::new(stored).into_geometry(&target, colour))
 }
 
 fn corner_at(mesh: &stored::Mesh, strip: usize, index: usize) -> Corner {
@@ -137,10 +151,9 @@ fn triangle_parts(mesh: &stored::Mesh, start: [u32; 2]) -> Parts {
     parts
 }
 
-pub fn pieces(stage: &mut Stage, of: &Target, stored: &Arc<stored::Mesh>) -> Vec<Piece> {
-    let triangulated = Triangulated::new(stored.clone());
-    let corners = Some(triangulated.corners.clone());
-    let mesh = triangulated.into_mesh(of, |id| stage.material(id), |_| [255; 4]);
+pub fn pieces(loader: &mut Loader, of: &Target, stored: &Arc<stored::Mesh>) -> Vec<Piece> {
+    let mesh = mesh(stored, of, |id| loader.material(id), |_| [255; 4]);
+    let bounds = Bounds::around(stored.positions.iter().flatten().copied());
     let colliders = stored.colliders.iter().map(|(collider, span)| {
         let (name, transform, shape) = match *collider {
             Collider::Sphere { centre, radius } => {
@@ -157,11 +170,15 @@ pub fn pieces(stage: &mut Stage, of: &Target, stored: &Arc<stored::Mesh>) -> Vec
             name: format!("{} {name}", of.name()),
             transform,
             origin: Some(Origin::new(span.clone()).owned_by(of.address.clone())),
-            ..Piece::marker(of, Stratum::Collision, shape)
+            ..Piece::marker(of, Category::Collision, shape)
         }
     });
-    [Piece { corners, ..Piece::new(of, Stratum::Geometry, Form::Mesh(mesh.into())) }]
-        .into_iter()
-        .chain(colliders)
-        .collect()
+    [Piece {
+        bounds,
+        stored: Some(stored.clone()),
+        ..Piece::new(of, Category::Geometry, Form::Mesh(mesh.into()))
+    }]
+    .into_iter()
+    .chain(colliders)
+    .collect()
 }

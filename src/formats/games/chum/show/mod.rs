@@ -1,25 +1,29 @@
 //! From payloads to assets.
 //!
-//! `stage` gathers what a scene needs across records. The other files each shape one kind of thing.
+//! `loader` reads the other records that an asset needs, and `assembler` joins their pieces. The other files each shape one kind of thing.
 
+mod assembler;
 mod curve;
 mod facts;
 mod guesses;
 mod level;
+mod loader;
 mod mesh;
 mod paints;
 mod picture;
+mod piece;
 mod preview;
 mod references;
+mod resource;
 mod shapes;
 mod skin;
-mod stage;
 mod surface;
 mod traced;
 mod weights;
 
+use assembler::Assembler;
 pub use level::Level;
-use stage::Stage;
+use loader::Loader;
 
 use super::records::node::Prefab;
 use super::records::{Payload, Record, Ref, Version};
@@ -34,17 +38,14 @@ use crate::formats::{Content, Context};
 impl Content for Record {
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         let scope = Scope::of(cx.place);
-        let has_summary = r.is_describing();
-        if has_summary {
-            facts::of_record(self, cx, &scope);
-        }
+        facts::of_record(self, cx, &scope);
         let build = if self.dialect.version == Version::V175 { "version 1.75" } else { "PlayStation 2" };
         if self.is_foreign() {
             if let Some(misfit) = self.misfit() {
                 let message = format!(
                     "the {build} layout is not known, and that of GameCube 1.73 does not fit ({misfit})"
                 );
-                r.report(Severity::Note, None, message);
+                r.report("chum.layout.build", Severity::Note, None, message);
                 return self.read_opaque(r, &scope).map(|()| Asset::None);
             }
             cx.fact("Layout", format!("unverified for {build}, though it passes every check"));
@@ -54,49 +55,48 @@ impl Content for Record {
             cx.fact("Layout", format!("unverified for {build}: the order of the texels is a guess"));
         }
         let payload = self.read(r, &scope)?;
-        if has_summary {
-            facts::of_payload(&payload, cx, &scope);
-        }
+        facts::of_payload(&payload, cx, &scope);
         let own = Target { record: self.clone(), address: cx.place.address().clone() };
-        let mut stage = Stage::new(&scope, cx);
+        let mut assembler = Assembler::new(Loader::new(&scope, cx));
         let needs = payload.needs();
-        let asset = show(payload, &own, &mut stage, r, cx);
-        references::follow(&stage, needs, r, cx.progress)?;
-        stage.report_to(r);
-        asset
+        let asset = show(payload, &own, &mut assembler, r, cx);
+        references::follow(&assembler.loader, needs, r, cx.progress)?;
+        let scene = assembler.loader.scene.finish(r);
+        Ok(asset?.unwrap_or(Asset::Scene(scene)))
     }
 }
 
+/// `None` for a scene, which the loader then holds.
 fn show(
     payload: Payload,
     own: &Target,
-    stage: &mut Stage,
+    assembler: &mut Assembler,
     r: &mut Reader,
     cx: &mut Context,
-) -> Result<Asset> {
-    if matches!(payload, Payload::MaterialAnim(_)) {
-        stage.guesses.choose_for_tracks(cx)?;
-    }
-    match payload {
-        Payload::Bitmap(bitmap) => picture::show(&bitmap, own, cx),
-        Payload::Material(_) | Payload::MaterialAnim(_) if !stage.is_drawn => Ok(Asset::None),
-        Payload::Material(_) => preview::of_material(stage, own, payload).map(Asset::Image),
-        Payload::MaterialAnim(_) => preview::of_material(stage, own, payload).map(Asset::Sprite),
-        Payload::Materials(materials) => Ok(Asset::Table(material_table(&materials, stage.scope))),
-        Payload::Prefabs(prefabs) => Ok(Asset::Table(prefab_table(&prefabs, stage.scope))),
+) -> Result<Option<Asset>> {
+    let loader = &mut assembler.loader;
+    Ok(Some(match payload {
+        Payload::Bitmap(bitmap) => picture::show(&bitmap, own, cx)?,
+        Payload::Material(_) => Asset::Image(preview::of_material(loader, own, payload)?),
+        Payload::MaterialAnim(_) => {
+            loader.guesses.choose_for_tracks(cx)?;
+            Asset::Sprite(preview::of_material(loader, own, payload)?)
+        }
+        Payload::Materials(materials) => Asset::Table(material_table(&materials, loader.scope)),
+        Payload::Prefabs(prefabs) => Asset::Table(prefab_table(&prefabs, loader.scope)),
         Payload::Sound(sound) if sound.rate > 0 => {
             let decoded = dsp::sound(&sound.frames, sound.coefficients, sound.rate, Some(sound.len))?;
-            Ok(Asset::Sound(Sound { loop_range: sound.loop_range, ..decoded }))
+            Asset::Sound(Sound { loop_range: sound.loop_range, ..decoded })
         }
-        Payload::Text(span) if looks_like_text(&span.read()?) => game_text(r, cx, &span),
+        Payload::Text(span) if looks_like_text(&span.read()?) => game_text(r, cx, &span)?,
         Payload::Mesh(_)
         | Payload::Surface(_)
         | Payload::Spline(_)
         | Payload::Billboard(_)
         | Payload::Sky(_)
-        | Payload::Model(_) => stage.scene_of(own, payload, cx).map(Asset::Scene),
-        _ => Ok(Asset::None),
-    }
+        | Payload::Model(_) => return resource::show(assembler, own, payload, cx).map(|()| None),
+        _ => Asset::None,
+    }))
 }
 
 fn material_table(materials: &[Ref], scope: &Scope) -> Table {

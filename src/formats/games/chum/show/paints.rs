@@ -5,8 +5,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use glam::{Affine2, FloatExt, Vec2, Vec3};
 
+use super::loader::Loader;
 use super::picture;
-use super::stage::Stage;
 use crate::asset::scene::{Blend, Material, MaterialAnimation, Texture};
 use crate::formats::games::chum::records::bitmap::Opacity;
 use crate::formats::games::chum::records::material::{Animation, FRAMES_PER_SECOND, Moment};
@@ -14,23 +14,16 @@ use crate::formats::games::chum::records::{Payload, material};
 use crate::formats::games::chum::scope::Target;
 use crate::formats::games::chum::types::Type;
 
-/// What a stage has resolved so far, by id, so that what is shared in the data is shared in the scene.
-#[derive(Default)]
-pub struct Paints {
-    materials: HashMap<u32, Arc<Material>>,
-    textures: HashMap<u32, Option<(Texture, Opacity)>>,
-}
-
-impl Stage<'_> {
+impl Loader<'_> {
     /// Plain white for none, and for one that is missing.
     pub fn material(&mut self, id: u32) -> Arc<Material> {
-        if let Some(known) = self.paints.materials.get(&id) {
+        if let Some(known) = self.materials.get(&id) {
             return known.clone();
         }
-        let found = self.is_drawn.then(|| self.load(id, &[Type::Material, Type::MaterialAnim])).flatten();
+        let found = self.load(id, &[Type::Material, Type::MaterialAnim]);
         let plain = || Material { name: "plain".to_owned(), ..Material::default() };
         let material = found.map_or_else(plain, |(target, payload)| self.material_of(&target, &payload));
-        self.paints.materials.entry(id).or_insert(material.into()).clone()
+        self.materials.entry(id).or_insert(material.into()).clone()
     }
 
     pub fn material_of(&mut self, target: &Target, payload: &Payload) -> Material {
@@ -95,7 +88,7 @@ impl Stage<'_> {
     }
 
     fn texture(&mut self, id: u32) -> Option<(Texture, Opacity)> {
-        if let Some(known) = self.paints.textures.get(&id) {
+        if let Some(known) = self.textures.get(&id) {
             return known.clone();
         }
         let texture = match self.load(id, &[Type::Bitmap]) {
@@ -105,7 +98,7 @@ impl Stage<'_> {
             }
             _ => None,
         };
-        self.paints.textures.entry(id).or_insert(texture).clone()
+        self.textures.entry(id).or_insert(texture).clone()
     }
 }
 

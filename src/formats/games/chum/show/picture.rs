@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::traced::Owned;
 use crate::asset::{Asset, Origin, Palette, PerElement, Picture, Raster, Rgba};
-use crate::bytes::{Result, cache};
+use crate::bytes::cache::Key;
+use crate::bytes::{Address, Result};
 use crate::codec::gamecube::gx::{self, Format, Layout, PaletteFormat};
 use crate::formats::Context;
 use crate::formats::games::chum::records::bitmap::Bitmap;
@@ -36,7 +37,7 @@ impl Reading {
 
     fn chosen(bitmap: &Bitmap, of: &Target, cx: &mut Context) -> Result<Self> {
         let mut reading = Self::usual(bitmap, of);
-        let mut switch = |key, label, default| cx.switch(key, label, default).inspect(|_| cx.as_guess());
+        let mut switch = |key, label, default| cx.switch(key, label, default).inspect(|_| cx.mark_guess());
         let Self { layout, doubles_alpha, interleaves_palette } = &mut reading;
         if bitmap.is_cut_rgba && !switch("filter5", "Filter 5 means RGBA8 tiles", true)? {
             *layout = bitmap.layout;
@@ -79,7 +80,7 @@ impl Reading {
     }
 
     fn picture(self, bitmap: &Bitmap, of: &Target) -> Result<Arc<Picture>> {
-        cache::get(&bitmap.data, cache::variant((self, &of.address)), || {
+        bitmap.data.cached(&PictureOf(self, of.address.clone()), || {
             let mut len = self.layout.stored_len().min(bitmap.data.len);
             if bitmap.is_cut_rgba && self.layout.format == Format::Rgba8 {
                 const TILE_BYTES: u64 = 64;
@@ -119,4 +120,12 @@ pub fn show(bitmap: &Bitmap, own: &Target, cx: &mut Context) -> Result<Asset> {
         canvas_fields: Some(own.record.bytes.span(0, 8)),
         ..Raster::still(reading.picture(bitmap, own)?)
     }))
+}
+
+/// Its pixels trace to the node at this address.
+#[derive(Hash)]
+struct PictureOf(Reading, Address);
+
+impl Key for PictureOf {
+    type Value = Picture;
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, UVec2, Vec2};
 
-use super::stage::Stage;
+use super::loader::Loader;
 use crate::asset::scene::{Material, Texture};
 use crate::asset::{Area, Frame, Origin, Picture, Provenance, Raster};
 use crate::bytes::{Ranges, Result, Trail};
@@ -17,10 +17,10 @@ const LARGEST_SIZE: UVec2 = UVec2::splat(512);
 const FRAMES_PER_SECOND: f32 = 20.0;
 const MOST_FRAMES: f32 = 200.0;
 
-pub fn of_material(stage: &mut Stage, own: &Target, payload: Payload) -> Result<Raster> {
-    let material = stage.material_of(own, &payload);
+pub fn of_material(loader: &mut Loader, own: &Target, payload: Payload) -> Result<Raster> {
+    let material = loader.material_of(own, &payload);
     let base = match payload {
-        Payload::MaterialAnim(animation) => stage.load(animation.base, &[Type::Material]),
+        Payload::MaterialAnim(animation) => loader.load(animation.base, &[Type::Material]),
         still => Some((own.clone(), still)),
     };
     let colours = match base {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::stage::Stage;
-use crate::bytes::cache::{self, Weigh};
+use super::loader::Loader;
+use crate::bytes::cache::Key;
 use crate::bytes::{Reader, Result, Severity};
 use crate::formats::Context;
 use crate::formats::games::chum::records::Record;
@@ -20,39 +20,31 @@ pub struct Followed {
 }
 
 /// Damage in any record on the way is reported with whatever `r` reads.
-pub fn follow(stage: &Stage, mut ids: Vec<u32>, r: &mut Reader, progress: &Progress) -> Result<Followed> {
+pub fn follow(loader: &Loader, mut ids: Vec<u32>, r: &mut Reader, progress: &Progress) -> Result<Followed> {
     let (mut seen, mut dangling) = (HashSet::default(), Vec::new());
     while let Some(id) = ids.pop() {
         if id == 0 || !seen.insert(id) {
             continue;
         }
         progress.check()?;
-        let Some(target) = stage.scope.find(id) else {
-            dangling.push(stage.scope.label(id));
+        let Some(target) = loader.scope.find(id) else {
+            dangling.push(loader.scope.label(id));
             continue;
         };
         r.depends_on(&target.record.bytes.all());
-        match stage.needs.get(&id) {
+        match loader.needs.get(&id) {
             Some(needs) => ids.extend(needs),
             None if target.record.kind_of() == Some(Type::Bitmap) => {}
-            None => ids.extend(&needs_of(&target.record)?.0),
+            None => ids.extend(needs_of(&target.record)?.iter()),
         }
     }
     Ok(Followed { total: seen.len(), dangling })
 }
 
-struct Needs(Vec<u32>);
-
-impl Weigh for Needs {
-    fn weight(&self) -> usize {
-        self.0.weight()
-    }
-}
-
 /// Cached, or else a check would read a mesh again for each model that has it as a part.
-fn needs_of(record: &Record) -> Result<Arc<Needs>> {
-    let read = || Ok(Needs(record.load().map(|payload| payload.needs()).unwrap_or_default()));
-    cache::get(&record.bytes.all(), record.type_id.into(), read)
+fn needs_of(record: &Record) -> Result<Arc<Vec<u32>>> {
+    let read = || Ok(record.load().map(|payload| payload.needs()).unwrap_or_default());
+    record.bytes.all().cached(&NeedsOf(record.type_id), read)
 }
 
 impl Followed {
@@ -65,7 +57,15 @@ impl Followed {
                  missing. Open the archive that holds them, or put it in this folder or the one above: it is \
                  SPONGE for SpongeBob, and GAMEOBJ for Jimmy Neutron"
             );
-            r.report(Severity::Note, None, message);
+            r.report("chum.level.dangling", Severity::Note, None, message);
         }
     }
+}
+
+/// A payload of this type.
+#[derive(Hash)]
+struct NeedsOf(u32);
+
+impl Key for NeedsOf {
+    type Value = Vec<u32>;
 }

@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec2, Vec3};
 
-use super::stage::{Piece, Stage, Stratum};
+use super::loader::Loader;
+use super::piece::{Category, Piece};
 use super::traced::{OWN, Parts, gathered};
 use crate::asset::Origin;
-use crate::asset::scene::{Batch, Facing, Form, MarkerShape, Material, Mesh, Texture, Vertex, Wrap};
+use crate::asset::scene::{
+    Batch, Facing, Form, Geometry, MarkerShape, Material, Mesh, Object, Texture, Vertex, Wrap,
+};
 use crate::formats::games::chum::records::light::{Light, Omni};
 use crate::formats::games::chum::records::shapes::{Billboard, Sky, Volume};
 use crate::formats::games::chum::scope::Target;
@@ -42,14 +45,8 @@ fn quads(of: &Target, normal: Vec3, quads: Vec<([Corner; 4], Arc<Material>)>) ->
     let source =
         |parts: Vec<Parts>| gathered(of, parts.len(), move |index| parts[index].clone(), |_| Vec::new());
     let (triangle_source, vertex_source) = (source(by_triangle), source(parts));
-    Form::Mesh(Arc::new(Mesh {
-        name: of.name().to_owned(),
-        vertices,
-        triangles,
-        batches,
-        triangle_source,
-        vertex_source,
-    }))
+    let geometry = Geometry { vertices, triangles, triangle_source, vertex_source };
+    Form::Mesh(Mesh::new(of.name(), batches, || geometry).into())
 }
 
 /// Repeating would bleed each edge of the texture into the opposite one.
@@ -59,7 +56,7 @@ fn clamped(material: &Material) -> Arc<Material> {
     material.into()
 }
 
-pub fn billboard(stage: &mut Stage, of: &Target, stored: &Billboard) -> Option<Piece> {
+pub fn billboard(loader: &mut Loader, of: &Target, stored: &Billboard) -> Option<Piece> {
     let (&[Some(origin), ..], &[Some(first), Some(last), ..]) = (&stored.origin[..], &stored.corners[..])
     else {
         return None;
@@ -79,7 +76,7 @@ pub fn billboard(stage: &mut Stage, of: &Target, stored: &Billboard) -> Option<P
         corner(first.x, last, 3)?,
         corner(last.x, last, 2)?,
     ];
-    let mut material = stage.material(stored.material);
+    let mut material = loader.material(stored.material);
     let is_inside = |uv: Vec2| uv.clamp(Vec2::ZERO, Vec2::ONE) == uv;
     let shows_one_repeat =
         |it: &Texture| stored.uvs.iter().all(|uv| is_inside(it.uv_matrix.transform_point2(*uv)));
@@ -88,10 +85,10 @@ pub fn billboard(stage: &mut Stage, of: &Target, stored: &Billboard) -> Option<P
     }
     let form = quads(of, Vec3::Z, vec![(corners, material)]);
     let facing = if stored.stays_upright { Facing::Upright(Vec3::Z) } else { Facing::Camera(Vec3::Z) };
-    Some(Piece { facing, ..Piece::new(of, Stratum::Billboards, form) })
+    Some(Piece { facing, ..Piece::new(of, Category::Billboards, form) })
 }
 
-pub fn sky(stage: &mut Stage, of: &Target, stored: &Sky) -> Form {
+pub fn sky(loader: &mut Loader, of: &Target, stored: &Sky) -> Form {
     let faces = SKY_FACES.iter().zip(&stored.materials).filter_map(|(face, material)| {
         let corner = |uv: usize| {
             let parts = [
@@ -105,20 +102,20 @@ pub fn sky(stage: &mut Stage, of: &Target, stored: &Sky) -> Form {
                 parts: parts.into_iter().collect(),
             })
         };
-        Some(([corner(0)?, corner(1)?, corner(2)?, corner(3)?], clamped(&stage.material(material.id))))
+        Some(([corner(0)?, corner(1)?, corner(2)?, corner(3)?], clamped(&loader.material(material.id))))
     });
     quads(of, Vec3::ZERO, faces.collect())
 }
 
-pub fn volume(stage: &Stage, of: &Target, stored: &Volume) -> Option<Piece> {
+pub fn volume(loader: &Loader, of: &Target, stored: &Volume) -> Option<Piece> {
     let origin =
-        Origin::new(stored.transform_span.clone()).value("volume type", stage.scope.label(stored.purpose));
+        Origin::new(stored.transform_span.clone()).value("volume type", loader.scope.label(stored.purpose));
     Some(Piece {
         transform: stored.transform?,
         origin: Some(origin.owned_by(of.address.clone())),
         ..Piece::marker(
             of,
-            Stratum::Triggers,
+            Category::Triggers,
             MarkerShape::Box { min: Vec3::splat(-0.5), max: Vec3::splat(0.5) },
         )
     })
@@ -128,21 +125,27 @@ pub fn volume(stage: &Stage, of: &Target, stored: &Volume) -> Option<Piece> {
 pub fn light(of: &Target, stored: &Light) -> Piece {
     const ARROW_LENGTH: f32 = 4.0;
     let to = -stored.towards_light.normalize_or_zero() * ARROW_LENGTH;
-    Piece { is_in_world_axes: true, ..Piece::marker(of, Stratum::Lights, MarkerShape::Arrow { to }) }
+    Piece { is_in_world_axes: true, ..Piece::marker(of, Category::Lights, MarkerShape::Arrow { to }) }
 }
 
 pub fn omni(of: &Target, stored: &Omni) -> Piece {
     Piece {
         is_in_world_axes: true,
-        ..Piece::marker(of, Stratum::Lights, MarkerShape::Sphere { radius: stored.outer })
+        ..Piece::marker(of, Category::Lights, MarkerShape::Sphere { radius: stored.outer })
     }
 }
 
 /// Where a piece lies when its node has this transform.
-pub fn placed(piece: &Piece, world_from_node: Mat4) -> Mat4 {
+fn placed(piece: &Piece, world_from_node: Mat4) -> Mat4 {
     if piece.is_in_world_axes {
         Mat4::from_translation(world_from_node.w_axis.truncate())
     } else {
         world_from_node * piece.transform
     }
+}
+
+/// A piece as it lies when its node has this transform.
+pub fn object(piece: &Piece, group: usize, world_from_node: Mat4) -> Object {
+    let object = Object::new(&piece.name, group, placed(piece, world_from_node), piece.form.clone());
+    Object { facing: piece.facing, origin: piece.origin.clone(), skin: piece.skin.clone(), ..object }
 }

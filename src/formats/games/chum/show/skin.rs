@@ -8,9 +8,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use glam::{Vec3, Vec4};
 
-use super::mesh::Corner;
-use super::stage::Piece;
-use crate::asset::scene::{Bone, Form, Mesh, Skin};
+use super::mesh::Triangulated;
+use super::piece::Piece;
+use crate::asset::scene::{Bone, Skin};
+use crate::formats::games::chum::records::mesh::Mesh;
 use crate::formats::games::chum::records::model::Model;
 use crate::formats::games::chum::scope::Scope;
 
@@ -36,8 +37,8 @@ pub fn bind(model: &Model, parts: &mut [Vec<Piece>], scope: &Scope) {
     let mut bound = Vec::new();
     for (part, pieces) in parts.iter_mut().enumerate() {
         let (Some(by_position), Some(piece)) = (by_part.get(&part), pieces.first_mut()) else { continue };
-        let (Form::Mesh(mesh), Some(corners)) = (&piece.form, &piece.corners) else { continue };
-        let weights = by_vertex(mesh, corners, by_position, &mut sums);
+        let Some(mesh) = &piece.stored else { continue };
+        let weights = by_vertex(mesh, by_position, &mut sums);
         bound.push((piece, weights));
     }
     let centre = |sum: Vec4| Some(sum.truncate() / sum.w).filter(|it| it.is_finite()).unwrap_or(Vec3::ZERO);
@@ -58,17 +59,12 @@ fn add(weights: &mut Weights, bone: u16, weight: f32) {
     weights.sort_by(|left, right| right.1.total_cmp(&left.1));
 }
 
-fn by_vertex(
-    mesh: &Mesh,
-    corners: &[Corner],
-    by_position: &HashMap<usize, Weights>,
-    sums: &mut [Vec4],
-) -> Vec<Weights> {
-    let weights = mesh.vertices.iter().zip(corners).map(|(vertex, [position, ..])| {
-        let Some(weights) = by_position.get(position) else { return Weights::default() };
+fn by_vertex(mesh: &Arc<Mesh>, by_position: &HashMap<usize, Weights>, sums: &mut [Vec4]) -> Vec<Weights> {
+    let weights = Triangulated::new(mesh.clone()).corners.into_iter().map(|[position, ..]| {
+        let Some(weights) = by_position.get(&position) else { return Weights::default() };
         let total: f32 = weights.iter().map(|it| it.1).sum();
         weights.map(|(bone, weight)| {
-            sums[usize::from(bone)] += vertex.position.extend(1.0) * weight;
+            sums[usize::from(bone)] += mesh.position(position).unwrap_or_default().extend(1.0) * weight;
             (bone, weight / total)
         })
     });

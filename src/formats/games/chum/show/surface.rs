@@ -5,46 +5,47 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec2, Vec3, Vec3A};
 
-use super::stage::{Piece, Stage, Stratum};
+use super::loader::Loader;
+use super::piece::{Category, Piece};
 use super::traced::{OWN, Parts, gathered};
 use crate::asset::Origin;
-use crate::asset::scene::{Batch, Form, MarkerShape, Mesh, Vertex};
-use crate::bytes::Result;
-use crate::bytes::limits::Limit;
+use crate::asset::scene::{Batch, Bounds, Form, Geometry, MarkerShape, Mesh, Vertex};
+use crate::bytes::{Result, limits};
 use crate::formats::games::chum::records::bezier_weights;
 use crate::formats::games::chum::records::surface::{Patch, Surface};
 use crate::formats::games::chum::scope::Target;
 
-const TRIANGLES: Limit = Limit { name: "triangles in one surface", max: 4_000_000 };
-
-pub fn tessellate(stage: &mut Stage, of: &Target, surface: &Arc<Surface>) -> Result<Piece> {
-    let steps = stage.patch_steps;
-    let (each_triangles, each_vertices) = (2 * steps * steps, (steps + 1) * (steps + 1));
-    TRIANGLES.check((surface.patches.len() * each_triangles) as u64)?;
-    let mut patches: Vec<_> = surface.patches.iter().enumerate().collect();
+pub fn tessellate(loader: &mut Loader, of: &Target, surface: &Arc<Surface>) -> Result<Piece> {
+    let steps = loader.patch_steps;
+    let mut patches: Vec<_> =
+        surface.patches.iter().enumerate().filter(|(_, it)| columns(surface, it).is_some()).collect();
+    limits::DISTINCT_TRIANGLES.check((patches.len() * 2 * steps * steps) as u64)?;
     patches.sort_by_key(|(_, patch)| patch.material);
-    let mut vertices = Vec::with_capacity(patches.len() * each_vertices);
-    let mut triangles = Vec::with_capacity(patches.len() * each_triangles);
-    let (mut batches, mut drawn) = (Vec::new(), Vec::with_capacity(patches.len()));
+    let mut batches: Vec<Batch> = Vec::new();
+    for run in patches.chunk_by(|left, right| left.1.material == right.1.material) {
+        let first = batches.last().map_or(0, |batch| batch.triangles.end);
+        let triangles = first..first + run.len() * 2 * steps * steps;
+        batches.push(Batch { triangles, material: loader.material(run[0].1.material) });
+    }
+    let (drawn, stored, target) = (patches.iter().map(|it| it.0).collect(), surface.clone(), of.clone());
+    let mesh = Mesh::new(of.name(), batches, move || geometry(&target, &stored, drawn, steps));
+    // A patch lies within its control points.
+    let bounds = Bounds::around(surface.points.iter().flatten().copied());
+    Ok(Piece { bounds, ..Piece::new(of, Category::Geometry, Form::Mesh(mesh.into())) })
+}
+
+/// `drawn` has the numbers of the patches, in the order of their triangles.
+fn geometry(of: &Target, surface: &Arc<Surface>, drawn: Arc<[usize]>, steps: usize) -> Geometry {
+    let (each_triangles, each_vertices) = (2 * steps * steps, (steps + 1) * (steps + 1));
+    let mut vertices = Vec::with_capacity(drawn.len() * each_vertices);
+    let mut triangles = Vec::with_capacity(drawn.len() * each_triangles);
     let grid = grid(steps as u32);
     let stops: Vec<Stop> = (0..=steps).map(|step| Stop::at(step as f32 / steps as f32)).collect();
-    for run in patches.chunk_by(|left, right| left.1.material == right.1.material) {
-        let first = triangles.len();
-        for (number, patch) in run {
-            let corner = vertices.len() as u32;
-            if sample(surface, patch, &stops, &mut vertices).is_some() {
-                triangles.extend(grid.iter().map(|[a, b, c]| [corner + a, corner + b, corner + c]));
-                drawn.push(*number);
-            }
-        }
-        if triangles.len() > first {
-            batches.push(Batch {
-                triangles: first..triangles.len(),
-                material: stage.material(run[0].1.material),
-            });
-        }
+    for number in drawn.iter() {
+        let corner = vertices.len() as u32;
+        sample(surface, &surface.patches[*number], &stops, &mut vertices);
+        triangles.extend(grid.iter().map(|[a, b, c]| [corner + a, corner + b, corner + c]));
     }
-    let drawn: Arc<[usize]> = drawn.into();
     let source = |each: usize| {
         let (surface, numbers, shown) = (surface.clone(), drawn.clone(), drawn.clone());
         gathered(
@@ -55,9 +56,7 @@ pub fn tessellate(stage: &mut Stage, of: &Target, surface: &Arc<Surface>) -> Res
         )
     };
     let (triangle_source, vertex_source) = (source(each_triangles), source(each_vertices));
-    let mesh =
-        Mesh { name: of.name().to_owned(), vertices, triangles, batches, triangle_source, vertex_source };
-    Ok(Piece::new(of, Stratum::Geometry, Form::Mesh(mesh.into())))
+    Geometry { vertices, triangles, triangle_source, vertex_source }
 }
 
 /// A place along either axis of a patch.
@@ -77,14 +76,17 @@ impl Stop {
     }
 }
 
-/// Appends the patch's vertices row by row, or nothing if it is damaged.
-fn sample(surface: &Surface, patch: &Patch, stops: &[Stop], vertices: &mut Vec<Vertex>) -> Option<()> {
+/// The patch's control points, unless it is damaged.
+fn columns(surface: &Surface, patch: &Patch) -> Option<[[Vec3A; 4]; 4]> {
     let net = surface.net(patch)?;
     let columns: [[Vec3A; 4]; 4] = from_fn(|column| from_fn(|row| net[row][column].into()));
     // A point on the patch is an average of these, so it cannot overflow if they are far from doing so.
-    if !columns.as_flattened().iter().all(|it| (*it * 2.0).is_finite()) {
-        return None;
-    }
+    columns.as_flattened().iter().all(|it| (*it * 2.0).is_finite()).then_some(columns)
+}
+
+/// Appends the patch's vertices row by row.
+fn sample(surface: &Surface, patch: &Patch, stops: &[Stop], vertices: &mut Vec<Vertex>) {
+    let columns = columns(surface, patch).unwrap_or_default();
     let normal = |corner: usize| surface.normals.get(usize::from(patch.normals[corner])).copied();
     let normals: [Vec3A; 4] = from_fn(|corner| normal(corner).unwrap_or_default().into());
     for row in stops {
@@ -98,7 +100,6 @@ fn sample(surface: &Surface, patch: &Patch, stops: &[Stop], vertices: &mut Vec<V
             colour: [255; 4],
         }));
     }
-    Some(())
 }
 
 /// The triangles of one patch. From the front, its corners go clockwise.
@@ -134,8 +135,8 @@ pub fn control_net(of: &Target, surface: &Surface) -> Vec<Piece> {
             name: format!("point {index}"),
             transform: Mat4::from_translation((*point)?),
             origin: Some(Origin::new(surface.points.span_of(index)).owned_by(of.address.clone())),
-            ..Piece::marker(of, Stratum::ControlNet, MarkerShape::Point)
+            ..Piece::marker(of, Category::ControlNet, MarkerShape::Point)
         })
     });
-    [Piece::marker(of, Stratum::ControlNet, MarkerShape::Lines(lines))].into_iter().chain(dots).collect()
+    [Piece::marker(of, Category::ControlNet, MarkerShape::Lines(lines))].into_iter().chain(dots).collect()
 }

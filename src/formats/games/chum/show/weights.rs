@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::mesh::Triangulated;
-use super::stage::{Piece, Stage, Stratum};
+use super::assembler::Assembler;
+use super::mesh::mesh;
+use super::piece::{Category, Piece};
 use crate::asset::Choice;
 use crate::asset::scene::{Form, Material};
 use crate::bytes::Result;
@@ -20,12 +21,15 @@ const FULL_WEIGHT: Vec3 = Vec3::new(1.0, 0.3, 0.1);
 const MOST_PARTS: usize = 256;
 
 /// The skin's meshes in false colours, if the user has asked for that.
-pub fn pieces(stage: &mut Stage, skin: &Model, cx: &mut Context) -> Result<Option<Vec<Piece>>> {
+pub fn pieces(assembler: &mut Assembler, skin: &Model, cx: &mut Context) -> Result<Option<Vec<Piece>>> {
     if skin.bones.is_empty() {
         return Ok(None);
     }
-    let bones =
-        skin.bones.iter().enumerate().map(|(index, bone)| Choice::new(index, stage.scope.label(bone.name)));
+    let bones = skin
+        .bones
+        .iter()
+        .enumerate()
+        .map(|(index, bone)| Choice::new(index, assembler.loader.scope.label(bone.name)));
     let choices = [Choice::new("off", "Off"), Choice::new("all", "All bones")].into_iter().chain(bones);
     let only = match cx.choice("weights", "Weights", choices.collect(), 0)? {
         0 => return Ok(None),
@@ -35,8 +39,8 @@ pub fn pieces(stage: &mut Stage, skin: &Model, cx: &mut Context) -> Result<Optio
     let mut pieces = Vec::new();
     for (part, reference) in skin.parts.iter().enumerate().take(MOST_PARTS) {
         cx.progress.check()?;
-        let Some((target, Payload::Mesh(stored))) = stage.load(reference.id, &[Type::Mesh]) else {
-            pieces.extend(stage.pieces(reference.id).iter().cloned());
+        let Some((target, Payload::Mesh(stored))) = assembler.loader.load(reference.id, &[Type::Mesh]) else {
+            pieces.extend(assembler.pieces(reference.id).iter().cloned());
             continue;
         };
         let mut colours = vec![UNWEIGHTED; stored.positions.len()];
@@ -52,9 +56,10 @@ pub fn pieces(stage: &mut Stage, skin: &Model, cx: &mut Context) -> Result<Optio
                 }
             }
         }
-        let colour = |position: usize| (colours[position].extend(1.0) * 255.0).to_array().map(|it| it as u8);
-        let mesh = Triangulated::new(stored).into_mesh(&target, |_| plain.clone(), colour);
-        pieces.push(Piece::new(&target, Stratum::Geometry, Form::Mesh(mesh.into())));
+        let colour =
+            move |position: usize| (colours[position].extend(1.0) * 255.0).to_array().map(|it| it as u8);
+        let mesh = mesh(&stored, &target, |_| plain.clone(), colour);
+        pieces.push(Piece::new(&target, Category::Geometry, Form::Mesh(mesh.into())));
     }
     Ok(Some(pieces))
 }

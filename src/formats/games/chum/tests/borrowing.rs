@@ -37,10 +37,12 @@ fn the_shared_archive_is_found_beside_or_above_in_any_letter_case() {
 #[test]
 fn a_level_counts_its_dangling_references_alike_when_drawn_and_when_checked() {
     let (partial, _) = pair(&[material("RED", "TEXTURE")]);
-    for (shared, count) in [(&[][..], "2 of the level's 3"), (&partial, "2 of the level's 4")] {
+    for (shared, count) in
+        [(&[][..], "chum.level.dangling 2 3 6CC61D05"), (&partial, "chum.level.dangling 2 4 842B80D4")]
+    {
         let archive = opened(&[("LVL.DGC", &level()), ("SPONGE.DGC", shared)]);
         assert_reports(&archive.at("level"), Severity::Note, count);
-        let checked = Library::new(Detail::Checks).node(&archive.path_of("LVL.DGC/level")).unwrap();
+        let checked = Library::new(Detail::Roles).node(&archive.path_of("LVL.DGC/level")).unwrap();
         assert_reports(&checked, Severity::Note, count);
     }
 }
@@ -72,9 +74,9 @@ fn a_model_reports_damage_in_the_records_that_it_needs() {
     let in_material = offset_of(&opened(&[("A.DGC", &data), ("A.NGC", &names)]), "RED", "colour") as u64;
     let plain = Layer::of_bytes("A.DGC", data);
     let file = plain.checked_by(BadBytes(plain.span(in_material, 1)));
-    for detail in [Detail::Fields, Detail::Checks] {
+    for detail in [Detail::Fields, Detail::Roles] {
         let archive = Library::new(detail).node_of(Entry::file("A.DGC", file.clone()));
-        assert_reports(&archive.at(&format!("LOD/{:08X}", hash("L"))), Severity::Error, "bad bytes");
+        assert_reports(&archive.at(&format!("LOD/{:08X}", hash("L"))), Severity::Error, "test.bad_bytes");
         assert_sound(&archive.at(&format!("MESH/{:08X}", hash("N"))));
     }
 }

@@ -27,20 +27,24 @@ fn a_bad_size_costs_the_rest_of_its_chunk() {
     let archive = opened(&[("A.DGC", &data), ("A.NGC", &sample_bytes("COVE.NGC"))]);
     assert_eq!(archive.decoded().problems[0].place, "chunks[3].records[1]");
     assert_eq!(fact(&archive, "Records").unwrap(), (186 + 1 - chunk.children().len()).to_string());
-    assert_reports(&open(archive.path_of("A.NGC")), Severity::Error, "in A.DGC, chunks[3].records[1]");
+    assert_reports(
+        &open(archive.path_of("A.NGC")),
+        Severity::Error,
+        "chum.record.size 3 1 0x1202A 4294967295 16 2006",
+    );
 }
 
 #[test]
 fn a_cut_file_keeps_its_whole_records() {
     let data = sample_bytes("COVE.DGC");
     let archive = opened(&[("A.DGC", &data[..18_800])]);
-    assert_reports(&archive, Severity::Error, "its chunk has 8 left");
+    assert_reports(&archive, Severity::Error, "chum.record.size 1574 16 8");
     assert_eq!(fact(&archive, "Records").unwrap(), "1");
-    assert_reports(&opened(&[("A.DGC", &data[..300])]), Severity::Error, "ends early");
+    assert_reports(&opened(&[("A.DGC", &data[..300])]), Severity::Error, "data.cut_short");
     assert_reports(
         &opened(&[("A.DGC", &[&data[..0x100], &[0; 0x900]].concat())]),
         Severity::Error,
-        "no room",
+        "chum.chunk.size",
     );
 }
 
@@ -54,11 +58,11 @@ fn an_empty_mesh_is_fine() {
 #[test]
 fn bad_geometry_leaves_a_partial_picture() {
     for (name, field, bytes, words) in [
-        ("BOULDER.TMESH", "positions[20].y", &NAN[..], "not finite"),
-        ("BOULDER.TMESH", "strips[1].indices[3]", &[1, 0], "256 is out of range: there are 42 positions"),
-        ("BOULDER.TMESH", "strips[4].length", &[0xFF; 4], "ends early"),
-        ("LAND_0_0.TSURFACE", "points[3].x", &NAN, "not finite"),
-        ("LAND_0_0.TSURFACE", "patches[2].edges[1]", &[1, 0], "there are 84 edges"),
+        ("BOULDER.TMESH", "positions[20].y", &NAN[..], "chum.position.not_finite"),
+        ("BOULDER.TMESH", "strips[1].indices[3]", &[1, 0], "chum.index 256 42"),
+        ("BOULDER.TMESH", "strips[4].length", &[0xFF; 4], "data.cut_short"),
+        ("LAND_0_0.TSURFACE", "points[3].x", &NAN, "chum.position.not_finite"),
+        ("LAND_0_0.TSURFACE", "patches[2].edges[1]", &[1, 0], "chum.patch.index 256 84"),
     ] {
         let (path, whole) = (geometry(name), sample("COVE.DGC"));
         let archive = altered("COVE.DGC", &path, field, bytes);
@@ -73,7 +77,7 @@ fn bad_geometry_leaves_a_partial_picture() {
 fn a_spline_falls_back_on_its_stored_pieces() {
     let path = geometry("HILL_PATH.TSPLINE");
     let archive = altered("COVE.DGC", &path, "sections[2].end_handle", &[0, 0, 0, 99]);
-    assert_reports(&archive.at(&path), Severity::Note, "out of range");
+    assert_reports(&archive.at(&path), Severity::Note, "chum.spline.index");
     assert_sound(&archive);
     let Form::Curve(curve) = &scene(&archive.at(&path)).objects[0].form else { panic!() };
     assert!((curve.line.last().unwrap().time - 33.75).abs() < 0.1 && curve.line.len() < 6 * 20);
@@ -84,10 +88,10 @@ fn a_node_with_unknown_data_is_still_placed_and_one_without_a_place_is_not() {
     let path = "LEVELS/LVL_COVE/3DNODEFAMILY/BUOY_0.T3DNODE";
     let is_placed = |archive: &Node| scene(&archive.at("level")).objects.iter().any(|it| it.name == "BUOY_0");
     let archive = altered("COVE.DGC", path, "data.tag", &[1, 2, 3, 4]);
-    assert_reports(&archive.at(path), Severity::Warning, "tag 01020304");
+    assert_reports(&archive.at(path), Severity::Warning, "chum.node.data_tag 01020304");
     assert!(is_placed(&archive));
     let archive = altered("COVE.DGC", path, "world", &NAN);
-    assert_reports(&archive.at("level"), Severity::Warning, "BUOY_0 is left out");
+    assert_reports(&archive.at("level"), Severity::Warning, "chum.node.transform 0");
     assert!(!is_placed(&archive));
 }
 
@@ -95,8 +99,8 @@ fn a_node_with_unknown_data_is_still_placed_and_one_without_a_place_is_not() {
 fn the_header_is_checked_against_the_type() {
     let path = geometry("HUT.TMESH");
     let archive = altered("COVE.DGC", &path, "header.kind", &[0, 2, 0, 1]);
-    assert_reports(&archive.at(&path), Severity::Error, "the kind is 2, but that of a MESH is 6");
-    assert_reports(&archive.at(&path), Severity::Note, "flags 0x1");
+    assert_reports(&archive.at(&path), Severity::Error, "chum.header.kind 2 6");
+    assert_reports(&archive.at(&path), Severity::Note, "chum.header.flags 0x1");
 }
 
 #[test]
@@ -104,10 +108,11 @@ fn cycles_are_reported_and_cut() {
     let nodes = [node("A", "B", "M"), node("B", "A", "L"), node("C", "C", "M"), node("D", "A", "M")];
     let archive = archive_of(&[&nodes[..], &[square("M"), lod("L", &["K"]), lod("K", &["L", "M"])]].concat());
     let level = archive.at("level");
-    assert_reports(&level, Severity::Error, "A is its own ancestor");
-    assert_reports(&level, Severity::Error, "C is its own ancestor");
-    assert_reports(&level, Severity::Error, "L is among its own parts");
-    assert_reports(&archive.at("K"), Severity::Error, "K is among its own parts");
+    let problems = level.decoded().problems.clone();
+    let cycles = problems.iter().filter(|it| (it.code, it.severity) == ("chum.node.cycle", Severity::Error));
+    assert_eq!(cycles.map(|it| it.span.as_ref().unwrap().layer.name()).collect::<Vec<_>>(), ["A", "C"]);
+    assert_reports(&level, Severity::Error, "chum.model.cycle");
+    assert_reports(&archive.at("K"), Severity::Error, "chum.model.cycle");
     assert_eq!((level.decoded().problems.len(), fact(&level, "Triangles").unwrap().as_str()), (3, "8"));
 }
 
@@ -118,11 +123,11 @@ fn scenes_that_multiply_through_references_are_refused() {
             (0..height).map(|floor| lod(&format!("L{}", floor + 1), &vec![&*format!("L{floor}"); width]));
         archive_of(&floors.chain([square("L0"), node("N", "", &format!("L{height}"))]).collect::<Vec<_>>())
     };
-    assert_reports(&tower(100, 12).at("level"), Severity::Error, "pieces in one model");
-    assert_reports(&tower(1, 500).at("level"), Severity::Error, "models inside models");
+    assert_reports(&tower(100, 12).at("level"), Severity::Error, "limit.chum.model_pieces");
+    assert_reports(&tower(1, 500).at("level"), Severity::Error, "limit.chum.model_depth");
     let crowd = (0..70).map(|index| node(&format!("N{index}"), "", "L"));
     let archive = archive_of(&crowd.chain([square("M"), lod("L", &["M"; 4000])]).collect::<Vec<_>>());
-    assert_reports(&archive.at("level"), Severity::Error, "objects in one scene");
+    assert_reports(&archive.at("level"), Severity::Error, "limit.scene_objects");
 }
 
 #[test]
@@ -134,14 +139,17 @@ fn a_check_counts_the_triangles_that_it_does_not_build() {
         let crowd = (0..placed).map(|index| node(&format!("N{index}"), "", "L"));
         let archive =
             archive_of(&crowd.chain([(kind, name, payload), lod("L", &["M"; 100])]).collect::<Vec<_>>());
-        let level = Library::new(Detail::Checks).node(&archive.path_of("A.DGC/level")).unwrap();
+        let level = Library::new(Detail::Roles).node(&archive.path_of("A.DGC/level")).unwrap();
         level.problems_below(Severity::Warning)
     };
     // Each node places 100 copies of 10,002 triangles.
     let most = (limits::SCENE_TRIANGLES.max / 1_000_200) as usize;
     assert_eq!(errors_with(most), Vec::<String>::new());
     let errors = errors_with(most + 1);
-    assert!(errors.len() == 1 && errors[0].ends_with("triangles in one scene"), "{errors:?}");
+    assert!(
+        errors.len() == 1 && errors[0].ends_with("limit.scene_triangles 20004000 20000000"),
+        "{errors:?}"
+    );
 }
 
 #[test]
@@ -150,8 +158,8 @@ fn a_huge_mesh_is_refused_by_its_size() {
     let at = payload.len() - 12 * 4;
     payload.splice(at..at + 4, [words(&[4 + (2 << 20)]), [0, 1, 0, 2].repeat(1 << 20)].concat());
     let archive = archive_of(&[(kind, name, payload), node("N", "", "M")]);
-    assert_reports(&archive.at("M"), Severity::Error, "bytes in one mesh");
-    assert_reports(&archive.at("level"), Severity::Error, "bytes in one mesh");
+    assert_reports(&archive.at("M"), Severity::Error, "limit.chum.mesh_bytes");
+    assert_reports(&archive.at("level"), Severity::Error, "limit.chum.mesh_bytes");
 }
 
 #[test]
@@ -159,13 +167,13 @@ fn node_data_cannot_nest_for_ever() {
     let (kind, name, mut payload) = node("N", "", "");
     let level = words(&[crate::formats::games::chum::types::id_of("LODDATA"), 0, 0, 0, 0, 0, 0, 0, 1]);
     payload.splice(20..20, level.repeat(5000));
-    assert_reports(&archive_of(&[(kind, name, payload)]).at("N"), Severity::Error, "fields inside fields");
+    assert_reports(&archive_of(&[(kind, name, payload)]).at("N"), Severity::Error, "limit.field_depth");
 }
 
 #[test]
 fn a_bitmap_cannot_claim_more_than_its_bytes_hold() {
     let path = "TEXTURES/SAND.TGA";
-    for (side, words) in [(5000, "texels take"), (u32::MAX, "pixels in one picture")] {
+    for (side, words) in [(5000, "chum.bitmap.size"), (u32::MAX, "limit.picture_pixels")] {
         let archive = altered("COVE.DGC", path, "header.width", &super::build::words(&[side, side]));
         assert_reports(&archive.at(path), Severity::Error, words);
         assert!(archive.at(path).decoded().asset.raster().is_none());

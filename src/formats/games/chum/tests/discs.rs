@@ -124,7 +124,7 @@ fn a_gcz_opens_with_small_blocks_and_a_damaged_one_costs_only_its_file() {
     let stored_block = memchr::memmem::find(&image, &sample_bytes("COVE.DGC")[0x4000..0x8000]).unwrap();
     image[stored_block + 100] ^= 1;
     let damaged = opened(&[("game.gcz", &image)]);
-    assert_reports(&damaged.at("DATA/COVE.DGC"), Severity::Error, "block 67 of game.gcz: the checksum");
+    assert_reports(&damaged.at("DATA/COVE.DGC"), Severity::Error, "image.block 67");
     assert_eq!(bytes_of(&damaged.at("DATA/COVE.NGC")), sample_bytes("COVE.NGC"));
 }
 
@@ -138,7 +138,7 @@ fn a_damaged_block_in_the_middle_of_an_unknown_file_is_reported() {
     let middle = image.len() * 2 / 3;
     image[middle..][..600].fill(0xFF);
     let damaged = opened(&[("a.rvz", &image)]);
-    assert_reports(&damaged.at("DATA/BULK.DAT"), Severity::Error, "the image is damaged at disc offset");
+    assert_reports(&damaged.at("DATA/BULK.DAT"), Severity::Error, "gamecube.block");
 }
 
 #[test]
@@ -158,23 +158,23 @@ fn a_container_cannot_state_any_block_size() {
     for (format, at) in [(Format::Ciso, 4), (Format::Gcz, 24), (Format::Rvz, 0x54), (Format::Wbfs, 8)] {
         let mut image = packed(sample_disc(), format);
         image[at..][..4].fill(0x7F);
-        assert_reports(&opened(&[("a.bin", &image)]), Severity::Error, "one block of a disc image");
+        assert_reports(&opened(&[("a.bin", &image)]), Severity::Error, "limit.gamecube.block_bytes");
         image[at..][..4].fill(0);
-        assert_reports(&opened(&[("a.bin", &image)]), Severity::Error, "image cannot be opened");
+        assert_reports(&opened(&[("a.bin", &image)]), Severity::Error, "gamecube.image");
     }
 }
 
 #[test]
 fn damaged_and_foreign_images_say_what_is_wrong() {
     let mut disc = sample_disc();
-    assert_reports(&opened(&[("a.iso", &disc[..DATA_AT + 100])]), Severity::Error, "COVE.DGC passes the end");
+    assert_reports(&opened(&[("a.iso", &disc[..DATA_AT + 100])]), Severity::Error, "gamecube.entry");
     assert_reports(
         &opened(&[("a.rvz", &packed(disc.clone(), Format::Rvz)[..100])]),
         Severity::Error,
-        "RVZ image cannot",
+        "gamecube.image",
     );
     disc[0x18..0x20].copy_from_slice(&words(&[0x5D1C_9EA3, 0]));
-    assert_reports(&opened(&[("a.iso", &disc)]), Severity::Warning, "Wii disc");
+    assert_reports(&opened(&[("a.iso", &disc)]), Severity::Warning, "gamecube.wii");
 }
 
 proptest! {

@@ -246,7 +246,7 @@ fn check_archive(name: &str) {
     let (name_count, name_file) = names.split_once(" in ").unwrap();
     let found = json!({
         "name_file": name_file, "names": name_count.parse::<usize>().unwrap(),
-        "byte_order": if document.field("header.chunk_size").type_name == "u32be" { "big" } else { "little" },
+        "byte_order": if document.field("header.chunk_size").storage.to_string() == "u32be" { "big" } else { "little" },
         "file_size": file.len(), "sha256": sha256(file.all().read().unwrap()),
         "chunk_size": plain(&document.field("header.chunk_size")), "chunks": document.field("chunks").element_count(),
         "record_count": fact(&archive, "Records").unwrap().parse::<usize>().unwrap(),

@@ -45,7 +45,7 @@ fn assert_shows_the_sample_level(archive: &Node) {
 fn bytes_after_any_record_are_a_note() {
     let archive = archive_of(&sample_records(&[0xEE; 12]));
     assert_shows_the_sample_level(&archive);
-    assert_reports(&archive.at(&geometry("HUT.TMESH")), Severity::Note, "12 bytes follow");
+    assert_reports(&archive.at(&geometry("HUT.TMESH")), Severity::Note, "chum.record.tail 12");
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn normals_and_texture_coordinates_that_are_not_numbers_are_a_note() {
     {
         let path = geometry(name);
         let archive = altered("COVE.DGC", &path, field, &f32::NAN.to_be_bytes());
-        assert_reports(&archive.at(&path), Severity::Note, "not finite");
+        assert_reports(&archive.at(&path), Severity::Note, "chum.number.not_finite");
         assert_sound(&archive);
         assert_eq!(triangles(&archive.at(&path)), triangles(&whole.at(&path)));
     }
@@ -78,7 +78,7 @@ fn a_bad_position_that_no_strip_uses_is_a_note() {
     payload.splice(152..152, words(&[f32::NAN.to_bits(); 3]));
     payload[103] = 5;
     let archive = archive_of(&[(kind, name, payload)]);
-    assert_reports(&archive.at("M"), Severity::Note, "the position 4 is not finite");
+    assert_reports(&archive.at("M"), Severity::Note, "chum.position.not_finite 4");
     assert_sound(&archive);
 }
 
@@ -86,7 +86,7 @@ fn a_bad_position_that_no_strip_uses_is_a_note() {
 fn tags_of_another_layout_are_bytes() {
     for payload in [&b""[..], b"ab", b"plain text with no length"] {
         let archive = archive_of(&[(Type::UserDefine, "U".into(), payload.to_vec())]);
-        assert_reports(&archive.at("U"), Severity::Note, "is a guess");
+        assert_reports(&archive.at("U"), Severity::Note, "chum.userdefine.layout");
         assert_sound(&archive);
         assert_eq!(archive.at("U").kind(), Kind::Data);
     }
@@ -100,8 +100,8 @@ fn parts_that_are_unknown_but_not_needed_are_a_note() {
     // The sixth of a LOD's optional parts has never been seen.
     model.2[105] = 2;
     let archive = archive_of(&[mesh, model]);
-    assert_reports(&archive.at("M"), Severity::Note, "a fourth kind");
-    assert_reports(&archive.at("L"), Severity::Note, "has not been seen before");
+    assert_reports(&archive.at("M"), Severity::Note, "chum.mesh.other_shapes");
+    assert_reports(&archive.at("L"), Severity::Note, "chum.lod.unseen_part");
     assert_sound(&archive);
     assert_eq!(triangles(&archive.at("L")), 2);
 }

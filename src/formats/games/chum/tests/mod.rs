@@ -33,7 +33,7 @@ fn bytes_of(node: &Node) -> Vec<u8> {
 #[track_caller]
 fn assert_reports(node: &Node, severity: Severity, words: &str) {
     let problems = &node.decoded().problems;
-    let is_match = |it: &Problem| it.severity == severity && it.message.contains(words);
+    let is_match = |it: &Problem| it.severity == severity && it.coded().contains(words);
     assert!(problems.iter().any(is_match), "no {severity} says {words:?}: {problems:?}");
 }
 

@@ -57,7 +57,7 @@ fn a_name_file_reads_alike_however_it_was_saved() {
 fn records_without_names_go_by_type_and_id() {
     let data = sample_bytes("COVE.DGC");
     let archive = opened(&[("COVE.DGC", &data)]);
-    assert_reports(&archive, Severity::Note, "no .NGC name file");
+    assert_reports(&archive, Severity::Note, "chum.names.missing");
     assert_eq!(link_of(&archive.at("MATERIAL/2063105E"), "texture").type_name(), "BITMAP");
     assert_eq!(
         scene(&archive.at("level")).objects.len(),
@@ -65,14 +65,18 @@ fn records_without_names_go_by_type_and_id() {
     );
 
     let archive = opened(&[("COVE.DGC", &data), ("COVE.NGC", b"1225667104 \"DB:>A>B.WAV\"\n")]);
-    assert_reports(&archive, Severity::Note, "lacks the names of 185 records");
+    assert_reports(&archive, Severity::Note, "chum.names.incomplete 185");
     assert_eq!(archive.at("A/B.WAV").kind(), Kind::Sound);
-    assert_reports(&open(archive.path_of("COVE.NGC")), Severity::Note, "but is listed as 490E3220");
+    assert_reports(&open(archive.path_of("COVE.NGC")), Severity::Note, "chum.names.hash 004A7E9B 490E3220");
 }
 
 #[test]
 fn a_name_file_alone_says_what_is_missing() {
-    assert_reports(&opened(&[("COVE.NGC", &sample_bytes("COVE.NGC"))]), Severity::Warning, "only names");
+    assert_reports(
+        &opened(&[("COVE.NGC", &sample_bytes("COVE.NGC"))]),
+        Severity::Warning,
+        "chum.names.no_data",
+    );
 }
 
 #[test]
@@ -87,13 +91,12 @@ fn content_decides_the_byte_order_and_a_banner_may_be_anything() {
 
 #[test]
 fn other_engines_are_named() {
-    assert_reports(&opened(&[("A.DGC", b"MDGC0200....")]), Severity::Warning, "Superman");
-    assert_reports(
-        &opened(&[("A.DGC", b"v1.06.63.01 - Asobo Studio - Internal")]),
-        Severity::Warning,
-        "Asobo",
-    );
-    assert_reports(&opened(&[("A.DGC", &[0; 0x1000])]), Severity::Warning, "not a TotemTech archive");
+    for (start, name) in [(&b"MDGC0200...."[..], "Superman"), (b"v1.06.63.01 - Asobo Studio - Internal", "Asobo")] {
+        let file = opened(&[("A.DGC", start)]);
+        assert_reports(&file, Severity::Warning, "chum.foreign");
+        assert!(file.decoded().problems[0].message.contains(name));
+    }
+    assert_reports(&opened(&[("A.DGC", &[0; 0x1000])]), Severity::Warning, "chum.foreign");
 }
 
 #[test]
@@ -107,7 +110,7 @@ fn references_reach_the_shared_objects_and_other_open_archives() {
     assert_eq!(first_mesh(&scene(&archive.at("level"))).triangles.len(), 2);
 
     let files: [(&str, &[u8]); 3] = [("A.DGC", &level), ("B.DGC", &objects), ("B.NGC", &names)];
-    assert_reports(&opened(&files).at(&path), Severity::Note, "in no open archive");
+    assert_reports(&opened(&files).at(&path), Severity::Note, "chum.reference.dangling");
     let archive = opened(&files);
     archive.library().set_roots(vec![archive.path_of("B.NGC").into()]);
     assert_eq!(archive.at(&path).decoded().field("resource").meaning.as_deref(), Some("SQUARE"));
@@ -204,8 +207,8 @@ fn a_ps2_payload_that_fails_a_check_is_only_bytes() {
     assert!(fact(&sample("SWAPPED.DPS").at(&path), "Layout").unwrap().starts_with("unverified"));
     let archive = altered("SWAPPED.DPS", &path, "strips[0].indices[0]", &[0xFF, 0xFF]);
     assert_eq!(archive.at(&path).kind(), Kind::Data);
-    assert_reports(&archive.at(&path), Severity::Note, "does not fit");
-    assert_reports(&archive.at("level"), Severity::Note, "MESH HUT is left out");
+    assert_reports(&archive.at(&path), Severity::Note, "chum.layout.build");
+    assert_reports(&archive.at("level"), Severity::Note, "scene.part.left_out");
     assert_sound(&archive);
 
     let archive = altered("SWAPPED.DPS", "SOUNDS/CHIME_0.WAV", "first_header", &[0x55]);

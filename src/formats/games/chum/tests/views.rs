@@ -174,7 +174,7 @@ fn a_track_leaves_the_base_alone_until_its_first_key_unless_that_is_held() {
 fn a_level_offers_the_other_readers_ways_as_guesses() {
     let level = sample("COVE.DGC").at("level");
     let document = level.decoded();
-    let guesses = document.remarks.options.iter().filter(|it| it.is_guess).map(|it| it.key);
+    let guesses = document.remarks.options.iter().filter(|it| it.is_guess).map(|it| it.key.as_str());
     assert_eq!(guesses.collect::<Vec<_>>(), ["omni", "blend-depth", "reflection", "before-keys"]);
     let ways = |settings: &[(&str, &str)]| {
         let scene = scene_with(&level, settings);

@@ -2,7 +2,7 @@
 
 use super::runs::{Ink, LEGEND, Opcodes, Run, RunType};
 use crate::asset::Rgba;
-use crate::bytes::{Array, Label, Reader, Result};
+use crate::bytes::{Array, Endian, Hex, Label, Reader, Result, Stored};
 use crate::codec::rgb565::{from_five_bits, rgb565};
 
 pub const CLEAR: Rgba = [0; 4];
@@ -19,11 +19,27 @@ fn as_hex([red, green, blue, _]: Rgba) -> String {
     format!("#{red:02X}{green:02X}{blue:02X}")
 }
 
+/// A colour as it is stored.
+#[derive(Clone, Copy)]
+pub struct Rgb565(pub u16);
+
+impl Stored for Rgb565 {
+    const BYTES: usize = 2;
+
+    #[inline(always)]
+    fn decode(bytes: &[u8], _: Endian) -> Self {
+        Self(u16::decode(bytes, Endian::Little))
+    }
+
+    fn describe(r: &mut Reader, label: Label) -> Result<()> {
+        let Hex(stored) = r.value(label.doc("RGB565."))?;
+        r.means(|| as_hex(rgb565(stored)));
+        Ok(())
+    }
+}
+
 pub fn read_rgb565(r: &mut Reader, label: impl Into<Label>) -> Result<Rgba> {
-    let colour = rgb565(r.u16(label.into().doc("RGB565."))?);
-    r.in_hex();
-    r.means(|| as_hex(colour));
-    Ok(colour)
+    r.value(label).map(|Rgb565(stored)| rgb565(stored))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

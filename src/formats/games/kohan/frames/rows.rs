@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use super::runs::{Ink, Opcodes, Run, RunType};
-use crate::bytes::{Error, Reader, Result, Role, Severity};
+use crate::bytes::{Code, Error, Reader, Result, Role, Severity, Storage};
 use crate::formats::games::kohan::frames::colour::Style;
 
 /// A number of one byte, or of two if the first has its top bit set. Gives the value and the length.
@@ -59,7 +59,7 @@ pub fn read_rows(r: &mut Reader, size: UVec2, style: &Arc<Style>) -> Result<usiz
 
 fn read_number(r: &mut Reader, name: &'static str, doc: &'static str) -> Result<usize> {
     let (value, len) = number(r.peek()).unwrap_or((0, r.remaining() + 1));
-    r.decoded((name, doc), len, if len == 1 { "u7" } else { "u15be" }, value)?;
+    r.decoded((name, doc), len, Storage::Custom(if len == 1 { "u7" } else { "u15be" }), value)?;
     Ok(value)
 }
 
@@ -71,46 +71,57 @@ fn read_row(r: &mut Reader, width: usize, style: &Arc<Style>) -> Result<bool> {
     let header = r.since(start);
     let Some(len) = row_bytes.checked_sub(header.len as usize) else {
         let message = format!("the row claims {row_bytes} bytes, but its header alone takes {}", header.len);
-        return Err(Error::damaged(message).at(header));
+        return Err(Error::damaged("tgr.row.length", message).at(header));
     };
     let shown = style.clone();
     let runs =
         if len == 0 { Default::default() } else { r.lazy("runs", len, move |r| read_runs(r, &shown))? };
     let complaints = check(&runs, lead, pixel_count, width, style);
-    for complaint in &complaints {
-        r.report(Severity::Warning, Some(r.since(start)), complaint);
+    for (code, message) in &complaints {
+        r.report(code, Severity::Warning, Some(r.since(start)), message);
     }
     Ok(complaints.is_empty())
 }
 
-fn check(bytes: &[u8], lead: usize, pixel_count: usize, width: usize, style: &Style) -> Vec<String> {
+fn check(bytes: &[u8], lead: usize, pixel_count: usize, width: usize, style: &Style) -> Vec<(Code, String)> {
     let mut complaints = Vec::new();
     let mut runs = style.opcodes.runs(bytes);
     let made = runs.by_ref().fold(0, |made, run| made + run.pixels);
     if let Some(opcode) = runs.rest.first() {
-        complaints
-            .push(format!("the run with opcode {opcode:#04X} crosses the end of the row and is dropped"));
+        complaints.push((
+            "tgr.row.run_crosses_end",
+            format!("the run with opcode {opcode:#04X} crosses the end of the row and is dropped"),
+        ));
     }
     if made != pixel_count {
-        complaints.push(format!("the runs make {made} pixels, but pixel_count says {pixel_count}"));
+        complaints.push((
+            "tgr.row.pixel_count",
+            format!("the runs make {made} pixels, but pixel_count says {pixel_count}"),
+        ));
     }
     if made > 0 && lead + made > width {
-        complaints.push(format!("{} pixels overflow the frame's width of {width}", lead + made));
+        complaints.push((
+            "tgr.row.overflow",
+            format!("{} pixels overflow the frame's width of {width}", lead + made),
+        ));
     }
     let opcodes = style.opcodes.runs(bytes).map(|run| run.opcode()).chain(runs.rest.first().copied());
-    if let Some(last) = complaints.last_mut()
+    if let Some((_, last)) = complaints.last_mut()
         && { opcodes }.any(|opcode| Opcodes::DISPUTED.contains(&opcode))
     {
         last.push_str("; the row has a disputed opcode (F8 to FB), so try the option disputed_opcodes");
     }
     if let Some(count) = style.palette.as_ref().map(|it| it.len()).filter(|count| *count < 256) {
         let mut inks = style.opcodes.runs(bytes).flat_map(|run| (0..run.pixels).map(move |it| run.ink(it)));
-        complaints.extend(inks.find_map(|ink| match ink {
-            Ink::Colour { stored, .. } if usize::from(stored) >= count => {
-                Some(format!("palette index {stored} is past the {count} colours, and is left transparent"))
-            }
-            _ => None,
-        }));
+        complaints.extend(
+            inks.find_map(|ink| match ink {
+                Ink::Colour { stored, .. } if usize::from(stored) >= count => Some(format!(
+                    "palette index {stored} is past the {count} colours, and is left transparent"
+                )),
+                _ => None,
+            })
+            .map(|message| ("tgr.row.palette_index", message)),
+        );
     }
     complaints
 }
@@ -164,8 +175,9 @@ fn read_run(r: &mut Reader, run: &Run, style: &Arc<Style>) -> Result<()> {
             r.u8(("shade_and_alpha", "The shade's top three bits, then five bits of alpha."))?;
             r.in_hex();
             if let Ink::Player { shade, alpha } = run.ink(0) {
-                r.part("shade", shade);
-                r.part("alpha", alpha);
+                // Both are shown as they are used, scaled up from their bits.
+                r.part("shade", Storage::Custom("bits"), shade);
+                r.part("alpha", Storage::Custom("bits"), alpha);
             }
         }
     }

@@ -12,7 +12,7 @@ pub const FORM_HEADER_BYTES: usize = 12;
 pub const CHUNK_HEADER_BYTES: usize = 8;
 const WRAPPER_BYTES: usize = 2 * CHUNK_HEADER_BYTES;
 /// A retail flight has a few thousand.
-const CHUNKS: Limit = Limit { name: "chunks in one FORM", max: 65_536 };
+const CHUNKS: Limit = Limit { code: "limit.pw64.chunks", name: "chunks in one FORM", max: 65_536 };
 /// Payloads are padded to a multiple of this.
 const ALIGNMENT: usize = 8;
 
@@ -199,7 +199,7 @@ impl Stored {
                 if r.remaining() > 0 {
                     let spare = r.remaining();
                     r.tail();
-                    r.warn(format!("{spare} bytes follow the end of the FORM"));
+                    r.warn("pw64.form.tail", format!("{spare} bytes follow the end of the FORM"));
                 }
                 result
             }
@@ -209,11 +209,15 @@ impl Stored {
     /// The error for an asset that cannot be made without this chunk.
     pub fn lacks(&self, tag: &Tag) -> Error {
         match self.packaging {
-            Packaging::Payload(_) => Error::unsupported(format!(
-                "this is one chunk of an asset that also needs its {} chunk; open the ROM or the whole FORM",
-                tag_text(*tag)
-            )),
-            _ => Error::damaged(format!("there is no {} chunk", tag_text(*tag))).at(self.layer.span(0, 0)),
+            Packaging::Payload(_) => Error::unsupported(
+                "pw64.chunk.alone",
+                format!(
+                    "this is one chunk of an asset that also needs its {} chunk; open the ROM or the whole FORM",
+                    tag_text(*tag)
+                ),
+            ),
+            _ => Error::damaged("pw64.chunk.missing", format!("there is no {} chunk", tag_text(*tag)))
+                .at(self.layer.span(0, 0)),
         }
     }
 }
@@ -228,7 +232,7 @@ pub fn leading_chunk_len(r: &Reader, tag: &Tag) -> Option<usize> {
 /// Passes over a chunk that the game would pass over too.
 pub fn ignore(r: &mut Reader) {
     r.rest("unknown");
-    r.note("the game ignores this chunk");
+    r.note("pw64.chunk.ignored", "the game ignores this chunk");
 }
 
 /// The text of a chunk, which ends at a zero.
@@ -246,19 +250,30 @@ pub fn text_of(payload: &Span) -> Option<String> {
 /// Gives the length of the chunks that are there.
 fn read_form_header(r: &mut Reader, expected: Tag) -> Result<usize> {
     if r.remaining() == 0 {
-        return Err(r.damaged("the file has no bytes; the ROM may have been cut short before it"));
+        return Err(
+            r.damaged("pw64.form.empty", "the file has no bytes; the ROM may have been cut short before it")
+        );
     }
     let signature = r.tag("signature")?;
     if signature != *b"FORM" {
-        return Err(r.damaged(format!("the file starts with \"{}\", not \"FORM\"", signature.escape_ascii())));
+        return Err(r.damaged(
+            "pw64.form.signature",
+            format!("the file starts with \"{}\", not \"FORM\"", signature.escape_ascii()),
+        ));
     }
     let size = r.u32(("size", "Bytes that follow this field."))? as usize;
     if size > r.remaining() {
-        r.error(format!("the FORM claims {size} more bytes, but {} are left", r.remaining()));
+        r.error(
+            "pw64.form.size",
+            format!("the FORM claims {size} more bytes, but {} are left", r.remaining()),
+        );
     }
     let found = r.tag("type")?;
     if found != expected {
-        r.warn(format!("the file table calls this file {}, not {}", tag_text(expected), tag_text(found)));
+        r.warn(
+            "pw64.form.type",
+            format!("the file table calls this file {}, not {}", tag_text(expected), tag_text(found)),
+        );
     }
     Ok(size.saturating_sub(4).min(r.remaining()))
 }
@@ -279,10 +294,11 @@ fn read_chunks(
         let is_chunk = |chunk: &Chunk| chunk.is_packed() || chunk.tag != [0; 4];
         let Some(chunk) = Chunk::at(&r.ahead(), r.peek(), &mut unpacked).filter(is_chunk) else {
             r.tail();
-            return outcome.and(Err(r.damaged("these bytes are not a chunk")));
+            return outcome.and(Err(r.damaged("pw64.chunk.invalid", "these bytes are not a chunk")));
         };
-        let result =
-            r.block(tag_label(chunk.tag), chunk.stored.len as usize, |r| read_chunk(r, &chunk, &mut visit));
+        let result = r.group(tag_label(chunk.tag), |r| {
+            r.limited(chunk.stored.len as usize, |r| read_chunk(r, &chunk, &mut visit))
+        });
         if outcome.is_ok() {
             outcome = result;
         } else {
@@ -293,7 +309,7 @@ fn read_chunks(
 
 /// Gives the size.
 pub fn read_chunk_header(r: &mut Reader, name: &'static str) -> Result<usize> {
-    let size = r.dense(name, |r, label| r.deferred(label, |r| r.tag("tag").and_then(|_| r.u32("size"))))?;
+    let size = r.deferred(name, |r| r.tag("tag").and_then(|_| r.u32("size")))?;
     Ok(size as usize)
 }
 
@@ -304,7 +320,7 @@ fn read_chunk(
 ) -> Result<()> {
     let size = read_chunk_header(r, if chunk.is_packed() { "wrapper" } else { "header" })?;
     if size > r.remaining() {
-        r.error(format!("the chunk claims {size} bytes, but {} are left", r.remaining()));
+        r.error("pw64.chunk.size", format!("the chunk claims {size} bytes, but {} are left", r.remaining()));
     }
     if !chunk.is_packed() {
         return read_payload(r, &chunk.tag, visit);
@@ -312,9 +328,7 @@ fn read_chunk(
     read_chunk_header(r, "header")?;
     let payload = chunk.payload();
     limits::UNPACKED_BYTES.check(payload.len).map_err(|error| error.at(r.last_span().after(4)))?;
-    if r.is_recording() {
-        r.group("mio0", read_mio0)?;
-    }
+    r.lazy("mio0", r.remaining(), read_mio0)?;
     r.open(&payload, |r| r.limited(r.remaining(), |r| read_payload(r, &chunk.tag, visit)))
 }
 
@@ -331,7 +345,7 @@ fn read_payload(
     let spare = r.remaining();
     r.tail();
     if spare >= ALIGNMENT {
-        r.warn(format!("{spare} bytes are left after the last field"));
+        r.warn("pw64.chunk.tail", format!("{spare} bytes are left after the last field"));
     }
     Ok(())
 }
@@ -361,7 +375,7 @@ fn read_mio0(r: &mut Reader) -> Result<()> {
     if extent.overrun > 0 {
         let last_match = stream.sub(extent.matches.end as u64 - 2, 2);
         let message = format!("the last match passes the end of the output by {} bytes", extent.overrun);
-        r.report(Severity::Warning, Some(last_match), message);
+        r.report("mio0.overrun", Severity::Warning, Some(last_match), message);
     }
     Ok(())
 }

@@ -1,17 +1,19 @@
 //! Files that some tool took out of the ROM, and finding what they refer to among their neighbours.
 
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
-use super::form::{Packaging, Stored, Tag, form_header, tag_text};
+use super::form::{Packaging, Stored, Tag, form_header};
 use super::rom::FileSystem;
 use super::table::Layout;
 use crate::asset::{Asset, Kind};
-use crate::bytes::{Layer, Reader, Result, cache};
-use crate::formats::games::pilotwings::game::{Item, Shelf};
+use crate::bytes::{Layer, Reader, Result};
+use crate::formats::games::pilotwings::game::{Catalog, Item};
 use crate::formats::games::pilotwings::graphics::texture;
 use crate::formats::games::pilotwings::nodes;
-use crate::formats::games::pilotwings::nodes::Home;
 use crate::formats::games::pilotwings::types::{FileType, Numbering};
+use crate::formats::kit::Resolver;
+use crate::formats::kit::loose::{self, Neighbour};
 use crate::formats::{Candidate, Content, Context, Entry, Identity, Place};
 
 pub fn probe(candidate: &Candidate) -> Option<Identity> {
@@ -27,7 +29,7 @@ pub fn probe(candidate: &Candidate) -> Option<Identity> {
         None => payload_name(candidate.name).map(|(tag, chunk)| (tag, Packaging::Payload(chunk)))?,
     };
     let (file_type, stored) = (FileType::known(tag)?, Stored { layer, packaging });
-    let inner = nodes::identity(file_type, &stored, Home::Folder, None);
+    let inner = nodes::identity(file_type, &stored, None);
     let file = LooseFile { file_type, stored, inner: inner.content.clone(), own_index: OnceLock::new() };
     Some(Identity { content: Arc::new(file), ..inner })
 }
@@ -66,6 +68,12 @@ impl Content for LooseFile {
         self.inner.children(cx)
     }
 
+    fn resolver(&self, place: &dyn Place) -> Option<Box<dyn Any>> {
+        let top = top_of(place.outer().filter(|_| self.file_type.refers_to_others)?);
+        let catalog = loose::catalog(top, |name, depth| depth == 1 && is_type_name(name), catalog_of);
+        Some(Box::new(Resolver::new(catalog.ok()?, top)))
+    }
+
     fn unpacked(&self) -> Result<Option<Layer>> {
         self.inner.unpacked()
     }
@@ -77,62 +85,48 @@ impl Content for LooseFile {
 
 /// The folder in which a loose file's references are looked up. A raw export has a folder for each type,
 /// and then it is the one around those.
-pub fn top_of(folder: &dyn Place) -> &dyn Place {
-    let is_of_a_type = FileType::all().any(|it| tag_text(it.tag).eq_ignore_ascii_case(folder.name()));
-    folder.outer().filter(|_| is_of_a_type).unwrap_or(folder)
+fn top_of(folder: &dyn Place) -> &dyn Place {
+    if is_type_name(folder.name()) { folder.outer().unwrap_or(folder) } else { folder }
 }
 
-/// The assets in a folder of loose files and in its folders that are named after types. Textures go by
-/// their own index, and the rest by their names.
-pub fn shelf_of(top: &dyn Place, own: &Layer) -> Result<Arc<Shelf>> {
-    let by_type = FileType::all().filter_map(|it| top.named(&tag_text(it.tag)));
-    let by_type: Vec<_> = by_type.filter(|place| place.bytes().is_none()).collect();
-    let first_file = top.first_file().or_else(|| by_type.iter().find_map(|folder| folder.first_file()));
-    let anchor = first_file.unwrap_or_else(|| own.clone());
-    cache::get(&anchor.all(), top.version(), || {
-        let folders = by_type.iter().map(|folder| (format!("{}/", folder.name()), folder.inner()));
-        let folders: Vec<_> = std::iter::once((String::new(), top.inner())).chain(folders).collect();
-        let places = folders.iter().flat_map(|(prefix, places)| places.iter().map(move |it| (prefix, &**it)));
-        let files =
-            places.filter_map(|(prefix, place)| Some((place.content()?, prefix.as_str(), place.name())));
-        Ok(shelve(files.collect(), &anchor))
-    })
+fn is_type_name(name: &str) -> bool {
+    FileType::all().any(|it| it.tag.eq_ignore_ascii_case(name.as_bytes()))
 }
 
-/// Each file comes with the path of its folder and its name.
-fn shelve(mut files: Vec<(&LooseFile, &str, &str)>, anchor: &Layer) -> Shelf {
-    files.sort_by_cached_key(|(_, _, name)| number_in(name));
-    let mut shelf = Shelf::loose(anchor);
-    for (file, folder, name) in files {
-        let path = format!("{folder}{name}");
+/// Textures go by their own index, and the rest by their names.
+fn catalog_of(mut files: Vec<Neighbour>) -> Catalog {
+    files.sort_by_cached_key(|file| number_in(file.place.name()));
+    let mut catalog = Catalog::loose();
+    for Neighbour { place, path } in files {
+        let Some(file) = place.content::<LooseFile>() else { continue };
         let named_index =
-            name.split('.').next().and_then(|stem| stem.parse().ok()).filter(|_| !folder.is_empty());
+            place.name().split('.').next().and_then(|stem| stem.parse().ok()).filter(|_| path.contains('/'));
         let (tag, stored) = (file.file_type.tag, file.stored.clone());
         let item = |path: String, stored| Item { path, stored, user_index: None };
         match stored.packaging {
             Packaging::Payload(chunk) if chunk != *b"COMM" => {}
             _ if tag == *b"UVTX" => {
                 if let Some(index) = *file.own_index.get_or_init(|| texture::own_index(&stored)) {
-                    shelf.insert(tag, index, item(path, stored));
+                    catalog.insert(tag, index, item(path, stored));
                 }
             }
             Packaging::Form(_) if file.file_type.numbering == Numbering::Chunks => {
                 for (index, stored) in nodes::assets_in(&stored).enumerate() {
-                    shelf.insert(tag, index, item(format!("{path}/{index}"), stored));
+                    catalog.insert(tag, index, item(format!("{path}/{index}"), stored));
                 }
             }
             // Only the last chunk of such a file was kept, and its index is lost.
             _ if file.file_type.numbering == Numbering::Chunks => {}
             _ => match named_index {
-                Some(index) => shelf.insert(tag, index, item(path, stored)),
+                Some(index) => catalog.insert(tag, index, item(path, stored)),
                 None => {
-                    shelf.has_guessed_models |= tag == *b"UVMD";
-                    shelf.push(tag, item(path, stored));
+                    catalog.has_guessed_models |= tag == *b"UVMD";
+                    catalog.push(tag, item(path, stored));
                 }
             },
         }
     }
-    shelf
+    catalog
 }
 
 #[cfg(test)]

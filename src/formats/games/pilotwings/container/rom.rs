@@ -1,16 +1,18 @@
 //! A cartridge image, or the file system cut out of one.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use super::table::Layout;
 use crate::asset::{Asset, Kind};
-use crate::bytes::{Error, Field, Label, Layer, Reader, Result, Role, Severity, Span, Value};
-use crate::formats::games::pilotwings::game::{Game, Shelf};
+use crate::bytes::{Error, Field, Label, Layer, Reader, Result, Role, Severity, Span, Storage, Value};
+use crate::formats::games::pilotwings::game::{Catalog, Game};
 use crate::formats::games::pilotwings::nodes::Member;
 use crate::formats::games::pilotwings::retail::Release;
 use crate::formats::games::pilotwings::{audit, nodes};
+use crate::formats::kit::Resolver;
 use crate::formats::platforms::n64::{Cartridge, PROGRAM_START};
-use crate::formats::{Candidate, Content, Context, Entry, Identity};
+use crate::formats::{Candidate, Content, Context, Entry, Identity, Place};
 
 /// Claims a ROM that has the game's files, or that says it is the game.
 pub fn probe(candidate: &Candidate) -> Option<Identity> {
@@ -34,7 +36,10 @@ impl Content for WithoutFiles {
 
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         self.0.read_start(r, cx)?;
-        Err(Error::damaged("this Pilotwings 64 ROM has no file table and no files; it may be cut short"))
+        Err(Error::damaged(
+            "pw64.rom.no_files",
+            "this Pilotwings 64 ROM has no file table and no files; it may be cut short",
+        ))
     }
 }
 
@@ -43,7 +48,7 @@ pub struct FileSystem {
     layout: Layout,
     cartridge: Option<Cartridge>,
     members: Vec<Member>,
-    shelf: Arc<Shelf>,
+    catalog: Arc<Catalog>,
 }
 
 /// By the checksums. A patch changes those, so failing that, the US release is told by its files.
@@ -58,8 +63,8 @@ fn release(cartridge: Option<&Cartridge>, layout: &Layout) -> Option<Release> {
 impl FileSystem {
     pub fn new(bytes: Layer, layout: Layout, cartridge: Option<Cartridge>) -> Self {
         let members = nodes::number(&layout);
-        let shelf = nodes::shelve(&bytes, &members, release(cartridge.as_ref(), &layout));
-        Self { bytes, layout, cartridge, members, shelf: Arc::new(shelf) }
+        let catalog = nodes::catalog_of(&members, release(cartridge.as_ref(), &layout));
+        Self { bytes, layout, cartridge, members, catalog: Arc::new(catalog) }
     }
 
     /// Records what lies between the files, which is padding if it is all one filler byte.
@@ -69,14 +74,15 @@ impl FileSystem {
         if let Some(first) = bytes.first() {
             let is_filler = matches!(first, 0 | 0xFF) && bytes[1..] == bytes[..bytes.len() - 1];
             let label = if is_filler { Label::from("padding") } else { label.into().role(Role::Unknown) };
-            r.add(Field::new(label, span, "bytes", Value::Bytes(bytes)));
+            r.add(Field::new(label, span, Storage::Bytes, Value::Bytes(bytes)));
         }
         Ok(())
     }
 
     fn record_files(&self, r: &mut Reader, game: &Game, mut reached: u64) -> Result<()> {
         let member = |r: &mut Reader, label: Label, span: &Span, path: &str| {
-            let mut field = Field::new(label.role(Role::Member), span.clipped(), "member", path.into());
+            let mut field =
+                Field::new(label.role(Role::Member), span.clipped(), Storage::Member, path.into());
             field.link = Some(game.address_of(path));
             r.add(field);
         };
@@ -114,16 +120,27 @@ impl FileSystem {
                 "the data ends early: {cut} of {} files are incomplete, and the last should end at {end:#X}",
                 files.len()
             );
-            r.report(Severity::Error, Some(self.bytes.span(self.bytes.len(), 0)), message);
+            r.report(
+                "pw64.rom.cut_short",
+                Severity::Error,
+                Some(self.bytes.span(self.bytes.len(), 0)),
+                message,
+            );
         }
         let after = self.bytes.span(end, 4).clipped();
         match (&self.layout.table, &self.cartridge) {
             (None, Some(_)) => {
                 let message = "the file table is missing or damaged, so the files were found by following their headers";
-                r.report(Severity::Error, files.first().map(|first| first.span.sub(0, 4)), message);
+                r.report(
+                    "pw64.rom.no_table",
+                    Severity::Error,
+                    files.first().map(|first| first.span.sub(0, 4)),
+                    message,
+                );
             }
             (None, None) if after.read()?.iter().any(|byte| *byte != 0) => {
                 r.report(
+                    "pw64.files.broken_chain",
                     Severity::Error,
                     Some(after),
                     "no FORM starts here, so any further files cannot be found",
@@ -144,12 +161,16 @@ impl Content for FileSystem {
         self.cartridge.as_ref().map_or(Ok(Vec::new()), |cartridge| cartridge.dump_files(cx))
     }
 
+    fn resolver(&self, place: &dyn Place) -> Option<Box<dyn Any>> {
+        Some(Box::new(Resolver::new(self.catalog.clone(), place)))
+    }
+
     fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
-        Ok(nodes::by_type(&self.members, &self.shelf))
+        Ok(nodes::by_type(&self.members, &self.catalog))
     }
 
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
-        let game = Game::new(self.shelf.clone(), cx.place.address().clone());
+        let game = Game(Resolver::new(self.catalog.clone(), cx.place));
         let header = self.cartridge.as_ref().map(|cartridge| cartridge.read_start(r, cx)).transpose()?;
         let unpatched = header.as_ref().and_then(|header| Release::of(header.checksums));
         match (unpatched, game.release()) {

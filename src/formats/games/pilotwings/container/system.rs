@@ -36,7 +36,10 @@ impl Parse for System {
         own.stored.read_main(r, |r| {
             let terrain_divisor = r.f32(("terrain_divisor", "Terrain vertex units in one world unit."))?;
             if !(terrain_divisor.is_normal() && (f32::from(i16::MIN) / terrain_divisor).is_finite()) {
-                return Err(r.damaged(format!("terrain cannot be divided by {terrain_divisor}")));
+                return Err(r.damaged(
+                    "pw64.terrain.divisor",
+                    format!("terrain cannot be divided by {terrain_divisor}"),
+                ));
             }
             let version = r.u16("version")?;
             let counts = r.tuple(

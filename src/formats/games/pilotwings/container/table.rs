@@ -10,7 +10,8 @@ use crate::formats::Context;
 use crate::formats::games::pilotwings::game::Subject;
 
 /// Indices are 16 bits wide, and the US release has 1,272 files.
-pub const FILES: Limit = Limit { name: "files in one Pilotwings 64 file system", max: 65_536 };
+pub const FILES: Limit =
+    Limit { code: "limit.pw64.files", name: "files in one Pilotwings 64 file system", max: 65_536 };
 /// How many FORMs of the right type are tried before the search gives up.
 const MOST_CANDIDATES: usize = 64;
 const SEARCH_BLOCK_BYTES: u64 = 1 << 20;

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::mission::{self, CLASSES, Mission, Test, VEHICLES};
 use super::path::{Key, Path};
@@ -10,7 +10,7 @@ use super::{name_of, read_angles, read_point, rotation_of};
 use crate::asset::Asset;
 use crate::asset::scene::Pose;
 use crate::bytes::cache::Weigh;
-use crate::bytes::{Reader, Result, Severity, Span};
+use crate::bytes::{ElementLayout, Reader, Result, Severity, Span};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form;
 use crate::formats::games::pilotwings::container::form::{CHUNK_HEADER_BYTES, Stored, Tag};
@@ -51,7 +51,7 @@ fn read_sample(r: &mut Reader) -> Result<Sample> {
 
 fn read_input(r: &mut Reader) -> Result<()> {
     r.f32("seconds")?;
-    r.vec2(("stick", "From -1 to 1."))?;
+    r.value::<Vec2>(("stick", "From -1 to 1."))?;
     let held = r.u32("buttons")?;
     r.in_hex();
     if held != 0 {
@@ -124,7 +124,7 @@ impl Parse for Flight {
                     flight.samples.push(sample);
                     flight.inputs += inputs;
                 }
-                r.is_dense();
+                r.mark_layout(ElementLayout::Dense);
             }
             Ok(())
         };
@@ -140,7 +140,7 @@ impl Parse for Flight {
                 b"PHDR" => {
                     flight.rate = r.u32(("rate", "Samples a second."))?;
                     if flight.rate == 0 {
-                        r.error("a rate of 0 gives no times, so 1 is used");
+                        r.error("pw64.flight.rate", "a rate of 0 gives no times, so 1 is used");
                         flight.rate = 1;
                     }
                     stated = Some((r.u32("sample_count")? as usize, r.last_span()));
@@ -159,7 +159,7 @@ impl Parse for Flight {
                 "{count} samples are stated and {} are stored; the game uses the smaller number",
                 flight.samples.len()
             );
-            r.report(Severity::Note, Some(field), message);
+            r.report("pw64.flight.sample_count", Severity::Note, Some(field), message);
             flight.samples.truncate(count);
         }
         Ok(flight)

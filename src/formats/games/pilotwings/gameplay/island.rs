@@ -7,7 +7,7 @@ use crate::bytes::{Reader, Result};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
 use crate::formats::games::pilotwings::retail::ISLANDS;
-use crate::formats::games::pilotwings::stage::Stage;
+use crate::formats::games::pilotwings::scenes::Assembler;
 
 pub struct Fixtures(pub Objects);
 
@@ -35,9 +35,9 @@ impl Weigh for Fixtures {
 
 pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
     let fixtures = subject.parse::<Fixtures>(r)?;
-    let mut stage = Stage::new(subject);
-    fixtures.0.show(r, cx, &mut stage)?;
+    let mut assembler = Assembler::new(subject);
+    fixtures.0.show(r, cx, &mut assembler)?;
     let island = subject.index().and_then(|index| ISLANDS.get(index));
-    stage.choose_land(cx, island, None)?;
-    Ok(stage.finish(r))
+    assembler.choose_land(cx, island, None)?;
+    Ok(assembler.finish(r))
 }

@@ -10,14 +10,14 @@ use super::objects::{self, Objects};
 use super::text::Strings;
 use super::{name_of, read_named};
 use crate::asset::Asset;
-use crate::bytes::cache::Weigh;
+use crate::bytes::cache::{Key, Weigh};
 use crate::bytes::{Reader, Result, guess};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form;
 use crate::formats::games::pilotwings::container::form::{Stored, Tag};
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
 use crate::formats::games::pilotwings::retail::{ISLANDS, Island, WEATHERS};
-use crate::formats::games::pilotwings::stage::Stage;
+use crate::formats::games::pilotwings::scenes::Assembler;
 
 pub const CLASSES: [&str; 4] = ["Beginner", "Class A", "Class B", "Pilot"];
 pub const VEHICLES: [&str; 7] =
@@ -69,10 +69,10 @@ fn read_conditions(r: &mut Reader, game: &Game, objects: &mut Objects) -> Result
     let weather = read_named(r, "weather", &WEATHERS)?;
     r.u8("snowing")?;
     r.skip("unknown_0x0a", 6)?;
-    let wind = r.vec3("wind")?;
-    r.several::<_, 4>(guess("wind_variation", "How the wind changes."), Reader::f32)?;
-    r.vec3("unknown_0x2c")?;
-    r.vec3("unknown_0x38")?;
+    let wind = r.value::<Vec3>("wind")?;
+    r.value::<[f32; 4]>(guess("wind_variation", "How the wind changes."))?;
+    r.value::<Vec3>("unknown_0x2c")?;
+    r.value::<Vec3>("unknown_0x38")?;
     r.skip("unknown_0x44", 4)?;
     r.lazy("scoring", SCORING_BYTES, read_scoring)?;
     r.skip("unknown_0x414", 8)?;
@@ -124,7 +124,7 @@ impl Weigh for Mission {
 
 /// The first mission that is this test, and its index.
 pub fn find(game: &Game, test: Test) -> Option<(usize, Arc<Mission>)> {
-    let tests = game.shared("the test of each mission", || {
+    let tests = game.shared(TestOfEachMission, || {
         let test_of = |index: usize| Some((game.load::<Mission>(index).ok()?.conditions.test, index));
         Ok(game.indices(Mission::TYPE).filter_map(test_of).collect::<Vec<_>>())
     });
@@ -160,8 +160,15 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     }
     cx.fact("Test", mission.conditions.test);
     cx.fact("Weather", name_of(&WEATHERS, mission.conditions.weather));
-    let mut stage = Stage::new(subject);
-    mission.objects.show(r, cx, &mut stage)?;
-    stage.choose_land(cx, mission.island(), Some(&mission))?;
-    Ok(stage.finish(r))
+    let mut assembler = Assembler::new(subject);
+    mission.objects.show(r, cx, &mut assembler)?;
+    assembler.choose_land(cx, mission.island(), Some(&mission))?;
+    Ok(assembler.finish(r))
+}
+
+#[derive(Hash)]
+struct TestOfEachMission;
+
+impl Key for TestOfEachMission {
+    type Value = Vec<(Test, usize)>;
 }

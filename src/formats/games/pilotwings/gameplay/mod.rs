@@ -23,7 +23,7 @@ pub fn rotation_of(angles: Vec3) -> Quat {
 fn read_finite(r: &mut Reader, label: impl Into<Label>, names: [&'static str; 3]) -> Result<Vec3> {
     let stored = Vec3::from_array(r.tuple(label, names, Reader::f32)?);
     if !stored.is_finite() {
-        r.error(format!("{stored} is not finite"));
+        r.error("pw64.pose.not_finite", format!("{stored} is not finite"));
     }
     Ok(Vec3::select(stored.is_finite_mask(), stored, Vec3::ZERO))
 }

@@ -13,7 +13,7 @@ use crate::formats::Context;
 use crate::formats::games::pilotwings::game::Subject;
 use crate::formats::games::pilotwings::gameplay::mission::Mission;
 use crate::formats::games::pilotwings::retail::Island;
-use crate::formats::games::pilotwings::stage::Stage;
+use crate::formats::games::pilotwings::scenes::Assembler;
 
 const PATH_COLOUR: [u8; 4] = [255, 196, 40, 255];
 
@@ -56,10 +56,10 @@ impl Path {
             time_unit: self.time_unit.into(),
             time_per_second: self.time_per_second,
         };
-        let mut stage = Stage::new(subject);
-        let group = stage.scene.group("Path", Purpose::Content);
+        let mut assembler = Assembler::new(subject);
+        let group = assembler.scene.group("Path", Purpose::Content);
         if !curve.line.is_empty() {
-            stage.add(Object::new(
+            assembler.scene.add(Object::new(
                 subject.own.name(),
                 group,
                 Mat4::IDENTITY,
@@ -67,8 +67,8 @@ impl Path {
             ))?;
         }
         let by_code = || Island::of_user_file(subject.game.release(), subject.user_index);
-        stage.choose_land(cx, mission.and_then(Mission::island).or_else(by_code), mission)?;
-        Ok(stage.finish(r))
+        assembler.choose_land(cx, mission.and_then(Mission::island).or_else(by_code), mission)?;
+        Ok(assembler.finish(r))
     }
 }
 

@@ -47,7 +47,7 @@ pub struct Spline([Option<Array<(f32, f32)>>; TRACKS.len()]);
 fn read_track(r: &mut Reader) -> Result<Array<(f32, f32)>> {
     let count = r.u32("key_count")? as usize;
     if count > MOST_KEYS {
-        return Err(r.damaged(format!("a track cannot have {count} keys")));
+        return Err(r.damaged("pw64.spline.key_count", format!("a track cannot have {count} keys")));
     }
     r.array("keys", count, 8, |r| Ok((r.f32(("time", "A percentage of the trip."))?, r.f32("value")?)))
 }
@@ -91,7 +91,7 @@ impl Spline {
                     if let Some(bad) = (0..track.len()).find(|at| !is_sound(*at)) {
                         let message =
                             format!("key {bad} is out of order or not finite, so the track ends before it");
-                        r.report(Severity::Error, Some(track.span_of(bad)), message);
+                        r.report("pw64.spline.key_order", Severity::Error, Some(track.span_of(bad)), message);
                         track.items.truncate(bad);
                     }
                 }
@@ -227,9 +227,10 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     let choices = TANGENTS.map(|(value, label, _)| Choice::new(value, label)).into();
     let default = TANGENTS.iter().position(|(.., tangents)| *tangents == likely).unwrap_or(0);
     let (name, _, mut tangents) = TANGENTS[cx.choice("tangents", "Tangents", choices, default)?];
-    cx.as_guess();
+    cx.mark_guess();
     if !spline.suits(tangents) {
         r.report(
+            "pw64.spline.tangents",
             Severity::Warning,
             None,
             format!("{name} tangents need tracks with the same key times, so eased ones are drawn"),

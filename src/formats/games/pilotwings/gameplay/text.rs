@@ -5,11 +5,12 @@ use std::ops::Range;
 
 use crate::asset::{Asset, Row, Table};
 use crate::bytes::cache::Weigh;
-use crate::bytes::{Reader, Result, Span};
+use crate::bytes::{Reader, Result, Span, Storage};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form;
 use crate::formats::games::pilotwings::container::form::{Stored, Tag};
-use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Shelf, Subject};
+use crate::formats::games::pilotwings::game::{Catalog, Game, Handle, Parse, Subject};
+use crate::formats::kit::Lookup;
 
 /// The US font, by glyph number. The other releases' tables have not been published.
 const GLYPHS: &[u8; 0x5A] =
@@ -52,7 +53,7 @@ fn read_line(r: &mut Reader, name: String) -> Result<Line> {
         }
     }
     let len = 2 * (total - codes.len());
-    r.decoded(("text", "16-bit glyph numbers, up to 0xFF."), len, "glyphs", text.as_str())?;
+    r.decoded(("text", "16-bit glyph numbers, up to 0xFF."), len, Storage::Custom("glyphs"), text.as_str())?;
     let glyphs = r.last_span();
     r.rest("padding");
     Ok(Line { name, text, is_bold, glyphs })
@@ -94,14 +95,13 @@ impl Weigh for Strings {
 }
 
 /// The title of each mission by its identifier, if that takes no decompressing.
-pub fn titles(shelf: &Shelf) -> HashMap<String, String> {
-    let stored = shelf
-        .get(Strings::TYPE, 0)
+pub fn titles(catalog: &Catalog) -> HashMap<String, String> {
+    let stored = catalog
+        .get((Strings::TYPE, 0))
         .map(|item| &item.stored)
         .filter(|it| !it.chunks().any(|chunk| chunk.is_packed()));
-    let lines = stored
-        .map(|stored| Strings::read(&mut Reader::new(&stored.layer, false), stored).0)
-        .unwrap_or_default();
+    let lines =
+        stored.map(|stored| Strings::read(&mut Reader::silent(&stored.layer), stored).0).unwrap_or_default();
     lines.into_iter().filter_map(|line| Some((line.name.strip_suffix("_N")?.to_owned(), line.text))).collect()
 }
 

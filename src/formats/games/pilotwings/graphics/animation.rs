@@ -8,12 +8,12 @@ use glam::{Mat4, Quat, Vec4};
 use super::level;
 use super::model::Model;
 use crate::asset::{Asset, Choice};
-use crate::bytes::cache::Weigh;
+use crate::bytes::cache::{Key, Weigh};
 use crate::bytes::{Reader, Result, Severity, Span};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form;
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
-use crate::formats::games::pilotwings::stage::Stage;
+use crate::formats::games::pilotwings::scenes::Assembler;
 
 /// No rate is stored: the game's code passes a phase. This one only makes the motion easy to follow.
 const FRAMES_PER_SECOND: f32 = 10.0;
@@ -43,7 +43,7 @@ struct Track {
 
 /// A stored rotation as a maths library wants it: the engine builds the inverse of the usual matrix.
 pub fn read_rotation(r: &mut Reader) -> Result<Quat> {
-    let stored = r.quat(("rotation", "The engine turns by the inverse of this."))?;
+    let stored = r.value::<Quat>(("rotation", "The engine turns by the inverse of this."))?;
     Ok(Vec4::from(stored.conjugate()).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4))
 }
 
@@ -73,8 +73,9 @@ impl Header {
         r.i32("unknown_0x08")?;
         r.i32(("rows", "Above 1, the frames are a grid of poses that the game blends on two axes."))?;
         let model = r.i32("model")?;
-        let model =
-            u16::try_from(model).map_err(|_| r.damaged(format!("{model} cannot be the index of a model")))?;
+        let model = u16::try_from(model).map_err(|_| {
+            r.damaged("pw64.animation.model", format!("{model} cannot be the index of a model"))
+        })?;
         Ok(Self { first_frame, last_frame, model, model_field: r.last_span() })
     }
 }
@@ -115,10 +116,10 @@ fn read_track(r: &mut Reader) -> Result<Track> {
         let (rotation, frame) = (read_rotation(r)?, r.i16("frame")?);
         let flags = r.u16(("flags", "The low byte is junk."))?;
         r.in_hex();
-        r.part(("form", "1 for a quaternion."), flags >> 8 & 7);
-        r.part("renormalise", flags & 0x0800 != 0);
+        r.bits(("form", "1 for a quaternion."), 0x0700);
+        r.flag("renormalise", 0x0800);
         if flags >> 8 & 7 != QUATERNION {
-            r.warn("the key is not marked as a quaternion, but is read as one");
+            r.warn("pw64.animation.key_form", "the key is not marked as a quaternion, but is read as one");
         }
         Ok((frame, rotation))
     })?;
@@ -129,7 +130,7 @@ fn read_track(r: &mut Reader) -> Result<Track> {
 /// pilots share theirs: a level loads them with whichever pilot flies. So a model that a level loads with
 /// an animation counts too, if it has as many parts as the named one.
 fn pairings(game: &Game) -> Result<Arc<Vec<(usize, usize)>>> {
-    game.shared("the models of each animation", || {
+    game.shared(AnimatedModels, || {
         let named = |index: usize| Some(usize::from(game.load::<Animation>(index).ok()?.header.model));
         let parts = |model: usize| Some(game.load::<Model>(model).ok()?.matrices.len());
         let mut pairs: BTreeSet<_> =
@@ -187,14 +188,21 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
         format!("{first_frame} to {last_frame}, played at a guessed {FRAMES_PER_SECOND} a second"),
     );
     cx.fact("Animated parts", animation.tracks.len());
-    let mut stage = Stage::new(subject);
-    if let Some(model) = stage.load::<Model>(choose_model(cx, subject, *model)?, model_field) {
+    let mut assembler = Assembler::new(subject);
+    if let Some(model) = assembler.load::<Model>(choose_model(cx, subject, *model)?, model_field) {
         let count = model.matrices.len();
         for track in animation.tracks.iter().filter(|track| !(0..count as i32).contains(&track.part)) {
             let message = format!("part {} is animated, but the model has {count} parts", track.part);
-            r.report(Severity::Warning, Some(track.part_field.clone()), message);
+            r.report("pw64.animation.part", Severity::Warning, Some(track.part_field.clone()), message);
         }
-        stage.show_model(cx, &model, Some(animation.clone()))?;
+        assembler.show_model(cx, &model, Some(animation.clone()))?;
     }
-    Ok(stage.finish(r))
+    Ok(assembler.finish(r))
+}
+
+#[derive(Hash)]
+struct AnimatedModels;
+
+impl Key for AnimatedModels {
+    type Value = Vec<(usize, usize)>;
 }

@@ -23,21 +23,25 @@ impl Parse for Blit {
             let code = r.u16(("format", "0 RGBA, 3 intensity and alpha, 4 intensity."))?;
             let bits = u32::from(r.u16("bits_per_texel")?);
             let format = TexelFormat::from_code(code.into(), bits).ok_or_else(|| {
-                Error::unsupported(format!("pictures of format {code} at {bits} bits are not supported"))
+                Error::unsupported(
+                    "pw64.picture.format",
+                    format!("pictures of format {code} at {bits} bits are not supported"),
+                )
             })?;
             let width = u32::from(r.u16("width")?);
             let stored_width = u32::from(r.u16(("stored_width", "A whole number of tiles."))?);
             if width > stored_width {
-                return Err(
-                    r.damaged(format!("{width} texels are shown of the {stored_width} that are stored"))
-                );
+                return Err(r.damaged(
+                    "pw64.picture.width",
+                    format!("{width} texels are shown of the {stored_width} that are stored"),
+                ));
             }
             let size = UVec2::new(width, r.u16("height")?.into());
             let size_fields = r.since(r.offset() - 6);
             let tile_size =
                 UVec2::from_array(r.tuple("tile", ["width", "height"], Reader::u16)?.map(u32::from));
             if size.min(tile_size).min_element() == 0 {
-                return Err(r.damaged("the picture or its tiles have no size"));
+                return Err(r.damaged("pw64.picture.empty", "the picture or its tiles have no size"));
             }
             let len = u64::from(stored_width) * u64::from(size.y) * u64::from(bits) / 8;
             r.bytes(("texels", "Tile after tile, the odd rows of each swizzled."), len as usize)?;

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 
 use super::geometry::{Batch, Geometry, read_area_mask};
 use super::read_tint_weight;
 use crate::asset::Asset;
 use crate::bytes::cache::Weigh;
-use crate::bytes::{Array, Reader, Result, Span};
+use crate::bytes::{Array, ElementLayout, Reader, Result, Span};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
-use crate::formats::games::pilotwings::stage::Stage;
+use crate::formats::games::pilotwings::scenes::Assembler;
 
 const EMPTY_SLOT: u16 = 0xFFFF;
 
@@ -78,8 +78,8 @@ fn read_sphere(r: &mut Reader) -> Result<[f32; 4]> {
 fn read_placement(r: &mut Reader, game: &Game) -> Result<Placement> {
     let matrix_count = r.u8("matrix_count")?;
     let label = ("matrices", "One for each part, replacing the model's own.");
-    let matrices =
-        r.dense(label, |r, label| r.array(label, matrix_count.into(), size_of::<Mat4>(), read_fixed_matrix))?;
+    let matrices = r.array(label, matrix_count.into(), size_of::<Mat4>(), read_fixed_matrix)?;
+    r.mark_layout(ElementLayout::Dense);
     let model = r.u16("model")?;
     let model_field = r.last_span();
     if model == EMPTY_SLOT {
@@ -87,7 +87,7 @@ fn read_placement(r: &mut Reader, game: &Game) -> Result<Placement> {
     } else {
         game.link(r, *b"UVMD", model);
     }
-    r.vec3(("position", "Repeats the first matrix's translation."))?;
+    r.value::<Vec3>(("position", "Repeats the first matrix's translation."))?;
     read_area_mask(r)?;
     r.u16("unknown")?;
     Ok(Placement { model, model_field, matrices })
@@ -96,8 +96,8 @@ fn read_placement(r: &mut Reader, game: &Game) -> Result<Placement> {
 /// The console's 16.16 matrix: all the whole parts, then all the fractions.
 fn read_fixed_matrix(r: &mut Reader) -> Result<Mat4> {
     let matrix = r.group("matrix", |r| {
-        let whole = r.several::<_, 16>("whole", Reader::i16)?;
-        let fraction = r.several::<_, 16>(("fraction", "In 1/65536."), Reader::u16)?;
+        let whole = r.value::<[i16; 16]>("whole")?;
+        let fraction = r.value::<[u16; 16]>(("fraction", "In 1/65536."))?;
         Ok(Mat4::from_cols_array(&std::array::from_fn(|at| {
             f32::from(whole[at]) + f32::from(fraction[at]) / 65536.0
         })))
@@ -111,7 +111,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     cx.fact("Vertices", contour.geometry.vertex_count());
     cx.fact("Terrain triangles", contour.geometry.triangles.len());
     cx.fact("Placed models", contour.placements.len());
-    let mut stage = Stage::new(subject);
-    stage.show_contour(cx, &contour)?;
-    Ok(stage.finish(r))
+    let mut assembler = Assembler::new(subject);
+    assembler.show_contour(cx, &contour)?;
+    Ok(assembler.finish(r))
 }

@@ -5,7 +5,7 @@ use glam::UVec2;
 use super::{bits, combiner};
 use crate::asset::Rgba;
 use crate::asset::scene::{Filter, Wrap};
-use crate::bytes::{Reader, Result, Span, Value};
+use crate::bytes::{Endian, Label, Reader, Result, Span, Storage, Stored, Value};
 
 const COMMAND_BYTES: usize = 8;
 /// Texture memory is addressed in words of this size.
@@ -80,13 +80,11 @@ pub struct DisplayList {
 
 impl DisplayList {
     pub fn read(r: &mut Reader, count: u16) -> Result<Self> {
-        let stored = r.dense("display_list", |r, label| {
-            r.lazy_array(label, count.into(), COMMAND_BYTES, read_command)
-        })?;
+        let stored = r.values::<Command>("display_list", count.into())?;
         let (span, mut list) = (r.last_span(), Self::default());
         let (mut sizes, mut images, mut image_offset) = ([None; 8], 0, 0);
-        for (index, command) in (0..).zip(stored.as_chunks::<COMMAND_BYTES>().0) {
-            let (a, b) = words(*command);
+        for (index, Command(command)) in (0..).zip(stored.iter()) {
+            let (a, b) = ((command >> 32) as u32, command as u32);
             let tile = bits(b, 24, 3) as usize;
             match a >> 24 {
                 END => break,
@@ -94,7 +92,7 @@ impl DisplayList {
                     (list.highest_level, list.first_tile) = (bits(a, 11, 3) as usize, bits(a, 8, 3) as usize);
                 }
                 SET_MODE => list.set_mode(bits(a, 8, 8), b),
-                SET_COMBINER => list.combiner = Some((index, u64::from_be_bytes(*command))),
+                SET_COMBINER => list.combiner = Some((index, command)),
                 SET_PRIMITIVE_COLOUR => list.primitive = b.to_be_bytes(),
                 SET_ENVIRONMENT_COLOUR => list.environment = b.to_be_bytes(),
                 SET_IMAGE => (images, image_offset) = (images + 1, b),
@@ -141,11 +139,6 @@ impl DisplayList {
             None => Some(tile.address.into()),
         }
     }
-}
-
-fn words(command: [u8; COMMAND_BYTES]) -> (u32, u32) {
-    let both = u64::from_be_bytes(command);
-    ((both >> 32) as u32, both as u32)
 }
 
 fn set_tile(a: u32, b: u32, command: Span) -> Tile {
@@ -199,13 +192,22 @@ fn layout(opcode: u32) -> (&'static str, &'static [(&'static str, u32, u32)]) {
     }
 }
 
-fn read_command(r: &mut Reader) -> Result<()> {
-    let command = r.peek().first_chunk().copied().map_or(0, u64::from_be_bytes);
-    r.decoded("command", COMMAND_BYTES, "command", Value::Hex(command))?;
-    let (name, operands) = layout((command >> 56) as u32);
-    r.means(|| name);
-    for &(name, shift, width) in operands {
-        r.part(name, command >> shift & ((1 << width) - 1));
+/// Its first byte says what its other bits mean.
+struct Command(u64);
+
+impl Stored for Command {
+    const BYTES: usize = COMMAND_BYTES;
+
+    fn decode(bytes: &[u8], endian: Endian) -> Self {
+        Self(u64::decode(bytes, endian))
     }
-    Ok(())
+
+    fn describe(r: &mut Reader, label: Label) -> Result<()> {
+        let Self(command) = Self::decode(r.peek(), r.endian());
+        r.decoded(label, COMMAND_BYTES, Storage::Custom("command"), Value::Hex(command))?;
+        let (name, operands) = layout((command >> 56) as u32);
+        r.means(|| name);
+        operands.iter().for_each(|&(name, shift, width)| r.bits(name, ((1 << width) - 1) << shift));
+        Ok(())
+    }
 }

@@ -10,7 +10,7 @@ use crate::bytes::{Array, Reader, Result, Span};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form::Stored;
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
-use crate::formats::games::pilotwings::stage::Stage;
+use crate::formats::games::pilotwings::scenes::Assembler;
 
 pub struct Environment {
     pub owner: Handle,
@@ -76,7 +76,7 @@ fn read_backdrop(r: &mut Reader, game: &Game) -> Result<Backdrop> {
     game.link(r, *b"UVMD", model);
     let flags = r.u8("flags")?;
     for (bit, name) in ["depth_test", "far_projection", "fogged", "follows_camera"].into_iter().enumerate() {
-        r.part(name, flags >> bit & 1 == 1);
+        r.flag(name, 1 << bit);
     }
     Ok(Backdrop {
         model,
@@ -99,10 +99,10 @@ pub fn decode(r: &mut Reader, _: &mut Context, subject: &Subject) -> Result<Asse
         let source = Arc::new(Strided { span: environment.colour_fields.clone(), stride: 4 });
         return Ok(Asset::Palette(Palette { colours: environment.colours.to_vec(), source }));
     }
-    let mut stage = Stage::new(subject);
-    stage.add_environment(&environment, Purpose::Content)?;
-    stage.look_at_horizon();
-    Ok(stage.finish(r))
+    let mut assembler = Assembler::new(subject);
+    assembler.add_environment(&environment, Purpose::Content)?;
+    assembler.look_at_horizon();
+    Ok(assembler.finish(r))
 }
 
 /// Pairs of the texture that is asked for and the one that is used.

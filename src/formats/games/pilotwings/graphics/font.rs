@@ -14,8 +14,8 @@ use crate::formats::games::pilotwings::container::form;
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
 
 const GLYPH_BYTES: usize = 16;
-const SHEETS: Limit = Limit { name: "sheets in one font", max: 256 };
-const GLYPHS: Limit = Limit { name: "glyphs in one font", max: 65_536 };
+const SHEETS: Limit = Limit { code: "limit.pw64.sheets", name: "sheets in one font", max: 256 };
+const GLYPHS: Limit = Limit { code: "limit.pw64.glyphs", name: "glyphs in one font", max: 65_536 };
 
 pub struct Font {
     characters: String,
@@ -45,7 +45,10 @@ fn read_format(r: &mut Reader) -> Result<TexelFormat> {
     let size = r.u32(("size", "0, 1, 2 and 3 stand for 4, 8, 16 and 32 bits."))?;
     let format = (size < 4).then(|| TexelFormat::from_code(code, 4 << size)).flatten();
     format.ok_or_else(|| {
-        Error::unsupported(format!("fonts of format {code} and size {size} are not supported"))
+        Error::unsupported(
+            "pw64.font.format",
+            format!("fonts of format {code} and size {size} are not supported"),
+        )
     })
 }
 
@@ -135,7 +138,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     {
         let message =
             format!("glyph {index} is on sheet {}, but there are {}", glyph.sheet, font.sheets.len());
-        r.report(Severity::Error, Some(font.glyphs.span_of(index)), message);
+        r.report("pw64.font.sheet", Severity::Error, Some(font.glyphs.span_of(index)), message);
     }
     cx.fact("Format", font.format.name());
     cx.fact("Glyphs", font.glyphs.len());

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3};
 
-use crate::asset::Rgba;
 use crate::bytes::cache::Weigh;
-use crate::bytes::{Bytes, Error, Problem, Reader, Result, Severity, Span, Value};
+use crate::bytes::{
+    ElementLayout, Error, Hex, Problem, Reader, Result, Rgba8, Severity, Span, Storage, Stored, Value,
+    Values, record,
+};
 use crate::formats::games::pilotwings::game::{Game, Handle};
 
-pub const VERTEX_BYTES: usize = 16;
 pub const TRIANGLE_COMMAND_BYTES: usize = 2;
 const LOAD_COMMAND_BYTES: usize = 3;
 const CACHE_SLOTS: usize = 16;
@@ -67,12 +68,10 @@ impl State {
         r.in_hex();
         if let Some(texture) = state.texture() {
             game.link(r, *b"UVTX", texture);
-            r.part("texture", texture);
+            r.bits("texture", 0xFFF);
         }
-        if r.is_describing() {
-            for (name, _) in Self::FLAGS.iter().filter(|(_, flag)| state.has(*flag)) {
-                r.part(*name, true);
-            }
+        for (name, flag) in Self::FLAGS.into_iter().filter(|(_, flag)| state.has(*flag)) {
+            r.flag(name, flag.into());
         }
         Ok(state)
     }
@@ -83,14 +82,63 @@ pub fn texture_index(word: u16) -> Option<u16> {
     Some(word & 0xFFF).filter(|index| *index < 0xFFE)
 }
 
-#[derive(Clone, Copy)]
-pub struct StoredVertex {
-    pub position: Vec3,
-    pub flag: u16,
-    /// In texels.
-    pub texel: Vec2,
-    /// In a reflecting batch, a normal and alpha.
-    pub colour: Rgba,
+record! {
+    #[derive(Default)]
+    pub struct Position {
+        x: i16,
+        y: i16,
+        z: i16,
+    }
+}
+
+record! {
+    #[derive(Default)]
+    pub struct Texel {
+        s: i16,
+        t: i16,
+    }
+}
+
+record! {
+    #[derive(Default)]
+    pub struct StoredVertex {
+        position: Position,
+        /// With 0, dusk and night change the colour three times as much.
+        flag: u16,
+        /// In 1/32 of a texel.
+        texel: Texel,
+        /// In a reflecting batch, the first three are a signed normal.
+        colour: Rgba8,
+    }
+}
+
+impl StoredVertex {
+    #[inline]
+    pub fn position(self) -> Vec3 {
+        Vec3::new(self.position.x.into(), self.position.y.into(), self.position.z.into())
+    }
+
+    /// In whole texels.
+    #[inline]
+    pub fn texel(self) -> Vec2 {
+        Vec2::new(self.texel.s.into(), self.texel.t.into()) / 32.0
+    }
+}
+
+record! {
+    struct Corners {
+        a: u16,
+        b: u16,
+        c: u16,
+    }
+}
+
+record! {
+    struct MaskedCorners {
+        vertices: Corners,
+        /// Which sixteenths of the cell it touches, the top bit being the lowest x and y.
+        area_mask: Hex<u16>,
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -110,8 +158,7 @@ pub struct Batch {
 /// The vertices of one file and every triangle that it draws, in stored order.
 pub struct Geometry {
     pub owner: Handle,
-    pub vertex_span: Span,
-    pub vertex_bytes: Bytes,
+    pub vertices: Values<StoredVertex>,
     pub triangles: Vec<Triangle>,
     pub collision: Vec<Triangle>,
     /// A load replaces only the slots that it names, and later batches rely on the rest.
@@ -125,46 +172,29 @@ pub struct Geometry {
 
 impl Geometry {
     pub fn read_vertices(r: &mut Reader, count: u16, owner: &Handle) -> Result<Self> {
-        let read_vertex = |r: &mut Reader| {
-            r.tuple("position", ["x", "y", "z"], Reader::i16)?;
-            r.u16(("flag", "With 0, dusk and night change the colour three times as much."))?;
-            r.tuple(("texel", "In 1/32 of a texel."), ["s", "t"], Reader::i16)?;
-            super::read_colour(r, ("colour", "In a reflecting batch, the first three are a signed normal."))
-        };
-        let vertex_bytes =
-            r.dense("vertices", |r, label| r.lazy_array(label, count.into(), VERTEX_BYTES, read_vertex))?;
-        let (vertex_span, slots) = (r.last_span(), [None; CACHE_SLOTS]);
         Ok(Self {
             owner: owner.clone(),
-            vertex_span,
-            vertex_bytes,
+            vertices: r.values("vertices", count.into())?,
             triangles: Vec::new(),
             collision: Vec::new(),
-            slots,
+            slots: [None; CACHE_SLOTS],
             tint_weight: 0.0,
             overruns: Box::default(),
         })
     }
 
     pub fn vertex_count(&self) -> usize {
-        self.vertex_bytes.len() / VERTEX_BYTES
+        self.vertices.len()
     }
 
     /// Triangles hold only indices that are in range.
     #[inline]
     pub fn vertex(&self, index: u16) -> StoredVertex {
-        let stored = &self.vertex_bytes.as_chunks::<VERTEX_BYTES>().0[usize::from(index)];
-        let number = |at: usize| f32::from(i16::from_be_bytes([stored[at], stored[at + 1]]));
-        StoredVertex {
-            position: Vec3::new(number(0), number(2), number(4)),
-            flag: u16::from_be_bytes([stored[6], stored[7]]),
-            texel: Vec2::new(number(8), number(10)) / 32.0,
-            colour: [stored[12], stored[13], stored[14], stored[15]],
-        }
+        self.vertices.get(index.into()).unwrap_or_default()
     }
 
     pub fn vertex_range(&self, index: u16) -> Range<u64> {
-        self.vertex_span.sub(u64::from(index) * VERTEX_BYTES as u64, VERTEX_BYTES as u64).range()
+        self.vertices.span_of(index.into()).range()
     }
 
     /// Reads a batch into the current group.
@@ -187,7 +217,8 @@ impl Geometry {
             len += size;
             let layer = r.layer();
             let fault = |reason: String| {
-                Error::damaged(format!("command {index} {reason}")).at(layer.span(offset, size as u64))
+                Error::damaged("pw64.batch.command", format!("command {index} {reason}"))
+                    .at(layer.span(offset, size as u64))
             };
             let result = match command {
                 Some(Command::Triangle(slots)) => self.draw(slots, offset, fault).map(|()| None),
@@ -200,7 +231,12 @@ impl Geometry {
                 Ok(None) => {}
                 Ok(Some(overrun)) => {
                     let Problem { span, message, .. } = overrun.into_problem();
-                    r.report(Severity::Note, span, format!("{message}; that is harmless unless it is drawn"));
+                    r.report(
+                        "pw64.batch.unused_overrun",
+                        Severity::Note,
+                        span,
+                        format!("{message}; that is harmless unless it is drawn"),
+                    );
                 }
                 Err(error) => {
                     outcome = Err(error);
@@ -208,12 +244,13 @@ impl Geometry {
                 }
             }
         }
-        r.dense("commands", |r, label| r.lazy(label, len, read_commands))?;
+        r.lazy("commands", len, read_commands)?;
+        r.mark_layout(ElementLayout::Dense);
         outcome?;
         let drawn = self.triangles.len() - first;
         if drawn != promised {
             let message = format!("the batch promises {promised} triangles, but its commands draw {drawn}");
-            r.report(Severity::Error, Some(count_field), message);
+            r.report("pw64.batch.triangle_count", Severity::Error, Some(count_field), message);
         }
         Ok(Batch { state, state_field, triangles: first..self.triangles.len() })
     }
@@ -260,21 +297,31 @@ impl Geometry {
     /// Records of three vertex indices and, if `has_mask`, an area mask. Damaged ones become degenerate,
     /// so that the others keep their numbers.
     pub fn read_collision(&mut self, r: &mut Reader, count: u16, has_mask: bool) -> Result<()> {
-        let (start, stride) = (r.offset(), if has_mask { 8 } else { 6 });
-        let stored = r.lazy_array("collision_triangles", count.into(), stride, move |r| {
-            r.tuple("vertices", ["a", "b", "c"], Reader::u16)?;
-            if has_mask { read_area_mask(r) } else { Ok(()) }
-        })?;
+        fn triangles<T: Stored>(
+            r: &mut Reader,
+            count: u16,
+            corners: fn(T) -> Corners,
+        ) -> Result<Vec<Triangle>> {
+            let stored = r.values::<T>("collision_triangles", count.into())?;
+            let offsets = (stored.span.start as u32..).step_by(T::BYTES);
+            let triangle = |(Corners { a, b, c }, offset)| Triangle { corners: [a, b, c], offset };
+            Ok(stored.iter().map(corners).zip(offsets).map(triangle).collect())
+        }
+        self.collision = if has_mask {
+            triangles(r, count, |it: MaskedCorners| it.vertices)?
+        } else {
+            triangles(r, count, |it| it)?
+        };
         let available = self.vertex_count();
-        let triangles = stored.chunks_exact(stride).enumerate().map(|(index, record)| Triangle {
-            corners: std::array::from_fn(|at| u16::from_be_bytes([record[2 * at], record[2 * at + 1]])),
-            offset: (start + (index * stride) as u64) as u32,
-        });
-        self.collision = triangles.collect();
         for Triangle { corners, offset } in &mut self.collision {
             if let Some(bad) = corners.iter().find(|corner| usize::from(**corner) >= available) {
                 let message = format!("a collision triangle uses vertex {bad}, but there are {available}");
-                r.report(Severity::Error, Some(r.layer().span((*offset).into(), 6)), message);
+                r.report(
+                    "pw64.collision.vertex",
+                    Severity::Error,
+                    Some(r.layer().span((*offset).into(), 6)),
+                    message,
+                );
                 *corners = [0; 3];
             }
         }
@@ -287,7 +334,7 @@ impl Geometry {
 
 impl Weigh for Geometry {
     fn weight(&self) -> usize {
-        self.vertex_span.layer.len() as usize + self.triangles.weight() + self.collision.weight()
+        self.vertices.span.layer.len() as usize + self.triangles.weight() + self.collision.weight()
     }
 }
 
@@ -330,7 +377,7 @@ fn read_commands(r: &mut Reader) -> Result<()> {
     let mut index = 0;
     while let Some(command) = Command::at(r.peek()) {
         let stored = r.peek()[..command.len()].iter().fold(0, |word, byte| word << 8 | u64::from(*byte));
-        r.decoded(index, command.len(), "command", Value::Hex(stored))?;
+        r.decoded(index, command.len(), Storage::Custom("command"), Value::Hex(stored))?;
         r.means(|| match command {
             Command::Triangle([a, b, c]) => format!("triangle of slots {a}, {b}, {c}"),
             Command::Load { first_vertex, count, first_slot } => {

@@ -11,7 +11,7 @@ use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form::{Stored, Tag, tag_text};
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
 use crate::formats::games::pilotwings::retail::Island;
-use crate::formats::games::pilotwings::stage::Stage;
+use crate::formats::games::pilotwings::scenes::Assembler;
 
 /// Each list's type, its name and the name of its count.
 const LISTS: [(&Tag, &str, &str); 10] = [
@@ -98,14 +98,14 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     let terras = &lists[TERRAS];
     let Some(&first) = terras.first() else { return Ok(Asset::Table(table(lists, &subject.game))) };
 
-    let mut stage = Stage::new(subject);
+    let mut assembler = Assembler::new(subject);
     let listed = lists[ENVIRONMENTS].first().map(|index| usize::from(*index));
-    stage.choose_sky(cx, listed.or_else(|| Island::of_terra(first.into())?.sky(0)))?;
+    assembler.choose_sky(cx, listed.or_else(|| Island::of_terra(first.into())?.sky(0)))?;
     let mut seen = HashSet::new();
     let distinct = terras.iter().enumerate().filter(|(_, index)| seen.insert(**index));
     let loaded: Vec<_> = distinct
-        .filter_map(|(position, index)| stage.load::<Terra>(*index, &terras.span_of(position)))
+        .filter_map(|(position, index)| assembler.load::<Terra>(*index, &terras.span_of(position)))
         .collect();
-    stage.add_terras(cx, &loaded, Purpose::Content, None)?;
-    Ok(stage.finish(r))
+    assembler.add_terras(cx, &loaded, Purpose::Content, None)?;
+    Ok(assembler.finish(r))
 }

@@ -10,12 +10,13 @@ pub mod font;
 pub mod geometry;
 pub mod level;
 pub mod model;
+pub mod model_view;
 pub mod sequence;
 pub mod terra;
 pub mod texture;
 
 use crate::asset::Rgba;
-use crate::bytes::{Label, Reader, Result};
+use crate::bytes::{Label, Reader, Result, Rgba8};
 
 fn read_tint_weight(r: &mut Reader) -> Result<f32> {
     let stored = r.f32(("tint_weight", "How much the time of day recolours it, from 0 to 1."))?;
@@ -23,7 +24,7 @@ fn read_tint_weight(r: &mut Reader) -> Result<f32> {
 }
 
 fn read_colour(r: &mut Reader, label: impl Into<Label>) -> Result<Rgba> {
-    r.tuple(label, ["red", "green", "blue", "alpha"], Reader::u8)
+    r.value::<Rgba8>(label).map(Into::into)
 }
 
 /// `width` bits of `word`, starting at bit `shift`.

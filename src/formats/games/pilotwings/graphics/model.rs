@@ -6,13 +6,10 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 
 use super::geometry::{Batch, Geometry};
-use super::{animation, read_tint_weight};
-use crate::asset::Asset;
+use super::read_tint_weight;
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Array, Reader, Result};
-use crate::formats::Context;
-use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
-use crate::formats::games::pilotwings::stage::Stage;
+use crate::formats::games::pilotwings::game::{Game, Handle, Parse};
 
 pub struct Model {
     pub geometry: Arc<Geometry>,
@@ -74,12 +71,16 @@ impl Parse for Model {
             let lods =
                 r.list("lods", lod_count.into(), |r, _| read_lod(r, &mut geometry, matrix_count, game))?;
             let label = ("matrices", "Each part at rest, relative to its parent.");
-            let matrices = r.array(label, matrix_count.into(), size_of::<Mat4>(), |r| r.mat4("matrix"))?;
+            let matrices =
+                r.array(label, matrix_count.into(), size_of::<Mat4>(), |r| r.value::<Mat4>("matrix"))?;
             let boxes = r.array("collision_boxes", box_count.into(), 36, read_box)?;
             r.f32(("radius", "Of the bounding sphere about the origin, in world units."))?;
             let mut divisor = r.f32(("scale_divisor", "Vertex units in one world unit."))?;
             if !divisor.is_normal() {
-                r.error(format!("the model cannot be divided by {divisor}, so it is drawn unscaled"));
+                r.error(
+                    "pw64.model.divisor",
+                    format!("the model cannot be divided by {divisor}, so it is drawn unscaled"),
+                );
                 divisor = 1.0;
             }
             geometry.tint_weight = read_tint_weight(r)?;
@@ -98,9 +99,10 @@ impl Weigh for Model {
 fn read_lod(r: &mut Reader, geometry: &mut Geometry, matrix_count: u8, game: &Game) -> Result<Lod> {
     let part_count = r.u8("part_count")?;
     if part_count > matrix_count {
-        return Err(
-            r.damaged(format!("{part_count} parts need more than the model's {matrix_count} matrices"))
-        );
+        return Err(r.damaged(
+            "pw64.model.matrices",
+            format!("{part_count} parts need more than the model's {matrix_count} matrices"),
+        ));
     }
     let is_billboard = r.u8(("billboard", "If set, it turns to face the camera."))? != 0;
     let mut depths = Vec::new();
@@ -123,26 +125,9 @@ fn read_box(r: &mut Reader) -> Result<CollisionBox> {
     let part = r.u8("part")?.into();
     r.skip("unknown_0x01", 2)?;
     r.skip("junk_0x03", 1)?;
-    let (min, max) = (r.vec3(("min", "In world units."))?, r.vec3("max")?);
+    let (min, max) = (r.value::<Vec3>(("min", "In world units."))?, r.value::<Vec3>("max")?);
     let label = ("triangles_so_far", "A running total. A box that adds none is itself solid.");
     let triangles_so_far = r.u16(label)?.into();
     r.skip("junk_0x1e", 6)?;
     Ok(CollisionBox { part, min, max, triangles_so_far })
-}
-
-pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
-    let model = subject.parse::<Model>(r)?;
-    let triangles = |lod: &Lod| {
-        lod.parts.iter().flat_map(|part| &part.batches).map(|it| it.triangles.len()).sum::<usize>()
-    };
-    cx.fact("Vertices", model.geometry.vertex_count());
-    cx.fact(
-        "Triangles by level of detail",
-        model.lods.iter().map(|lod| triangles(lod).to_string()).collect::<Vec<_>>().join(", "),
-    );
-    cx.fact("Parts", model.matrices.len());
-    let animation = animation::choose(cx, subject)?;
-    let mut stage = Stage::new(subject);
-    stage.show_model(cx, &model, animation)?;
-    Ok(stage.finish(r))
 }

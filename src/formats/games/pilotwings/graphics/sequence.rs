@@ -51,7 +51,12 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
         let mut frame = match subject.game.load::<Texture>(texture) {
             Ok(texture) => Frame::of(texture.picture.clone()),
             Err(error) => {
-                r.report(Severity::Warning, Some(record.clone()), format!("{error}; the frame is empty"));
+                r.report(
+                    "pw64.sequence.texture",
+                    Severity::Warning,
+                    Some(record.clone()),
+                    format!("{error}; the frame is empty"),
+                );
                 Frame::default()
             }
         };

@@ -1,6 +1,6 @@
 //! `UVTR`: a grid of terrain cells that makes an island or a cave.
 
-use glam::{Mat4, UVec2, Vec2};
+use glam::{Mat4, UVec2, Vec2, Vec3};
 
 use crate::asset::Asset;
 use crate::asset::scene::Purpose;
@@ -9,7 +9,7 @@ use crate::bytes::{Reader, Result, Span, guess};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
 use crate::formats::games::pilotwings::retail::Island;
-use crate::formats::games::pilotwings::stage::Stage;
+use crate::formats::games::pilotwings::scenes::Assembler;
 
 pub struct Terra {
     pub owner: Handle,
@@ -32,9 +32,9 @@ impl Parse for Terra {
 
     fn parse(r: &mut Reader, own: &Handle, game: &Game) -> Result<Self> {
         own.stored.read_main(r, |r| {
-            r.group("bounds", |r| r.vec3("min").and_then(|_| r.vec3("max")))?;
+            r.group("bounds", |r| r.value::<Vec3>("min").and_then(|_| r.value::<Vec3>("max")))?;
             let grid = UVec2::new(r.u8(("columns", "Along x."))?.into(), r.u8(("rows", "Along y."))?.into());
-            let cell_size = r.vec2("cell_size")?;
+            let cell_size = r.value::<Vec2>("cell_size")?;
             r.f32(guess("cell_radius", "Of the largest cell."))?;
             let cells = r.list(
                 ("cells", "From the lowest x and y, x changing fastest."),
@@ -57,7 +57,7 @@ fn read_cell(r: &mut Reader, place: UVec2, game: &Game) -> Result<Option<Cell>> 
     if r.u8(("present", "0 for open sea."))? == 0 {
         return Ok(None);
     }
-    let world_from_cell = r.mat4("matrix")?;
+    let world_from_cell = r.value::<Mat4>("matrix")?;
     r.u8(("quarter_turns", "Used only for culling."))?;
     let contour = r.u16("contour")?;
     game.link(r, *b"UVCT", contour);
@@ -68,8 +68,8 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     let terra = subject.parse::<Terra>(r)?;
     cx.fact("Grid", format!("{} × {} cells of {} units", terra.grid.x, terra.grid.y, terra.cell_size.x));
     cx.fact("Cells with land", terra.cells.len());
-    let mut stage = Stage::new(subject);
-    stage.choose_sky(cx, subject.index().and_then(Island::of_terra).and_then(|island| island.sky(0)))?;
-    stage.add_terras(cx, &[terra], Purpose::Content, None)?;
-    Ok(stage.finish(r))
+    let mut assembler = Assembler::new(subject);
+    assembler.choose_sky(cx, subject.index().and_then(Island::of_terra).and_then(|island| island.sky(0)))?;
+    assembler.add_terras(cx, &[terra], Purpose::Content, None)?;
+    Ok(assembler.finish(r))
 }

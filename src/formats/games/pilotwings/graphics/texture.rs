@@ -63,8 +63,8 @@ impl Body {
             r.u16(("index_and_flags", "The texture's own index, and 0x8000 if its alpha is gradual."))?;
         let (own_index, has_gradual_alpha) = (usize::from(identity & 0xFFF), identity & 0x8000 != 0);
         r.in_hex();
-        r.part("index", own_index);
-        r.part("gradual_alpha", has_gradual_alpha);
+        r.bits("index", 0xFFF);
+        r.flag("gradual_alpha", 0x8000);
         let second_texture =
             texture_index(r.u16(("second_texture", "Shown by the other tile; often this texture itself."))?);
         match second_texture {
@@ -74,7 +74,7 @@ impl Body {
         }
         r.u16(guess("surface_type", "4 on water, 32 on a path."))?;
         let channels = r.u8(("channels", "1 intensity, 2 intensity and alpha, 4 RGBA."))?;
-        r.several::<_, 4>(guess("channel_means", "The mean of each channel."), Reader::u8)?;
+        r.value::<[u8; 4]>(guess("channel_means", "The mean of each channel."))?;
         let tint_weight = read_tint_weight(r)?;
         let scroll =
             [scroll_0, scroll_1].map(Vec2::from_array).map(|it| if it.is_finite() { it } else { Vec2::ZERO });
@@ -98,11 +98,17 @@ impl Body {
         let (code, bits) = (tile.format_code, tile.texel_bits);
         let format = TexelFormat::from_code(code, bits).filter(|format| *format != TexelFormat::Rgba32);
         let format = format.ok_or_else(|| {
-            refuse(Error::unsupported(format!("textures of format {code} at {bits} bits are not supported")))
+            refuse(Error::unsupported(
+                "pw64.texture.format",
+                format!("textures of format {code} at {bits} bits are not supported"),
+            ))
         })?;
         let size = tile.size.unwrap_or(self.size);
         if !(1..=MOST_TEXELS).contains(&size.element_product()) {
-            return Err(refuse(Error::damaged(format!("a tile cannot be {} by {} texels", size.x, size.y))));
+            return Err(refuse(Error::damaged(
+                "pw64.texture.tile_size",
+                format!("a tile cannot be {} by {} texels", size.x, size.y),
+            )));
         }
         let stored = self.texels.after(self.list.offset_of(tile).unwrap_or(0));
         Ok((stored, Texels { row_bytes: tile.row_bytes, is_swizzled: true, ..Texels::rows(format, size) }))
@@ -145,7 +151,11 @@ impl Parse for Texture {
         let mut candidates = [MAIN_TILE, body.list.first_tile, 0].into_iter();
         let Some((main_tile, tile)) = candidates.find_map(|index| Some((index, body.own_tile(index)?)))
         else {
-            return Err(Error::damaged("the display list sets no tile that shows the texels").at(body.texels));
+            return Err(Error::damaged(
+                "pw64.texture.no_tile",
+                "the display list sets no tile that shows the texels",
+            )
+            .at(body.texels));
         };
         let (stored, texels) = body.texels_of(tile)?;
         if texels.stored_len() > stored.len {
@@ -154,7 +164,7 @@ impl Parse for Texture {
                 texels.stored_len(),
                 stored.len
             );
-            r.report(Severity::Warning, Some(tile.command.clone()), message);
+            r.report("pw64.texture.cut_short", Severity::Warning, Some(tile.command.clone()), message);
         }
         let picture = Arc::new(texels.decode(&stored, Some(own.address.clone()))?);
         Ok(Self { body, owner: own.clone(), picture, main_tile, main_texels: (stored, texels) })

@@ -110,11 +110,11 @@ fn a_model_alone_draws_placeholders_and_says_so() {
         triangle_count(&meshes(scene(&document), "Model")),
         expected()["UVMD"][1]["lods"][0]["triangles"]
     );
-    let problems: Vec<_> = document.problems.iter().map(|it| (it.severity, it.message.clone())).collect();
+    let problems: Vec<_> = document.problems.iter().map(|it| (it.severity, it.coded())).collect();
     let lacking = |index| {
         (
             Severity::Warning,
-            format!("UVTX {index} is not among the files beside this one; a placeholder is drawn"),
+            format!("scene.part.missing {index}"),
         )
     };
     assert_eq!(problems, [lacking(5), lacking(6)]);
@@ -163,7 +163,7 @@ fn files_in_a_folder_for_each_type_find_each_other_by_the_numbers_in_their_names
     let document = open(folder.path().join("uvct/0")).decoded();
     let link = document.field("COMM.placements[0].model").link.unwrap();
     assert_eq!(link.as_str(), folder.path().join(&files[1].0).to_str().unwrap());
-    assert!(document.problems.iter().all(|it| !it.message.contains("order of their names")));
+    assert!(document.problems.iter().all(|it| !it.coded().contains("order of their names")));
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn other_games_and_other_forms_are_not_claimed() {
     let (rom, _folder) = open_bytes("other.z64", &other);
     let problem = &rom.decoded().problems[0];
     assert_eq!((rom.kind(), problem.severity), (Kind::Data, Severity::Warning));
-    assert!(problem.message.contains("\"SOME OTHER GAME\", is not known"));
+    assert!(problem.coded().contains("n64.unknown_game"));
     assert_eq!(open_bytes("picture.iff", &form(b"ILBM", &[(b"BMHD", &[0; 20])])).0.type_name(), "IFF");
 }
 

@@ -56,10 +56,8 @@ fn a_damaged_stream_fails_its_own_asset_and_only_warns_its_users() {
     let errors = problems(&rom, Severity::Error);
     assert!(
         errors.len() == 1
-            && errors[0].starts_with(&format!(
-                "/UVTX/5: COMM at {:#X} of UVTX/5: a MIO0 match reaches 4096",
-                matches.start
-            )),
+            && errors[0]
+                .starts_with(&format!("/UVTX/5: COMM at {:#X} of UVTX/5: mio0.stream 4096 5", matches.start)),
         "{errors:?}"
     );
     let cottage = rom.at("UVMD/1").decoded();
@@ -68,8 +66,8 @@ fn a_damaged_stream_fails_its_own_asset_and_only_warns_its_users() {
         expected()["UVMD"][1]["lods"][0]["triangles"]
     );
     assert!(
-        cottage.problems[0].message.starts_with("UVTX/5 cannot be read")
-            && cottage.problems[0].message.ends_with("placeholder is drawn")
+        cottage.problems[0].coded().starts_with("scene.part.missing 5 4096 5")
+            && cottage.problems[0].coded().ends_with("scene.part.missing 5 4096 5")
     );
 }
 
@@ -81,34 +79,19 @@ fn each_kind_of_damage_is_named_where_it_lies() {
             "UVMD/1",
             format!("{batch}.commands[0]"),
             &[0x3F, 0xF0, 0x00][..],
-            "command 0 loads vertex 16368, but there are 65",
+            "pw64.batch.command 0 16368 65",
         ),
-        (
-            "UVMD/1",
-            format!("{batch}.commands[0]"),
-            &[0x00, 0x00, 0xF1],
-            "command 0 loads 16 vertices at slot 1 of 16",
-        ),
-        (
-            "UVMD/1",
-            format!("{batch}.commands[0]"),
-            &[0x40, 0x12],
-            "command 0 draws from slot 0, which was never loaded",
-        ),
-        ("UVMD/1", format!("{batch}.triangle_count"), &[0x01, 0x00], "the batch promises 256 triangles"),
-        ("UVMD/1", "COMM.lods[0].part_count".into(), &[9], "9 parts need more than the model's 2 matrices"),
-        ("UVMD/1", "COMM.scale_divisor".into(), &[0; 4], "the model cannot be divided by 0"),
-        (
-            "UVCT/0",
-            "COMM.collision_triangles[4]".into(),
-            &[0xFF; 2],
-            "a collision triangle uses vertex 65535",
-        ),
-        ("UPWT/0", "COMM.counts.RNGS".into(), &[12], "12 RNGS records are promised, but 9 are stored"),
-        ("PDAT/1", "samples[3].position".into(), &[0xFF; 4], "is not finite"),
-        ("SPTH/1", "SCPX.keys[3]".into(), &[0; 4], "key 3 is out of order"),
-        ("UVFT/0", "BITM.glyphs[2]".into(), &[0, 6, 0, 144, 0, 0, 0, 0, 0, 0, 0, 7], "glyph 2 is on sheet 7"),
-        ("UVSX/0", "_CTL.wave_1.data_offset".into(), &[0x7F], "the samples would end at"),
+        ("UVMD/1", format!("{batch}.commands[0]"), &[0x00, 0x00, 0xF1], "pw64.batch.command 0 16 1 16"),
+        ("UVMD/1", format!("{batch}.commands[0]"), &[0x40, 0x12], "pw64.batch.command 0 0"),
+        ("UVMD/1", format!("{batch}.triangle_count"), &[0x01, 0x00], "pw64.batch.triangle_count 256 8"),
+        ("UVMD/1", "COMM.lods[0].part_count".into(), &[9], "pw64.model.matrices 9 2"),
+        ("UVMD/1", "COMM.scale_divisor".into(), &[0; 4], "pw64.model.divisor 0"),
+        ("UVCT/0", "COMM.collision_triangles[4]".into(), &[0xFF; 2], "pw64.collision.vertex 65535 155"),
+        ("UPWT/0", "COMM.counts.RNGS".into(), &[12], "pw64.objects.count 12 9"),
+        ("PDAT/1", "samples[3].position".into(), &[0xFF; 4], "pw64.pose.not_finite"),
+        ("SPTH/1", "SCPX.keys[3]".into(), &[0; 4], "pw64.spline.key_order 3"),
+        ("UVFT/0", "BITM.glyphs[2]".into(), &[0, 6, 0, 144, 0, 0, 0, 0, 0, 0, 0, 7], "pw64.font.sheet 2 7 2"),
+        ("UVSX/0", "_CTL.wave_1.data_offset".into(), &[0x7F], "pw64.sound.past_end"),
     ] {
         let (root, _folder) = with_field(path, &field, value);
         let start = edited("", |_| ()).0.at(path).decoded().field(&field).span.start;
@@ -128,7 +111,7 @@ fn a_stream_that_promises_too_much_is_refused_at_its_size_field() {
     bytes[size.start as usize] = 0x7F;
     let (model, _folder) = open_bytes("model", &bytes);
     let document = model.decoded();
-    assert!(document.problems[0].message.contains("the decompressed size of one block"));
+    assert!(document.problems[0].coded().contains("limit.unpacked_bytes"));
     assert_eq!(document.problems[0].span.as_ref().unwrap().range(), size.range());
 }
 
@@ -137,8 +120,8 @@ fn an_island_is_drawn_without_what_it_cannot_find() {
     let (root, _folder) = with_field("UVCT/0", "COMM.placements[0].model", &[0x01, 0x00]);
     let terra = root.at("UVTR/0").decoded();
     assert_eq!(
-        terra.problems.iter().map(ToString::to_string).collect::<Vec<_>>(),
-        ["UVMD 256 does not exist; it is left out"]
+        terra.problems.iter().map(crate::bytes::Problem::placed).collect::<Vec<_>>(),
+        ["scene.part.left_out 256"]
     );
     let placed = scene(&terra).content().filter(|it| it.name.starts_with("UVMD/")).count();
     assert_eq!(placed + 1, expected()["UVTR"][0]["placed_models"]);
@@ -150,12 +133,12 @@ fn files_are_found_without_their_table_and_a_short_rom_keeps_what_it_has() {
     bytes[number(&expected()["roms"][ROMS[0]]["table_offset"])..][..0x60][0x30..].fill(0);
     let (rom, _folder) = open_bytes("rom", &bytes);
     let errors = problems(&rom, Severity::Error);
-    assert!(errors.len() == 1 && errors[0].contains("the file table is missing or damaged"), "{errors:?}");
+    assert!(errors.len() == 1 && errors[0].contains("pw64.rom.no_table"), "{errors:?}");
     assert_eq!(children(&rom.at("UVTX")).len(), expected()["file_counts"]["UVTX"]);
 
     let end = number(&expected()["roms"][ROMS[0]]["base_offset"]) + file_system().len();
     let (rom, _folder) = open_bytes("rom", &island_bytes()[..end - 100]);
-    assert!(rom.decoded().problems[0].message.starts_with("the data ends early: 1 of 76 files"));
+    assert!(rom.decoded().problems[0].coded().starts_with("pw64.rom.cut_short 1 76 0x11AF80"));
     assert_eq!(rom.at("UVLV/1").problems_below(Severity::Note), [""; 0]);
 }
 
@@ -172,7 +155,7 @@ fn a_scene_that_multiplies_through_references_is_refused() {
         ("1_UVCT", &form(b"UVCT", &[(b"COMM", &contour)])),
     ]);
     let document = open(folder.path().join("0_UVTR/0")).decoded();
-    assert!(document.problems[0].message.contains("objects in one scene"), "{:?}", document.problems);
+    assert!(document.problems[0].coded().contains("limit.scene_objects"), "{:?}", document.problems);
 }
 
 /// Most structure lies near the start or the end of a file, and most faults come from extreme values.

@@ -11,14 +11,14 @@ use crate::asset::scene::samples::{square, textured};
 use crate::asset::scene::{Blend, Combiner, Input, Material, Purpose};
 use crate::asset::{Picture, Rgba};
 use crate::formats::games::pilotwings::graphics::combiner;
-use crate::render::{Camera, Gpu, Renderer, Stage, View};
+use crate::render::{Camera, Gpu, PreparedScene, Renderer, View};
 use crate::testing::in_shared;
 
 fn photograph(scene: &Scene, size: UVec2, adjust: impl FnOnce(&mut View)) -> Picture {
-    let stage = Arc::new(Stage::new(scene.clone()));
-    let mut view = View::of(&stage, size.as_vec2());
+    let prepared = Arc::new(PreparedScene::new(scene.clone()));
+    let mut view = View::of(&prepared, size.as_vec2());
     adjust(&mut view);
-    Renderer::new(Gpu::headless().unwrap(), stage).unwrap().photograph(&view, size).unwrap()
+    Renderer::new(Gpu::headless().unwrap(), prepared).unwrap().photograph(&view, size).unwrap()
 }
 
 /// Looks down the Z axis at the square from -`half` to `half`.

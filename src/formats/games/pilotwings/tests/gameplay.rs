@@ -90,7 +90,7 @@ fn splines_match_in_each_tangent_mode() {
         );
 
         let stored = Stored::form(node.bytes().unwrap().clone(), *b"SPTH");
-        let spline = Spline::read(&mut Reader::new(&stored.layer, false), &stored).unwrap();
+        let spline = Spline::read(&mut Reader::silent(&stored.layer), &stored).unwrap();
         let tangents = match mode {
             "eased" => Tangents::Eased,
             "chord" => Tangents::Chord,

@@ -7,7 +7,7 @@ use sha1::{Digest, Sha1};
 use super::hunks::Hunks;
 use super::transforms::{byte_swapped, sectors_of_frames};
 use super::{Declared, FRAME_BYTES, Image, bare, has_label};
-use crate::bytes::{Bytes, Error, Field, Layer, Reader, Result, Severity, Span, Value, limits};
+use crate::bytes::{Bytes, Error, Field, Layer, Reader, Result, Severity, Span, limits};
 use crate::formats::Context;
 use crate::formats::kit::blocks;
 use crate::formats::platforms::cd::sector::{FORM_1_BYTES, Layout, RAW_BYTES};
@@ -22,8 +22,10 @@ const IS_HASHED: u32 = 1 << 24;
 const CODECS: [&[u8; 4]; 10] =
     [&[0; 4], b"zlib", b"lzma", b"flac", b"zstd", b"huff", b"cdzl", b"cdlz", b"cdfl", b"cdzs"];
 /// Two hours, where a disc holds eighty minutes. DVDs have sectors of 2048 bytes, which need no census.
-const RAW_SECTORS: limits::Limit = limits::Limit { name: "sectors of a compressed CD", max: 540_000 };
-const HUNK_BYTES: limits::Limit = limits::Limit { name: "bytes in a hunk", max: 1 << 20 };
+const RAW_SECTORS: limits::Limit =
+    limits::Limit { code: "limit.chd.sectors", name: "sectors of a compressed CD", max: 540_000 };
+const HUNK_BYTES: limits::Limit =
+    limits::Limit { code: "limit.chd.hunk_bytes", name: "bytes in a hunk", max: 1 << 20 };
 
 struct Header {
     is_compressed: bool,
@@ -57,18 +59,21 @@ pub fn read(r: &mut Reader, file: &Layer) -> Result<Image> {
     let overall = Sha1::digest([&header.data_sha1.value[..], &metadata.digests.concat()].concat());
     if header.has_digests() && overall[..] != header.overall_sha1.value[..] {
         let message = "the overall SHA-1 does not match: it, the data's SHA-1 or the metadata is damaged";
-        r.report(Severity::Error, Some(header.overall_sha1.field.clone()), message);
+        r.report("chd.sha1.overall", Severity::Error, Some(header.overall_sha1.field.clone()), message);
     }
     let map = locate_map(file, &header)?;
     let frames = frames(file).map_err(|error| error.at(map.clone()))?;
     frames.origins().iter().for_each(|hunks| r.member(("hunks", "Compressed runs of sectors."), hunks));
-    r.add(Field::new(("hunk_map", "Where each hunk lies, and its codec."), map, "bytes", Value::None));
+    r.add(Field::opaque(("hunk_map", "Where each hunk lies, and its codec."), map));
     match header.unit_bytes {
         FRAME_BYTES => read_tracks(r, &header, &metadata, &frames),
         unit if unit == FORM_1_BYTES || has_label(&frames.all(), FORM_1_BYTES) => {
             bare::read(r, frames.all(), FORM_1_BYTES)
         }
-        _ => Err(Error::unsupported("this CHD is not of a CD or a DVD; `chdman extracthd` unpacks it")),
+        _ => Err(Error::unsupported(
+            "chd.not_a_disc",
+            "this CHD is not of a CD or a DVD; `chdman extracthd` unpacks it",
+        )),
     }
 }
 
@@ -93,7 +98,12 @@ pub fn verify(r: &mut Reader, cx: &mut Context, file: &Layer) -> Result<()> {
         matches,
     );
     if !matches {
-        r.report(Severity::Error, Some(header.data_sha1.field), "the data does not have this SHA-1");
+        r.report(
+            "chd.sha1.data",
+            Severity::Error,
+            Some(header.data_sha1.field),
+            "the data does not have this SHA-1",
+        );
     }
     Ok(())
 }
@@ -111,7 +121,7 @@ impl Header {
 
 fn read_tracks(r: &mut Reader, header: &Header, metadata: &Metadata, frames: &Layer) -> Result<Image> {
     if metadata.tracks.is_empty() {
-        return Err(Error::unsupported("this CHD declares no CD tracks"));
+        return Err(Error::unsupported("chd.no_tracks", "this CHD declares no CD tracks"));
     }
     let (mut image, mut declared_bytes, mut raw_sectors, mut postgap) = (Image::default(), 0, 0, 0);
     for (text, span) in &metadata.tracks {
@@ -127,7 +137,7 @@ fn read_tracks(r: &mut Reader, header: &Header, metadata: &Metadata, frames: &La
             "MODE1" | "MODE2_FORM1" => FORM_1_BYTES,
             _ => {
                 let message = format!("tracks of type {mode:?} cannot be read");
-                image.lose(r, Error::unsupported(message).at(span.clone()));
+                image.lose(r, Error::unsupported("chd.track.type", message).at(span.clone()));
                 continue;
             }
         };
@@ -147,7 +157,7 @@ fn read_tracks(r: &mut Reader, header: &Header, metadata: &Metadata, frames: &La
     }
     if declared_bytes != frames.len() {
         let message = format!("the tracks take {declared_bytes} bytes, but the image has {}", frames.len());
-        r.report(Severity::Error, Some(header.size_field.clone()), message);
+        r.report("chd.track.size", Severity::Error, Some(header.size_field.clone()), message);
     }
     Ok(image)
 }
@@ -157,20 +167,27 @@ fn read_header(r: &mut Reader) -> Result<Header> {
     r.u32("header_length")?;
     let version = r.u32("version")?;
     if version != 5 {
-        return Err(Error::unsupported(format!(
-            "CHD version {version} cannot be read; `chdman copy` makes it version 5"
-        )));
+        return Err(Error::unsupported(
+            "chd.version",
+            format!("CHD version {version} cannot be read; `chdman copy` makes it version 5"),
+        ));
     }
-    let codecs: [[u8; 4]; 4] = r.several("codecs", Reader::tag)?;
+    let codecs: [[u8; 4]; 4] = r.deferred("codecs", |r| Ok([r.tag(0)?, r.tag(1)?, r.tag(2)?, r.tag(3)?]))?;
     if let Some(unknown) = codecs.iter().find(|codec| !CODECS.contains(codec)) {
-        return Err(Error::unsupported(format!("the codec \"{}\" is not known", unknown.escape_ascii())));
+        return Err(Error::unsupported(
+            "chd.codec",
+            format!("the codec \"{}\" is not known", unknown.escape_ascii()),
+        ));
     }
     let (logical_bytes, size_field) = (r.u64("logical_size")?, r.last_span());
     let mut offset = |name| r.u64(name).inspect(|_| r.in_hex());
     let (map_offset, metadata_offset) = (offset("map_offset")?, offset("metadata_offset")?);
     let (hunk_bytes, unit_bytes) = (r.u32("hunk_size")?, r.u32("frame_size")?);
     if hunk_bytes == 0 || !hunk_bytes.is_multiple_of(unit_bytes) {
-        return Err(r.damaged(format!("a hunk of {hunk_bytes} bytes is not a whole number of frames")));
+        return Err(r.damaged(
+            "chd.hunk_size",
+            format!("a hunk of {hunk_bytes} bytes is not a whole number of frames"),
+        ));
     }
     HUNK_BYTES.check(hunk_bytes.into())?;
     let hunk_count = blocks::Geometry::new(logical_bytes, hunk_bytes.into())?.count();
@@ -179,6 +196,7 @@ fn read_header(r: &mut Reader) -> Result<Header> {
     let (data_sha1, overall_sha1) = (digest("data_sha1")?, digest("overall_sha1")?);
     if digest("parent_sha1")?.value.iter().any(|byte| *byte != 0) {
         return Err(Error::unsupported(
+            "chd.parent",
             "this CHD holds only its differences from another; `chdman copy` joins them",
         ));
     }
@@ -199,13 +217,13 @@ fn read_metadata(r: &mut Reader, file: &Layer, mut offset: u64) -> Result<Metada
     while offset != 0 {
         let link = file.span(offset, LINK_BYTES);
         if !seen.insert(offset) || seen.len() > MOST_METADATA || total_bytes > file.len() {
-            return Err(Error::damaged("the list of metadata never ends").at(link));
+            return Err(Error::damaged("chd.metadata", "the list of metadata never ends").at(link));
         }
         offset = r.group(seen.len() - 1, |r| {
             let (tag, word, next) = r.open(&link, |r| {
                 let tag = r.tag("tag")?;
                 let word = r.u32(("flags_and_length", "One byte of flags, then three of length."))?;
-                r.part("length", word % IS_HASHED);
+                r.bits("length", (IS_HASHED - 1).into());
                 Ok((tag, word, r.u64("next_offset")?))
             })?;
             let body = link.sub(LINK_BYTES, (word % IS_HASHED).into());
@@ -216,7 +234,7 @@ fn read_metadata(r: &mut Reader, file: &Layer, mut offset: u64) -> Result<Metada
             if matches!(&tag, b"CHT2" | b"CHTR") && body.len < 1000 {
                 metadata.tracks.push((r.open(&body, |r| r.text("track", r.remaining()))?, body));
             } else {
-                r.add(Field::new("unknown_body", body.clipped(), "bytes", Value::None));
+                r.add(Field::opaque("unknown_body", body.clipped()));
             }
             Ok(next)
         })?;
@@ -234,6 +252,7 @@ fn locate_map(file: &Layer, header: &Header) -> Result<Span> {
     };
     let cut = || {
         Error::damaged(
+            "chd.map.cut_short",
             "the file is cut off before the end of its hunk map, without which nothing can be read",
         )
     };

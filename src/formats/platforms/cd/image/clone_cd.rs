@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::folder::{self, Folder, stem};
 use super::{Declared, Image, MOST_TRACKS, cue, sheet};
-use crate::bytes::{Error, Layer, Reader, Result, Severity};
+use crate::bytes::{Error, Layer, Reader, Result, Severity, Storage};
 use crate::formats::Place;
 use crate::formats::platforms::cd::sector::RAW_BYTES;
 
@@ -25,7 +25,7 @@ pub fn is_control_file(head: &[u8]) -> bool {
 
 /// The image and its subchannel data.
 pub fn data_files(control: &Layer, place: &dyn Place) -> Vec<Layer> {
-    let Ok(image) = find_image(&mut Reader::new(control, false), place) else { return Vec::new() };
+    let Ok(image) = find_image(&mut Reader::silent(control), place) else { return Vec::new() };
     let subchannels = beside(place, "sub").and_then(|file| file.bytes().cloned());
     [image].into_iter().chain(subchannels).collect()
 }
@@ -45,13 +45,19 @@ fn find_image(r: &mut Reader, place: &dyn Place) -> Result<Layer> {
     let guess = || {
         let image = folder.similar(&[&name]).or_else(|| folder.only(&[".img".to_owned()]))?;
         r.report(
+            "ccd.file.guessed",
             Severity::Note,
             None,
             format!("there is no {name:?} here, so {:?} is read instead", image.name()),
         );
         Some(image)
     };
-    let missing = || Error::damaged(format!("the image {name:?} is missing from the control file's folder"));
+    let missing = || {
+        Error::damaged(
+            "ccd.file.missing",
+            format!("the image {name:?} is missing from the control file's folder"),
+        )
+    };
     folder.confine(folder.exact(&[&name]).or_else(guess).ok_or_else(missing)?)
 }
 
@@ -83,7 +89,7 @@ pub fn read(r: &mut Reader, control: &Layer, place: &dyn Place) -> Result<Image>
         image.push(r, Declared { number, stored, stride: RAW_BYTES, is_audio, stored_pregap, gap })?;
         if wanted > rest.len {
             let message = format!("{} ends before track {number} does", data.name());
-            image.lose(r, Error::damaged(message).at(rest.after(rest.len)));
+            image.lose(r, Error::damaged("ccd.track.cut_short", message).at(rest.after(rest.len)));
             break;
         }
         (rest, reached) = (rest.after(wanted), end.unwrap_or(reached));
@@ -94,7 +100,7 @@ pub fn read(r: &mut Reader, control: &Layer, place: &dyn Place) -> Result<Image>
 fn read_sections(r: &mut Reader) -> Result<BTreeMap<String, Section>> {
     let (mut sections, mut current) = (BTreeMap::<String, Section>::new(), String::new());
     for (index, line) in sheet::lines(&r.ahead().read()?).enumerate() {
-        r.decoded(index, line.stored.len(), "text", line.text.as_str())?;
+        r.decoded(index, line.stored.len(), Storage::ParsedText, line.text.as_str())?;
         let text = line.text.to_ascii_lowercase();
         if let Some(name) = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             current = name.trim().chars().take(32).collect();

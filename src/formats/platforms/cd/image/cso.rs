@@ -53,17 +53,19 @@ impl Index {
         let (count, shift) = (index.geometry.count() + 1, index.shift);
         let entries = file.span(HEADER_BYTES, 4 * count);
         if !file.all().contains(&entries) {
-            return Err(
-                Error::damaged("the file is cut off before the end of its index").at(entries.clipped())
-            );
+            return Err(Error::damaged(
+                "cso.index.cut_short",
+                "the file is cut off before the end of its index",
+            )
+            .at(entries.clipped()));
         }
         index.entries = r.open(&entries, |r| {
             r.set_endian(Endian::Little);
             r.lazy_array("index", count as usize, 4, move |r| {
                 let entry = r.u32("entry")?;
                 r.in_hex();
-                r.part("offset", u64::from(entry & !FLAG) << shift);
-                r.part("flag", entry & FLAG != 0);
+                r.means(|| format!("at {:#X}", u64::from(entry & !FLAG) << shift));
+                r.flag("flag", FLAG.into());
                 Ok(())
             })
         })?;
@@ -79,11 +81,13 @@ impl Index {
             (b"ZISO", 0 | 1) => Variant::Zso,
             (b"CISO", 0 | 1) => Variant::Version1,
             (b"CISO", 2) => Variant::Version2,
-            (_, version) => return Err(Error::unsupported(format!("version {version} cannot be read"))),
+            (_, version) => {
+                return Err(Error::unsupported("cso.version", format!("version {version} cannot be read")));
+            }
         };
         let shift = r.u8(("index_shift", "How far the index's offsets are shifted left."))?;
         if shift > 31 {
-            return Err(r.damaged(format!("offsets cannot be shifted by {shift} bits")));
+            return Err(r.damaged("cso.shift", format!("offsets cannot be shifted by {shift} bits")));
         }
         r.skip("padding", 2)?;
         Ok(Self { geometry, variant, shift, entries: Bytes::new() })
@@ -102,7 +106,7 @@ impl Weigh for Index {
 
 impl BlockTable for Index {
     fn load(file: &Layer) -> Result<Self> {
-        let index = Self::read(&mut Reader::new(file, false), file)?;
+        let index = Self::read(&mut Reader::silent(file), file)?;
         // A slice would keep the whole of a small file alive.
         Ok(Self { entries: Bytes::copy_from_slice(&index.entries), ..index })
     }

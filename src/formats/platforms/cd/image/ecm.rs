@@ -2,14 +2,14 @@
 
 use std::io::{self, BufReader, Read};
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use crc_fast::{CrcAlgorithm, Digest};
 use parking_lot::Mutex;
 
 use super::parity;
-use crate::bytes::cache::{Store, Weigh};
-use crate::bytes::{Check, Endian, Error, Layer, LayerId, Ranges, Reader, Result, Span};
+use crate::bytes::cache::{Key, Pool, Weigh};
+use crate::bytes::{Check, Endian, Error, Layer, Ranges, Reader, Result, Span};
 use crate::formats::kit::blocks;
 use crate::formats::kit::blocks::{BlockTable, Fault, Geometry};
 use crate::formats::platforms::cd::sector::{FORM_1_BYTES, FORM_2_BYTES, Layout, RAW_BYTES, SYNC};
@@ -131,7 +131,8 @@ impl Index {
         let mut input = BufReader::with_capacity(BUFFER_BYTES, file.stream());
         let mut offset = MAGIC.len() as u64;
         input.seek_relative(offset as i64)?;
-        let damaged = |offset, cause| Ok(Err(Error::damaged(cause).at(file.span(offset, 1).clipped())));
+        let damaged =
+            |offset, cause| Ok(Err(Error::damaged("ecm.stream", cause).at(file.span(offset, 1).clipped())));
         loop {
             let (item, count, header_bytes) = match read_record(&mut input) {
                 Ok(record) => record,
@@ -231,8 +232,7 @@ impl Weigh for Sum {
 impl WholeEdc {
     /// Other threads wait for the first. Its reads are too short to be shared out, so it never waits for them.
     fn sum(&self, progress: &Progress) -> Result<u32> {
-        static SUMS: LazyLock<Store<LayerId>> = LazyLock::new(|| Store::new(1 << 20));
-        let shared: Arc<Sum> = SUMS.get(self.image.id(), || Ok(Sum::default()))?;
+        let shared: Arc<Sum> = self.image.all().cached(&Summed, || Ok(Sum::default()))?;
         let mut known = shared.0.lock();
         if let Some(sum) = *known {
             return Ok(sum);
@@ -251,11 +251,20 @@ impl WholeEdc {
 impl Check for WholeEdc {
     fn damage(&self, _: &Ranges, progress: &Progress) -> Result<Vec<Error>> {
         let name = self.field.layer.name();
-        let error =
-            || Error::damaged(format!("the EDC of {name} does not match: some part of it is damaged"));
+        let error = || {
+            Error::damaged("ecm.edc", format!("the EDC of {name} does not match: some part of it is damaged"))
+        };
         Ok((self.sum(progress)? != self.expected)
             .then(|| error().at(self.field.clone()))
             .into_iter()
             .collect())
     }
+}
+
+#[derive(Hash)]
+struct Summed;
+
+impl Key for Summed {
+    type Value = Sum;
+    const POOL: Pool = Pool::Tables;
 }

@@ -113,5 +113,8 @@ impl<'a> Folder<'a> {
 }
 
 pub fn outside(name: &str) -> Error {
-    Error::damaged(format!("{name:?} lies outside the cue sheet's folder, so it is not read"))
+    Error::damaged(
+        "cue.file.outside",
+        format!("{name:?} lies outside the cue sheet's folder, so it is not read"),
+    )
 }

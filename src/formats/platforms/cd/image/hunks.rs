@@ -88,20 +88,23 @@ impl BlockTable for Hunks {
 
     fn load(file: &Layer) -> Result<Self> {
         let header = attempt(|| Header::try_read_header(&mut file.stream())).map_err(|_| {
-            Error::damaged("the header has a wrong length or names an unknown codec").at(file.span(8, 24))
+            Error::damaged("chd.header", "the header has a wrong length or names an unknown codec")
+                .at(file.span(8, 24))
         })?;
         let geometry = Geometry::new(header.logical_bytes(), header.hunk_size().into())?;
-        let map = attempt(|| Map::try_read_map(&header, file.stream()))
-            .map_err(|_| Error::damaged("the hunk map is damaged, and nothing can be read without it"))?;
+        let map = attempt(|| Map::try_read_map(&header, file.stream())).map_err(|_| {
+            Error::damaged("chd.map", "the hunk map is damaged, and nothing can be read without it")
+        })?;
         for (number, entry) in (0..).zip(map.iter()) {
             let is_stored_earlier = |original: u64| {
                 original < number
                     && map.get_entry(original as usize).is_some_and(|it| repeated(&it).is_none())
             };
             if !repeated(&entry).is_none_or(is_stored_earlier) {
-                return Err(Error::damaged(format!(
-                    "hunk {number} repeats one that is not stored before it"
-                )));
+                return Err(Error::damaged(
+                    "chd.hunk.repeat",
+                    format!("hunk {number} repeats one that is not stored before it"),
+                ));
             }
         }
         let first_blank = map.iter().position(|entry| is_blank(&entry)).map(|number| number as u64);

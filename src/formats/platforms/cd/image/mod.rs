@@ -20,7 +20,7 @@ pub use self::container::Container;
 use self::transforms::{descrambled, without_subcode};
 use super::sector::{FORM_1_BYTES, LEAD_IN, Layout, RAW_BYTES, SYNC, block_of};
 use super::sectors::Sectors;
-use super::volume::{LABEL_BLOCK, Standard};
+use super::standard::{LABEL_BLOCK, Standard};
 use crate::bytes::{Bytes, Endian, Error, ErrorKind, Layer, Pieces, Reader, Result, Severity, Span};
 
 /// A sector and the 96 subcode bytes that follow it.
@@ -108,7 +108,7 @@ impl Image {
         let rest = stored.after(stored.len - stored.len % stride as u64);
         if rest.len > 0 && !is_audio && rest.len != shift_of(&head_of(&stored)?, stride) as u64 {
             let cut = format!("the image is cut off {} bytes into a sector of track {number}", rest.len);
-            r.report(Severity::Error, Some(rest), cut);
+            r.report("cd.partial_sector", Severity::Error, Some(rest), cut);
         }
         self.ripped
             .push((number, if stride == FRAME_BYTES { without_subcode(&stored) } else { stored.clone() }));
@@ -235,5 +235,5 @@ fn riff_chunk(file: &Layer, wanted: &[u8; 4]) -> Result<Span> {
         at += 8 + size.next_multiple_of(2);
     }
     let message = format!("{} has no {} chunk", file.name(), wanted.trim_ascii().escape_ascii());
-    Err(Error::damaged(message).at(file.span(0, 12).clipped()))
+    Err(Error::damaged("riff.chunk.missing", message).at(file.span(0, 12).clipped()))
 }

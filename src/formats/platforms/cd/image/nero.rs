@@ -2,10 +2,11 @@
 
 use super::{Declared, FRAME_BYTES, Image, MOST_TRACKS, STRIDES, actual_stride, bare};
 use crate::bytes::limits::Limit;
-use crate::bytes::{Error, Field, Layer, Reader, Result, Span, Value};
+use crate::bytes::{Error, Field, Layer, Reader, Result, Span};
 use crate::formats::platforms::cd::sector::{FORM_1_BYTES, LEAD_IN, Layout, RAW_BYTES};
 
-const CHUNK_BYTES: Limit = Limit { name: "bytes that describe a Nero image", max: 1 << 20 };
+const CHUNK_BYTES: Limit =
+    Limit { code: "limit.nero.chunk_bytes", name: "bytes that describe a Nero image", max: 1 << 20 };
 const AUDIO_MODES: [u8; 2] = [0x07, 0x10];
 
 /// Its tag, and an offset of 8 bytes since Nero 5.5 or 4 before.
@@ -27,16 +28,19 @@ pub fn read(r: &mut Reader, file: &Layer, footer: &Span) -> Result<Image> {
     })?;
     let mut tracks = Vec::new();
     r.attempt(|r| {
-        let outside = || Error::damaged("the chunks lie past the end of the file").at(footer.clone());
+        let outside =
+            || Error::damaged("nero.footer", "the chunks lie past the end of the file").at(footer.clone());
         let chunks = file.span(start, footer.start.checked_sub(start).ok_or_else(outside)?);
         CHUNK_BYTES.check(chunks.len).map_err(|error| error.at(footer.clone()))?;
         r.open(&chunks, |r| r.group("chunks", |r| read_chunks(r, &mut tracks)))
     });
     if tracks.is_empty() {
         let stored = file.span(0, start.min(footer.start));
-        r.recover::<()>(Err(
-            Error::damaged("no track is declared, so the file is read as one").at(footer.clone())
-        ));
+        r.recover::<()>(Err(Error::damaged(
+            "nero.no_tracks",
+            "no track is declared, so the file is read as one",
+        )
+        .at(footer.clone())));
         return bare::read(r, stored.clone(), actual_stride(&stored, RAW_BYTES));
     }
     let mut image = Image::default();
@@ -81,11 +85,11 @@ fn read_entries(
     while r.remaining() > 0 {
         let number = tracks.len() as u32 + 1;
         if tracks.len() >= MOST_TRACKS {
-            return Err(r.damaged("a disc has 99 tracks at most"));
+            return Err(r.damaged("nero.track_count", "a disc has 99 tracks at most"));
         }
         let mut track = Declared { number, ..r.group(format!("track {number}"), &read)? };
         if track.stored.clipped() != track.stored {
-            r.error(format_args!("track {number} passes the end of the file"));
+            r.error("nero.track.past_end", format_args!("track {number} passes the end of the file"));
             track.stored = track.stored.clipped();
         }
         // The two seconds before block 0 are no part of a track in any other kind of image.
@@ -93,7 +97,7 @@ fn read_entries(
             let lead_in = track.stored.sub(0, LEAD_IN as u64 * track.stride as u64).clipped();
             track.stored = track.stored.after(lead_in.len);
             track.stored_pregap -= LEAD_IN as usize;
-            r.add(Field::new("padding_pregap", lead_in, "bytes", Value::None));
+            r.add(Field::opaque("padding_pregap", lead_in));
         }
         tracks.push(track);
     }
@@ -110,14 +114,17 @@ fn read_disc_at_once(r: &mut Reader, tracks: &mut Vec<Declared>, is_wide: bool) 
         r.text("isrc", 12)?;
         let stride = usize::from(r.u16("sector_size")?);
         if !STRIDES.contains(&stride) {
-            return Err(Error::unsupported(format!("sectors of {stride} bytes cannot be read")));
+            return Err(Error::unsupported(
+                "nero.sector_size",
+                format!("sectors of {stride} bytes cannot be read"),
+            ));
         }
         let is_audio = AUDIO_MODES.contains(&r.u8("mode")?);
         r.skip("unknown", 3)?;
         let pregap = read_offset(r, "pregap_offset", is_wide)?;
         let (start, end) = (read_offset(r, "start_offset", is_wide)?, read_offset(r, "end_offset", is_wide)?);
         if !(pregap..=end).contains(&start) {
-            return Err(r.damaged("the track ends before it starts"));
+            return Err(r.damaged("nero.track.order", "the track ends before it starts"));
         }
         let stored_pregap = ((start - pregap) / stride as u64) as usize;
         let stored = r.layer().span(pregap, end - pregap);
@@ -135,7 +142,12 @@ fn read_track_at_once(r: &mut Reader, is_wide: bool) -> Result<Declared> {
         0x03 => Layout::Headerless.stride(),
         0x05..=0x07 => RAW_BYTES,
         0x0F..=0x11 => FRAME_BYTES,
-        _ => return Err(Error::unsupported(format!("tracks of mode {mode} cannot be read"))),
+        _ => {
+            return Err(Error::unsupported(
+                "nero.track.mode",
+                format!("tracks of mode {mode} cannot be read"),
+            ));
+        }
     };
     r.u32("first_block")?;
     r.skip("unknown", if is_wide { 8 } else { 4 })?;

@@ -4,7 +4,8 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::bytes::limits::Limit;
 
-pub const BYTES: Limit = Limit { name: "bytes in a cue sheet or CloneCD control file", max: 1 << 20 };
+pub const BYTES: Limit =
+    Limit { code: "limit.cue.bytes", name: "bytes in a cue sheet or CloneCD control file", max: 1 << 20 };
 
 pub struct Line<'a> {
     /// With its ending, and any empty lines that follow.

@@ -44,6 +44,7 @@ pub fn byte_swapped(samples: &Span) -> Span {
 }
 
 /// Whole sectors. Each byte comes from the one in its own place.
+#[derive(Hash)]
 struct Descrambled(Span);
 
 impl Source for Descrambled {

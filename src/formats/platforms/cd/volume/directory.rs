@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Standard;
-use crate::bytes::{Reader, Result, Span, latin1};
+use crate::bytes::{Reader, Result, Span, Storage, latin1};
 use crate::formats::platforms::cd::sector::FORM_1_BYTES;
 
 /// Among the flags of ISO 9660.
@@ -46,15 +46,15 @@ impl Record {
             r.decoded(
                 "date",
                 6,
-                "date",
+                Storage::Custom("date"),
                 format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}"),
             )?;
-            r.i8(if standard == Standard::Iso9660 { "time_zone" } else { "padding" })?;
+            r.value::<i8>(if standard == Standard::Iso9660 { "time_zone" } else { "padding" })?;
             let flags = r.u8("flags")?;
-            r.part("hidden", flags & 1 != 0);
+            r.flag("hidden", 1);
             let continues = standard == Standard::Iso9660 && flags & MULTI_EXTENT != 0;
             if standard == Standard::Iso9660 {
-                r.part("multi_extent", continues);
+                r.flag("multi_extent", MULTI_EXTENT.into());
             }
             let interleave = r.tuple("interleave", ["taken", "skipped"], Reader::u8)?;
             standard.number(r, "volume_number", Reader::u16)?;
@@ -87,7 +87,7 @@ fn read_name(r: &mut Reader, len: usize) -> Result<String> {
         [1] => "..".to_owned(),
         stored => latin1(stored),
     };
-    r.decoded("name", len, "text", name.as_str())?;
+    r.decoded("name", len, Storage::ParsedText, name.as_str())?;
     Ok(name)
 }
 
@@ -106,8 +106,8 @@ fn read_attributes(r: &mut Reader, standard: Standard) -> Result<Option<(u16, u8
     r.tuple("owner", ["group", "user"], Reader::u16)?;
     let attributes = r.u16(("attributes", "Permissions in the low twelve bits."))?;
     r.in_hex();
-    r.part("cd_audio", attributes & CD_AUDIO != 0);
-    r.part("directory", attributes & DIRECTORY != 0);
+    r.flag("cd_audio", CD_AUDIO.into());
+    r.flag("directory", DIRECTORY.into());
     r.text(if is_xa { "signature" } else { "padding" }, 2)?;
     let file_number = r.u8(("file_number", "What the subheaders of its sectors carry."))?;
     r.tail();

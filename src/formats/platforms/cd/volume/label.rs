@@ -1,7 +1,7 @@
 //! The disc label, which ISO 9660 calls the primary volume descriptor.
 
 use super::{Record, Standard};
-use crate::bytes::{Endian, Reader, Result, Span, latin1};
+use crate::bytes::{Endian, Reader, Result, Span, Storage, latin1};
 use crate::formats::platforms::cd::sector::FORM_1_BYTES;
 
 #[derive(Clone)]
@@ -22,15 +22,17 @@ pub struct Label {
 pub fn read_all(r: &mut Reader, standard: Standard, primary: usize) -> Result<Label> {
     let read_others = |r: &mut Reader, count: usize| {
         (0..count).try_for_each(|_| {
-            r.block("further_label", FORM_1_BYTES, |r| {
-                read_head(r)?;
-                r.tail();
-                Ok(())
+            r.group("further_label", |r| {
+                r.limited(FORM_1_BYTES, |r| {
+                    read_head(r)?;
+                    r.tail();
+                    Ok(())
+                })
             })
         })
     };
     read_others(r, primary)?;
-    let label = r.block("label", FORM_1_BYTES, |r| read(r, standard))?;
+    let label = r.group("label", |r| r.limited(FORM_1_BYTES, |r| read(r, standard)))?;
     read_others(r, r.remaining() / FORM_1_BYTES)?;
     Ok(label)
 }
@@ -71,7 +73,8 @@ fn read(r: &mut Reader, standard: Standard) -> Result<Label> {
     let path_table_block = r.u32("path_table_block")?;
     let path_table_field = r.last_span();
     r.u32("path_table_copy_block")?;
-    let root = is_iso.then(|| r.block("root", 34, |r| Record::read(r, standard))).transpose()?;
+    let root =
+        is_iso.then(|| r.group("root", |r| r.limited(34, |r| Record::read(r, standard)))).transpose()?;
     r.skip("padding", if is_iso { 0 } else { 34 })?;
     let (album, publisher) = (text(r, "album", 128)?, text(r, "publisher", 128)?);
     text(r, "data_preparer", 128)?;
@@ -102,7 +105,7 @@ fn read(r: &mut Reader, standard: Standard) -> Result<Label> {
 /// Text that is padded with spaces.
 fn text(r: &mut Reader, name: &'static str, len: usize) -> Result<String> {
     let text = latin1(r.peek().get(..len).unwrap_or_default()).trim_matches([' ', '\0']).to_owned();
-    r.decoded(name, len, "text", text.as_str())?;
+    r.decoded(name, len, Storage::ParsedText, text.as_str())?;
     Ok(text)
 }
 

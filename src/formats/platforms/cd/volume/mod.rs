@@ -10,28 +10,13 @@ pub use self::directory::Record;
 pub use self::label::Label;
 use super::image::Image;
 use super::sector::FORM_1_BYTES;
+pub use super::standard::{LABEL_BLOCK, Standard};
 use crate::bytes::{Endian, Error, Layer, Reader, Result, Span, limits};
 
-pub const LABEL_BLOCK: i64 = 16;
 const MOST_LABELS: usize = 32;
 const TERMINATOR: u8 = 255;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standard {
-    GreenBook,
-    Iso9660,
-}
-
 impl Standard {
-    /// From the first bytes of a label.
-    pub fn of(label: &[u8]) -> Option<Self> {
-        match label.get(1..6)? {
-            b"CD-I " => Some(Self::GreenBook),
-            b"CD001" => Some(Self::Iso9660),
-            _ => None,
-        }
-    }
-
     /// ISO 9660 stores each number in both byte orders; the Green Book leaves the first copy zero.
     fn number<T>(
         self,
@@ -141,7 +126,7 @@ impl Walk<'_> {
         let extent = blocks(record.block, layer.len());
         if !extent.clone().all(|block| self.seen.insert(block)) {
             let message = format!("the {name} leads back to a directory that is listed already");
-            return Err(Error::damaged(message).at(record.span.clone()));
+            return Err(Error::damaged("cd.directory.cycle", message).at(record.span.clone()));
         }
         self.volume.structures.push(("directory_sectors", extent));
         let standard = self.volume.label.standard;
@@ -151,7 +136,12 @@ impl Walk<'_> {
 
     /// `field` is what points there.
     fn payload(&self, name: &str, block: i64, len: u64, field: &Span) -> Result<Layer> {
-        let past = || Error::damaged(format!("the {name} lies at block {block}, past the end of the image"));
+        let past = || {
+            Error::damaged(
+                "cd.structure.past_end",
+                format!("the {name} lies at block {block}, past the end of the image"),
+            )
+        };
         let sectors = self.image.data(blocks(block, len)).ok_or_else(|| past().at(field.clone()))?;
         Ok(sectors.plain(name, len))
     }

@@ -70,7 +70,7 @@ impl Offsets {
     fn locate(&self, r: &mut Reader, offset: u32) -> Option<u64> {
         r.in_hex();
         if u64::from(offset) > self.module.len {
-            r.error(format_args!("the offset {offset:#X} lies outside the module"));
+            r.error("os9.offset", format_args!("the offset {offset:#X} lies outside the module"));
             return None;
         }
         (offset > 0).then(|| self.module.start + u64::from(offset))
@@ -113,10 +113,10 @@ impl Header {
                 .get(usize::from(language))
                 .unwrap_or(&"unknown")
         });
-        let attributes = r.u8("attributes")?;
+        r.u8("attributes")?;
         r.in_hex();
         for (name, bit) in [("reentrant", 0x80), ("sticky", 0x40), ("system_state", 0x20)] {
-            r.part(name, attributes & bit != 0);
+            r.flag(name, bit);
         }
         r.u8("revision")?;
         let edition = r.u16("edition")?;
@@ -127,7 +127,7 @@ impl Header {
         r.u16(("parity", "The complement of the header's other words, combined by XOR."))?;
         r.in_hex();
         if !has_parity(&offsets.bytes[..COMMON_BYTES]) {
-            r.error("the header's parity does not match its bytes");
+            r.error("os9.parity", "the header's parity does not match its bytes");
         }
         let (body, names) = (module.clone(), Vec::new());
         let mut header = Self {

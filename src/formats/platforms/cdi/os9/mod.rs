@@ -10,13 +10,14 @@ use self::header::{COMMON_BYTES, Header};
 use self::strings::Strings;
 use crate::asset::{Asset, Kind};
 use crate::bytes::limits::{self, Limit};
-use crate::bytes::{Error, Reader, Result, Severity, Span};
+use crate::bytes::{Endian, Error, Reader, Result, Scalar, Severity, Span, Storage};
 use crate::formats::{Candidate, Content, Context, Entry, Identity};
 
 pub const SYNC: &[u8] = &[0x4A, 0xFC];
 const CRC_BYTES: u64 = 3;
 /// All that a 68000 can address.
-const MODULE_BYTES: Limit = Limit { name: "bytes in an OS-9 module", max: 16 << 20 };
+const MODULE_BYTES: Limit =
+    Limit { code: "limit.os9.module_bytes", name: "bytes in an OS-9 module", max: 16 << 20 };
 
 pub fn probe(candidate: &Candidate) -> Option<Identity> {
     let size = size_of_module(candidate.head)?;
@@ -96,8 +97,8 @@ impl Module {
 
     /// As much of it as the file has.
     fn stored(&self) -> Result<Span> {
-        let span =
-            module_at(&self.0).ok_or_else(|| Error::damaged("no module starts here").at(self.0.clone()))?;
+        let span = module_at(&self.0)
+            .ok_or_else(|| Error::damaged("os9.no_module", "no module starts here").at(self.0.clone()))?;
         MODULE_BYTES.check(span.len).map(|()| span)
     }
 
@@ -133,20 +134,30 @@ impl Content for Module {
             if stored.len < header.size {
                 let message =
                     format!("the module takes {} bytes, but the file has only {}", header.size, stored.len);
-                return Err(Error::damaged(message).at(stored.after(stored.len)));
+                return Err(Error::damaged("os9.cut_short", message).at(stored.after(stored.len)));
             }
             let field = stored.after(stored.len - CRC_BYTES);
             let (summed, expected) = bytes.split_at((stored.len - CRC_BYTES) as usize);
             let is_intact = crc(summed).to_be_bytes()[1..] == *expected;
             r.open(&field, |r| {
                 let value = expected.iter().fold(0, |value, byte| value << 8 | u32::from(*byte));
-                r.decoded(("crc", "A checksum of all that comes before."), expected.len(), "u24be", value)?;
+                r.decoded(
+                    ("crc", "A checksum of all that comes before."),
+                    expected.len(),
+                    Storage::Number(Scalar::unsigned(3, Endian::Big)),
+                    value,
+                )?;
                 r.in_hex();
                 r.means(|| if is_intact { "valid" } else { "wrong" });
                 Ok(())
             })?;
             if !is_intact {
-                r.report(Severity::Error, Some(field), "the module's CRC does not match its bytes");
+                r.report(
+                    "os9.crc",
+                    Severity::Error,
+                    Some(field),
+                    "the module's CRC does not match its bytes",
+                );
             }
             Ok(())
         })?;

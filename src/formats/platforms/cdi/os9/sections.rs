@@ -1,7 +1,7 @@
 //! What lies between a module's header and its CRC.
 
 use super::header::Header;
-use crate::bytes::{Field, Ranges, Reader, Result, Span, Value};
+use crate::bytes::{Field, Ranges, Reader, Result, Span};
 
 pub fn read(r: &mut Reader, header: &Header) {
     let body = &header.body;
@@ -73,7 +73,7 @@ pub fn read_filler(r: &mut Reader, filler: &Span) -> Result<()> {
         let is_blank = |block: Span| block.read().map(|it| it.iter().all(|byte| matches!(byte, 0 | 0xFF)));
         let has_more = filler.blocks(1 << 20).map(is_blank).find(|it| !matches!(it, Ok(true))).transpose()?;
         let label = if has_more.is_some() { "unknown_tail" } else { "padding" };
-        r.add(Field::new(label, filler.clone(), "bytes", Value::None));
+        r.add(Field::opaque(label, filler.clone()));
     }
     Ok(())
 }

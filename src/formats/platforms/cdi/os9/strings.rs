@@ -25,7 +25,12 @@ impl Content for Strings {
         });
         let table = Table::new(&["offset", "text"], rows.by_ref().take(MOST_ROWS));
         if let Some(next) = rows.next() {
-            r.report(Severity::Warning, next.span, format!("only the first {MOST_ROWS} strings are listed"));
+            r.report(
+                "os9.strings.many",
+                Severity::Warning,
+                next.span,
+                format!("only the first {MOST_ROWS} strings are listed"),
+            );
         }
         cx.fact("Strings", table.rows.len());
         Ok(Asset::Table(table))

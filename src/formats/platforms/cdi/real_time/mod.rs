@@ -55,9 +55,11 @@ impl RealTimeFile {
         r.open(&rest, |r| r.skip("junk_tail", r.remaining()))?;
         // Some tools end the file with a line break.
         if (3..self.sectors.stride()).contains(&rest.len) {
-            return Err(
-                Error::damaged(format!("the file is cut off {} bytes into a sector", rest.len)).at(rest)
-            );
+            return Err(Error::damaged(
+                "cdi.rtf.partial_sector",
+                format!("the file is cut off {} bytes into a sector", rest.len),
+            )
+            .at(rest));
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use glam::UVec2;
 
 use super::inference::{self, LARGEST_SIDE, SCREEN};
 use crate::asset::{Asset, Choice, Kind, Palette};
-use crate::bytes::{Bytes, Field, Layer, Reader, Result, Severity, Span, Value, guess};
+use crate::bytes::{Bytes, Field, Layer, Reader, Result, Severity, Span, guess};
 use crate::codec::cdi::{Bitmap, Coding};
 use crate::formats::platforms::cdi::colours;
 use crate::formats::platforms::cdi::colours::{Chosen, Display, Offer, Stored};
@@ -82,11 +82,11 @@ impl StreamPicture {
         let choices = codings.chain([Choice::new("none", "Not a picture")]).collect();
         let default = self.coding.map_or(Coding::ALL.len(), |coding| coding as usize);
         let chosen = cx.choice("coding", "Coding", choices, default)?;
-        cx.as_guess();
+        cx.mark_guess();
         let Some(&(_, _, coding)) = Coding::ALL.get(chosen) else { return Ok(None) };
         let mut number = |key, label, least: u32, most: u32, default: u32| {
             let number = cx.number(key, label, least.into()..=most.into(), default.into());
-            cx.as_guess();
+            cx.mark_guess();
             number.map(|number| number as u32)
         };
         let pixels =
@@ -132,7 +132,7 @@ impl StreamPicture {
             if let Some(Stored { span, shape }) = self.palette.as_ref().filter(|it| header.contains(&it.span))
             {
                 r.skip("unknown_prefix", (span.start - header.start) as usize)?;
-                r.block(guess("palette", ""), span.len as usize, |r| shape.read(r))?;
+                r.group(guess("palette", ""), |r| r.limited(span.len as usize, |r| shape.read(r)))?;
             }
             r.skip("unknown_header", r.remaining())
         })?;
@@ -157,8 +157,9 @@ pub fn real_time_file(place: &dyn Place) -> Option<&dyn Place> {
 impl Content for StreamPicture {
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         let Some(mut bitmap) = self.choose_shape(cx)? else {
-            r.add(Field::new("unknown_data", self.record.clone(), "bytes", Value::None));
+            r.add(Field::opaque("unknown_data", self.record.clone()));
             r.report(
+                "cdi.record.no_picture",
                 Severity::Note,
                 None,
                 "these bytes do not look like a picture; choose a coding to draw them anyway",

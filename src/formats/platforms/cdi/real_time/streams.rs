@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::picture::{Palettes, StreamPicture};
 use super::title::{StreamFile, Title};
 use crate::asset::{Asset, Choice, Kind};
-use crate::bytes::{Field, Layer, Reader, Result, Span, Value};
+use crate::bytes::{Field, Layer, Reader, Result, Span};
 use crate::codec::cdi::adpcm::looks_like_groups;
 use crate::codec::cdi::{Coding, Packing};
 use crate::formats::platforms::cd::census::Census;
@@ -258,7 +258,7 @@ struct Mpeg {
 
 impl Content for Mpeg {
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
-        r.add(Field::new(("packs", "MPEG system packs."), self.packs.clone(), "bytes", Value::None));
+        r.add(Field::opaque(("packs", "MPEG system packs."), self.packs.clone()));
         cx.fact("Coding", format!("MPEG-{}; the raw export plays in a video player", self.version));
         Ok(Asset::None)
     }
@@ -269,7 +269,7 @@ struct Plane(Span);
 
 impl Content for Plane {
     fn decode(&self, r: &mut Reader, _: &mut Context) -> Result<Asset> {
-        r.add(Field::new(("plane", "One byte of each pixel."), self.0.clone(), "bytes", Value::None));
+        r.add(Field::opaque(("plane", "One byte of each pixel."), self.0.clone()));
         Ok(Asset::None)
     }
 }

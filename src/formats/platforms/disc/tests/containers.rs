@@ -28,9 +28,9 @@ fn a_bare_image_opens_however_it_was_ripped() {
 #[test]
 fn a_2048_byte_image_keeps_its_plain_files_and_explains_the_rest() {
     let (disc, _folder) = opened(&[("disc.iso", &each_sector(|sector| sector[24..2072].into()))]);
-    assert!(problems(&disc, Severity::Warning).contains("need a raw rip"));
+    assert!(problems(&disc, Severity::Warning).contains("cdi.cooked_image"));
     assert_eq!(bytes(&disc.at("abstract.txt")), bytes(&demo().at("abstract.txt")));
-    assert!(problems(&disc.at("tcanim.toc"), Severity::Warning).contains("has no sector subheaders"));
+    assert!(problems(&disc.at("tcanim.toc"), Severity::Warning).contains("merlin.toc.file"));
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn a_cue_opens_as_people_really_have_it() {
     let cues = [
         CUE.to_lowercase().replace('\n', "\r\n"),
         format!("\u{FEFF}REM x\r{}", CUE.replace('\n', "\r").replace('"', "")),
-        CUE.replace("disc.bin", "Old Name (Europe).bin"),
+        CUE.replace("disc.bin", "cue.file.guessed"),
         CUE.replace("disc.bin", "C:\\rips\\disc.bin"),
     ];
     for cue in cues {
@@ -85,7 +85,7 @@ fn audio_tracks_follow_in_the_same_file_or_their_own() {
 #[test]
 fn a_cue_names_the_file_that_it_misses() {
     let (disc, _folder) = opened(&[("other.cue", CUE.as_bytes())]);
-    assert!(problems(&disc, Severity::Error).contains("\"disc.bin\" is missing"));
+    assert!(problems(&disc, Severity::Error).contains("cue.file.missing"));
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn a_wrong_sector_size_is_corrected_with_a_warning() {
             let [warning] = &disc.problems_below(Severity::Warning)[..] else {
                 panic!("{actual} as {declared}")
             };
-            assert!(warning.ends_with(&format!("has {actual} bytes a sector, not {declared}")), "{warning}");
+            assert!(warning.ends_with(&format!("cue.sector_size {actual} {declared}")), "{warning}");
         }
     }
 }
@@ -116,10 +116,10 @@ fn an_unreadable_track_costs_only_itself() {
         + "TRACK 03 AUDIO\nINDEX 00 00:00:10\nFILE 3.wav BINARY\nINDEX 01 00:00:00\n";
     let (bin, third) = (raw(&iso()), wave(&audio(3, 2), 44_100));
     let cases = [
-        ("2.snd", b"fLaC\x80\0\0\x22".to_vec(), Severity::Warning, "2.snd is FLAC sound"),
-        ("2.snd", vec![0xFF, 0xFB, 0x90, 0], Severity::Warning, "2.snd is compressed sound"),
-        ("2.snd", wave(&audio(2, 12), 22_050), Severity::Warning, "at 22050 Hz"),
-        ("elsewhere", Vec::new(), Severity::Error, "\"2.snd\" is missing"),
+        ("2.snd", b"fLaC\x80\0\0\x22".to_vec(), Severity::Warning, "cue.sound.compressed 2"),
+        ("2.snd", vec![0xFF, 0xFB, 0x90, 0], Severity::Warning, "cue.sound.compressed 2"),
+        ("2.snd", wave(&audio(2, 12), 22_050), Severity::Warning, "cue.sound.format 2 2 16 22050"),
+        ("elsewhere", Vec::new(), Severity::Error, "cue.file.missing 2"),
     ];
     for (name, second, severity, message) in cases {
         let (disc, _folder) =
@@ -143,7 +143,7 @@ fn a_faulty_line_does_not_move_the_track_before_it() {
         let (disc, _folder) =
             opened(&[("a.cue", (data_track("a.bin") + faulty).as_bytes()), ("a.bin", &bin)]);
         assert_says_hello(&disc);
-        assert!(problems(&disc, Severity::Error).contains("cannot use"), "{faulty}");
+        assert!(problems(&disc, Severity::Error).contains("cue.line"), "{faulty}");
     }
 }
 
@@ -181,9 +181,9 @@ fn a_clone_cd_set_opens_with_its_tracks_and_is_walked_once() {
     }
     let control = control_file(&entries, pregap);
     let (cut, _folder) = opened(&[("a.ccd", control.as_bytes()), ("a.img", &image[..24 * RAW_BYTES])]);
-    assert!(problems(&cut, Severity::Error).contains("a.img ends before track 2 does"));
+    assert!(problems(&cut, Severity::Error).contains("ccd.track.cut_short 2"));
     let (alone, _folder) = opened(&[("a.ccd", control.as_bytes())]);
-    assert!(problems(&alone, Severity::Error).contains("\"a.img\" is missing"));
+    assert!(problems(&alone, Severity::Error).contains("ccd.file.missing"));
 }
 
 proptest::proptest! {

@@ -6,14 +6,17 @@ use crate::testing::{assert_survives, seeded};
 
 #[test]
 fn a_toc_entry_that_misses_is_located_and_the_rest_still_play() {
-    for (high, cause) in [(0, "not a channel-31 EOR sector"), (0x70, "past its 480 sectors")] {
+    for (high, cause) in [(0, "merlin.toc.entry 1 178 15 31"), (0x70, "merlin.toc.entry 1 28850 480")] {
         let mut bin = BIN.to_vec();
         rewrite(&mut bin, TOC_BLOCK, |toc| (toc[10], toc[11]) = (high, toc[11] + 1));
         let (disc, _folder) = with_cue(&bin);
         let (toc, document) = (disc.at("tcanim.toc"), disc.at("tcanim.toc").decoded());
         assert_eq!(fact(&document, "Entries on"), "10 of 11");
         let errors = problems(&toc, Severity::Error);
-        assert!(errors.starts_with("at 0x8 of tcanim.toc: entry 1 ") && errors.contains(cause), "{errors}");
+        assert!(
+            errors.starts_with("at 0x8 of tcanim.toc: merlin.toc.entry 1") && errors.contains(cause),
+            "{errors}"
+        );
         let rows = &timeline(&document).table.rows;
         assert_eq!((0..11).filter(|row| rows[*row].is_flagged).collect::<Vec<_>>(), [1]);
         let sound = pcm_hash(toc.at("0").decoded().asset.sound().unwrap());
@@ -31,12 +34,8 @@ fn each_kind_of_damaged_sector_is_named() {
     bin[33 * RAW_BYTES + 30] ^= 1;
     let (disc, _folder) = with_cue(&bin);
     let errors = problems(&disc.at("anims.rtf"), Severity::Error) + &problems(&disc, Severity::Error);
-    let wanted = [
-        "1 of anims.rtf: the EDC",
-        "9 of anims.rtf: the two",
-        "200 to 201 of anims.rtf: the sync",
-        "0 of cdi_merlin: the EDC",
-    ];
+    let wanted =
+        ["cd.sector.edc 1", "cd.sector.subheader 9", "cd.sector.sync 200 201", "cd.sector.edc 0"];
     assert!(errors.lines().count() == 4 && wanted.iter().all(|it| errors.contains(it)), "{errors}");
 }
 
@@ -44,7 +43,10 @@ fn each_kind_of_damaged_sector_is_named() {
 fn a_cut_off_image_keeps_what_it_has() {
     let (disc, _folder) = with_cue(&BIN[..(ANIMS_BLOCK + 300) * RAW_BYTES + 7]);
     let errors = problems(&disc, Severity::Error);
-    assert!(errors.contains("cut off 7 bytes") && errors.contains("anims.rtf takes 480 sectors"), "{errors}");
+    assert!(
+        errors.contains("cd.partial_sector 7 1") && errors.contains("cd.file.cut_short 480 464 300"),
+        "{errors}"
+    );
     assert_eq!(fact(&disc.at("tcanim.toc/1").decoded(), "Video"), "20 RL7 frames, framing \"exclusive\"");
 }
 
@@ -54,7 +56,7 @@ fn a_damaged_hunk_costs_only_its_sectors() {
     chd[300_000..300_020].fill(0x55);
     let (disc, _folder) = opened(&[("disc.chd", &chd)]);
     let errors = disc.problems_below(Severity::Error).join("\n");
-    assert!(errors.contains("the compressed data is damaged") && !errors.contains("internal"), "{errors}");
+    assert!(errors.contains("cd.sector.unreadable") && !errors.contains("internal"), "{errors}");
     assert_eq!(bytes(&disc.at("help.rtf")), bytes(&demo().at("help.rtf")));
 }
 
@@ -65,7 +67,7 @@ fn whatever_lies_on_a_damaged_sector_says_so() {
     let sound = (ANIMS_BLOCK..).find(|block| bin[block * RAW_BYTES + 18] & 4 != 0).unwrap();
     bin[sound * RAW_BYTES + 100] ^= 1;
     let (disc, _folder) = with_cue(&bin);
-    assert!(problems(&disc.at("cdi_merlin"), Severity::Error).contains("sector 0 of cdi_merlin: the EDC"));
+    assert!(problems(&disc.at("cdi_merlin"), Severity::Error).contains("cd.sector.edc 0"));
     let wanted = format!("sector {} of anims.rtf: the EDC", sound - ANIMS_BLOCK);
     let (loose, _folder) = opened(&[("anims.rtf", &bytes(&disc.at("anims.rtf")))]);
     for node in [disc.at("tcanim.toc/0"), disc.at("anims.rtf/15-audio-00/0"), loose.at("15-audio-00")] {
@@ -84,7 +86,7 @@ fn a_stream_says_that_it_has_lost_a_sector() {
     bin[sound * RAW_BYTES..][..RAW_BYTES].fill(0x20);
     let (disc, _folder) = with_cue(&bin);
     let errors = problems(&disc.at("anims.rtf/15-audio-00/0"), Severity::Error);
-    assert!(errors.contains("the sync pattern is missing, so part of this stream may be lost"), "{errors}");
+    assert!(errors.contains("cd.stream.gap"), "{errors}");
     assert_eq!(problems(&disc.at("anims.rtf/15-audio-00/1"), Severity::Error), "");
 }
 
@@ -94,10 +96,7 @@ fn unreadable_filler_is_only_a_note() {
     bin[3 * RAW_BYTES + 16..4 * RAW_BYTES].fill(0x55);
     let (disc, _folder) = opened(&[("disc.bin", &bin)]);
     assert_eq!(disc.problems_below(Severity::Warning), [""; 0]);
-    assert!(
-        problems(&disc, Severity::Note)
-            .contains("sector 3 of the stretch at block 0 that belongs to no file")
-    );
+    assert!(problems(&disc, Severity::Note).contains("cd.sector.edc 3 0"));
 }
 
 #[test]
@@ -105,7 +104,7 @@ fn a_damaged_first_hunk_does_not_cost_the_disc() {
     let mut chd = bytes(&demo()).to_vec();
     chd[demo().decoded().field("hunks").span.start as usize + 20] ^= 1;
     let (disc, _folder) = opened(&[("disc.chd", &chd)]);
-    assert!(problems(&disc, Severity::Error).contains("hunk 0 of disc.chd"));
+    assert!(problems(&disc, Severity::Error).contains("image.block 0"));
     assert_eq!(bytes(&disc.at("help.rtf")), bytes(&demo().at("help.rtf")));
 }
 
@@ -183,7 +182,7 @@ proptest! {
         let cue = mutated(CUE.repeat(2).into_bytes(), &changes, None);
         assert_survives(&[("disc.cue", &cue), ("disc.bin", &BIN[..40 * RAW_BYTES])], seed);
         let (chd, _folder) = opened(&[("disc.chd", &mutated(bytes(&demo()).to_vec(), &changes, None))]);
-        assert!(!problems(&chd, Severity::Error).contains("internal error"));
+        assert!(!problems(&chd, Severity::Error).contains(": internal"));
         Coverage::of(&chd, &chd.decoded());
     }
 }

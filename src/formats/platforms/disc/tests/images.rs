@@ -132,7 +132,7 @@ fn a_damaged_block_is_reported_by_the_file_on_it_and_traced_to() {
     let (disc, _folder) = opened(&[("a.cso", &image)]);
     let [error] = &disc.problems_below(Severity::Note)[..] else { panic!() };
     assert!(
-        error.contains("A.DAT") && error.ends_with("block 24 of a.cso: the compressed data is invalid"),
+        error.contains("A.DAT") && error.ends_with("image.block 24"),
         "{error}"
     );
     let (cut, _folder) = opened(&[("a.cso", &image[..stored.start as usize])]);
@@ -149,7 +149,7 @@ fn an_ecm_file_restores_every_byte_and_notices_any_change() {
     assert_eq!(dump(&disc)[0].1, bin);
     assert_eq!(problems(&disc.at("cdi_merlin"), Severity::Error), "");
     let (cut, _folder) = opened(&[("disc.bin.ecm", &file[..file.len() - 3000])]);
-    assert!(problems(&cut, Severity::Error).contains("the ECM file is cut off"));
+    assert!(problems(&cut, Severity::Error).contains("ecm.stream"));
     assert_eq!(bytes(&cut.at("cdi_merlin")), bytes(&demo().at("cdi_merlin")));
     let text = memchr::memmem::find(&file, b"stand-in for the program").unwrap();
     file[text] ^= 1;
@@ -199,7 +199,7 @@ fn the_extents_of_a_file_are_joined() {
     }
     let (disc, _folder) = opened(&[("a.iso", &iso_of(&[("A", &whole[..4096], 0x80), ("B", HELLO, 0)]))]);
     assert_eq!(names(&disc), ["A", "B"]);
-    assert!(problems(&disc, Severity::Error).contains("\"A\" goes on in an extent that is not listed"));
+    assert!(problems(&disc, Severity::Error).contains("cd.file.extent"));
 }
 
 proptest::proptest! {

@@ -159,7 +159,7 @@ fn a_loose_toc_lists_its_entries_and_names_what_is_missing() {
     let (toc, _folder) = opened(&[("index.dat", &bytes(&demo().at("tcanim.toc")))]);
     let Asset::Table(table) = &toc.decoded().asset else { panic!() };
     assert_eq!(table.rows.len(), 11);
-    assert!(problems(&toc, Severity::Warning).contains("anims.rtf is not beside the TOC"));
+    assert!(problems(&toc, Severity::Warning).contains("merlin.toc.file"));
     assert_eq!(problems(&toc, Severity::Error), "");
 }
 
@@ -199,6 +199,6 @@ fn noise_is_never_a_picture_and_the_rest_still_works() {
         pcm_hash(animation.decoded().asset.sound().unwrap()),
         EXPECTED["animations"][0]["audio"]["pcm_sha256"]
     );
-    assert!(problems(&animation, Severity::Note).contains("does not read as RL7"));
+    assert!(problems(&animation, Severity::Note).contains("merlin.video.layout"));
     assert!(animation.decoded_with(&[("strip", "on")]).asset.raster().is_some());
 }

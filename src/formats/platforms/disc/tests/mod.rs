@@ -17,11 +17,11 @@ use tempfile::TempDir;
 
 use crate::asset::{Asset, Picture, Settings, Sound, Table, Timeline};
 use crate::bytes::{Bytes, Reader, Severity};
+use crate::formats::Context;
 use crate::formats::platforms::cd::census::Census;
 use crate::formats::platforms::cd::image::chd;
 use crate::formats::platforms::cd::sector::{Layout, RAW_BYTES};
 use crate::formats::platforms::cdi::real_time::RealTimeFile;
-use crate::formats::{Context, Place};
 use crate::jobs::Progress;
 use crate::library::{Document, Node};
 use crate::testing::{folder_of, in_repository, json, open, sha256};
@@ -35,7 +35,7 @@ static EXPECTED: LazyLock<Value> = LazyLock::new(|| json(&in_repository("tests/s
 /// The demo disc's raw sectors.
 static BIN: LazyLock<Bytes> = LazyLock::new(|| {
     let file = demo().bytes().unwrap().clone();
-    chd::read(&mut Reader::new(&file, false), &file).unwrap().tracks[0].sectors.span.read().unwrap()
+    chd::read(&mut Reader::silent(&file), &file).unwrap().tracks[0].sectors.span.read().unwrap()
 });
 
 fn demo() -> Node {
@@ -67,7 +67,7 @@ fn bytes(node: &Node) -> Bytes {
 
 /// A real-time file's user data, or any other file's bytes.
 fn payload(node: &Node) -> Bytes {
-    let Some(file) = (node as &dyn Place).content::<RealTimeFile>() else { return bytes(node) };
+    let Some(file) = node.place().shared_content::<RealTimeFile>() else { return bytes(node) };
     let census = Census::of(&file.sectors, &Progress::default()).unwrap();
     census.payload("all", &census.positions(|_| true)).all().read().unwrap()
 }
@@ -98,7 +98,7 @@ fn fact(document: &Document, start: &str) -> String {
 
 fn problems(node: &Node, severity: Severity) -> String {
     let problems = node.decoded().problems.clone().into_iter().filter(|it| it.severity == severity);
-    problems.map(|problem| format!("{problem}\n")).collect()
+    problems.map(|problem| problem.placed() + "\n").collect()
 }
 
 fn names(node: &Node) -> Vec<String> {
@@ -114,7 +114,7 @@ fn times_walked(folder: &TempDir, name: &str) -> usize {
 /// What would be hashed for a dump database.
 fn dump(node: &Node) -> Vec<(String, Vec<u8>)> {
     let (settings, progress) = (Settings::new(), Progress::default());
-    let files = Place::identity(node).content.dump_files(&mut Context::new(node, &settings, &progress));
+    let files = node.identity().content.dump_files(&mut Context::new(&*node.place(), &settings, &progress));
     files.unwrap().into_iter().map(|(name, layer)| (name, layer.all().read().unwrap().into())).collect()
 }
 

@@ -1,6 +1,6 @@
 //! The records of what belongs to an island in every mission.
 
-use glam::{Quat, Vec3};
+use glam::{Mat4, Quat, Vec3};
 
 use super::{Prop, Sort, Thing, disc, read_area, read_measure, read_pose};
 use crate::asset::scene::MarkerShape;
@@ -24,7 +24,7 @@ pub static SORTS: [Sort; 7] = [
 
 fn sound(r: &mut Reader) -> Result<Option<Thing>> {
     const IS_LINE: u32 = 2;
-    let position = r.mat4("matrix")?.w_axis.truncate();
+    let position = r.value::<Mat4>("matrix")?.w_axis.truncate();
     let (start, end) =
         (read_point(r, ("start", "Of a line that sounds, such as a shore."))?, read_point(r, "end")?);
     r.u8("sound")?;
@@ -38,7 +38,7 @@ fn sound(r: &mut Reader) -> Result<Option<Thing>> {
     r.skip("padding", 3)?;
     let is_line = r.u32("flags")? & IS_LINE != 0;
     r.in_hex();
-    r.part("is_line", is_line);
+    r.flag("is_line", IS_LINE.into());
     Ok(Some(if is_line { Thing::line(start, end) } else { Thing::at(position, MarkerShape::Point) }))
 }
 
@@ -82,14 +82,14 @@ fn terrain_switch(r: &mut Reader) -> Result<Option<Thing>> {
     r.f32("unknown_0x1c")?;
     r.i32(("area_behind", "-1 for none."))?;
     r.f32("unknown_0x24")?;
-    r.vec3(("shift", "Added to the pilot's position."))?;
+    r.value::<Vec3>(("shift", "Added to the pilot's position."))?;
     Ok(gate)
 }
 
 fn audio_switch(r: &mut Reader) -> Result<Option<Thing>> {
     let gate = read_gate(r)?;
     r.i32("mode")?;
-    r.several::<_, 2>(("levels", "On either side."), Reader::f32)?;
+    r.value::<[f32; 2]>(("levels", "On either side."))?;
     Ok(gate)
 }
 

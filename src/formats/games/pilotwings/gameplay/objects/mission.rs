@@ -37,10 +37,7 @@ pub static SORTS: [Sort; 16] = [
 
 fn thermal(r: &mut Reader) -> Result<Option<Thing>> {
     let (position, (shape, size), area) = (read_point(r, "position")?, read_cylinder(r)?, read_area(r)?);
-    let lift = r.several::<_, 4>(
-        guess("lift", "How the lift varies. The third also turns the model."),
-        Reader::f32,
-    )?;
+    let lift = r.value::<[f32; 4]>(guess("lift", "How the lift varies. The third also turns the model."))?;
     let prop = Prop::Thermal { size, radians_per_second: lift[2] };
     Ok(Some(Thing { area, ..Thing::at(position, shape).drawn_as(prop) }))
 }
@@ -51,7 +48,7 @@ fn wind(r: &mut Reader) -> Result<Option<Thing>> {
     let box_pose = (read_point(r, ("centre", "Of a box."))?, read_degrees(r)?);
     let size = read_point(r, ("size", "Of a box."))?.abs();
     let area = read_area(r)?;
-    r.vec3("wind")?;
+    r.value::<Vec3>("wind")?;
     let radius = read_measure(r, "radius")?;
     let shape = read_named(r, "shape", &["sphere", "cylinder", "box"])?;
     r.u8(guess("fall_off", "How the wind weakens towards the edge."))?;
@@ -67,7 +64,7 @@ fn wind(r: &mut Reader) -> Result<Option<Thing>> {
 fn start(r: &mut Reader) -> Result<Option<Thing>> {
     let pose = read_pose(r)?;
     r.skip("unknown_0x18", 4)?;
-    r.vec3(guess("velocity", "At the start."))?;
+    r.value::<Vec3>(guess("velocity", "At the start."))?;
     r.u8(("airborne", "0 for a start on the ground."))?;
     r.skip("padding", 3)?;
     r.f32(("fuel", "From 0 to 1."))?;
@@ -100,8 +97,7 @@ fn read_successors(
 ) -> Result<Vec<usize>> {
     let count = r.u8(count)?;
     r.skip("padding", padding)?;
-    let indices =
-        r.several::<_, 5>((list, "Indices in this chunk; only the counted ones are used."), Reader::u32)?;
+    let indices = r.value::<[u32; 5]>((list, "Indices in this chunk; only the counted ones are used."))?;
     Ok(indices.into_iter().take(count.into()).map(|index| index as usize).collect())
 }
 
@@ -120,7 +116,7 @@ fn ring(r: &mut Reader) -> Result<Option<Thing>> {
     let radius = RING_RADII.get(usize::from(size)).copied();
     match radius {
         Some(radius) => r.means(|| format!("radius {radius}")),
-        None => r.warn("rings come in sizes 0 to 4"),
+        None => r.warn("pw64.ring.size", "rings come in sizes 0 to 4"),
     }
     let is_chained = r.u8("active_at_start")? == 0 || unlocks_others;
     r.skip("padding", 2)?;
@@ -128,7 +124,7 @@ fn ring(r: &mut Reader) -> Result<Option<Thing>> {
     // The game halves the angle of the orbit.
     let orbit = read_turn(r, "orbit_axis", orbit_rate / 2.0)?;
     r.skip("padding", 3)?;
-    let [spin_rate, ..] = r.several::<_, 3>("spin_rates", Reader::f32)?;
+    let [spin_rate, ..] = r.value::<[f32; 3]>("spin_rates")?;
     let spin = read_turn(r, "spin_axis", spin_rate)?;
     let label = Label::from(("unknown_0x71", "If set, the ring counts from either side."));
     let is_two_way = r.u8(label.role(Role::Known))? != 0;
@@ -195,7 +191,7 @@ fn ball_goal(r: &mut Reader) -> Result<Option<Thing>> {
 fn photo_subject(r: &mut Reader) -> Result<Option<Thing>> {
     r.i32("subject")?;
     r.i32("direction_matters")?;
-    r.several::<_, 3>(guess("direction", "Angles and a tolerance."), Reader::f32)?;
+    r.value::<[f32; 3]>(guess("direction", "Angles and a tolerance."))?;
     Ok(None)
 }
 
@@ -206,7 +202,7 @@ fn domain(r: &mut Reader) -> Result<Option<Thing>> {
     );
     r.u8("robot_starts_here")?;
     r.skip("unknown_0x11", 7)?;
-    r.several::<_, 37>(("unknown_tuning", "Values that shape the robot's behaviour."), Reader::f32)?;
+    r.value::<[f32; 37]>(("unknown_tuning", "Values that shape the robot's behaviour."))?;
     Ok(Some(thing))
 }
 

@@ -15,7 +15,7 @@ use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form;
 use crate::formats::games::pilotwings::container::form::{Tag, tag_text};
 use crate::formats::games::pilotwings::game::Handle;
-use crate::formats::games::pilotwings::stage::Stage;
+use crate::formats::games::pilotwings::scenes::Assembler;
 
 /// One kind of record.
 pub struct Sort {
@@ -196,7 +196,7 @@ impl Objects {
             if found < usize::from(*count) {
                 let message =
                     format!("{count} {} records are promised, but {found} are stored", tag_text(sort.tag));
-                r.report(Severity::Error, Some(field.clone()), message);
+                r.report("pw64.objects.count", Severity::Error, Some(field.clone()), message);
             }
         }
     }
@@ -205,7 +205,7 @@ impl Objects {
         self.found.iter().map(|(_, things)| size_of_val(things.items.as_slice())).sum()
     }
 
-    pub fn show(&self, r: &mut Reader, cx: &mut Context, stage: &mut Stage) -> Result<()> {
+    pub fn show(&self, r: &mut Reader, cx: &mut Context, assembler: &mut Assembler) -> Result<()> {
         for (sort, things) in &self.found {
             cx.fact(sort.plural, things.len());
             let mut course = Vec::new();
@@ -218,18 +218,23 @@ impl Objects {
                         _ => {
                             let message =
                                 format!("{} {index} leads to number {next} of {}", sort.name, things.len());
-                            r.report(Severity::Warning, Some(things.span_of(index)), message);
+                            r.report(
+                                "pw64.objects.link",
+                                Severity::Warning,
+                                Some(things.span_of(index)),
+                                message,
+                            );
                         }
                     }
                 }
                 let marker = Marker { shape: thing.shape.clone(), colour: sort.colour, is_labelled: true };
                 let object = Object::new(
                     sort.name_of(index, things.len()),
-                    stage.scene.group(sort.plural, Purpose::Guide),
+                    assembler.scene.group(sort.plural, Purpose::Guide),
                     thing.placement(),
                     Form::Marker(marker),
                 );
-                stage.add(Object { origin: Some(Origin::new(things.span_of(index))), ..object })?;
+                assembler.scene.add(Object { origin: Some(Origin::new(things.span_of(index))), ..object })?;
             }
             if !course.is_empty() {
                 let marker = Marker {
@@ -237,8 +242,8 @@ impl Objects {
                     colour: sort.colour,
                     is_labelled: false,
                 };
-                let group = stage.scene.group(sort.plural, Purpose::Guide);
-                stage.add(Object::new(
+                let group = assembler.scene.group(sort.plural, Purpose::Guide);
+                assembler.scene.add(Object::new(
                     format!("{} order", sort.name),
                     group,
                     Mat4::IDENTITY,
@@ -262,7 +267,7 @@ fn read_pose(r: &mut Reader) -> Result<(Vec3, Quat)> {
 fn read_measure(r: &mut Reader, label: impl Into<Label>) -> Result<f32> {
     let stored = r.f32(label)?;
     if !stored.is_finite() {
-        r.error(format!("{stored} is not finite"));
+        r.error("pw64.objects.not_finite", format!("{stored} is not finite"));
     }
     Ok(if stored.is_finite() { stored } else { 0.0 })
 }

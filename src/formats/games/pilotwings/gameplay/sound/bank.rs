@@ -9,7 +9,11 @@ use crate::codec::n64::vadpcm::{MOST_PREDICTORS, PREDICTOR_BYTES};
 use crate::formats::games::pilotwings::container::table::FILES;
 use crate::formats::games::pilotwings::gameplay::read_named;
 
-const FOLLOWED_BYTES: Limit = Limit { name: "bytes of records that one sound bank refers to", max: 16 << 20 };
+const FOLLOWED_BYTES: Limit = Limit {
+    code: "limit.pw64.followed_bytes",
+    name: "bytes of records that one sound bank refers to",
+    max: 16 << 20,
+};
 const SIGNATURE: u16 = 0x4231;
 const VADPCM: u8 = 0;
 const RAW: u8 = 1;
@@ -110,7 +114,7 @@ impl Bank {
                 "the offset {:#X} is outside the bank, which has {} bytes",
                 pointer.offset, self.bytes.len
             );
-            return Err(Error::damaged(message).at(pointer.field.clone()));
+            return Err(Error::damaged("pw64.bank.offset", message).at(pointer.field.clone()));
         }
         self.records
             .entry(pointer.offset)
@@ -139,7 +143,9 @@ fn present(pointers: Vec<Pointer>) -> impl Iterator<Item = Pointer> {
 }
 
 fn required<'a>(pointer: &'a Pointer, what: &str) -> Result<&'a Pointer> {
-    let absent = || Error::damaged(format!("the sound has no {what}")).at(pointer.field.clone());
+    let absent = || {
+        Error::damaged("pw64.bank.missing_part", format!("the sound has no {what}")).at(pointer.field.clone())
+    };
     if pointer.offset == 0 { Err(absent()) } else { Ok(pointer) }
 }
 
@@ -157,7 +163,10 @@ fn read_file(r: &mut Reader) -> Result<Vec<Pointer>> {
     let signature = r.u16("signature")?;
     r.in_hex();
     if signature != SIGNATURE {
-        return Err(r.damaged(format!("the bank starts with {signature:#06X}, not {SIGNATURE:#06X}")));
+        return Err(r.damaged(
+            "pw64.bank.signature",
+            format!("the bank starts with {signature:#06X}, not {SIGNATURE:#06X}"),
+        ));
     }
     let count = r.u16("bank_count")?;
     read_pointers(r, "banks", count)
@@ -168,7 +177,7 @@ fn read_bank(r: &mut Reader) -> Result<(u32, Vec<Pointer>)> {
     r.skip("padding", 2)?;
     let rate = r.u32("sample_rate")?;
     if !(1..=192_000).contains(&rate) {
-        return Err(r.damaged(format!("{rate} Hz cannot be a sample rate")));
+        return Err(r.damaged("pw64.bank.rate", format!("{rate} Hz cannot be a sample rate")));
     }
     let percussion = read_pointer(r, "percussion")?;
     let mut instruments = read_pointers(r, "instruments", count)?;
@@ -204,7 +213,7 @@ fn read_envelope(r: &mut Reader) -> Result<()> {
 
 fn read_key_map(r: &mut Reader) -> Result<()> {
     read_bytes(r, &["lowest_velocity", "highest_velocity", "lowest_key", "highest_key", "base_key"])?;
-    r.i8(("detune", "In cents.")).map(drop)
+    r.value::<i8>(("detune", "In cents.")).map(drop)
 }
 
 struct Wave {
@@ -221,7 +230,7 @@ fn read_wave(r: &mut Reader) -> Result<Wave> {
     let data = start..start + u64::from(r.u32("data_length")?);
     let coding = read_named(r, "type", &["VADPCM", "raw 16-bit"])?;
     if coding > RAW {
-        return Err(r.damaged(format!("there is no wave type {coding}")));
+        return Err(r.damaged("pw64.bank.wave_type", format!("there is no wave type {coding}")));
     }
     r.skip("padding", 3)?;
     let repeat = read_pointer(r, "loop")?;
@@ -250,11 +259,16 @@ fn read_adpcm_loop(r: &mut Reader) -> Result<Range<usize>> {
 fn read_book(r: &mut Reader) -> Result<Span> {
     let order = r.u32("order")?;
     if order != 2 {
-        return Err(Error::unsupported(format!("predictors of order {order} are not supported")));
+        return Err(Error::unsupported(
+            "pw64.bank.order",
+            format!("predictors of order {order} are not supported"),
+        ));
     }
     let count = r.u32("predictor_count")? as usize;
     if count > MOST_PREDICTORS {
-        return Err(r.damaged(format!("frames cannot choose among {count} predictors")));
+        return Err(
+            r.damaged("pw64.bank.predictors", format!("frames cannot choose among {count} predictors"))
+        );
     }
     r.lazy_array("predictors", count, PREDICTOR_BYTES, |r| {
         r.lazy_array("weights", 16, 2, |r| r.i16("weight"))

@@ -55,7 +55,7 @@ fn waves(bank: &Bank, samples: &Span) -> Vec<Result<Wave>> {
                 "the samples would end at {:#X}, but .TBL has {} bytes",
                 effect.data.end, samples.len
             );
-            return Err(Error::damaged(message).at(effect.data_fields));
+            return Err(Error::damaged("pw64.sound.past_end", message).at(effect.data_fields));
         }
         let data = samples.sub(effect.data.start, effect.data.end - effect.data.start);
         Ok(Wave { effect, layer: data.to_layer(format!("sound {index}")), data })
@@ -184,9 +184,9 @@ impl Content for Wave {
 }
 
 fn read_frame(r: &mut Reader) -> Result<()> {
-    let header = r.u8("header")?;
+    r.u8("header")?;
     r.in_hex();
-    r.part("shift", header >> 4);
-    r.part("predictor", header & 15);
+    r.bits("shift", 0xF0);
+    r.bits("predictor", 0x0F);
     r.skip(("residuals", "Sixteen signed nibbles, the high one first."), FRAME_BYTES - 1)
 }

@@ -32,11 +32,14 @@ pub fn find(r: &mut Reader, folder: &Folder, sheet: &Sheet, file: &File) -> Resu
         return Err(if is_absolute || path.contains(&"..") {
             folder::outside(&file.name)
         } else {
-            Error::damaged(format!("the data file {:?} is missing from the cue sheet's folder", file.name))
+            Error::damaged(
+                "cue.file.missing",
+                format!("the data file {:?} is missing from the cue sheet's folder", file.name),
+            )
         });
     };
     let message = format!("there is no {:?} here, so {:?} is read instead", file.name, data.name());
-    r.report(Severity::Note, Some(file.line.clone()), message);
+    r.report("cue.file.guessed", Severity::Note, Some(file.line.clone()), message);
     folder.confine(data)
 }
 
@@ -75,7 +78,10 @@ pub fn sectors(data: &Layer, file: &File) -> Result<Span> {
         (Some(kind), _) | (None, kind) => kind,
     };
     let name = data.name();
-    Err(Error::unsupported(format!("{name} is {kind} sound, which cannot be read; convert it to WAV")))
+    Err(Error::unsupported(
+        "cue.sound.compressed",
+        format!("{name} is {kind} sound, which cannot be read; convert it to WAV"),
+    ))
 }
 
 fn wave_samples(data: &Layer) -> Result<Span> {
@@ -89,7 +95,10 @@ fn wave_samples(data: &Layer) -> Result<Span> {
         return riff_chunk(data, b"data");
     }
     let ((channels, rate, bits), name) = (format, data.name());
-    Err(Error::unsupported(format!(
-        "{name} is {channels}-channel {bits}-bit sound at {rate} Hz; a track must be 16-bit stereo at 44100 Hz"
-    )))
+    Err(Error::unsupported(
+        "cue.sound.format",
+        format!(
+            "{name} is {channels}-channel {bits}-bit sound at {rate} Hz; a track must be 16-bit stereo at 44100 Hz"
+        ),
+    ))
 }

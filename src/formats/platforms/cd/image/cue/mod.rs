@@ -37,7 +37,7 @@ fn read_sheet(r: &mut Reader, cue: &Layer) -> Result<Sheet> {
 
 /// The files whose sectors are read through the sheet.
 pub fn data_files(cue: &Layer, place: &dyn Place) -> Vec<Layer> {
-    let (mut r, folder) = (Reader::new(cue, false), Folder::of(place));
+    let (mut r, folder) = (Reader::silent(cue), Folder::of(place));
     let Ok(sheet) = read_sheet(&mut r, cue) else { return Vec::new() };
     let found =
         |file| data::find(&mut r, &folder, &sheet, file).ok().filter(|it| data::sectors(it, file).is_ok());
@@ -100,7 +100,7 @@ fn cut(r: &mut Reader, sheet: &Sheet, file: &File, mut rest: Span, gathered: &mu
                 let message = format!(
                     "the cue sheet gives the wrong sector size: {name} has {actual} bytes a sector, not {declared}"
                 );
-                r.report(Severity::Warning, Some(track.line.clone()), message);
+                r.report("cue.sector_size", Severity::Warning, Some(track.line.clone()), message);
             }
         }
         if let Some(body) = part.body {
@@ -118,7 +118,10 @@ fn cut(r: &mut Reader, sheet: &Sheet, file: &File, mut rest: Span, gathered: &mu
             stored
         });
         if len > rest.len {
-            return Err(Error::damaged(format!("{} ends before track {} does", file.name, track.number)));
+            return Err(Error::damaged(
+                "cue.track.cut_short",
+                format!("{} ends before track {} does", file.name, track.number),
+            ));
         }
         rest = rest.after(len);
     }

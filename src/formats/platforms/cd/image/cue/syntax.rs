@@ -1,6 +1,6 @@
 //! What the lines of a cue sheet declare.
 
-use crate::bytes::{Bytes, Reader, Result, Severity, Span};
+use crate::bytes::{Bytes, Reader, Result, Severity, Span, Storage};
 use crate::formats::platforms::cd::image::sheet::Line;
 use crate::formats::platforms::cd::image::{FRAME_BYTES, MOST_TRACKS, STRIDES, sheet};
 use crate::formats::platforms::cd::sector::{RAW_BYTES, SECTORS_PER_SECOND};
@@ -65,13 +65,16 @@ impl Sheet {
         let (mut sheet, text) = (Self::default(), r.ahead().read()?);
         for (index, line) in sheet::lines(&text).enumerate() {
             let (keyword, rest) = command(&line);
-            r.decoded(index, line.stored.len(), "text", format!("{keyword} {rest}").trim_end())?;
+            r.decoded(index, line.stored.len(), Storage::ParsedText, format!("{keyword} {rest}").trim_end())?;
             if let Err(cause) = sheet.apply(&keyword, rest, r.last_span(), text.slice_ref(line.stored)) {
-                r.error(format_args!("cannot use \"{keyword} {}\": {cause}", rest.escape_debug()));
+                r.error(
+                    "cue.line",
+                    format_args!("cannot use \"{keyword} {}\": {cause}", rest.escape_debug()),
+                );
             }
         }
         if sheet.tracks.is_empty() {
-            return Err(r.damaged("the cue sheet declares no track"));
+            return Err(r.damaged("cue.no_tracks", "the cue sheet declares no track"));
         }
         for file in sheet.files.iter_mut().filter(|file| file.parts.is_empty()) {
             file.parts.extend(file.previous_track.map(|track| Part { track, start: 0, body: None }));
@@ -79,6 +82,7 @@ impl Sheet {
         for (index, Track { number, line, .. }) in sheet.tracks.iter().enumerate() {
             if !sheet.files.iter().flat_map(|file| &file.parts).any(|part| part.track == index) {
                 r.report(
+                    "cue.track.no_index",
                     Severity::Error,
                     Some(line.clone()),
                     format!("no INDEX says where track {number} starts"),

@@ -1,21 +1,22 @@
-//! Models on the stage: alone, animated, or placed on terrain.
+//! Models on the assembler: alone, animated, or placed on terrain.
 
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
 use super::mesh::MeshBuilder;
-use super::{Appearance, Lack, Stage};
+use super::{Appearance, Assembler};
 use crate::asset::Origin;
 use crate::asset::scene::{Facing, Form, Marker, MarkerShape, Mesh, Motion, Object, Purpose, looped};
-use crate::bytes::cache::Weigh;
-use crate::bytes::{Address, Result, Severity, Span};
+use crate::bytes::cache::{Key, Weigh};
+use crate::bytes::{Address, LayerId, Result, Severity, Span};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::graphics::animation::Animation;
 use crate::formats::games::pilotwings::graphics::contour::Placement;
 use crate::formats::games::pilotwings::graphics::model::{Model, Part};
 use crate::formats::games::pilotwings::life;
 use crate::formats::games::pilotwings::life::Actor;
+use crate::formats::kit::MissingPart;
 
 const COLLISION_COLOUR: [u8; 4] = [255, 110, 60, 255];
 
@@ -25,8 +26,7 @@ pub(super) struct Rig {
     lod: usize,
     /// By part.
     pub meshes: Vec<Option<Arc<Mesh>>>,
-    triangles: usize,
-    lacks: Vec<Lack>,
+    missing: Vec<MissingPart>,
 }
 
 impl Weigh for Rig {
@@ -57,7 +57,7 @@ impl Rig {
     }
 }
 
-impl Stage<'_> {
+impl Assembler<'_> {
     /// Offers the levels of detail, if there are several. A number past the last is allowed, so that one
     /// setting can serve a whole ROM; the option is then declared again with the range worth showing.
     pub(super) fn choose_lod(&mut self, cx: &mut Context, levels: usize) -> Result<()> {
@@ -72,17 +72,16 @@ impl Stage<'_> {
     /// A model that has fewer levels than asked for gives its last.
     pub(super) fn rig(&mut self, model: &Arc<Model>, lod: usize, appearance: Appearance) -> Result<Arc<Rig>> {
         let (owner, lod) = (&model.geometry.owner, lod.min(model.lods.len().saturating_sub(1)));
-        let rig = self.game.shared((&owner.stored.layer, lod, appearance), || {
+        let rig = self.game.shared(RigOf(owner.stored.layer.id(), lod, appearance), || {
             let mut builder = MeshBuilder::new(&model.geometry, 1.0);
             let parts = model.lods.get(lod).map_or(&[][..], |lod| &lod.parts);
             let meshes = parts.iter().enumerate().map(|(index, part)| {
                 builder.drawn(format!("{} part {index}", owner.name()), &part.batches, self.game, appearance)
             });
             let meshes: Vec<_> = meshes.collect::<Result<_>>()?;
-            let triangles = meshes.iter().flatten().map(|mesh| mesh.triangles.len()).sum();
-            Ok(Rig { model: model.clone(), lod, meshes, triangles, lacks: builder.lacks })
+            Ok(Rig { model: model.clone(), lod, meshes, missing: builder.missing })
         })?;
-        rig.lacks.iter().for_each(|(message, field)| self.lack(message.clone(), field));
+        self.scene.report_missing(&rig.missing);
         Ok(rig)
     }
 
@@ -132,7 +131,7 @@ impl Stage<'_> {
     /// A model that the game's code places. That placement replaces the model's own first matrix.
     pub(super) fn add_actor(&mut self, actor: Actor, purpose: Purpose) -> Result<()> {
         let Actor { name, layer, model, note, origin, hidden_parts, seconds, placement, joints } = actor;
-        self.attempt()?;
+        self.scene.attempt()?;
         let field = origin.as_ref().map_or_else(|| self.own_bytes.span(0, 0), |origin| origin.focus.clone());
         let Some(rig) = self.placed_rig(model, &field)? else { return Ok(()) };
         let (group, first) = (self.scene.group(layer, purpose), self.scene.objects.len());
@@ -169,12 +168,8 @@ impl Stage<'_> {
         cell: usize,
         group: usize,
     ) -> Result<()> {
-        self.attempt()?;
+        self.scene.attempt()?;
         let Some(rig) = self.placed_rig(placement.model, &placement.model_field)? else { return Ok(()) };
-        if self.count_unbuilt(rig.triangles)? {
-            self.attempts += rig.parts().len() as u64;
-            return Ok(());
-        }
         let (matrices, first) = (&placement.matrices, self.scene.objects.len());
         let world_from_cell = self.scene.objects[cell].world_from_object;
         let own_matrix = |part: usize, is_root: bool| {
@@ -212,7 +207,7 @@ impl Stage<'_> {
         if rig.is_some() && self.game.has_guessed_models() {
             let message =
                 "loose models do not record their index, so they are matched by the order of their names";
-            self.problems.entry(message.to_owned()).or_insert((Severity::Note, None));
+            self.scene.report("pw64.loose.model_order", Severity::Note, None, message);
         }
         self.rigs.insert(index, rig.clone());
         Ok(rig)
@@ -231,7 +226,7 @@ impl Stage<'_> {
         for (index, part) in rig.parts().iter().enumerate() {
             let name = if index == 0 { owner.name().to_owned() } else { format!("part {index}") };
             let form = rig.meshes[index].clone().map_or(Form::Empty, Form::Mesh);
-            self.add(Object {
+            self.scene.add(Object {
                 parent: part.parent.map(|parent| first + parent).or(holder),
                 facing: if is_billboard { Facing::Upright(Vec3::NEG_Y) } else { Facing::Fixed },
                 origin: origin(index),
@@ -244,7 +239,7 @@ impl Stage<'_> {
 
     /// `first` is the object of part 0.
     fn add_collision(&mut self, model: &Model, pose: &[Mat4], first: usize) -> Result<()> {
-        let mut builder = MeshBuilder::new(&model.geometry, 1.0);
+        let builder = MeshBuilder::new(&model.geometry, 1.0);
         for (index, solid) in model.boxes.iter().enumerate() {
             let Some(&world_from_part) = pose.get(solid.part) else { continue };
             let group = self.scene.group("Collision", Purpose::Collision);
@@ -259,7 +254,7 @@ impl Stage<'_> {
             {
                 let origin =
                     Origin::new(model.boxes.span_of(index)).owned_by(model.geometry.owner.address.clone());
-                self.add(Object {
+                self.scene.add(Object {
                     parent: Some(first + solid.part),
                     origin: Some(origin),
                     ..Object::new(name, group, world_from_part, form)
@@ -268,4 +263,12 @@ impl Stage<'_> {
         }
         Ok(())
     }
+}
+
+/// A model, and its level of detail.
+#[derive(Hash)]
+struct RigOf(LayerId, usize, Appearance);
+
+impl Key for RigOf {
+    type Value = Rig;
 }

@@ -1,9 +1,16 @@
-//! The number types that a user can give to raw bytes.
+//! How a number is stored.
 
 use std::fmt;
 use std::str::FromStr;
 
-use crate::bytes::{Endian, Error, Value};
+use super::{Error, Result, Value};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Endian {
+    #[default]
+    Big,
+    Little,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Form {
@@ -22,17 +29,41 @@ pub struct Scalar {
 }
 
 impl Scalar {
-    pub const U8: Self = Self { form: Form::Unsigned, size: 1, endian: Endian::Big };
-    pub const I16BE: Self = Self { form: Form::Signed, size: 2, endian: Endian::Big };
-    pub const F32BE: Self = Self { form: Form::Float, size: 4, endian: Endian::Big };
+    pub const U8: Self = Self::unsigned(1, Endian::Big);
+    pub const I16BE: Self = Self::signed(2, Endian::Big);
+    pub const F32BE: Self = Self::float(4, Endian::Big);
 
+    /// Of 1 to 8 bytes.
+    pub const fn unsigned(size: usize, endian: Endian) -> Self {
+        Self::new(Form::Unsigned, size, endian)
+    }
+
+    /// Of 1 to 8 bytes, in two's complement.
+    pub const fn signed(size: usize, endian: Endian) -> Self {
+        Self::new(Form::Signed, size, endian)
+    }
+
+    /// Of 4 or 8 bytes.
+    pub const fn float(size: usize, endian: Endian) -> Self {
+        Self::new(Form::Float, size, endian)
+    }
+
+    const fn new(form: Form, size: usize, endian: Endian) -> Self {
+        Self { form, size: size as u8, endian: if size == 1 { Endian::Big } else { endian } }
+    }
+
+    /// The types that a user can choose from.
     pub fn all() -> impl Iterator<Item = Self> {
         use Form::{Float, Signed, Unsigned};
-        let integers = [1, 2, 4].into_iter().flat_map(|size| [(Unsigned, size), (Signed, size)]);
+        let integers = [1, 2, 4, 8].into_iter().flat_map(|size| [(Unsigned, size), (Signed, size)]);
         integers.chain([(Float, 4), (Float, 8)]).flat_map(|(form, size)| {
-            let orders = [Endian::Big, Endian::Little].into_iter().take(size.into());
-            orders.map(move |endian| Self { form, size, endian })
+            let orders = [Endian::Big, Endian::Little].into_iter().take(size);
+            orders.map(move |endian| Self::new(form, size, endian))
         })
+    }
+
+    pub fn with_endian(self, endian: Endian) -> Self {
+        Self::new(self.form, self.size(), endian)
     }
 
     pub fn size(self) -> usize {
@@ -40,20 +71,48 @@ impl Scalar {
     }
 
     /// The value at the start of `bytes`, if they are enough.
+    #[inline]
     pub fn read(self, bytes: &[u8]) -> Option<Value> {
-        let stored = bytes.get(..self.size())?.iter();
-        let append = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
-        let bits = match self.endian {
-            Endian::Big => stored.fold(0, append),
-            Endian::Little => stored.rev().fold(0, append),
-        };
-        let spare = 64 - 8 * u32::from(self.size);
+        let (bits, spare) = (self.read_bits(bytes)?, 64 - 8 * u32::from(self.size));
         Some(match (self.form, self.size) {
             (Form::Unsigned, _) => bits.into(),
             (Form::Signed, _) => ((bits << spare).cast_signed() >> spare).into(),
             (Form::Float, 4) => f32::from_bits(bits as u32).into(),
-            (Form::Float, _) => (f64::from_bits(bits) as f32).into(),
+            (Form::Float, _) => Value::Double(f64::from_bits(bits)),
         })
+    }
+
+    #[inline]
+    pub(super) fn read_bits(self, bytes: &[u8]) -> Option<u64> {
+        let stored = bytes.get(..self.size())?.iter();
+        let append = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
+        Some(match self.endian {
+            Endian::Big => stored.fold(0, append),
+            Endian::Little => stored.rev().fold(0, append),
+        })
+    }
+
+    /// The bits that stand for `value`, if it is a number of this sort and fits.
+    pub(super) fn bits_of(self, value: &Value) -> Option<u64> {
+        let width = 8 * u32::from(self.size);
+        let range = match (self.form, value) {
+            (Form::Unsigned, _) => 0..1 << width,
+            (Form::Signed, _) => -(1 << (width - 1))..1 << (width - 1),
+            (Form::Float, Value::Float(number)) if width == 32 => return Some(number.to_bits().into()),
+            (Form::Float, _) if width == 64 => return Some(value.as_f64()?.to_bits()),
+            (Form::Float, _) => {
+                let (wide, narrow) = (value.as_f64()?, value.as_f64()? as f32);
+                return (narrow.is_finite() == wide.is_finite()).then_some(narrow.to_bits().into());
+            }
+        };
+        value.as_integer().filter(|number| range.contains(number)).map(|number| number as u64)
+    }
+
+    pub(super) fn write_bits(self, bits: u64, stored: &mut [u8]) {
+        stored.iter_mut().zip(bits.to_le_bytes()).for_each(|(place, byte)| *place = byte);
+        if self.endian == Endian::Big {
+            stored.reverse();
+        }
     }
 
     /// The value as a sound's level, where the type's whole range is -1 to 1.
@@ -100,7 +159,7 @@ impl fmt::Display for Scalar {
 impl FromStr for Scalar {
     type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self, Error> {
+    fn from_str(text: &str) -> Result<Self> {
         Self::all().find(|scalar| scalar.to_string().eq_ignore_ascii_case(text)).ok_or_else(|| {
             let names: Vec<String> = Self::all().map(String::from).collect();
             Error::usage(format!("{text:?} is not one of the types {}", names.join(", ")))
@@ -111,7 +170,7 @@ impl FromStr for Scalar {
 impl TryFrom<String> for Scalar {
     type Error = Error;
 
-    fn try_from(text: String) -> Result<Self, Error> {
+    fn try_from(text: String) -> Result<Self> {
         text.parse()
     }
 }

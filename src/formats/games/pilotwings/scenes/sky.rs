@@ -3,10 +3,11 @@
 use glam::{Mat4, Vec3};
 
 use super::recolour::Recolouring;
-use super::{Appearance, MOST_CHOICES, Stage};
+use super::{Appearance, Assembler, MOST_CHOICES};
 use crate::asset::scene::{Facing, Fog, Fogging, Form, Object, Purpose};
 use crate::asset::{Choice, Origin};
 use crate::bytes::Result;
+use crate::bytes::cache::Key;
 use crate::formats::Context;
 use crate::formats::games::pilotwings::game::Parse;
 use crate::formats::games::pilotwings::graphics::environment::{Backdrop, Environment, Swaps};
@@ -25,7 +26,7 @@ const CLEAR_PER_HEIGHT: f32 = 3.2;
 /// lets the dome hang below the camera instead.
 const DOME_HEADROOM: f32 = 100.0;
 
-impl Stage<'_> {
+impl Assembler<'_> {
     /// Offers every environment and adds the chosen one. Call it before adding land, whose textures it
     /// may swap. Without a usable `preferred` one, the default is the first that has models.
     pub fn choose_sky(&mut self, cx: &mut Context, preferred: Option<usize>) -> Result<()> {
@@ -63,14 +64,14 @@ impl Stage<'_> {
     /// Even where nothing is far enough away to be fogged, fog changes how translucent batches look.
     pub(super) fn choose_fog(&mut self, cx: &mut Context) -> Result<()> {
         self.appearance.is_fogged = cx.switch("fog", "Fog", true)?;
-        cx.as_lasting();
+        cx.mark_global();
         Ok(())
     }
 
     /// Call it when the sky and sea are the only objects.
     fn add_fog(&mut self, cx: &mut Context, sky: &Environment, share: f32) -> Result<()> {
         let is_thinned = cx.switch("thin_fog", "Thinner from above", true)?;
-        cx.as_lasting();
+        cx.mark_global();
         let start = NEAR / (1.0 - share.min(LATEST_FOG_START) * (FAR - NEAR) / FAR);
         let [red, green, blue, _] = sky.colours[1];
         let stored = [(0.0, [red, green, blue])];
@@ -99,7 +100,7 @@ impl Stage<'_> {
     /// How a model looks in the open air. That is not the same for one that is part of a sky.
     pub(super) fn outdoor_appearance(&self, model: &Model) -> Appearance {
         let (game, index) = (self.game, self.game.index_of(&model.geometry.owner));
-        let backdrops = game.shared("the models of every sky", || {
+        let backdrops = game.shared(ModelsOfEverySky, || {
             let skies = game.indices(Environment::TYPE).take(MOST_CHOICES);
             let skies = skies.filter_map(|index| game.load::<Environment>(index).ok());
             Ok(skies.flat_map(|sky| sky.models.to_vec()).collect::<Vec<_>>())
@@ -143,7 +144,7 @@ impl Stage<'_> {
             let group = self.scene.group(if backdrop.follows_camera { "Sky" } else { "Sea" }, purpose);
             let follows = backdrop.follows_camera && purpose == Purpose::Backdrop;
             let owner = &model.geometry.owner;
-            self.add(Object {
+            self.scene.add(Object {
                 facing: if follows { Facing::Surrounds { headroom: DOME_HEADROOM } } else { Facing::Fixed },
                 fogging: match backdrop {
                     Backdrop { is_fogged: true, .. } => Fogging::Full,
@@ -166,4 +167,11 @@ impl Stage<'_> {
         self.scene.opens_at_viewpoint = true;
         self.look("Horizon", Vec3::new(0.0, -1000.0, 200.0), Vec3::new(0.0, 0.0, 300.0));
     }
+}
+
+#[derive(Hash)]
+struct ModelsOfEverySky;
+
+impl Key for ModelsOfEverySky {
+    type Value = Vec<Backdrop>;
 }

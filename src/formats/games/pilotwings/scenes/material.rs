@@ -9,14 +9,16 @@ use glam::{Affine2, UVec2, Vec2, Vec4};
 use super::Appearance;
 use crate::asset::scene::{self, Blend, Combiner, Cull, Cycle, Filter, Input, Material, Operand};
 use crate::asset::{Picture, Rgba, Untraced};
-use crate::bytes::Result;
-use crate::bytes::cache::Weigh;
+use crate::bytes::cache::{Key, Weigh};
+use crate::bytes::{LayerId, Result};
+use crate::codec::n64::Texels;
 use crate::formats::games::pilotwings::game::Game;
 use crate::formats::games::pilotwings::graphics::combiner;
 use crate::formats::games::pilotwings::graphics::display_list::Tile;
 use crate::formats::games::pilotwings::graphics::environment::Swaps;
 use crate::formats::games::pilotwings::graphics::geometry::State;
 use crate::formats::games::pilotwings::graphics::texture::Texture;
+use crate::formats::games::pilotwings::scenes::recolour::Recolouring;
 
 /// The texels that a reflection's normals range over.
 const REFLECTION_TEXELS: f32 = 31.0;
@@ -27,7 +29,7 @@ pub struct Surface {
     /// Applied to the vertices, so that the first texture needs no matrix in exported files.
     pub uv_from_texel: Affine2,
     /// Why a texture could not be used.
-    pub lack: Option<String>,
+    pub missing: Option<String>,
 }
 
 impl Weigh for Surface {
@@ -42,19 +44,19 @@ impl Surface {
         let swaps = appearance.swaps.and_then(|index| game.load::<Swaps>(index).ok());
         let texture = state.texture().map(|index| swaps.map_or(index, |swaps| swaps.apply(index)));
         let appearance = Appearance { swaps: None, ..appearance };
-        game.shared((state, texture, appearance), || Ok(Self::new(game, state, texture, appearance)))
+        game.shared(SurfaceOf(state, texture, appearance), || Ok(Self::new(game, state, texture, appearance)))
     }
 
     fn new(game: &Game, stored: State, index: Option<u16>, appearance: Appearance) -> Self {
         let state = if appearance.ignores_depth { State(stored.0 & !State::DEPTH_TEST) } else { stored };
-        let mut lack = None;
+        let mut missing = None;
         let texture = index.map(|index| game.load::<Texture>(index)).transpose();
         let layers = texture.clone().and_then(|it| {
-            it.map_or(Ok(Vec::new()), |texture| layers(game, &texture, appearance, &mut lack))
+            it.map_or(Ok(Vec::new()), |texture| layers(game, &texture, appearance, &mut missing))
         });
         let has_own_texels = layers.is_ok();
         let mut textures = layers.unwrap_or_else(|error| {
-            lack = Some(format!("{error}; a placeholder is drawn"));
+            missing = Some(format!("{error}; a placeholder is drawn"));
             vec![placeholder()]
         });
         let texture = texture.ok().flatten();
@@ -94,7 +96,7 @@ impl Surface {
             material.combiner =
                 texture.filter(|_| has_own_texels).and_then(|it| combiner(&it, state, appearance));
         }
-        Self { material: Arc::new(material), uv_from_texel, lack }
+        Self { material: Arc::new(material), uv_from_texel, missing }
     }
 }
 
@@ -103,7 +105,7 @@ fn layers(
     game: &Game,
     texture: &Texture,
     appearance: Appearance,
-    lack: &mut Option<String>,
+    missing: &mut Option<String>,
 ) -> Result<Vec<scene::Texture>> {
     let (body, list) = (&texture.body, &texture.body.list);
     let indices = [Some(texture.main_tile), texture.other_tile()];
@@ -114,7 +116,7 @@ fn layers(
             Some(second) => match game.load::<Texture>(second) {
                 Ok(second) => layer(game, &second, None, appearance)?,
                 Err(error) => {
-                    *lack =
+                    *missing =
                         Some(format!("{error}; {} is drawn without its second layer", texture.owner.name()));
                     continue;
                 }
@@ -142,7 +144,7 @@ fn layer(
         tile.map_or(Ok(texture.main_texels.clone()), |tile| texture.body.texels_of(tile))?;
     let (mut picture, weight) = (texture.picture_of(&stored, texels)?, texture.body.tint_weight);
     if let Some(recolouring) = appearance.recolouring.filter(|_| weight != 0.0) {
-        let recipe = (&stored.layer, stored.start, texels, recolouring);
+        let recipe = Recoloured(stored.layer.id(), stored.start, texels, recolouring);
         picture = game.shared(recipe, || Ok(recolouring.picture(&picture, texels.format, weight)))?;
     }
     Ok(scene::Texture::new(picture, Some(texture.owner.address.clone())))
@@ -196,4 +198,20 @@ fn placeholder() -> scene::Texture {
     });
     let uv_matrix = Affine2::from_scale(Vec2::splat(1.0 / SIDE as f32));
     scene::Texture { uv_matrix, ..scene::Texture::new(CHEQUER.clone(), None) }
+}
+
+/// With the texture that is in force.
+#[derive(Hash)]
+struct SurfaceOf(State, Option<u16>, Appearance);
+
+impl Key for SurfaceOf {
+    type Value = Surface;
+}
+
+/// The picture at an offset in a layer.
+#[derive(Hash)]
+struct Recoloured(LayerId, u64, Texels, Recolouring);
+
+impl Key for Recoloured {
+    type Value = Picture;
 }

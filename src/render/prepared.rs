@@ -8,7 +8,7 @@ use glam::{Mat4, Vec3};
 use super::view::Visibility;
 use crate::asset::scene::{Bounds, Form, Mesh, Object, Purpose, Scene, is_placeable};
 
-pub struct Stage {
+pub struct PreparedScene {
     pub scene: Scene,
     /// Each mesh once, however often it is placed.
     pub meshes: Vec<Arc<Mesh>>,
@@ -28,7 +28,7 @@ pub struct Measure {
     pub bounds: Option<Bounds>,
 }
 
-impl Stage {
+impl PreparedScene {
     pub fn new(scene: Scene) -> Self {
         let mut meshes = Vec::new();
         let mut measured = HashMap::new();
@@ -42,13 +42,14 @@ impl Stage {
         let measures: Vec<_> = scene.objects.iter().map(&mut measure).collect();
         let is_uncoloured = |mesh: &&Arc<Mesh>| mesh.vertices.iter().all(|it| it.colour[..3] == [0xFF; 3]);
         let uncoloured_meshes = meshes.iter().filter(is_uncoloured).count();
-        let mut stage =
+        let mut prepared =
             Self { scene, meshes, measures, uncoloured_meshes, bounds: None, warnings: Vec::new() };
-        let solid = stage.objects().filter(|(_, object)| stage.scene.purpose(object) != Purpose::Backdrop);
-        stage.bounds =
-            Bounds::around(solid.flat_map(|(index, it)| stage.corners(index, it.world_from_object)));
-        stage.warnings = stage.find_unplaceable();
-        stage
+        let solid =
+            prepared.objects().filter(|(_, object)| prepared.scene.purpose(object) != Purpose::Backdrop);
+        prepared.bounds =
+            Bounds::around(solid.flat_map(|(index, it)| prepared.corners(index, it.world_from_object)));
+        prepared.warnings = prepared.find_unplaceable();
+        prepared
     }
 
     fn find_unplaceable(&self) -> Vec<String> {

@@ -4,18 +4,18 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use glam::{Affine2, Vec3, Vec4};
-use smallvec::SmallVec;
 
+use super::Appearance;
 use super::material::Surface;
 use super::recolour::Recolouring;
-use super::{Appearance, Lack};
-use crate::asset::scene::{self, Blend, Material, Mesh, Vertex};
+use crate::asset::scene::{self, Blend, Bounds, Material, Mesh, Vertex};
 use crate::asset::{Origin, PerElement, Traced};
 use crate::bytes::Result;
 use crate::formats::games::pilotwings::game::Game;
 use crate::formats::games::pilotwings::graphics::geometry::{
     Batch, Geometry, State, StoredVertex, TRIANGLE_COMMAND_BYTES, Triangle,
 };
+use crate::formats::kit::MissingPart;
 
 /// The three vertex indices that a collision record starts with.
 const COLLISION_RECORD_BYTES: u64 = 6;
@@ -66,16 +66,12 @@ pub struct MeshBuilder<'a> {
     geometry: &'a Arc<Geometry>,
     /// World units in one vertex unit, where no matrix says so.
     scale: f32,
-    /// For each stored vertex, the serial number of its last copy.
-    copies: Vec<u32>,
-    /// They count from 1, through all of the file's meshes.
-    next_serial: u32,
-    pub lacks: Vec<Lack>,
+    pub missing: Vec<MissingPart>,
 }
 
 impl<'a> MeshBuilder<'a> {
     pub fn new(geometry: &'a Arc<Geometry>, scale: f32) -> Self {
-        Self { geometry, scale, copies: vec![0; geometry.vertex_count()], next_serial: 1, lacks: Vec::new() }
+        Self { geometry, scale, missing: Vec::new() }
     }
 
     /// The batches follow one another in the file. `None` if they draw nothing.
@@ -89,7 +85,12 @@ impl<'a> MeshBuilder<'a> {
         let mut runs = Vec::with_capacity(batches.len());
         for batch in batches.iter().filter(|batch| !batch.triangles.is_empty()) {
             let surface = Surface::of(game, batch.state, appearance)?;
-            self.lacks.extend(surface.lack.clone().map(|message| (message, batch.state_field.clone())));
+            self.missing.extend(
+                surface
+                    .missing
+                    .clone()
+                    .map(|reason| MissingPart { reason, field: batch.state_field.clone() }),
+            );
             runs.push(Run {
                 triangles: batch.triangles.clone(),
                 material: surface.material.clone(),
@@ -101,10 +102,10 @@ impl<'a> MeshBuilder<'a> {
                 },
             });
         }
-        Ok(self.build(name, List::Drawn, &runs))
+        Ok(self.build(name, List::Drawn, runs))
     }
 
-    pub fn collision(&mut self, name: String, triangles: Range<usize>) -> Option<Arc<Mesh>> {
+    pub fn collision(&self, name: String, triangles: Range<usize>) -> Option<Arc<Mesh>> {
         static MATERIAL: LazyLock<Arc<Material>> = LazyLock::new(|| {
             let colour = Vec4::new(1.0, 0.35, 0.2, 0.45);
             Arc::new(Material {
@@ -119,74 +120,66 @@ impl<'a> MeshBuilder<'a> {
         self.build(
             name,
             List::Collision,
-            &[Run { triangles, material, uv_from_texel, shading: Shading::Plain }],
+            vec![Run { triangles, material, uv_from_texel, shading: Shading::Plain }],
         )
     }
 
-    fn build(&mut self, name: String, list: List, runs: &[Run]) -> Option<Arc<Mesh>> {
-        let stretch =
-            Some(runs.first()?.triangles.start..runs.last()?.triangles.end).filter(|it| !it.is_empty())?;
-        let (geometry, first_serial) = (self.geometry, self.next_serial);
-        let mut triangles = vec![[0; 3]; stretch.len()];
-        let mut stored_vertices = vec![0; 3 * stretch.len()];
-        let in_mesh = |run: &Run| run.triangles.start - stretch.start..run.triangles.end - stretch.start;
-        let ends: SmallVec<[usize; 16]> = (runs.iter())
-            .map(|run| {
-                let stored = &list.of(geometry)[run.triangles.clone()];
-                self.number_corners(stored, first_serial, &mut triangles[in_mesh(run)], &mut stored_vertices)
-            })
-            .collect();
-        let stored_vertices = stored_vertices[..*ends.last()?].to_vec();
-        let mut vertices = Vec::with_capacity(stored_vertices.len());
-        for (run, end) in runs.iter().zip(ends) {
-            let stored = stored_vertices[vertices.len()..end].iter().map(|index| geometry.vertex(*index));
-            vertices.extend(stored.map(|stored| run.shade(stored, self.scale)));
-        }
-        let batches =
-            runs.iter().map(|run| scene::Batch { triangles: in_mesh(run), material: run.material.clone() });
-        Some(Arc::new(Mesh {
-            name,
-            vertices,
-            triangles,
-            batches: batches.collect(),
-            triangle_source: triangle_source(geometry, list, stretch),
-            vertex_source: vertex_source(geometry, stored_vertices),
-        }))
+    /// Around every triangle that the file draws.
+    pub fn bounds(&self) -> Option<Bounds> {
+        let corners = self.geometry.triangles.iter().flat_map(|triangle| triangle.corners);
+        Bounds::around(corners.map(|corner| self.geometry.vertex(corner).position() * self.scale))
     }
 
-    /// Gives each vertex that one run uses a place in the mesh, and tells how many places are then taken.
-    fn number_corners(
-        &mut self,
-        stored: &[Triangle],
-        first_serial: u32,
-        triangles: &mut [[u32; 3]],
-        stored_vertices: &mut [u16],
-    ) -> usize {
-        let (run_start, mut next, copies) = (self.next_serial, self.next_serial, &mut self.copies[..]);
-        for (triangle, stored) in triangles.iter_mut().zip(stored) {
-            for (corner, index) in triangle.iter_mut().zip(stored.corners) {
-                // There is no telling which corners are new, so nothing here branches on it.
-                let copy = &mut copies[usize::from(index)];
-                let is_new = *copy < run_start;
-                *copy = std::hint::select_unpredictable(is_new, next, *copy);
-                stored_vertices[(next - first_serial) as usize] = index;
-                next += u32::from(is_new);
-                *corner = *copy - first_serial;
-            }
-        }
-        self.next_serial = next;
-        (next - first_serial) as usize
+    fn build(&self, name: String, list: List, runs: Vec<Run>) -> Option<Arc<Mesh>> {
+        let stretch =
+            Some(runs.first()?.triangles.start..runs.last()?.triangles.end).filter(|it| !it.is_empty())?;
+        let in_mesh = |run: &Run| run.triangles.start - stretch.start..run.triangles.end - stretch.start;
+        let batches =
+            runs.iter().map(|run| scene::Batch { triangles: in_mesh(run), material: run.material.clone() });
+        let (batches, geometry, scale) = (batches.collect(), self.geometry.clone(), self.scale);
+        Some(Arc::new(Mesh::new(name, batches, move || triangulate(&geometry, list, stretch, &runs, scale))))
     }
+}
+
+/// Each run gets its own copy of every vertex that it uses.
+fn triangulate(
+    geometry: &Arc<Geometry>,
+    list: List,
+    stretch: Range<usize>,
+    runs: &[Run],
+    scale: f32,
+) -> scene::Geometry {
+    let (mut vertices, mut stored_vertices) = (Vec::new(), Vec::new());
+    let mut triangles = Vec::with_capacity(stretch.len());
+    // For each stored vertex, one more than the number of its last copy.
+    let mut copies = vec![0; geometry.vertex_count()];
+    for run in runs {
+        let first = vertices.len() as u32;
+        let mut copy_of = |index: u16| {
+            let copy = &mut copies[usize::from(index)];
+            if *copy <= first {
+                vertices.push(run.shade(geometry.vertex(index), scale));
+                stored_vertices.push(index);
+                *copy = vertices.len() as u32;
+            }
+            *copy - 1
+        };
+        triangles
+            .extend(list.of(geometry)[run.triangles.clone()].iter().map(|it| it.corners.map(&mut copy_of)));
+    }
+    let (triangle_source, vertex_source) =
+        (triangle_source(geometry, list, stretch), vertex_source(geometry, stored_vertices));
+    scene::Geometry { vertices, triangles, triangle_source, vertex_source }
 }
 
 impl Run {
     #[inline]
     fn shade(&self, stored: StoredVertex, scale: f32) -> Vertex {
-        let [x, y, z, alpha] = stored.colour;
+        let rgba @ [x, y, z, alpha] = stored.colour.into();
         let (normal, colour) = match self.shading {
-            Shading::Coloured => (Vec3::ZERO, stored.colour),
+            Shading::Coloured => (Vec3::ZERO, rgba),
             Shading::Recoloured(recolouring, weight) => {
-                (Vec3::ZERO, recolouring.vertex(stored.colour, stored.flag, weight))
+                (Vec3::ZERO, recolouring.vertex(rgba, stored.flag, weight))
             }
             Shading::Reflecting => {
                 let normal = Vec3::from_array([x, y, z].map(|it| it.cast_signed().into()));
@@ -195,9 +188,9 @@ impl Run {
             Shading::Plain => (Vec3::ZERO, [255; 4]),
         };
         Vertex {
-            position: stored.position * scale,
+            position: stored.position() * scale,
             normal,
-            uv: self.uv_from_texel.transform_point2(stored.texel),
+            uv: self.uv_from_texel.transform_point2(stored.texel()),
             colour,
         }
     }
@@ -206,7 +199,7 @@ impl Run {
 fn triangle_source(geometry: &Arc<Geometry>, list: List, stretch: Range<usize>) -> Traced {
     let (located, described, first) = (geometry.clone(), geometry.clone(), stretch.start);
     Arc::new(PerElement {
-        layer: geometry.vertex_span.layer.clone(),
+        layer: geometry.vertices.span.layer.clone(),
         count: stretch.len(),
         locate: move |index: usize| -> [Range<u64>; 4] {
             let Triangle { corners, offset } = list.of(&located)[first + index];
@@ -224,7 +217,7 @@ fn vertex_source(geometry: &Arc<Geometry>, stored_vertices: Vec<u16>) -> Traced 
     let located = Arc::new((geometry.clone(), stored_vertices));
     let described = located.clone();
     Arc::new(PerElement {
-        layer: geometry.vertex_span.layer.clone(),
+        layer: geometry.vertices.span.layer.clone(),
         count: located.1.len(),
         locate: move |index: usize| [located.0.vertex_range(located.1[index])],
         describe: move |index: usize, origin: Origin| {
@@ -241,7 +234,7 @@ fn describe_vertex(geometry: &Geometry, index: u16, origin: Origin) -> Origin {
             "stored position",
             format!("{}, {}, {}", vertex.position.x, vertex.position.y, vertex.position.z),
         )
-        .value("texel", format!("{}, {}", vertex.texel.x, vertex.texel.y))
-        .value("colour", format!("#{:08X}", u32::from_be_bytes(vertex.colour)))
+        .value("texel", format!("{}, {}", vertex.texel().x, vertex.texel().y))
+        .value("colour", format!("#{:08X}", u32::from_be_bytes(vertex.colour.into())))
         .owned_by(geometry.owner.address.clone())
 }

@@ -1,4 +1,4 @@
-//! Terrain on the stage: one cell, a whole island, or an island under a path.
+//! Terrain on the assembler: one cell, a whole island, or an island under a path.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -6,11 +6,11 @@ use std::sync::Arc;
 use glam::Mat4;
 
 use super::mesh::MeshBuilder;
-use super::{Lack, MOST_CHOICES, Stage};
+use super::{Assembler, MOST_CHOICES};
 use crate::asset::scene::{Bounds, Form, Mesh, Object, Purpose};
 use crate::asset::{Choice, Origin};
-use crate::bytes::Result;
-use crate::bytes::cache::Weigh;
+use crate::bytes::cache::{Key, Weigh};
+use crate::bytes::{LayerId, Result};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::container::system::System;
 use crate::formats::games::pilotwings::game::Parse;
@@ -19,7 +19,9 @@ use crate::formats::games::pilotwings::graphics::contour::Contour;
 use crate::formats::games::pilotwings::graphics::model::Model;
 use crate::formats::games::pilotwings::graphics::terra::Terra;
 use crate::formats::games::pilotwings::retail::{ISLANDS, Island};
+use crate::formats::games::pilotwings::scenes::Appearance;
 use crate::formats::games::pilotwings::{life, retail};
+use crate::formats::kit::MissingPart;
 
 /// The area number of objects that lie in an island's cave.
 const CAVE: i32 = 1;
@@ -28,7 +30,7 @@ const CAVE: i32 = 1;
 struct Ground {
     mesh: Option<Arc<Mesh>>,
     bounds: Option<Bounds>,
-    lacks: Vec<Lack>,
+    missing: Vec<MissingPart>,
 }
 
 impl Weigh for Ground {
@@ -53,9 +55,8 @@ struct Groups {
     collision: Option<usize>,
 }
 
-impl Stage<'_> {
+impl Assembler<'_> {
     pub fn show_contour(&mut self, cx: &mut Context, contour: &Contour) -> Result<()> {
-        self.unbuilt_triangles = (!cx.wants_scenery).then_some(0);
         let levels = self.levels_on(contour);
         self.choose_lod(cx, levels)?;
         self.choose_fog(cx)?;
@@ -73,7 +74,6 @@ impl Stage<'_> {
         purpose: Purpose,
         mission: Option<&Mission>,
     ) -> Result<()> {
-        self.unbuilt_triangles = (!cx.wants_scenery).then_some(0);
         let (mut seen, mut levels) = (HashSet::new(), 0);
         for cell in terras.iter().flat_map(|terra| &terra.cells).filter(|cell| seen.insert(cell.contour)) {
             if let Some(contour) = self.load::<Contour>(cell.contour, &cell.contour_field) {
@@ -105,12 +105,12 @@ impl Stage<'_> {
     fn add_terra(&mut self, terra: &Terra, purpose: Purpose) -> Result<()> {
         let groups = self.groups(terra.owner.name(), purpose);
         let links = vec![("terrain", terra.owner.address.clone())];
-        let root = self.add(Object {
+        let root = self.scene.add(Object {
             links,
             ..Object::new(terra.owner.name(), groups.terrain, Mat4::IDENTITY, Form::Empty)
         })?;
         for cell in &terra.cells {
-            self.attempt()?;
+            self.scene.attempt()?;
             let Some(contour) = self.load::<Contour>(cell.contour, &cell.contour_field) else { continue };
             let owner = &contour.geometry.owner;
             let name = format!("{} at {}, {}", owner.name(), cell.place.x, cell.place.y);
@@ -134,9 +134,6 @@ impl Stage<'_> {
         mission: Option<&Mission>,
     ) -> Result<()> {
         let chosen = self.choose_terra(cx, island)?;
-        if !cx.wants_scenery {
-            return Ok(());
-        }
         if let Some(index) = chosen {
             let weather = mission.map_or(0, |mission| mission.conditions.weather);
             self.choose_sky(cx, Island::of_terra(index).and_then(|island| island.sky(weather)))?;
@@ -187,21 +184,20 @@ impl Stage<'_> {
 
     fn add_cell(&mut self, contour: &Contour, object: Object, groups: &Groups) -> Result<()> {
         let (ground, world_from_cell) = (self.ground(contour)?, object.world_from_object);
-        ground.lacks.iter().for_each(|(message, field)| self.lack(message.clone(), field));
+        self.scene.report_missing(&ground.missing);
         let corners = ground.bounds.into_iter().flat_map(|bounds| bounds.corners(world_from_cell));
         self.land_bounds =
             Bounds::around(corners.chain(self.land_bounds.into_iter().flat_map(|it| [it.min, it.max])));
 
         let cell =
-            self.add(Object { form: ground.mesh.clone().map_or(Form::Empty, Form::Mesh), ..object })?;
+            self.scene.add(Object { form: ground.mesh.clone().map_or(Form::Empty, Form::Mesh), ..object })?;
         if !world_from_cell.is_finite() {
             return Ok(());
         }
         if let Some(group) = groups.collision
-            && !self.count_unbuilt(contour.geometry.collision.len())?
             && let Some(mesh) = self.solid(contour)?.0.clone()
         {
-            self.add(Object {
+            self.scene.add(Object {
                 parent: Some(cell),
                 ..Object::new(mesh.name.clone(), group, world_from_cell, Form::Mesh(mesh))
             })?;
@@ -212,19 +208,18 @@ impl Stage<'_> {
 
     fn ground(&self, contour: &Contour) -> Result<Arc<Ground>> {
         let owner = &contour.geometry.owner;
-        self.game.shared((&owner.stored.layer, self.appearance), || {
+        self.game.shared(GroundOf(owner.stored.layer.id(), self.appearance), || {
             let mut builder = self.builder(contour);
             let mesh =
                 builder.drawn(owner.name().to_owned(), &contour.batches, self.game, self.appearance)?;
-            let bounds =
-                Bounds::around(mesh.iter().flat_map(|mesh| &mesh.vertices).map(|vertex| vertex.position));
-            Ok(Ground { mesh, bounds, lacks: builder.lacks })
+            let bounds = builder.bounds();
+            Ok(Ground { mesh, bounds, missing: builder.missing })
         })
     }
 
     fn solid(&self, contour: &Contour) -> Result<Arc<Solid>> {
         let owner = &contour.geometry.owner;
-        self.game.shared(&owner.stored.layer, || {
+        self.game.shared(SolidOf(owner.stored.layer.id()), || {
             Ok(Solid(
                 self.builder(contour)
                     .collision(format!("{} collision", owner.name()), 0..contour.geometry.collision.len()),
@@ -236,4 +231,18 @@ impl Stage<'_> {
         let divisor = self.game.load::<System>(0usize).map_or(1.0, |system| system.terrain_divisor);
         MeshBuilder::new(&contour.geometry, divisor.recip())
     }
+}
+
+#[derive(Hash)]
+struct GroundOf(LayerId, Appearance);
+
+impl Key for GroundOf {
+    type Value = Ground;
+}
+
+#[derive(Hash)]
+struct SolidOf(LayerId);
+
+impl Key for SolidOf {
+    type Value = Solid;
 }
