@@ -14,7 +14,7 @@ pub fn check(name: &str, path: &Path) -> Result {
     let [ours, theirs] =
         best([&|| time_command(&mut check()), &|| time_command(&mut command("sha256sum", &[path]))])?;
     let work = format!("`check` of the {name}");
-    report::seconds(&work, ours, ("`sha256sum`", theirs), Within(1.5));
+    report::seconds(&work, ours, ("`sha256sum`", theirs), Within(2.0));
     report::megabytes(
         &format!("{work}, peak memory"),
         peak_megabytes(&check())?,

@@ -64,7 +64,7 @@ impl Storage {
     fn try_encode(self, value: &Value, stored: &mut [u8]) -> Option<()> {
         match (self, value) {
             (Self::Number(scalar), _) => {
-                scalar.write_bits(scalar.bits_of(value)?, stored.get_mut(..scalar.size())?)
+                scalar.write_bits(scalar.bits_of(value)?, stored.get_mut(..scalar.size())?);
             }
             (Self::Bits { of, mask, .. }, _) => {
                 let shift = mask.trailing_zeros();
@@ -85,7 +85,7 @@ impl Storage {
             }
             (Self::Tag, Value::Text(_)) => {}
             (Self::Bytes, Value::Bytes(bytes)) if bytes.len() == stored.len() => {
-                stored.copy_from_slice(bytes)
+                stored.copy_from_slice(bytes);
             }
             _ => return None,
         }

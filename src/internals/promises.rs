@@ -2,17 +2,18 @@
 
 use crate::asset::scene::{Form, Scene};
 use crate::asset::{Asset, Picture, Provenance, Settings};
-use crate::bytes::{Field, Storage, Trail, Value};
+use crate::bytes::{Field, Trail, Value};
 use crate::jobs::{Interrupted, Progress};
 use crate::library::{Coverage, Detail, Document, Node};
 
 /// The program turns its own panics into messages, which must not hide them here.
+/// Only the start counts: the rest may quote the input.
 pub fn assert_not_internal(message: &str) {
-    assert!(!message.contains(&Interrupted::Panicked(String::new()).to_string()), "{message}");
+    assert!(!message.starts_with(&Interrupted::Panicked(String::new()).to_string()), "{message}");
 }
 
 pub fn assert_usable(document: &Document) {
-    document.problems.iter().for_each(|problem| assert_not_internal(&problem.message));
+    assert!(document.problems.iter().all(|problem| problem.code != "internal"), "{:?}", document.problems);
     if let Asset::Scene(scene) = &document.asset {
         assert_drawable(scene);
     }
@@ -113,8 +114,9 @@ pub fn inspect(node: &Node) {
         assert!(field.span.end() <= field.span.layer.len(), "{field:?}");
         assert_typed(field);
         let children = field.children();
-        let is_shown =
-            |index: &usize| field.storage != Storage::Array || *index < 12 || index + 2 >= children.len();
+        let is_shown = |index: &usize| {
+            field.storage != crate::bytes::Storage::Array || *index < 12 || index + 2 >= children.len()
+        };
         (0..children.len()).filter(is_shown).filter_map(|it| children.get(it)).for_each(|it| expand(&it));
     }
 

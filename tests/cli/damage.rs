@@ -90,3 +90,20 @@ fn ls_says_why_a_track_is_missing() {
     assert_eq!(outcome.addresses(), ["a.cue/track-02"]);
     assert!(outcome.stderr.contains("1.flac is FLAC sound"), "{}", outcome.stderr);
 }
+
+#[test]
+fn check_groups_the_repeats_of_a_problem_by_its_code() {
+    let empty = sprite(0, 1, &[]);
+    let files = ["a", "b", "c", "d", "e"].map(|name| (name, &empty[..]));
+    let sandbox = Sandbox::with(&[&files[..], &[("f", &empty[..30])]].concat());
+    let lines = |line| -> Vec<_> {
+        let text = sandbox.expect(1, line).text();
+        text.lines().filter(|it| it.ends_with("[tgr.canvas.empty]")).map(str::to_owned).collect()
+    };
+    assert_eq!(lines("check . --all").len(), 5);
+    assert_eq!(lines("check .")[3..], ["error: 5 in all, in 5 nodes (--all prints them) [tgr.canvas.empty]"]);
+    let report = sandbox.expect(1, "check . --json").json();
+    let group = json!({ "code": "tgr.canvas.empty", "severity": "error", "count": 5, "nodes": 5 });
+    assert!(report["codes"].as_array().unwrap().contains(&group), "{report}");
+    assert_eq!(report["nodes"][0]["problems"][0]["code"], "tgr.canvas.empty");
+}

@@ -268,7 +268,7 @@ impl Texels {
                 [red, green, blue, 255]
             }),
             Format::Rgba8 if !is_tiled => {
-                each(stored, colours, |bytes: [u8; Rgba8::BYTES]| Rgba8::decode(&bytes, Endian::Big).into())
+                each(stored, colours, |bytes: [u8; Rgba8::BYTES]| Rgba8::decode(&bytes, Endian::Big).into());
             }
             Format::Rgba8 => {
                 for (colours, tile) in colours.chunks_mut(16).zip(stored.as_chunks::<2>().0.chunks(32)) {

@@ -11,7 +11,7 @@ impl Format {
         let start = r.offset();
         match self {
             Self::C4 => {
-                _ = r.lazy_array(label, count, 1, |r| r.value::<Hex<u8>>(("indices", "Two texels.")))?
+                _ = r.lazy_array(label, count, 1, |r| r.value::<Hex<u8>>(("indices", "Two texels.")))?;
             }
             Self::Bgr8 => _ = r.values::<Bgr8>(label, count)?,
             Self::Rgb8 => _ = r.values::<Rgb8>(label, count)?,

@@ -99,7 +99,7 @@ impl Codec for Yaz {
         let walked = self.walk(&packed, len, &mut |token| match token.source {
             TokenSource::Literal(at) => output.push(packed[at]),
             TokenSource::Copy(from) => {
-                (from..from + token.output.len()).for_each(|at| output.push(output[at]))
+                (from..from + token.output.len()).for_each(|at| output.push(output[at]));
             }
             _ => {}
         });

@@ -2,6 +2,9 @@
 
 mod bolt;
 mod chum;
+/// The worked example of docs/architecture.md.
+#[cfg(test)]
+mod example;
 mod kohan;
 mod merlin;
 mod pilotwings;

@@ -1,4 +1,7 @@
-//! The `._` files in which macOS keeps another file's metadata on foreign disks and in zips (RFC 1740).
+//! The `._` files in which macOS keeps another file's metadata on foreign disks and in zips.
+//!
+//! Sources:
+//! - AppleDouble: <https://www.rfc-editor.org/rfc/rfc1740>
 
 use crate::asset::{Asset, Kind};
 use crate::bytes::{Layer, Reader, Result};

@@ -1,4 +1,8 @@
-//! gzip (RFC 1952) and zlib (RFC 1950) streams, through `flate2`. Only unpacking one tells its lengths.
+//! gzip and zlib streams, through `flate2`. Only unpacking one tells its lengths.
+//!
+//! Sources:
+//! - gzip: <https://www.rfc-editor.org/rfc/rfc1952>
+//! - zlib: <https://www.rfc-editor.org/rfc/rfc1950>
 
 use std::io::{self, BufReader, Seek, Write};
 

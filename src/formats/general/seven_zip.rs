@@ -1,4 +1,7 @@
 //! 7z archives, through `sevenz-rust2`. A block is one stream, and holds the data of one or many members.
+//!
+//! Sources:
+//! - `DOC/7zFormat.txt` of the LZMA SDK: <https://www.7-zip.org/sdk.html>
 
 use std::collections::BTreeSet;
 use std::io::{self, BufReader, Write};

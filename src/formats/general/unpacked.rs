@@ -281,10 +281,7 @@ mod tests {
             let (layer, runs) = sevens(len, len - 10, &Cache::default());
             assert_eq!(layer.span(len - 12, 2).read().unwrap(), [7, 7][..]);
             let error = layer.span(len - 11, 2).read().unwrap_err().placed();
-            assert!(
-                error.ends_with(&format!("stream.broken {} {len}", len - 10)),
-                "{error}"
-            );
+            assert!(error.ends_with(&format!("stream.broken {} {len}", len - 10)), "{error}");
             assert_eq!(runs.load(Ordering::Relaxed), 1);
         }
     }

@@ -1,4 +1,7 @@
 //! WAV sounds. The chunks are read as in any RIFF file, and each sample by `hound`.
+//!
+//! Sources:
+//! - hound: <https://github.com/ruuda/hound>
 
 use std::ops::Range;
 use std::sync::Arc;

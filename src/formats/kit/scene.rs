@@ -86,7 +86,7 @@ impl SceneBuilder {
 
     pub fn report_missing(&mut self, parts: &[MissingPart]) {
         parts.iter().for_each(|part| {
-            self.report("scene.part.missing", Severity::Warning, Some(&part.field), &part.reason)
+            self.report("scene.part.missing", Severity::Warning, Some(&part.field), &part.reason);
         });
     }
 

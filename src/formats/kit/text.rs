@@ -6,7 +6,7 @@ use encoding_rs::{DecoderResult, Encoding, UTF_8, WINDOWS_1252};
 
 use crate::asset::{Asset, Choice, Origin, Provenance, Text};
 use crate::bytes::cache::Key;
-use crate::bytes::{Layer, Ranges, Reader, Result, Severity, Span, Storage, Trail};
+use crate::bytes::{Ranges, Reader, Result, Severity, Span, Storage, Trail};
 use crate::formats::Context;
 
 /// What the option `encoding` offers, and who writes each.
@@ -146,6 +146,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::bytes::Layer;
     use crate::testing::{folder_of, open, seeded};
 
     const LINE: &str = "Café – “gold” mod, 5 €\r\n";

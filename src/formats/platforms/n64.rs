@@ -1,4 +1,7 @@
 //! Nintendo 64 cartridge images, in any of the byte orders that copiers wrote.
+//!
+//! Sources:
+//! - sm64tools, for the header and the byte orders: <https://github.com/queueRAM/sm64tools>
 
 use crate::asset::{Asset, Kind};
 use crate::bytes::{Error, Field, Layer, Reader, Result};

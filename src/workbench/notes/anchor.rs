@@ -78,10 +78,10 @@ impl Anchor {
 
     pub fn matches(&self, other: &Self) -> bool {
         let same_path = self.path.eq_ignore_ascii_case(&other.path);
-        // Neighbours in an archive are often much alike, so there likeness alone proves nothing.
+        // Neighbours in an archive are often much alike, so there similarity alone proves nothing.
         let is_loose = self.archive.is_none() || other.archive.is_none();
         let is_alike = |ours: &Sketch, theirs: &Sketch| {
-            (same_path || is_loose) && ours.likeness(theirs) >= if same_path { ALIKE } else { NEARLY_SAME }
+            (same_path || is_loose) && ours.similarity(theirs) >= if same_path { ALIKE } else { NEARLY_SAME }
         };
         let agree = |ours: &Option<String>, theirs: &Option<String>| ours.is_some() && ours == theirs;
         is_alike(&self.members_sketch, &other.members_sketch)
@@ -89,7 +89,7 @@ impl Anchor {
                 && (agree(&self.digest, &other.digest)
                     || agree(&self.location, &other.location)
                     || is_alike(&self.content_sketch, &other.content_sketch)
-                    || same_path && self.archive_sketch.likeness(&other.archive_sketch) >= ALIKE)
+                    || same_path && self.archive_sketch.similarity(&other.archive_sketch) >= ALIKE)
     }
 
     /// `island.z64/UVMD/12`
@@ -137,7 +137,7 @@ impl Sketch {
     }
 
     /// From 0 to 1.
-    fn likeness(&self, other: &Self) -> f32 {
+    fn similarity(&self, other: &Self) -> f32 {
         // Both are sorted, so this goes through the smallest hashes of their union.
         let (mut ours, mut theirs) = (self.0.iter().peekable(), other.0.iter().peekable());
         let (mut union, mut shared) = (0, 0);

@@ -1,4 +1,8 @@
 //! BOLT libraries: the groups of numbered resources that Merlin's Apprentice and its siblings load.
+//!
+//! Sources:
+//! - BOLTextract, for the tables and both compression schemes: <https://github.com/heinermann/BOLTextract>
+//! - beholdnec's ScummVM engine, for the resources: <https://github.com/beholdnec/scummvm-funhouse>
 
 mod collage;
 mod index;

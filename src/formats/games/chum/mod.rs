@@ -1,7 +1,10 @@
 //! Archives of Kalisto's TotemTech engine, known from the Chum World editor.
 //!
 //! `archive` and `loose` find records, `records` reads their payloads, and `show` makes assets of those.
-//! The layouts rest on the research of Jellonator (Chum World, noclip.website).
+//!
+//! Sources:
+//! - Jellonator's Chum World editor: <https://github.com/Jellonator/chum-world>
+//! - Jellonator's viewer for noclip.website: <https://github.com/Jellonator/noclip.website>
 
 mod archive;
 mod catalog;

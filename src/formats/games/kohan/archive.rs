@@ -136,7 +136,7 @@ impl Archive {
         let mut members = Vec::with_capacity(names.len());
         for (row, Name { path, length, index }) in names.iter().enumerate() {
             let mut complain = |message: String| {
-                r.report("tgx.member.extent", Severity::Error, Some(names.span_of(row)), message)
+                r.report("tgx.member.extent", Severity::Error, Some(names.span_of(row)), message);
             };
             let Some(&[start, end]) = positions.get(*index as usize) else {
                 complain(format!("{path:?} has index {index}, but there are {} positions", positions.len()));

@@ -120,10 +120,10 @@ pub fn read_form(r: &mut Reader) -> Result<()> {
                 r.note("tgr.size.standard_iff", "the size counts as in standard IFF, unlike the game's");
             }
             Ordering::Less => {
-                r.warn("tgr.size.longer", format_args!("the file is longer than this: it has {len} bytes"))
+                r.warn("tgr.size.longer", format_args!("the file is longer than this: it has {len} bytes"));
             }
             Ordering::Greater => {
-                r.warn("tgr.size.cut_short", format_args!("the file is cut short: it has {len} bytes"))
+                r.warn("tgr.size.cut_short", format_args!("the file is cut short: it has {len} bytes"));
             }
         }
         r.tag("type").map(drop)

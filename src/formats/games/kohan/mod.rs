@@ -1,6 +1,8 @@
 //! TimeGate's Kohan: TGR sprites, and the TGX and TGW archives that hold them.
 //!
-//! The layouts were worked out by tim-de and Sceadu, in tgrlib, writetgr and pytgx.
+//! Sources:
+//! - tgrlib, by tim-de and Sceadu, for sprites: <https://github.com/tim-de/tgrlib>
+//! - pytgx, by tim-de, for archives: <https://github.com/tim-de/pytgx>
 
 mod archive;
 mod chunks;

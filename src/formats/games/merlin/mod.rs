@@ -2,6 +2,10 @@
 //!
 //! The index, the channels and the sound were measured on a real disc. The layout of descriptors, video and
 //! backgrounds is inferred, so each is tested before it is believed.
+//!
+//! Sources:
+//! - vs-sr-dev's measurements of the disc: <https://github.com/vs-sr-dev/cdi-merlinsapprentice-doc>
+//! - beholdnec's ScummVM engine for the PC release: <https://github.com/beholdnec/scummvm-funhouse>
 
 mod animation;
 mod descriptor;

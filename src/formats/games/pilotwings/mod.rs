@@ -3,6 +3,12 @@
 //! `container` finds and unwraps the files, `graphics` and `gameplay` parse them, and `scenes` assembles
 //! scenes from them. `life` is what the game's code adds to those. `types` ties each file type to its
 //! decoder, and `game` resolves references.
+//!
+//! Sources:
+//! - The game's decompiled code, which outranks the others: <https://github.com/gcsmith/Pilotwings64Decomp>
+//! - noclip.website, for drawing: <https://github.com/magcius/noclip.website>
+//! - queueRAM's tools, for the file system: <https://github.com/queueRAM/pilotwings_64>
+//! - roto-n64's research, for missions: <https://github.com/roto-n64/pw64>
 
 mod audit;
 mod container;

@@ -1,4 +1,7 @@
 //! INI files: text whose sections and keys are fields, and whose values may name other files of a mod.
+//!
+//! Sources:
+//! - The INI files of the Kohan Gold mod: <https://github.com/Kohan-Citadel/kohangold-KG->
 
 mod links;
 

@@ -1,5 +1,11 @@
 //! PNG, BMP, TGA, GIF and JPEG. `image` decodes the pixels; each format's module reads its fields, and says
 //! where a pixel's bytes lie.
+//!
+//! Sources:
+//! - PNG: <https://www.w3.org/TR/png-3/>
+//! - GIF: <https://www.w3.org/Graphics/GIF/spec-gif89a.txt>
+//! - JPEG: <https://www.w3.org/Graphics/JPEG/itu-t81.pdf>
+//! - BMP and TGA, as `image` reads them: <https://github.com/image-rs/image>
 
 mod bmp;
 mod gif;

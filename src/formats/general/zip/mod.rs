@@ -1,4 +1,7 @@
 //! Zip files. The records are read here, so that each is a field and namesakes all stay reachable.
+//!
+//! Sources:
+//! - PKWARE's APPNOTE: <https://pkware.cachefly.net/webdocs/casestudies/APPNOTE.TXT>
 
 mod inflate;
 mod records;

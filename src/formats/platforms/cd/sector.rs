@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use crc_fast::CrcAlgorithm;
 
-use crate::bytes::Code;
-use crate::bytes::{Endian, Label, Reader, Result, Role, Storage};
+use crate::bytes::{Code, Endian, Label, Reader, Result, Role, Storage};
 use crate::codec::cdi::{Adpcm, Coding};
 
 pub const SYNC: [u8; 12] = [0, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 0];

@@ -1,6 +1,10 @@
 //! The files of Philips CD-i discs, as the Green Book defines them, and OS-9's modules.
 //!
 //! `real_time` splits a file into streams and records. The other files each read one sort of data.
+//!
+//! Sources:
+//! - vs-sr-dev's measurements of pressed discs: <https://github.com/vs-sr-dev/cdi-platformnotes-doc>
+//! - Roy Smeding's cditools: <https://github.com/roysmeding/cditools>
 
 pub mod colours;
 mod iff;

@@ -1,4 +1,8 @@
 //! GameCube disc images: the header and the file table.
+//!
+//! Sources:
+//! - nod, which also reads the compressed images: <https://github.com/encounter/nod>
+//! - Dolphin, for GCZ and the encoding of names: <https://github.com/dolphin-emu/dolphin>
 
 mod gcz;
 mod packed;
@@ -167,7 +171,7 @@ impl Contents {
         for (index, entry) in entries.iter().enumerate().skip(1) {
             open_folders.retain(|(_, end)| *end > index);
             let mut complain = |message: String| {
-                r.report("gamecube.entry", Severity::Error, Some(entries.span_of(index)), message)
+                r.report("gamecube.entry", Severity::Error, Some(entries.span_of(index)), message);
             };
             let Some(stored) = names.get(entry.name_at..) else {
                 complain(format!("the name of entry {index} lies outside the table"));

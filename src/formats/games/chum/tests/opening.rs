@@ -91,7 +91,9 @@ fn content_decides_the_byte_order_and_a_banner_may_be_anything() {
 
 #[test]
 fn other_engines_are_named() {
-    for (start, name) in [(&b"MDGC0200...."[..], "Superman"), (b"v1.06.63.01 - Asobo Studio - Internal", "Asobo")] {
+    for (start, name) in
+        [(&b"MDGC0200...."[..], "Superman"), (b"v1.06.63.01 - Asobo Studio - Internal", "Asobo")]
+    {
         let file = opened(&[("A.DGC", start)]);
         assert_reports(&file, Severity::Warning, "chum.foreign");
         assert!(file.decoded().problems[0].message.contains(name));

@@ -111,12 +111,7 @@ fn a_model_alone_draws_placeholders_and_says_so() {
         expected()["UVMD"][1]["lods"][0]["triangles"]
     );
     let problems: Vec<_> = document.problems.iter().map(|it| (it.severity, it.coded())).collect();
-    let lacking = |index| {
-        (
-            Severity::Warning,
-            format!("scene.part.missing {index}"),
-        )
-    };
+    let lacking = |index| (Severity::Warning, format!("scene.part.missing {index}"));
     assert_eq!(problems, [lacking(5), lacking(6)]);
 }
 

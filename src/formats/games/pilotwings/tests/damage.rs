@@ -75,12 +75,7 @@ fn a_damaged_stream_fails_its_own_asset_and_only_warns_its_users() {
 fn each_kind_of_damage_is_named_where_it_lies() {
     let batch = "COMM.lods[0].parts[0].batches[0]";
     for (path, field, value, message) in [
-        (
-            "UVMD/1",
-            format!("{batch}.commands[0]"),
-            &[0x3F, 0xF0, 0x00][..],
-            "pw64.batch.command 0 16368 65",
-        ),
+        ("UVMD/1", format!("{batch}.commands[0]"), &[0x3F, 0xF0, 0x00][..], "pw64.batch.command 0 16368 65"),
         ("UVMD/1", format!("{batch}.commands[0]"), &[0x00, 0x00, 0xF1], "pw64.batch.command 0 16 1 16"),
         ("UVMD/1", format!("{batch}.commands[0]"), &[0x40, 0x12], "pw64.batch.command 0 0"),
         ("UVMD/1", format!("{batch}.triangle_count"), &[0x01, 0x00], "pw64.batch.triangle_count 256 8"),

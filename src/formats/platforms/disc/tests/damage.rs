@@ -34,8 +34,7 @@ fn each_kind_of_damaged_sector_is_named() {
     bin[33 * RAW_BYTES + 30] ^= 1;
     let (disc, _folder) = with_cue(&bin);
     let errors = problems(&disc.at("anims.rtf"), Severity::Error) + &problems(&disc, Severity::Error);
-    let wanted =
-        ["cd.sector.edc 1", "cd.sector.subheader 9", "cd.sector.sync 200 201", "cd.sector.edc 0"];
+    let wanted = ["cd.sector.edc 1", "cd.sector.subheader 9", "cd.sector.sync 200 201", "cd.sector.edc 0"];
     assert!(errors.lines().count() == 4 && wanted.iter().all(|it| errors.contains(it)), "{errors}");
 }
 

@@ -131,10 +131,7 @@ fn a_damaged_block_is_reported_by_the_file_on_it_and_traced_to() {
     image[stored.start as usize] = 0xFF;
     let (disc, _folder) = opened(&[("a.cso", &image)]);
     let [error] = &disc.problems_below(Severity::Note)[..] else { panic!() };
-    assert!(
-        error.contains("A.DAT") && error.ends_with("image.block 24"),
-        "{error}"
-    );
+    assert!(error.contains("A.DAT") && error.ends_with("image.block 24"), "{error}");
     let (cut, _folder) = opened(&[("a.cso", &image[..stored.start as usize])]);
     assert!(
         problems(&cut.at("A.DAT"), Severity::Error).contains("blocks 24 to 28 of a.cso: the file is cut off")
