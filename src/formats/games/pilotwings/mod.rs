@@ -22,6 +22,7 @@ mod scenes;
 #[cfg(test)]
 mod tests;
 mod types;
+mod views;
 
 use crate::formats::Confidence::Certain;
 use crate::formats::Registry;

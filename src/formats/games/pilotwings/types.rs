@@ -3,10 +3,9 @@
 use super::container::form::{Stored, Tag};
 use super::container::{system, table};
 use super::game::Subject;
-use super::gameplay::{flight, island, mission, motion, sound, spline, text};
-use super::graphics::{
-    animation, blit, contour, environment, font, level, model_view, sequence, terra, texture,
-};
+use super::gameplay::{flight, motion, sound, text};
+use super::graphics::{blit, environment, font, level, sequence, texture};
+use super::views::{gameplay, land, models};
 use crate::asset::{Asset, Kind};
 use crate::bytes::{Reader, Result};
 use crate::formats::Context;
@@ -71,22 +70,22 @@ static KNOWN: [FileType; 22] = {
     [
         FileType::new(b"UVRM", "File table", Files, |_| Kind::Table, table::decode),
         FileType::new(b"UVSY", "System", Files, |_| Kind::Data, system::decode).standalone(),
-        FileType::new(b"UVEN", "Environments", Chunks, environment::kind, environment::decode),
+        FileType::new(b"UVEN", "Environments", Chunks, environment::kind, land::environment),
         FileType::new(b"UVLT", "Lights", Chunks, |_| Kind::Data, decode_opaque).standalone(),
-        FileType::new(b"UVTR", "Terrains", Chunks, |_| Kind::Scene, terra::decode),
-        FileType::new(b"UVLV", "Levels", Chunks, level::kind, level::decode),
+        FileType::new(b"UVTR", "Terrains", Chunks, |_| Kind::Scene, land::terra),
+        FileType::new(b"UVLV", "Levels", Chunks, level::kind, land::level),
         FileType::new(b"UVSQ", "Texture sequences", Chunks, |_| Kind::Sprite, sequence::decode),
         FileType::new(b"UVTP", "Texture swaps", Chunks, |_| Kind::Table, environment::decode_swaps),
-        FileType::new(b"UVMD", "Models", Files, |_| Kind::Scene, model_view::decode),
-        FileType::new(b"UVCT", "Terrain cells", Files, |_| Kind::Scene, contour::decode),
+        FileType::new(b"UVMD", "Models", Files, |_| Kind::Scene, models::model),
+        FileType::new(b"UVCT", "Terrain cells", Files, |_| Kind::Scene, land::contour),
         FileType::new(b"UVTX", "Textures", Files, |_| Kind::Image, texture::decode),
-        FileType::new(b"UVAN", "Animations", Files, |_| Kind::Scene, animation::decode),
+        FileType::new(b"UVAN", "Animations", Files, |_| Kind::Scene, models::animation),
         FileType::new(b"UVFT", "Fonts", Files, |_| Kind::Sprite, font::decode).standalone(),
         FileType::new(b"UVBT", "Pictures", Files, |_| Kind::Image, blit::decode).standalone(),
         FileType::new(b"UVSX", "Sound effects", Files, |_| Kind::Table, sound::decode).standalone(),
-        FileType::new(b"UPWL", "Island objects", User, |_| Kind::Scene, island::decode),
-        FileType::new(b"UPWT", "Missions", User, |_| Kind::Scene, mission::decode),
-        FileType::new(b"SPTH", "Spline paths", User, |_| Kind::Scene, spline::decode),
+        FileType::new(b"UPWL", "Island objects", User, |_| Kind::Scene, gameplay::island),
+        FileType::new(b"UPWT", "Missions", User, |_| Kind::Scene, gameplay::mission),
+        FileType::new(b"SPTH", "Spline paths", User, |_| Kind::Scene, gameplay::spline),
         FileType::new(b"3VUE", "Keyframed motion", User, |_| Kind::Scene, motion::decode),
         FileType::new(b"PDAT", "Recorded flights", User, |_| Kind::Scene, flight::decode),
         FileType::new(b"ADAT", "Text", User, |_| Kind::Table, text::decode).standalone(),

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use egui::{Align2, Key, Rect, Ui, pos2, vec2};
+use thousands::Separable;
 
 use super::{Shown, set_member, toggle};
 use crate::asset::scene::{Form, Purpose};
@@ -169,7 +170,7 @@ impl Outliner {
         widgets::paint_icon(&rows.painter, at(22.0), icon, colours.weak);
         let mut text = rest.with_min_x(left + 33.0);
         if self.items[item].triangles > 0 {
-            let count = indicatif::HumanCount(self.items[item].triangles).to_string();
+            let count = self.items[item].triangles.separate_with_commas();
             let room = rest.with_min_x(rest.right() - COUNT_WIDTH);
             text.max.x = widgets::paint_text(
                 &rows.painter,

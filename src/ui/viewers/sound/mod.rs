@@ -8,6 +8,7 @@ mod waveform;
 use std::ops::Range;
 
 use egui::{Align2, PointerButton, Rangef, Rect, Response, Sense, Ui, pos2, vec2};
+use thousands::Separable;
 pub use waveform::Waveform;
 
 use super::Viewer;
@@ -96,7 +97,7 @@ impl SoundViewer {
             count => format!("{count} channels"),
         };
         ui.add_space(4.0);
-        let format = format!("{} Hz {channels}", indicatif::HumanCount(sound.rate.into()));
+        let format = format!("{} Hz {channels}", sound.rate.separate_with_commas());
         ui.add(egui::Label::new(egui::RichText::new(format).weak()).extend());
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use egui::{Align2, CursorIcon, Key, Rangef, Rect, Sense, Ui, UiBuilder, pos2, vec2};
+use thousands::Separable;
 
 use super::columns::{Columns, PADDING, text_width};
 use super::order::Order;
@@ -201,7 +202,7 @@ impl TableView {
                 .on_hover_text("Show only rows that failed a check");
         }
         let all = widgets::count(table.rows.len() as u64, "row");
-        let shown = indicatif::HumanCount(self.shown.len() as u64);
+        let shown = self.shown.len().separate_with_commas();
         ui.weak(if self.shown.len() == table.rows.len() { all } else { format!("{shown} of {all}") });
         if self.arranging.is_some() && table.rows.len() > ROWS_ARRANGED_AT_ONCE {
             ui.weak("· arranging…");

@@ -158,7 +158,9 @@ fn a_container_cannot_state_any_block_size() {
     for (format, at) in [(Format::Ciso, 4), (Format::Gcz, 24), (Format::Rvz, 0x54), (Format::Wbfs, 8)] {
         let mut image = packed(sample_disc(), format);
         image[at..][..4].fill(0x7F);
-        assert_reports(&opened(&[("a.bin", &image)]), Severity::Error, "limit.gamecube.block_bytes");
+        let code =
+            if format == Format::Gcz { "limit.image.block_bytes" } else { "limit.gamecube.block_bytes" };
+        assert_reports(&opened(&[("a.bin", &image)]), Severity::Error, code);
         image[at..][..4].fill(0);
         assert_reports(&opened(&[("a.bin", &image)]), Severity::Error, "gamecube.image");
     }

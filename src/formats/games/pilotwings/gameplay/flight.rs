@@ -15,6 +15,7 @@ use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form;
 use crate::formats::games::pilotwings::container::form::{CHUNK_HEADER_BYTES, Stored, Tag};
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
+use crate::formats::games::pilotwings::views::gameplay::show_path;
 
 const POSE: (Tag, usize) = (*b"PPOS", 24);
 const INPUT: (Tag, usize) = (*b"RPKT", 16);
@@ -200,5 +201,5 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
         records: [sample.record.clone()].into(),
     });
     let path = Path { keys: keys.collect(), line: None, time_unit: "s", time_per_second: 1.0 };
-    path.into_scene(r, cx, subject, mission.as_ref().map(|(_, mission)| &**mission))
+    show_path(r, cx, subject, path, mission.as_ref().map(|(_, mission)| &**mission))
 }

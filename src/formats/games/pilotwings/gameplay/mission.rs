@@ -7,17 +7,13 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::objects::{self, Objects};
-use super::text::Strings;
 use super::{name_of, read_named};
-use crate::asset::Asset;
 use crate::bytes::cache::{Key, Weigh};
 use crate::bytes::{Reader, Result, guess};
-use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form;
 use crate::formats::games::pilotwings::container::form::{Stored, Tag};
-use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
+use crate::formats::games::pilotwings::game::{Game, Handle, Parse};
 use crate::formats::games::pilotwings::retail::{ISLANDS, Island, WEATHERS};
-use crate::formats::games::pilotwings::scenes::Assembler;
 
 pub const CLASSES: [&str; 4] = ["Beginner", "Class A", "Class B", "Pilot"];
 pub const VEHICLES: [&str; 7] =
@@ -141,29 +137,10 @@ pub fn caption(stored: &Stored, titles: &HashMap<String, String>) -> Option<Stri
     (!parts.is_empty()).then(|| parts.join(" · "))
 }
 
-fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     let words =
         text.split(|letter: char| letter.is_control() || letter == ' ').filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
-}
-
-pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
-    let mission = subject.parse::<Mission>(r)?;
-    cx.fact("Identifier", one_line(&mission.id));
-    if let Ok(strings) = subject.game.load::<Strings>(0usize) {
-        for (label, suffix) in [("Title", "_N"), ("Briefing", "_M")] {
-            strings
-                .get(&format!("{}{suffix}", mission.id))
-                .into_iter()
-                .for_each(|text| cx.fact(label, one_line(text)));
-        }
-    }
-    cx.fact("Test", mission.conditions.test);
-    cx.fact("Weather", name_of(&WEATHERS, mission.conditions.weather));
-    let mut assembler = Assembler::new(subject);
-    mission.objects.show(r, cx, &mut assembler)?;
-    assembler.choose_land(cx, mission.island(), Some(&mission))?;
-    Ok(assembler.finish(r))
 }
 
 #[derive(Hash)]

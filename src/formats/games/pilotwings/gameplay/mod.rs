@@ -5,7 +5,7 @@ pub mod island;
 pub mod mission;
 pub mod motion;
 pub mod objects;
-mod path;
+pub mod path;
 pub mod sound;
 pub mod spline;
 pub mod text;
@@ -43,6 +43,6 @@ fn read_named(r: &mut Reader, label: impl Into<Label>, names: &[&'static str]) -
     Ok(code)
 }
 
-fn name_of(names: &[&'static str], code: impl TryInto<usize>) -> &'static str {
+pub fn name_of(names: &[&'static str], code: impl TryInto<usize>) -> &'static str {
     code.try_into().ok().and_then(|code| names.get(code).copied()).unwrap_or("not known")
 }

@@ -11,6 +11,7 @@ use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form;
 use crate::formats::games::pilotwings::game::Subject;
 use crate::formats::games::pilotwings::graphics::animation::read_rotation;
+use crate::formats::games::pilotwings::views::gameplay::show_path;
 
 /// No rate is stored; this is the console's usual one.
 const FRAMES_PER_SECOND: f32 = 30.0;
@@ -74,5 +75,5 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     });
     let path =
         Path { keys: keys.collect(), line: None, time_unit: "frames", time_per_second: FRAMES_PER_SECOND };
-    path.into_scene(r, cx, subject, None)
+    show_path(r, cx, subject, path, None)
 }

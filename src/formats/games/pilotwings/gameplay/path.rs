@@ -1,19 +1,13 @@
-//! What recorded flights, splines and keyframed motion share: a curve, alone or over an island.
+//! What recorded flights, splines and keyframed motion share: a curve through stored points.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::Mat4;
 use smallvec::SmallVec;
 
-use crate::asset::scene::{Curve, CurvePoint, Form, Object, Pose, Purpose};
-use crate::asset::{Asset, Origin, Provenance};
-use crate::bytes::{Ranges, Reader, Result, Span, Trail};
-use crate::formats::Context;
-use crate::formats::games::pilotwings::game::Subject;
-use crate::formats::games::pilotwings::gameplay::mission::Mission;
-use crate::formats::games::pilotwings::retail::Island;
-use crate::formats::games::pilotwings::scenes::Assembler;
+use crate::asset::scene::{Curve, CurvePoint, Pose};
+use crate::asset::{Origin, Provenance};
+use crate::bytes::{Ranges, Span, Trail};
 
 const PATH_COLOUR: [u8; 4] = [255, 196, 40, 255];
 
@@ -35,16 +29,10 @@ pub struct Path {
 }
 
 impl Path {
-    pub fn into_scene(
-        self,
-        r: &mut Reader,
-        cx: &mut Context,
-        subject: &Subject,
-        mission: Option<&Mission>,
-    ) -> Result<Asset> {
+    pub fn into_curve(self) -> Curve {
         let line = self.line.unwrap_or_else(|| self.keys.iter().map(|key| key.pose).collect());
 
-        let curve = Curve {
+        Curve {
             colour: PATH_COLOUR,
             points: self
                 .keys
@@ -55,20 +43,7 @@ impl Path {
             line,
             time_unit: self.time_unit.into(),
             time_per_second: self.time_per_second,
-        };
-        let mut assembler = Assembler::new(subject);
-        let group = assembler.scene.group("Path", Purpose::Content);
-        if !curve.line.is_empty() {
-            assembler.scene.add(Object::new(
-                subject.own.name(),
-                group,
-                Mat4::IDENTITY,
-                Form::Curve(Arc::new(curve)),
-            ))?;
         }
-        let by_code = || Island::of_user_file(subject.game.release(), subject.user_index);
-        assembler.choose_land(cx, mission.and_then(Mission::island).or_else(by_code), mission)?;
-        Ok(assembler.finish(r))
     }
 }
 

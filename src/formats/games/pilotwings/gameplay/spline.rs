@@ -5,16 +5,13 @@ use glam::Vec3;
 use super::path::{Key, Path};
 use super::rotation_of;
 use crate::asset::scene::Pose;
-use crate::asset::{Asset, Choice};
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Array, Reader, Result, Severity};
-use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form;
 use crate::formats::games::pilotwings::container::form::{Stored, Tag};
-use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
-use crate::formats::games::pilotwings::retail::Release;
+use crate::formats::games::pilotwings::game::{Game, Handle, Parse};
 
-const TRACKS: [&Tag; 6] = [b"SCPX", b"SCPY", b"SCPZ", b"SCPH", b"SCPP", b"SCPR"];
+pub const TRACKS: [&Tag; 6] = [b"SCPX", b"SCPY", b"SCPZ", b"SCPH", b"SCPP", b"SCPR"];
 /// The game has room for 40.
 const MOST_KEYS: usize = 4096;
 const STEPS_BETWEEN_KEYS: u8 = 24;
@@ -33,7 +30,7 @@ pub enum Tangents {
     Velocity,
 }
 
-const TANGENTS: [(&str, &str, Tangents); 3] = [
+pub const TANGENTS: [(&str, &str, Tangents); 3] = [
     ("eased", "Eased", Tangents::Eased),
     ("chord", "Chord", Tangents::Chord),
     ("velocity", "Velocity", Tangents::Velocity),
@@ -42,7 +39,7 @@ const TANGENTS: [(&str, &str, Tangents); 3] = [
 /// Times, which never decrease, and values.
 type Track = [(f32, f32)];
 
-pub struct Spline([Option<Array<(f32, f32)>>; TRACKS.len()]);
+pub struct Spline(pub [Option<Array<(f32, f32)>>; TRACKS.len()]);
 
 fn read_track(r: &mut Reader) -> Result<Array<(f32, f32)>> {
     let count = r.u32("key_count")? as usize;
@@ -103,7 +100,7 @@ impl Spline {
         Ok(spline)
     }
 
-    fn track(&self, index: usize) -> &Track {
+    pub fn track(&self, index: usize) -> &Track {
         self.0[index].as_deref().unwrap_or_default()
     }
 
@@ -125,7 +122,7 @@ impl Spline {
     }
 
     /// Velocities point along the path at most keys; angles would not.
-    fn likely_tangents(&self) -> Tangents {
+    pub fn likely_tangents(&self) -> Tangents {
         let count = self.track(0).len();
         let points_along = |index: &usize| {
             let chord = self.key(0, index + 1) - self.key(0, *index);
@@ -172,7 +169,7 @@ impl Spline {
         times
     }
 
-    fn path(&self, tangents: Tangents) -> Path {
+    pub fn path(&self, tangents: Tangents) -> Path {
         let keys = self.key_times(3).into_iter().map(|time| {
             let records = self.0[..3].iter().flatten().filter_map(|track| {
                 let index = track.partition_point(|(at, _)| *at < time);
@@ -207,35 +204,4 @@ impl Weigh for Spline {
     fn weight(&self) -> usize {
         self.0.iter().flatten().map(|track| track.items.weight()).sum()
     }
-}
-
-pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
-    let spline = Spline::read(r, &subject.own.stored)?;
-    if spline.0[..3].iter().all(Option::is_none) {
-        return Err(subject.own.stored.lacks(TRACKS[0]));
-    }
-    let counts = TRACKS
-        .iter()
-        .enumerate()
-        .map(|(index, tag)| format!("{} {}", char::from(tag[3]), spline.track(index).len()));
-    cx.fact("Keys", counts.collect::<Vec<_>>().join(", "));
-
-    let is_ski_lift =
-        subject.game.release() == Some(Release::America) && subject.user_index == Some(SKI_LIFT_USER_FILE);
-    let likely =
-        if is_ski_lift && spline.suits(Tangents::Chord) { Tangents::Chord } else { spline.likely_tangents() };
-    let choices = TANGENTS.map(|(value, label, _)| Choice::new(value, label)).into();
-    let default = TANGENTS.iter().position(|(.., tangents)| *tangents == likely).unwrap_or(0);
-    let (name, _, mut tangents) = TANGENTS[cx.choice("tangents", "Tangents", choices, default)?];
-    cx.mark_guess();
-    if !spline.suits(tangents) {
-        r.report(
-            "pw64.spline.tangents",
-            Severity::Warning,
-            None,
-            format!("{name} tangents need tracks with the same key times, so eased ones are drawn"),
-        );
-        tangents = Tangents::Eased;
-    }
-    spline.path(tangents).into_scene(r, cx, subject, None)
 }

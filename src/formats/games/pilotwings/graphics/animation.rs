@@ -7,36 +7,33 @@ use glam::{Mat4, Quat, Vec4};
 
 use super::level;
 use super::model::Model;
-use crate::asset::{Asset, Choice};
 use crate::bytes::cache::{Key, Weigh};
-use crate::bytes::{Reader, Result, Severity, Span};
-use crate::formats::Context;
+use crate::bytes::{Reader, Result, Span};
 use crate::formats::games::pilotwings::container::form;
-use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
-use crate::formats::games::pilotwings::scenes::Assembler;
+use crate::formats::games::pilotwings::game::{Game, Handle, Parse};
 
 /// No rate is stored: the game's code passes a phase. This one only makes the motion easy to follow.
-const FRAMES_PER_SECOND: f32 = 10.0;
+pub const FRAMES_PER_SECOND: f32 = 10.0;
 const KEY_BYTES: usize = 20;
 /// Retail levels list a few thousand.
 const MOST_PAIRINGS: usize = 1 << 16;
 
 pub struct Animation {
     pub name: String,
-    header: Header,
-    tracks: Vec<Track>,
+    pub header: Header,
+    pub tracks: Vec<Track>,
 }
 
-struct Header {
-    first_frame: i32,
-    last_frame: i32,
-    model: u16,
-    model_field: Span,
+pub struct Header {
+    pub first_frame: i32,
+    pub last_frame: i32,
+    pub model: u16,
+    pub model_field: Span,
 }
 
-struct Track {
-    part: i32,
-    part_field: Span,
+pub struct Track {
+    pub part: i32,
+    pub part_field: Span,
     /// By frame.
     keys: Vec<(i16, Quat)>,
 }
@@ -129,7 +126,7 @@ fn read_track(r: &mut Reader) -> Result<Track> {
 /// The indices of each animation and of a model that it can move. An animation names one model, but the
 /// pilots share theirs: a level loads them with whichever pilot flies. So a model that a level loads with
 /// an animation counts too, if it has as many parts as the named one.
-fn pairings(game: &Game) -> Result<Arc<Vec<(usize, usize)>>> {
+pub fn pairings(game: &Game) -> Result<Arc<Vec<(usize, usize)>>> {
     game.shared(AnimatedModels, || {
         let named = |index: usize| Some(usize::from(game.load::<Animation>(index).ok()?.header.model));
         let parts = |model: usize| Some(game.load::<Model>(model).ok()?.matrices.len());
@@ -148,56 +145,6 @@ fn pairings(game: &Game) -> Result<Arc<Vec<(usize, usize)>>> {
         }
         Ok(pairs.into_iter().collect::<Vec<_>>())
     })
-}
-
-/// Offers the animations of the model that is being decoded.
-pub fn choose(cx: &mut Context, subject: &Subject) -> Result<Option<Arc<Animation>>> {
-    let (game, own) = (&subject.game, subject.index());
-    let fitting: Vec<usize> =
-        pairings(game)?.iter().filter(|(_, model)| Some(*model) == own).map(|(index, _)| *index).collect();
-    if fitting.is_empty() {
-        return Ok(None);
-    }
-    let named = fitting.iter().map(|index| Choice::new(index, format!("UVAN/{index}")));
-    let chosen = cx.choice(
-        "animation",
-        "Animation",
-        std::iter::once(Choice::new("none", "At rest")).chain(named).collect(),
-        0,
-    )?;
-    chosen.checked_sub(1).map(|position| game.load(fitting[position])).transpose()
-}
-
-/// Offers the models that the animation being decoded can move.
-fn choose_model(cx: &mut Context, subject: &Subject, named: u16) -> Result<u16> {
-    let (pairs, own) = (pairings(&subject.game)?, subject.index());
-    let models: Vec<u16> =
-        pairs.iter().filter(|(index, _)| Some(*index) == own).map(|it| it.1 as u16).collect();
-    let Some(default) = models.iter().position(|model| *model == named).filter(|_| models.len() > 1) else {
-        return Ok(named);
-    };
-    let choices = models.iter().map(|model| Choice::new(model, format!("UVMD/{model}"))).collect();
-    Ok(models[cx.choice("model", "Model", choices, default)?])
-}
-
-pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
-    let animation = subject.parse::<Animation>(r)?;
-    let Header { first_frame, last_frame, model, model_field } = &animation.header;
-    cx.fact(
-        "Frames",
-        format!("{first_frame} to {last_frame}, played at a guessed {FRAMES_PER_SECOND} a second"),
-    );
-    cx.fact("Animated parts", animation.tracks.len());
-    let mut assembler = Assembler::new(subject);
-    if let Some(model) = assembler.load::<Model>(choose_model(cx, subject, *model)?, model_field) {
-        let count = model.matrices.len();
-        for track in animation.tracks.iter().filter(|track| !(0..count as i32).contains(&track.part)) {
-            let message = format!("part {} is animated, but the model has {count} parts", track.part);
-            r.report("pw64.animation.part", Severity::Warning, Some(track.part_field.clone()), message);
-        }
-        assembler.show_model(cx, &model, Some(animation.clone()))?;
-    }
-    Ok(assembler.finish(r))
 }
 
 #[derive(Hash)]

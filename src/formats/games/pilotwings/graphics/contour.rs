@@ -6,12 +6,9 @@ use glam::{Mat4, Vec3};
 
 use super::geometry::{Batch, Geometry, read_area_mask};
 use super::read_tint_weight;
-use crate::asset::Asset;
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Array, ElementLayout, Reader, Result, Span};
-use crate::formats::Context;
-use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
-use crate::formats::games::pilotwings::scenes::Assembler;
+use crate::formats::games::pilotwings::game::{Game, Handle, Parse};
 
 const EMPTY_SLOT: u16 = 0xFFFF;
 
@@ -104,14 +101,4 @@ fn read_fixed_matrix(r: &mut Reader) -> Result<Mat4> {
     })?;
     r.means(|| format!("at {:?}, {:?}, {:?}", matrix.w_axis.x, matrix.w_axis.y, matrix.w_axis.z));
     Ok(matrix)
-}
-
-pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
-    let contour = subject.parse::<Contour>(r)?;
-    cx.fact("Vertices", contour.geometry.vertex_count());
-    cx.fact("Terrain triangles", contour.geometry.triangles.len());
-    cx.fact("Placed models", contour.placements.len());
-    let mut assembler = Assembler::new(subject);
-    assembler.show_contour(cx, &contour)?;
-    Ok(assembler.finish(r))
 }

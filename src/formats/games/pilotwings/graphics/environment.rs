@@ -1,16 +1,12 @@
 //! `UVEN`: sky, sea and fog. `UVTP`: the textures that night or snow exchange.
 
-use std::sync::Arc;
-
 use super::read_colour;
-use crate::asset::scene::Purpose;
-use crate::asset::{Asset, Kind, Palette, Rgba, Row, Strided, Table};
+use crate::asset::{Asset, Kind, Rgba, Row, Table};
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Array, Reader, Result, Span};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form::Stored;
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
-use crate::formats::games::pilotwings::scenes::Assembler;
 
 pub struct Environment {
     pub owner: Handle,
@@ -18,7 +14,7 @@ pub struct Environment {
     pub models: Array<Backdrop>,
     /// Background, fog, and one that is not used.
     pub colours: [Rgba; 3],
-    colour_fields: Span,
+    pub colour_fields: Span,
     /// The share of projected depth at which fog starts, if it is on.
     pub fog_start: Option<f32>,
     pub clears_screen: bool,
@@ -91,18 +87,6 @@ pub fn kind(stored: &Stored) -> Kind {
     let model_count =
         stored.plain(b"COMM").and_then(|payload| Reader::quietly(&payload, |r| r.u8("model_count")).ok());
     if model_count == Some(0) { Kind::Palette } else { Kind::Scene }
-}
-
-pub fn decode(r: &mut Reader, _: &mut Context, subject: &Subject) -> Result<Asset> {
-    let environment = subject.parse::<Environment>(r)?;
-    if environment.models.is_empty() {
-        let source = Arc::new(Strided { span: environment.colour_fields.clone(), stride: 4 });
-        return Ok(Asset::Palette(Palette { colours: environment.colours.to_vec(), source }));
-    }
-    let mut assembler = Assembler::new(subject);
-    assembler.add_environment(&environment, Purpose::Content)?;
-    assembler.look_at_horizon();
-    Ok(assembler.finish(r))
 }
 
 /// Pairs of the texture that is asked for and the one that is used.

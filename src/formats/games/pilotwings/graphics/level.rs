@@ -1,20 +1,13 @@
 //! `UVLV`: the lists of what to load for a level, a pilot or a menu.
 
-use std::collections::HashSet;
-
-use super::terra::Terra;
-use crate::asset::scene::Purpose;
-use crate::asset::{Asset, Kind, Row, Table};
+use crate::asset::{Kind, Row, Table};
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Array, Reader, Result};
-use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form::{Stored, Tag, tag_text};
-use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
-use crate::formats::games::pilotwings::retail::Island;
-use crate::formats::games::pilotwings::scenes::Assembler;
+use crate::formats::games::pilotwings::game::{Game, Handle, Parse};
 
 /// Each list's type, its name and the name of its count.
-const LISTS: [(&Tag, &str, &str); 10] = [
+pub const LISTS: [(&Tag, &str, &str); 10] = [
     (b"UVTR", "terras", "terra_count"),
     (b"UVLT", "lights", "light_count"),
     (b"UVEN", "environments", "environment_count"),
@@ -26,13 +19,13 @@ const LISTS: [(&Tag, &str, &str); 10] = [
     (b"UVFT", "fonts", "font_count"),
     (b"UVBT", "blits", "blit_count"),
 ];
-const TERRAS: usize = 0;
-const ENVIRONMENTS: usize = 2;
+pub const TERRAS: usize = 0;
+pub const ENVIRONMENTS: usize = 2;
 const MODELS: usize = 3;
 const ANIMATIONS: usize = 7;
 
 /// In the order of `LISTS`.
-struct Level(Vec<Array<u16>>);
+pub struct Level(pub Vec<Array<u16>>);
 
 impl Parse for Level {
     const TYPE: Tag = *b"UVLV";
@@ -73,7 +66,7 @@ pub fn models_with_animations(game: &Game) -> impl Iterator<Item = [Vec<u16>; 2]
         .filter(|[_, it]| !it.is_empty())
 }
 
-fn table(lists: &[Array<u16>], game: &Game) -> Table {
+pub fn table(lists: &[Array<u16>], game: &Game) -> Table {
     let rows = LISTS.iter().zip(lists).flat_map(|(&(file_type, name, _), list)| {
         list.iter().enumerate().map(move |(position, &index)| {
             let link = game.address(*file_type, index);
@@ -86,26 +79,4 @@ fn table(lists: &[Array<u16>], game: &Game) -> Table {
         })
     });
     Table { has_thumbnails: true, ..Table::new(&["list", "type", "index"], rows) }
-}
-
-pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
-    let level = subject.parse::<Level>(r)?;
-    let lists = &level.0;
-    let filled = LISTS.iter().zip(lists).filter(|(_, list)| !list.is_empty());
-    let loads: Vec<String> =
-        filled.map(|((file_type, ..), list)| format!("{} {}", list.len(), tag_text(**file_type))).collect();
-    cx.fact("Loads", if loads.is_empty() { "nothing".to_owned() } else { loads.join(", ") });
-    let terras = &lists[TERRAS];
-    let Some(&first) = terras.first() else { return Ok(Asset::Table(table(lists, &subject.game))) };
-
-    let mut assembler = Assembler::new(subject);
-    let listed = lists[ENVIRONMENTS].first().map(|index| usize::from(*index));
-    assembler.choose_sky(cx, listed.or_else(|| Island::of_terra(first.into())?.sky(0)))?;
-    let mut seen = HashSet::new();
-    let distinct = terras.iter().enumerate().filter(|(_, index)| seen.insert(**index));
-    let loaded: Vec<_> = distinct
-        .filter_map(|(position, index)| assembler.load::<Terra>(*index, &terras.span_of(position)))
-        .collect();
-    assembler.add_terras(cx, &loaded, Purpose::Content, None)?;
-    Ok(assembler.finish(r))
 }

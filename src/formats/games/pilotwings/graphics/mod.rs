@@ -10,7 +10,6 @@ pub mod font;
 pub mod geometry;
 pub mod level;
 pub mod model;
-pub mod model_view;
 pub mod sequence;
 pub mod terra;
 pub mod texture;

@@ -2,14 +2,9 @@
 
 use glam::{Mat4, UVec2, Vec2, Vec3};
 
-use crate::asset::Asset;
-use crate::asset::scene::Purpose;
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Reader, Result, Span, guess};
-use crate::formats::Context;
-use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
-use crate::formats::games::pilotwings::retail::Island;
-use crate::formats::games::pilotwings::scenes::Assembler;
+use crate::formats::games::pilotwings::game::{Game, Handle, Parse};
 
 pub struct Terra {
     pub owner: Handle,
@@ -62,14 +57,4 @@ fn read_cell(r: &mut Reader, place: UVec2, game: &Game) -> Result<Option<Cell>> 
     let contour = r.u16("contour")?;
     game.link(r, *b"UVCT", contour);
     Ok(Some(Cell { span: r.since(start), place, world_from_cell, contour, contour_field: r.last_span() }))
-}
-
-pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
-    let terra = subject.parse::<Terra>(r)?;
-    cx.fact("Grid", format!("{} × {} cells of {} units", terra.grid.x, terra.grid.y, terra.cell_size.x));
-    cx.fact("Cells with land", terra.cells.len());
-    let mut assembler = Assembler::new(subject);
-    assembler.choose_sky(cx, subject.index().and_then(Island::of_terra).and_then(|island| island.sky(0)))?;
-    assembler.add_terras(cx, &[terra], Purpose::Content, None)?;
-    Ok(assembler.finish(r))
 }

@@ -102,7 +102,7 @@ fn a_cue_reads_nothing_outside_its_folder() {
         let cue = folder.path().join("inner/disc.cue");
         std::fs::write(&cue, CUE.replace("disc.bin", name)).unwrap();
         let disc = open(&cue);
-        assert!(problems(&disc, Severity::Error).contains("outside the cue sheet's folder"), "{name}");
+        assert!(problems(&disc, Severity::Error).contains("cue.file.outside"), "{name}");
         assert!(disc.children(&Progress::default()).unwrap().is_empty());
     }
 }

@@ -73,7 +73,7 @@ fn a_name_is_matched_against_the_folder_with_a_note() {
     for (cue, name) in cases {
         let (disc, _folder) = opened(&[("disc.cue", &cue), (name, &raw(&iso())), ("other.bin", b"")]);
         assert_says_hello(&disc);
-        assert!(problems(&disc, Severity::Note).contains("is read instead"), "{name}");
+        assert!(problems(&disc, Severity::Note).contains("cue.file.guessed"), "{name}");
     }
 }
 

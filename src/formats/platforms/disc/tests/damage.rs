@@ -67,7 +67,7 @@ fn whatever_lies_on_a_damaged_sector_says_so() {
     bin[sound * RAW_BYTES + 100] ^= 1;
     let (disc, _folder) = with_cue(&bin);
     assert!(problems(&disc.at("cdi_merlin"), Severity::Error).contains("cd.sector.edc 0"));
-    let wanted = format!("sector {} of anims.rtf: the EDC", sound - ANIMS_BLOCK);
+    let wanted = format!("cd.sector.edc {}\n", sound - ANIMS_BLOCK);
     let (loose, _folder) = opened(&[("anims.rtf", &bytes(&disc.at("anims.rtf")))]);
     for node in [disc.at("tcanim.toc/0"), disc.at("anims.rtf/15-audio-00/0"), loose.at("15-audio-00")] {
         let errors = problems(&node, Severity::Error);

@@ -44,7 +44,7 @@ fn a_dvd_opens_as_an_uncompressed_chd() {
     assert_eq!(bytes(&disc.at("HELLO.TXT")), HELLO);
     assert_eq!(dump(&disc), [("ISO image".to_owned(), iso)]);
     let (hard_disk, _folder) = opened(&[("a.chd", &build::chd(&[1], 65_536, [4096, 512], b"GDDD", ""))]);
-    assert!(problems(&hard_disk, Severity::Warning).contains("not of a CD or a DVD"));
+    assert!(problems(&hard_disk, Severity::Warning).contains("chd.not_a_disc"));
 }
 
 #[test]
@@ -56,10 +56,8 @@ fn a_chd_of_cd_frames_may_be_as_long_as_a_dvd_only_with_cooked_sectors() {
     };
     let (dvd, _folder) = image("MODE1", 4_173_824);
     assert_eq!(bytes(&dvd.at("HELLO.TXT")), HELLO);
-    assert!(problems(&image("MODE2_RAW", 600_000).0, Severity::Error).contains("sectors of a compressed CD"));
-    assert!(
-        problems(&image("MODE1", 5_000_000).0, Severity::Error).contains("bytes in a compressed disc image")
-    );
+    assert!(problems(&image("MODE2_RAW", 600_000).0, Severity::Error).contains("limit.chd.sectors"));
+    assert!(problems(&image("MODE1", 5_000_000).0, Severity::Error).contains("limit.image.image_bytes"));
 }
 
 #[test]
@@ -133,9 +131,7 @@ fn a_damaged_block_is_reported_by_the_file_on_it_and_traced_to() {
     let [error] = &disc.problems_below(Severity::Note)[..] else { panic!() };
     assert!(error.contains("A.DAT") && error.ends_with("image.block 24"), "{error}");
     let (cut, _folder) = opened(&[("a.cso", &image[..stored.start as usize])]);
-    assert!(
-        problems(&cut.at("A.DAT"), Severity::Error).contains("blocks 24 to 28 of a.cso: the file is cut off")
-    );
+    assert!(problems(&cut.at("A.DAT"), Severity::Error).contains("image.block 24 28"));
 }
 
 #[test]
@@ -151,9 +147,7 @@ fn an_ecm_file_restores_every_byte_and_notices_any_change() {
     let text = memchr::memmem::find(&file, b"stand-in for the program").unwrap();
     file[text] ^= 1;
     let (disc, _folder) = opened(&[("disc.bin.ecm", &file)]);
-    assert!(
-        problems(&disc.at("cdi_merlin"), Severity::Error).contains("the EDC of disc.bin.ecm does not match")
-    );
+    assert!(problems(&disc.at("cdi_merlin"), Severity::Error).contains("ecm.edc"));
 }
 
 #[test]
@@ -179,7 +173,7 @@ fn a_nero_image_with_damaged_chunks_keeps_its_files() {
     let mut image = nero(b"ETN2", &[(6, 2352, &[], &raw(&iso()))]);
     image[21 * RAW_BYTES + 4] = 0x7F;
     let (disc, _folder) = opened(&[("disc.nrg", &image)]);
-    assert!(problems(&disc, Severity::Error).contains("no track is declared"));
+    assert!(problems(&disc, Severity::Error).contains("nero.no_tracks"));
     assert_eq!(bytes(&disc.at("HELLO.TXT")), HELLO);
 }
 

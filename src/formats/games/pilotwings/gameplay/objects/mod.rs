@@ -15,7 +15,7 @@ use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form;
 use crate::formats::games::pilotwings::container::form::{Tag, tag_text};
 use crate::formats::games::pilotwings::game::Handle;
-use crate::formats::games::pilotwings::scenes::Assembler;
+use crate::formats::kit::SceneBuilder;
 
 /// One kind of record.
 pub struct Sort {
@@ -205,7 +205,7 @@ impl Objects {
         self.found.iter().map(|(_, things)| size_of_val(things.items.as_slice())).sum()
     }
 
-    pub fn show(&self, r: &mut Reader, cx: &mut Context, assembler: &mut Assembler) -> Result<()> {
+    pub fn show(&self, r: &mut Reader, cx: &mut Context, scene: &mut SceneBuilder) -> Result<()> {
         for (sort, things) in &self.found {
             cx.fact(sort.plural, things.len());
             let mut course = Vec::new();
@@ -230,11 +230,11 @@ impl Objects {
                 let marker = Marker { shape: thing.shape.clone(), colour: sort.colour, is_labelled: true };
                 let object = Object::new(
                     sort.name_of(index, things.len()),
-                    assembler.scene.group(sort.plural, Purpose::Guide),
+                    scene.group(sort.plural, Purpose::Guide),
                     thing.placement(),
                     Form::Marker(marker),
                 );
-                assembler.scene.add(Object { origin: Some(Origin::new(things.span_of(index))), ..object })?;
+                scene.add(Object { origin: Some(Origin::new(things.span_of(index))), ..object })?;
             }
             if !course.is_empty() {
                 let marker = Marker {
@@ -242,8 +242,8 @@ impl Objects {
                     colour: sort.colour,
                     is_labelled: false,
                 };
-                let group = assembler.scene.group(sort.plural, Purpose::Guide);
-                assembler.scene.add(Object::new(
+                let group = scene.group(sort.plural, Purpose::Guide);
+                scene.add(Object::new(
                     format!("{} order", sort.name),
                     group,
                     Mat4::IDENTITY,
