@@ -158,11 +158,13 @@ fn a_container_cannot_state_any_block_size() {
     for (format, at) in [(Format::Ciso, 4), (Format::Gcz, 24), (Format::Rvz, 0x54), (Format::Wbfs, 8)] {
         let mut image = packed(sample_disc(), format);
         image[at..][..4].fill(0x7F);
-        let code =
-            if format == Format::Gcz { "limit.image.block_bytes" } else { "limit.gamecube.block_bytes" };
-        assert_reports(&opened(&[("a.bin", &image)]), Severity::Error, code);
+        let [too_large, zero] = match format {
+            Format::Gcz => ["limit.image.block_bytes", "image.block_size"],
+            _ => ["limit.gamecube.block_bytes", "gamecube.image"],
+        };
+        assert_reports(&opened(&[("a.bin", &image)]), Severity::Error, too_large);
         image[at..][..4].fill(0);
-        assert_reports(&opened(&[("a.bin", &image)]), Severity::Error, "gamecube.image");
+        assert_reports(&opened(&[("a.bin", &image)]), Severity::Error, zero);
     }
 }
 
