@@ -11,7 +11,7 @@ import numpy
 # Blender 3.4's importer uses a name that NumPy 1.24 removed.
 numpy.bool = bool
 
-source, picture, *camera_name = sys.argv[sys.argv.index("--") + 1 :]
+source, picture, *camera_name = sys.argv[sys.argv.index("--") + 1:]
 bpy.ops.wm.read_factory_settings(use_empty=True)
 bpy.ops.import_scene.gltf(filepath=source)
 
