@@ -36,7 +36,7 @@ pub const PICTURE_PIXELS: Limit =
     Limit { code: "limit.picture_pixels", name: "pixels in one picture", max: 32 * MIB };
 pub const SOUND_SAMPLES: Limit =
     Limit { code: "limit.sound_samples", name: "samples in one sound", max: 1024 * MIB };
-pub const MEMBERS: Limit = Limit { code: "limit.members", name: "members of one archive", max: 1_000_000 };
+pub const MEMBERS: Limit = Limit { code: "limit.members", name: "members of one archive", max: 250_000 };
 pub const SCENE_OBJECTS: Limit =
     Limit { code: "limit.scene_objects", name: "objects in one scene", max: 250_000 };
 pub const SCENE_TRIANGLES: Limit =
@@ -60,6 +60,8 @@ const EXPANSION_PER_BYTE: u64 = 256;
 const MEMBERS_FLOOR: u64 = 25_000;
 const BYTES_PER_MEMBER: u64 = 64;
 const NODES_PER_MEMBER: u64 = 4;
+/// A node takes about a kilobyte, and stays in memory once it has been listed.
+const MOST_NODES: u64 = 400_000;
 
 /// What one file on disk may give, through every level of nesting.
 #[derive(Debug)]
@@ -77,12 +79,13 @@ impl Budget {
         let allow = |code, name, max| Allowance { limit: Limit { code, name, max }, spent: Mutex::default() };
         let expansion = EXPANSION_FLOOR.saturating_add(len.saturating_mul(EXPANSION_PER_BYTE));
         let members = MEMBERS_FLOOR + len / BYTES_PER_MEMBER;
+        let nodes = (members * NODES_PER_MEMBER).min(MOST_NODES);
         let pixels = PIXELS_FLOOR.saturating_add(len.saturating_mul(PIXELS_PER_BYTE));
         Self {
             pixels: allow("limit.file.pixels", "pixels drawn from this file", pixels),
             expansion: allow("limit.file.expansion", "bytes decompressed from this file", expansion),
             members: allow("limit.file.members", "members listed from this file", members),
-            nodes: allow("limit.file.nodes", "nodes in the tree from this file", members * NODES_PER_MEMBER),
+            nodes: allow("limit.file.nodes", "nodes in the tree from this file", nodes),
         }
     }
 }

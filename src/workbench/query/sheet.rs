@@ -8,7 +8,7 @@ use crate::bytes::limits::Limit;
 use crate::bytes::{Result, Value};
 
 const COUNTED_CELLS: Limit =
-    Limit { code: "limit.cue.counted_cells", name: "cells in a table of counts", max: 1_000_000 };
+    Limit { code: "limit.query.counted_cells", name: "cells in a table of counts", max: 1_000_000 };
 
 /// Every column that some row has had.
 #[derive(Default)]

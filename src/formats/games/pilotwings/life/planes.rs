@@ -4,6 +4,8 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Mat4, Vec3};
 
+use crate::bytes::LayerId;
+use crate::bytes::cache::{Key, Weigh};
 use crate::formats::games::pilotwings::gameplay::rotation_of;
 use crate::formats::games::pilotwings::gameplay::spline::{Spline, Tangents};
 
@@ -49,4 +51,18 @@ impl Route {
         let (position, angles) = (from.0.lerp(to.0, step.fract()), from.1.lerp(to.1, step.fract()));
         Mat4::from_rotation_translation(rotation_of(angles), position)
     }
+}
+
+impl Weigh for Route {
+    fn weight(&self) -> usize {
+        size_of_val(self.0.as_slice())
+    }
+}
+
+/// A spline's file, and the bits of the runway's height.
+#[derive(Hash)]
+pub struct RouteOf(pub LayerId, pub u32);
+
+impl Key for RouteOf {
+    type Value = Route;
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Mat4, Quat, Vec3};
 
-use super::planes::{self, Route};
+use super::planes::{self, Route, RouteOf};
 use super::{Actor, seconds_per_turn, zigzag};
 use crate::asset::Origin;
 use crate::formats::games::pilotwings::game::{Game, Parse};
@@ -192,7 +192,8 @@ fn path(game: &Game, user_index: usize) -> Option<(Arc<Spline>, Origin)> {
 
 fn plane(game: &Game, name: &str, model: u16, user_index: usize, runway: f32) -> Option<Actor> {
     let (spline, origin) = path(game, user_index)?;
-    let route = Route::along(&spline, runway);
+    let key = RouteOf(origin.focus.layer.id(), runway.to_bits());
+    let route = game.shared(key, || Ok(Route::along(&spline, runway))).ok()?;
     let plane = Actor::new(name, "Planes", model, "Its model, which path it flies, and how (planes.c)");
     Some(
         Actor { origin: Some(origin), ..plane }

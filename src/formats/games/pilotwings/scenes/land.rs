@@ -10,7 +10,7 @@ use super::{Assembler, MOST_CHOICES};
 use crate::asset::scene::{Bounds, Form, Mesh, Object, Purpose};
 use crate::asset::{Choice, Origin};
 use crate::bytes::cache::{Key, Weigh};
-use crate::bytes::{LayerId, Result};
+use crate::bytes::{LayerId, Result, limits};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::container::system::System;
 use crate::formats::games::pilotwings::game::Parse;
@@ -74,12 +74,15 @@ impl Assembler<'_> {
         purpose: Purpose,
         mission: Option<&Mission>,
     ) -> Result<()> {
-        let (mut seen, mut levels) = (HashSet::new(), 0);
+        let (mut seen, mut levels, mut objects) = (HashSet::new(), 0, 0);
         for cell in terras.iter().flat_map(|terra| &terra.cells).filter(|cell| seen.insert(cell.contour)) {
             if let Some(contour) = self.load::<Contour>(cell.contour, &cell.contour_field) {
                 levels = levels.max(self.levels_on(&contour));
+                objects += 2 + contour.placements.iter().map(|it| it.matrices.len().max(1)).sum::<usize>();
             }
         }
+        // Every mission builds its island, and growing the list step by step would take a sixth of that time.
+        self.scene.objects.reserve(objects.min(limits::SCENE_OBJECTS.max as usize));
         self.choose_lod(cx, levels)?;
         terras.iter().try_for_each(|terra| self.add_terra(terra, purpose))?;
         if let Some(bounds) = self.land_bounds {
