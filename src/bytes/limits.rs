@@ -78,7 +78,7 @@ impl Budget {
     pub fn for_file(len: u64) -> Self {
         let allow = |code, name, max| Allowance { limit: Limit { code, name, max }, spent: Mutex::default() };
         let expansion = EXPANSION_FLOOR.saturating_add(len.saturating_mul(EXPANSION_PER_BYTE));
-        let members = MEMBERS_FLOOR + len / BYTES_PER_MEMBER;
+        let members = (MEMBERS_FLOOR + len / BYTES_PER_MEMBER).min(MOST_NODES);
         let nodes = (members * NODES_PER_MEMBER).min(MOST_NODES);
         let pixels = PIXELS_FLOOR.saturating_add(len.saturating_mul(PIXELS_PER_BYTE));
         Self {

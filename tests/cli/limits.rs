@@ -70,6 +70,17 @@ fn nested_zips_of_many_members_are_refused() {
 }
 
 #[test]
+fn the_largest_archive_fits_in_memory_and_larger_ones_are_refused() {
+    let most = zip_of_copies(b"", 250_000);
+    let four = zip_of(Stored, &["a", "b", "c", "d"].map(|name| (name, &most[..])));
+    let sandbox =
+        capped(&[("most.zip", &most), ("four.zip", &four), ("more.zip", &zip_of_copies(b"", 250_001))]);
+    assert_eq!(sandbox.expect(0, "ls most.zip").text().lines().count(), 250_000);
+    assert_refused(&sandbox, &["ls"], "more.zip", "members of one archive");
+    assert_refused(&sandbox, &["check --type zip --jobs 4"], "four.zip", MEMBERS);
+}
+
+#[test]
 fn endless_nesting_is_refused() {
     let zip = (0..30).fold(Vec::new(), |inner, _| zip_of(Stored, &[("a.zip", &inner)]));
     assert_refused(&capped(&[("a.zip", &zip)]), &WALKS, "a.zip", "layers inside layers");

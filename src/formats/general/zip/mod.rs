@@ -105,8 +105,8 @@ impl Zip {
                 "this is a part of a split zip; join or unpack it with another tool first",
             ));
         }
+        end.iter().try_for_each(|end| Self::charge_entries(&end.directory))?;
         let directory = end.and_then(|end| r.attempt(|r| Self::read_directory(r, &end)));
-        directory.iter().try_for_each(|records| self.0.all().charge_members(records.len()))?;
         r.group("members", |r| {
             let Some(records) = directory else { return self.salvage(r, cx) };
             let mut records: Vec<_> = records.into_iter().enumerate().collect();
@@ -139,12 +139,17 @@ impl Zip {
         records::read_end(r, &tail.after(end as u64))
     }
 
+    /// Entries are charged before they are parsed, since many zips may be read at once.
+    fn charge_entries(directory: &Span) -> Result<()> {
+        let count = directory.read().map_or(0, |bytes| memchr::memmem::find_iter(&bytes, CENTRAL).count());
+        directory.charge_members(count)
+    }
+
     fn read_directory(r: &mut Reader, end: &End) -> Result<Vec<Record>> {
         r.open(&end.directory, |r| {
             r.group("directory", |r| {
                 let mut records = Vec::new();
                 while r.peek().starts_with(CENTRAL) {
-                    limits::MEMBERS.check(records.len() as u64 + 1)?;
                     let mut record = r.deferred(records.len(), records::read_central)?;
                     record.local_offset = record.local_offset.saturating_add(end.base);
                     records.push(record);
@@ -166,10 +171,11 @@ impl Zip {
             limits::MEMBERS.check(members.len() as u64 + 1)?;
             let member = r.attempt(|r| r.group(members.len(), |r| self.read_member(r, next, None)));
             let Some(member) = member.filter(|it| !it.record.has_descriptor()) else { break };
+            member.stored.charge_members(1)?;
             next = member.data.end();
             members.push(member);
         }
-        self.0.all().charge_members(members.len()).map(|()| members)
+        Ok(members)
     }
 
     /// Dense members are admitted together or not at all, so that none of a bomb is inflated.

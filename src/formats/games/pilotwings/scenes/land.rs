@@ -81,7 +81,7 @@ impl Assembler<'_> {
                 objects += 2 + contour.placements.iter().map(|it| it.matrices.len().max(1)).sum::<usize>();
             }
         }
-        // Every mission builds its island, and growing the list step by step would take a sixth of that time.
+        // Every mission builds its island, and objects are large to move as the list grows.
         self.scene.objects.reserve(objects.min(limits::SCENE_OBJECTS.max as usize));
         self.choose_lod(cx, levels)?;
         terras.iter().try_for_each(|terra| self.add_terra(terra, purpose))?;
