@@ -119,6 +119,25 @@ impl From<String> for Label {
     }
 }
 
+/// How a number can be typed, besides in digits.
+#[derive(Clone, Default)]
+pub enum Notation {
+    #[default]
+    Digits,
+    /// The values that have names.
+    Names(Arc<[(i64, SmolStr)]>),
+    /// A colour, with red in the top five bits.
+    Rgb565,
+}
+
+/// The line of a layout that a field comes from.
+pub struct Definition {
+    pub file: Arc<str>,
+    pub line: u32,
+    /// The bytes of its value, where those are not the field's own: trimmed, processed or computed.
+    pub content: Option<Span>,
+}
+
 #[derive(Clone)]
 pub struct Field {
     pub name: Name,
@@ -129,7 +148,9 @@ pub struct Field {
     pub value: Value,
     /// The value in words: an enum's name, a reference's target.
     pub meaning: Option<Arc<str>>,
+    pub notation: Notation,
     pub link: Option<Address>,
+    pub definition: Option<Arc<Definition>>,
     /// Lets coverage be counted without making every field below.
     pub layout: ElementLayout,
     pub(super) inside: Inside,
@@ -148,7 +169,9 @@ pub enum ElementLayout {
     ByKey(Arc<dyn Fn(usize) -> u32 + Send + Sync>),
 }
 
-type MakeElement = Arc<dyn Fn(usize) -> Field + Send + Sync>;
+pub type MakeElement = Arc<dyn Fn(usize) -> Field + Send + Sync>;
+/// The elements that may share bytes with a range of offsets.
+pub type LocateElements = Arc<dyn Fn(Range<u64>) -> Range<usize> + Send + Sync>;
 
 #[derive(Clone, Default)]
 pub(super) enum Inside {
@@ -157,12 +180,16 @@ pub(super) enum Inside {
     /// Bit fields. They explain the value but own no bytes.
     Parts(Arc<[Field]>),
     Listed(Arc<[Field]>),
-    /// Made on demand, within the field's own span.
-    Deferred(Arc<dyn Fn() -> Vec<Field> + Send + Sync>),
-    /// Equal-sized elements that fill the field's span, made one at a time.
+    /// Made on demand. The tree is [told](super::Apart) of any that lie outside the field's own span.
+    Deferred {
+        make: Arc<dyn Fn() -> Vec<Field> + Send + Sync>,
+        is_empty: bool,
+    },
+    /// Elements that fill the field's span, made one at a time. Without `locate` they are of one size.
     Elements {
         count: usize,
         make: MakeElement,
+        locate: Option<LocateElements>,
     },
 }
 
@@ -183,7 +210,9 @@ impl Field {
             storage,
             value,
             meaning: None,
+            notation: Notation::Digits,
             link: None,
+            definition: None,
             layout: ElementLayout::Varied,
             inside: Inside::Nothing,
         }
@@ -194,11 +223,45 @@ impl Field {
         Self::new(label, span, Storage::Bytes, Value::None)
     }
 
+    pub fn with_children(self, children: Vec<Self>) -> Self {
+        Self { inside: Inside::Listed(children.into()), ..self }
+    }
+
+    /// Children that are made each time they are wanted.
+    pub fn with_deferred(self, make: impl Fn() -> Vec<Self> + Send + Sync + 'static) -> Self {
+        Self { inside: Inside::Deferred { make: Arc::new(make), is_empty: false }, ..self }
+    }
+
+    pub fn with_elements(self, count: usize, make: MakeElement, locate: Option<LocateElements>) -> Self {
+        Self { inside: Inside::Elements { count, make, locate }, ..self }
+    }
+
+    /// Whether its elements are made one at a time, in the order of their offsets.
+    pub fn has_lazy_elements(&self) -> bool {
+        matches!(self.inside, Inside::Elements { .. })
+    }
+
+    /// The bytes of its value.
+    pub fn content(&self) -> &Span {
+        self.definition.as_ref().and_then(|it| it.content.as_ref()).unwrap_or(&self.span)
+    }
+
+    /// Whether its bytes are its own. A member's children lie in another layer.
+    pub fn owns_bytes(&self) -> bool {
+        self.is_leaf() || self.role == Role::Member
+    }
+
+    /// The children in its own layer that own some of `bounds`, and their positions.
+    pub fn children_at(&self, bounds: Range<u64>) -> impl Iterator<Item = (usize, Self)> {
+        let is_within = |child: &Self| child.span.len > 0 && child.span.layer == self.span.layer;
+        self.children().overlapping(bounds).filter(move |(_, child)| is_within(child))
+    }
+
     pub fn has_children(&self) -> bool {
         match &self.inside {
             Inside::Nothing => false,
             Inside::Parts(fields) | Inside::Listed(fields) => !fields.is_empty(),
-            Inside::Deferred(_) => self.span.len > 0,
+            Inside::Deferred { is_empty, .. } => !is_empty,
             Inside::Elements { count, .. } => *count > 0,
         }
     }
@@ -210,7 +273,7 @@ impl Field {
 
     /// Whether every byte is known to have the field's own role.
     pub fn has_one_role(&self) -> bool {
-        self.is_leaf() || matches!(self.layout, ElementLayout::Dense)
+        self.owns_bytes() || matches!(self.layout, ElementLayout::Dense)
     }
 
     /// For an array, its length.
@@ -227,10 +290,13 @@ impl Field {
         Children(match &self.inside {
             Inside::Nothing => Expanded::Listed(Arc::default()),
             Inside::Parts(fields) | Inside::Listed(fields) => Expanded::Listed(fields.clone()),
-            Inside::Deferred(make) => Expanded::Listed(make().into()),
-            Inside::Elements { count, make, .. } => {
-                Expanded::Elements { count: *count, range: self.span.range(), make: make.clone() }
-            }
+            Inside::Deferred { make, .. } => Expanded::Listed(make().into()),
+            Inside::Elements { count, make, locate } => Expanded::Elements {
+                count: *count,
+                range: self.span.range(),
+                make: make.clone(),
+                locate: locate.clone(),
+            },
         })
     }
 
@@ -263,7 +329,7 @@ pub struct Children(Expanded);
 #[derive(Clone)]
 enum Expanded {
     Listed(Arc<[Field]>),
-    Elements { count: usize, range: Range<u64>, make: MakeElement },
+    Elements { count: usize, range: Range<u64>, make: MakeElement, locate: Option<LocateElements> },
 }
 
 impl From<Arc<[Field]>> for Children {
@@ -292,9 +358,10 @@ impl Children {
     }
 
     /// The children that share bytes with `bounds`, and their positions.
-    pub fn overlapping(&self, bounds: Range<u64>) -> impl Iterator<Item = (usize, Field)> {
+    pub fn overlapping(&self, bounds: Range<u64>) -> impl Iterator<Item = (usize, Field)> + use<> {
         let candidates = match &self.0 {
             Expanded::Listed(fields) => 0..fields.len(),
+            Expanded::Elements { locate: Some(locate), .. } => locate(bounds.clone()),
             Expanded::Elements { count, range, .. } => {
                 let stride = ((range.end - range.start) / (*count as u64).max(1)).max(1);
                 let first = bounds.start.saturating_sub(range.start) / stride;
@@ -302,7 +369,8 @@ impl Children {
                 first.min(end) as usize..end as usize
             }
         };
-        let fields = candidates.filter_map(|index| Some((index, self.get(index)?)));
+        let children = self.clone();
+        let fields = candidates.filter_map(move |index| Some((index, children.get(index)?)));
         fields.filter(move |(_, field)| field.span.start < bounds.end && bounds.start < field.span.end())
     }
 

@@ -11,9 +11,19 @@ use super::{Children, Field, Layer, Span};
 /// The position of a field among its siblings, at each level from the top.
 pub type FieldPath = SmallVec<[u32; 6]>;
 
+/// What a look through the fields by offset would miss.
+#[derive(Clone, Default)]
+pub struct Apart {
+    /// Fields that lie outside the field that makes them on demand.
+    pub fields: Vec<(FieldPath, Field)>,
+    /// Bytes that child nodes account for, although fields describe them here too.
+    pub members: Vec<Span>,
+}
+
 #[derive(Default)]
 pub struct FieldTree {
     roots: Arc<[Field]>,
+    apart: Apart,
     by_layer: OnceLock<Vec<LayerIndex>>,
 }
 
@@ -28,11 +38,21 @@ struct Tip {
     /// The furthest end of this and every earlier tip, since fields may overlap.
     reach: u64,
     path: FieldPath,
+    /// Its position among the fields that lie apart.
+    apart: Option<u32>,
 }
 
 impl FieldTree {
-    pub(super) fn new(roots: Vec<Field>) -> Self {
-        Self { roots: roots.into(), by_layer: OnceLock::new() }
+    pub fn new(roots: Vec<Field>, apart: Apart) -> Self {
+        Self { roots: roots.into(), apart, by_layer: OnceLock::new() }
+    }
+
+    pub fn apart(&self) -> &Apart {
+        &self.apart
+    }
+
+    pub fn into_parts(self) -> (Vec<Field>, Apart) {
+        (self.roots.to_vec(), self.apart)
     }
 
     pub fn roots(&self) -> Children {
@@ -118,7 +138,7 @@ impl FieldTree {
         let overlapping = tips.iter().take_while(|tip| tip.range.start < span.end());
         overlapping
             .filter(|tip| tip.range.end > span.start)
-            .filter_map(|tip| Some((&tip.path, self.listed(&tip.path)?)))
+            .filter_map(|tip| Some((&tip.path, self.at_tip(tip)?)))
     }
 
     /// How many fields are held in memory, not counting groups.
@@ -126,8 +146,11 @@ impl FieldTree {
         self.index().iter().map(|index| index.tips.len()).sum()
     }
 
-    fn listed(&self, path: &[u32]) -> Option<&Field> {
-        let (first, rest) = path.split_first()?;
+    fn at_tip(&self, tip: &Tip) -> Option<&Field> {
+        if let Some(position) = tip.apart {
+            return Some(&self.apart.fields[position as usize].1);
+        }
+        let (first, rest) = tip.path.split_first()?;
         rest.iter().try_fold(self.roots.get(*first as usize)?, |field, index| match &field.inside {
             Inside::Listed(children) => children.get(*index as usize),
             _ => None,
@@ -138,6 +161,9 @@ impl FieldTree {
         self.by_layer.get_or_init(|| {
             let mut layers = Vec::new();
             collect_tips(&self.roots, &mut FieldPath::new(), &mut layers);
+            for (position, (path, field)) in (0..).zip(&self.apart.fields) {
+                add_tip(&field.span, path, Some(position), &mut layers);
+            }
             for LayerIndex { tips, .. } in &mut layers {
                 tips.sort_by_key(|tip| tip.range.start);
                 let mut reach = 0;
@@ -155,17 +181,24 @@ fn collect_tips(fields: &[Field], path: &mut FieldPath, layers: &mut Vec<LayerIn
     for (index, field) in (0..).zip(fields) {
         path.push(index);
         match &field.inside {
-            Inside::Listed(children) if !children.is_empty() => collect_tips(children, path, layers),
-            _ if field.span.len == 0 => {}
-            _ => {
-                let tip = Tip { range: field.span.range(), reach: 0, path: path.clone() };
-                match layers.iter_mut().rfind(|index| index.layer == field.span.layer) {
-                    Some(index) => index.tips.push(tip),
-                    None => layers.push(LayerIndex { layer: field.span.layer.clone(), tips: vec![tip] }),
-                }
+            // The children of a layout's value instance are other fields again, and own nothing here.
+            Inside::Listed(children) if !children.is_empty() && field.definition.is_none() => {
+                collect_tips(children, path, layers);
             }
+            _ => add_tip(&field.span, path, None, layers),
         }
         path.pop();
+    }
+}
+
+fn add_tip(span: &Span, path: &FieldPath, apart: Option<u32>, layers: &mut Vec<LayerIndex>) {
+    if span.len == 0 {
+        return;
+    }
+    let tip = Tip { range: span.range(), reach: 0, path: path.clone(), apart };
+    match layers.iter_mut().rfind(|index| index.layer == span.layer) {
+        Some(index) => index.tips.push(tip),
+        None => layers.push(LayerIndex { layer: span.layer.clone(), tips: vec![tip] }),
     }
 }
 
@@ -175,10 +208,10 @@ fn visit_leaves_of(
     bounds: &Range<u64>,
     visit: &mut dyn FnMut(&[u32], &Field),
 ) {
-    if field.is_leaf() {
+    if field.owns_bytes() {
         return visit(path, field);
     }
-    for (index, child) in field.children().overlapping(bounds.clone()) {
+    for (index, child) in field.children_at(bounds.clone()) {
         path.push(index as u32);
         visit_leaves_of(&child, path, bounds, visit);
         path.pop();

@@ -186,7 +186,10 @@ impl Reader {
             let (replay, span) = (self.replay(&label), self.last_span());
             let field = Field::new(label, span.clone(), Storage::Group, Value::None);
             self.add(Field {
-                inside: Inside::Deferred(Arc::new(move || replay.fields(&span, &read))),
+                inside: Inside::Deferred {
+                    is_empty: span.len == 0,
+                    make: Arc::new(move || replay.fields(&span, &read)),
+                },
                 ..field
             });
         }
@@ -211,6 +214,6 @@ impl Reader {
             let fields = replay.fields(&span, |r| read(r, index));
             replay.element(index, span, fields)
         });
-        self.add(Field { inside: Inside::Elements { count: count as usize, make }, layout, ..field });
+        self.add(Field { layout, ..field.with_elements(count as usize, make, None) });
     }
 }

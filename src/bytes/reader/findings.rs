@@ -33,6 +33,16 @@ impl Findings {
         has_room
     }
 
+    pub(super) fn extend(&mut self, problems: Vec<Problem>, references: Vec<Reference>, inputs: Vec<Span>) {
+        for problem in problems {
+            if self.admit(problem.severity) {
+                self.problems.push(problem);
+            }
+        }
+        self.references.extend(references);
+        self.inputs.extend(inputs);
+    }
+
     pub(super) fn finish(mut self) -> (Vec<Problem>, Vec<Reference>, Vec<Span>) {
         if let Some((count, severity)) = self.dropped {
             let message = format!("{count} more problems are not listed");

@@ -3,11 +3,12 @@
 use std::fmt::Display;
 
 use encoding_rs::WINDOWS_1252;
+use smol_str::SmolStr;
 
 use super::{Reader, Stored};
 use crate::bytes::field::Inside;
 use crate::bytes::storage::text_in;
-use crate::bytes::{Bytes, Error, Field, Label, Result, Role, Scalar, Storage, Value};
+use crate::bytes::{Bytes, Error, Field, Label, Notation, Result, Role, Scalar, Storage, Value};
 
 macro_rules! numbers {
     ($($type:ident)*) => {$(
@@ -19,6 +20,22 @@ macro_rules! numbers {
 }
 
 impl Reader {
+    /// Says how the last field's number can be typed.
+    #[inline]
+    pub fn typed_as(&mut self, notation: impl FnOnce() -> Notation) {
+        if let Some(field) = self.last_shown_field() {
+            field.notation = notation();
+        }
+    }
+
+    /// Names the values that the last field can take.
+    #[inline]
+    pub fn one_of<N: Into<SmolStr>>(&mut self, names: impl IntoIterator<Item = (i64, N)>) {
+        self.typed_as(|| {
+            Notation::Names(names.into_iter().map(|(value, name)| (value, name.into())).collect())
+        });
+    }
+
     numbers!(u8 u16 i16 u32 i32 u64 f32);
 
     /// Reads one value of any stored type: `let position: Vec3 = r.value("position")?`.
