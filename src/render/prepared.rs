@@ -7,6 +7,7 @@ use glam::{Mat4, Vec3};
 
 use super::view::Visibility;
 use crate::asset::scene::{Bounds, Form, Mesh, Object, Purpose, Scene, is_placeable};
+use crate::bytes::Address;
 
 pub struct PreparedScene {
     pub scene: Scene,
@@ -19,6 +20,8 @@ pub struct PreparedScene {
     /// How many of the meshes have only white vertices, as those do that store no colours.
     pub uncoloured_meshes: usize,
     pub warnings: Vec<String>,
+    /// For each scene that was added to the first: where its objects start, and its node.
+    pub added: Vec<(usize, Address)>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,8 +45,15 @@ impl PreparedScene {
         let measures: Vec<_> = scene.objects.iter().map(&mut measure).collect();
         let is_uncoloured = |mesh: &&Arc<Mesh>| mesh.vertices.iter().all(|it| it.colour[..3] == [0xFF; 3]);
         let uncoloured_meshes = meshes.iter().filter(is_uncoloured).count();
-        let mut prepared =
-            Self { scene, meshes, measures, uncoloured_meshes, bounds: None, warnings: Vec::new() };
+        let mut prepared = Self {
+            scene,
+            meshes,
+            measures,
+            uncoloured_meshes,
+            bounds: None,
+            warnings: Vec::new(),
+            added: Vec::new(),
+        };
         let solid =
             prepared.objects().filter(|(_, object)| prepared.scene.purpose(object) != Purpose::Backdrop);
         prepared.bounds =

@@ -36,7 +36,9 @@ impl Pick {
             (Form::Curve(curve), Part::Point(index)) => curve.source.origin(index),
             _ => None,
         };
-        origin.map(|it| object.with_placement(it)).or_else(|| object.origin.clone())
+        let origin = origin.map(|it| object.with_placement(it)).or_else(|| object.origin.clone())?;
+        let added = prepared.added.iter().rfind(|(start, _)| *start <= self.object);
+        Some(Origin { owner: origin.owner.or(added.map(|(_, node)| node.clone())), ..origin })
     }
 
     pub fn material(self, prepared: &PreparedScene) -> Option<&Arc<Material>> {

@@ -9,8 +9,10 @@ use super::bars::{MenuBar, Notices, StatusBar};
 use super::command::Command;
 use super::dialogs::Dialogs;
 use super::first_frame::FirstFrame;
+use super::focus::Focus;
 use super::graphics_faults::GraphicsFaults;
 use super::layout::{Layout, Pane};
+use super::memory::Pin;
 use super::panes::Panes;
 use super::preferences::{Preferences, PreferencesFile};
 use super::session::{Request, Select, Session};
@@ -33,6 +35,7 @@ pub struct App {
     pub(super) preferences: Preferences,
     pub(super) first_frame: FirstFrame,
     pub(super) graphics_faults: GraphicsFaults,
+    pub(super) focus: Focus,
     preferences_file: Option<PreferencesFile>,
     dialogs: Dialogs,
     menu_bar: MenuBar,
@@ -76,6 +79,7 @@ impl App {
             preferences_file,
             first_frame: FirstFrame::default(),
             graphics_faults: GraphicsFaults::default(),
+            focus: Focus::default(),
             dialogs: Dialogs::default(),
             menu_bar: MenuBar::default(),
             status_bar: StatusBar::default(),
@@ -83,6 +87,8 @@ impl App {
             watcher: Watcher::new(ctx),
             followed: 0,
         };
+        app.session.choices = app.preferences.options.clone();
+        app.workbench.keep_queries(&mut app.preferences.memory, true);
         let remembered = app.preferences.open_as.iter();
         let remembered = remembered.map(|(file, id)| (Selector::Address(file.as_str().into()), id.as_str()));
         let given = formats.iter().map(|(selector, id)| match selector {
@@ -108,7 +114,10 @@ impl App {
         let is_open =
             |address: &Address| self.session.roots.iter().any(|root| address.starts_with(root.address()));
         match (self.preferences.address.clone().filter(is_open), self.session.roots.first()) {
-            (Some(address), _) => self.session.go(ctx, Request::Address(address)),
+            (Some(address), _) => match self.preferences.selection.clone() {
+                Some(selected) => self.session.go(ctx, Request::Within(address, selected)),
+                None => self.session.go(ctx, Request::Address(address)),
+            },
             (None, Some(root)) => self.session.go(ctx, Request::Node(root.clone(), Select::Nothing)),
             (None, None) => self.open(ctx, SHOWPIECE),
         }
@@ -155,11 +164,26 @@ impl App {
             (Action::Deselect, _) => self.session.select(ctx, Select::Nothing),
             (Action::SetOption(key, value), _) => self.session.set_option(ctx, &key, value),
             (Action::Export(nodes), _) => self.dialogs.start_export(nodes, &self.session, &self.preferences),
-            (Action::OpenTool(tool), _) => self.preferences.layout.reveal(Pane::Tool(tool)),
+            (Action::OpenTool(tool), _) => self.show_pane(Pane::Tool(tool)),
+            (Action::Pin(node), _) => {
+                let (address, options) = (node.address().clone(), self.session.choices.for_node(&node));
+                self.preferences.memory.pin = Some(Pin { address, options, is_linked: true });
+                self.preferences.layout.reveal(Pane::Pinned);
+            }
+            (Action::Focus(pane), _) => {
+                self.preferences.layout.reveal(pane);
+                self.focus.move_to(ctx, pane);
+            }
+            (Action::Ask(question), _) => self.dialogs.chooser.ask(ctx, question),
             (Action::Run(command), _) => self.run(ctx, command),
             (Action::Notify(severity, message), _) => self.notices.add(severity, message),
         }
         ctx.request_repaint();
+    }
+
+    fn show_pane(&mut self, pane: Pane) {
+        self.preferences.layout.reveal(pane);
+        self.focus.give_to(pane);
     }
 
     fn run(&mut self, ctx: &egui::Context, command: Command) {
@@ -193,9 +217,12 @@ impl App {
                 self.notices.add(Severity::Note, "Copied the address".to_owned());
             }
             Command::GoToOffset | Command::FindInBytes => {
-                self.preferences.layout.reveal(Pane::Hex);
+                self.show_pane(Pane::Hex);
                 self.panes.hex.focus(command);
             }
+            Command::NextPane => self.focus.step(ctx, 1),
+            Command::PreviousPane => self.focus.step(ctx, -1),
+            Command::Pin => viewed.into_iter().for_each(|node| self.apply(ctx, Action::Pin(node))),
             Command::ResetOptions => self.session.reset_options(ctx),
             Command::ResetLayout => self.preferences.layout = Layout::default(),
             Command::Theme(theme) => self.preferences.theme = theme,
@@ -275,7 +302,8 @@ impl App {
         if !dropped.is_empty() {
             self.apply(ctx, Action::Open(dropped));
         }
-        if let Some(command) = ctx.input_mut(Command::pressed) {
+        let is_typing = ctx.text_edit_focused();
+        if let Some(command) = ctx.input_mut(|input| Command::pressed(input, is_typing)) {
             self.run(ctx, command);
         }
     }
@@ -287,6 +315,11 @@ impl App {
     fn save_with(&mut self, save: fn(&mut PreferencesFile, &Preferences) -> Result<()>) {
         self.preferences.workspace = self.session.roots.iter().map(|root| root.address().clone()).collect();
         self.preferences.address = self.session.view.as_ref().map(|view| view.node.address().clone());
+        self.preferences.selection = self.session.selection.as_ref().map(|it| it.address.clone());
+        if self.preferences.options != self.session.choices {
+            self.preferences.options = self.session.choices.clone();
+        }
+        self.workbench.keep_queries(&mut self.preferences.memory, false);
         if let Some(Err(error)) = self.preferences_file.as_mut().map(|file| save(file, &self.preferences)) {
             self.notices.add(Severity::Warning, format!("The settings cannot be saved. {error}"));
             self.preferences_file = None;
@@ -298,8 +331,14 @@ impl App {
         self.catch_up(&ctx);
         self.panes.viewer.shows_hint = !self.preferences.has_picked;
         let hovered = self.status_bar.hovered();
+        // The panes change it while the menus and the layout borrow the other preferences.
+        let mut memory = std::mem::take(&mut self.preferences.memory);
+        let names = self.workbench.names();
         let mut cx = Cx {
+            names: &names,
             session: &self.session,
+            view: self.session.view.as_ref(),
+            memory: &mut memory,
             hovered: hovered.as_deref(),
             thumbnails: &mut self.thumbnails,
             gpu: frame.wgpu_render_state(),
@@ -310,13 +349,14 @@ impl App {
         self.menu_bar.ui(ui, &self.preferences, &mut cx);
         let is_cancelled = self.status_bar.ui(ui, &cx);
         CentralPanel::no_frame().show(ui, |ui| {
-            self.preferences.layout.ui(ui, &mut self.panes, &mut self.workbench, &mut cx);
+            self.preferences.layout.ui(ui, &mut self.panes, &mut self.workbench, &mut self.focus, &mut cx);
         });
         self.dialogs.ui(&ctx, &mut self.preferences, &mut cx);
         self.notices.ui(&ctx);
         self.graphics_faults.ui(ui);
 
         let Cx { actions, hover, .. } = cx;
+        self.preferences.memory = memory;
         self.status_bar.set_hover(&ctx, hover);
         self.thumbnails.end_frame(&ctx, &self.session.library);
         if is_cancelled {

@@ -1,16 +1,17 @@
 //! The options that the user has set, and which nodes they hold for.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use super::session::View;
 use crate::asset::Settings;
 use crate::bytes::Address;
 use crate::library::Node;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct Choices {
-    by_address: HashMap<Address, Settings>,
-    by_type: HashMap<String, Settings>,
+    by_address: BTreeMap<Address, Settings>,
+    by_type: BTreeMap<String, Settings>,
 }
 
 impl Choices {

@@ -18,6 +18,9 @@ pub enum Command {
     CopyAddress,
     GoToOffset,
     FindInBytes,
+    NextPane,
+    PreviousPane,
+    Pin,
     ResetOptions,
     ResetLayout,
     Theme(ThemePreference),
@@ -28,14 +31,15 @@ pub enum Command {
 impl Command {
     pub const FILE: [Self; 3] = [Self::OpenFiles, Self::OpenFolder, Self::OpenDemo];
     pub const FILE_END: [Self; 3] = [Self::Export, Self::Reload, Self::Quit];
-    pub const VIEW: [Self; 5] = [
+    pub const VIEW: [Self; 6] = [
         Self::Theme(ThemePreference::System),
         Self::Theme(ThemePreference::Light),
         Self::Theme(ThemePreference::Dark),
+        Self::Pin,
         Self::ResetOptions,
         Self::ResetLayout,
     ];
-    pub const GO: [Self; 8] = [
+    pub const GO: [Self; 10] = [
         Self::Back,
         Self::Forward,
         Self::Up,
@@ -44,6 +48,8 @@ impl Command {
         Self::CopyAddress,
         Self::GoToOffset,
         Self::FindInBytes,
+        Self::NextPane,
+        Self::PreviousPane,
     ];
     pub const HELP: [Self; 2] = [Self::Help, Self::About];
 
@@ -67,6 +73,9 @@ impl Command {
             Self::CopyAddress => "Copy address",
             Self::GoToOffset => "Go to offset…",
             Self::FindInBytes => "Find in these bytes…",
+            Self::NextPane => "Next pane",
+            Self::PreviousPane => "Previous pane",
+            Self::Pin => "Pin in a second viewer",
             Self::ResetOptions => "Reset this asset's options",
             Self::ResetLayout => "Reset the layout",
             Self::Theme(ThemePreference::System) => "System theme",
@@ -98,16 +107,25 @@ impl Command {
             Self::CopyAddress => (shifted, Key::L),
             Self::GoToOffset => (command, Key::G),
             Self::FindInBytes => (command, Key::F),
+            Self::NextPane => (Modifiers::NONE, Key::F6),
+            Self::PreviousPane => (Modifiers::SHIFT, Key::F6),
+            Self::Pin => (command, Key::D),
             Self::Help => (Modifiers::NONE, Key::F1),
             _ => return None,
         };
         Some(KeyboardShortcut::new(modifiers, key))
     }
 
+    /// Whether its keys mean something else in a text box.
+    fn yields_to_typing(self) -> bool {
+        matches!(self, Self::Back | Self::Forward | Self::Up)
+    }
+
     /// The command whose shortcut was pressed.
-    pub fn pressed(input: &mut egui::InputState) -> Option<Self> {
+    pub fn pressed(input: &mut egui::InputState, is_typing: bool) -> Option<Self> {
         let mut commands: Vec<_> =
             Self::all().filter_map(|command| Some((command, command.shortcut()?))).collect();
+        commands.retain(|(command, _)| !(is_typing && command.yields_to_typing()));
         // A shortcut also matches with Shift held, so those that need it are tried first.
         commands.sort_by_key(|(_, shortcut)| !shortcut.modifiers.shift);
         let by_key = commands.into_iter().find(|(_, shortcut)| input.consume_shortcut(shortcut));

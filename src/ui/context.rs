@@ -1,12 +1,17 @@
 //! What every pane is given, and how it answers.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use eframe::egui_wgpu::RenderState;
 use smol_str::SmolStr;
 
 use super::command::Command;
-use super::session::{Selection, Session};
+use super::dialogs::Question;
+use super::layout::Pane;
+use super::memory::Memory;
+use super::names::Names;
+use super::session::{Selection, Session, View};
 use super::thumbnails::Thumbnails;
 use super::workbench::Tool;
 use crate::asset::Origin;
@@ -34,6 +39,12 @@ pub enum Action {
     SetOption(SmolStr, String),
     Export(Vec<Node>),
     OpenTool(Tool),
+    /// Shows a node in the second viewer.
+    Pin(Node),
+    /// Sends the keys to a pane.
+    Focus(Pane),
+    /// Asks the user for a file or folder.
+    Ask(Question),
     Run(Command),
     /// Shows a message until it is dismissed or, for a note, briefly.
     Notify(Severity, String),
@@ -57,6 +68,10 @@ impl Hover {
 
 pub struct Cx<'a> {
     pub session: &'a Session,
+    /// What the viewer shows. Within a second viewer, it is what that one shows.
+    pub view: Option<&'a View>,
+    pub names: &'a Arc<Names>,
+    pub memory: &'a mut Memory,
     /// The bytes under the pointer, in whichever pane it is.
     pub hovered: Option<&'a Trail>,
     pub thumbnails: &'a mut Thumbnails,
@@ -77,7 +92,33 @@ impl<'a> Cx<'a> {
 
     /// The node in the viewer.
     pub fn node(&self) -> Option<&'a Node> {
-        self.session.view.as_ref().map(|view| &view.node)
+        self.view.map(|view| &view.node)
+    }
+
+    /// Draws a viewer of another view, so that its picks lead to that view's node.
+    pub fn with_view(&mut self, view: &View, viewer_ui: impl FnOnce(&mut Cx)) {
+        let mut inner = Cx {
+            view: Some(view),
+            memory: self.memory,
+            thumbnails: self.thumbnails,
+            actions: Vec::new(),
+            hover: self.hover.take(),
+            ..*self
+        };
+        viewer_ui(&mut inner);
+        let pick = |mut origin: Origin| {
+            origin.owner.get_or_insert_with(|| view.node.address().clone());
+            Action::Pick(origin)
+        };
+        self.hover = inner.hover;
+        self.actions.extend(inner.actions.into_iter().filter_map(|action| match action {
+            Action::Pick(origin) => Some(pick(origin)),
+            Action::SelectBytes(bytes) => {
+                let first = Origin::new(bytes.spans().next()?);
+                Some(pick(Origin { bytes, ..first }))
+            }
+            other => Some(other),
+        }));
     }
 
     /// Copies text, and says so.

@@ -7,11 +7,13 @@ use std::{fs, io};
 
 use parking_lot::Mutex;
 
+use super::choices::Choices;
 use super::layout::Layout;
+use super::memory::Memory;
 use crate::bytes::{Address, Error, Result};
 use crate::library::writing::write_file;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const RECENT_FILES: usize = 12;
 
 #[derive(Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -23,6 +25,9 @@ pub struct Preferences {
     /// What was open, and where.
     pub workspace: Vec<Address>,
     pub address: Option<Address>,
+    pub selection: Option<Address>,
+    pub options: Choices,
+    pub memory: Memory,
     pub export_folder: Option<PathBuf>,
     /// Whether the user has found out that pictures can be clicked.
     pub has_picked: bool,
@@ -130,7 +135,10 @@ fn parse(text: &[u8]) -> Result<Preferences, String> {
     if version > VERSION {
         return Err(format!("a newer assetscope wrote it (version {version})"));
     }
-    let preferences: Preferences = serde_json::from_slice(text).map_err(|error| error.to_string())?;
+    let mut preferences: Preferences = serde_json::from_slice(text).map_err(|error| error.to_string())?;
+    if version == 1 {
+        preferences.layout.move_tools_beside_viewer();
+    }
     if preferences.layout.has_every_pane() {
         Ok(preferences)
     } else {

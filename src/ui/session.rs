@@ -1,60 +1,32 @@
 //! What is being viewed and what is selected: the one state that every pane follows.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::choices::Choices;
 use super::task::Task;
-use crate::asset::{Origin, Settings};
-use crate::bytes::{Address, Error, ErrorKind, Field, FieldPath, Region, Result, Span, Trail};
+pub use super::view::{Select, Selection, View};
+use crate::bytes::{Address, Error, ErrorKind, Result, Span};
 use crate::jobs::Progress;
-use crate::library::{Detail, Document, Library, Node, Spot};
+use crate::library::{DEMO, Detail, Document, Library, Node};
 
 const HISTORY_STEPS: usize = 200;
-
-/// A node, decoded with some settings.
-#[derive(Clone)]
-pub struct View {
-    pub node: Node,
-    pub document: Arc<Document>,
-    pub settings: Settings,
-    /// Differs for every document that is shown.
-    pub serial: u64,
-}
-
-#[derive(Clone)]
-pub struct Selection {
-    pub trail: Arc<Trail>,
-    /// The node and field that own the bytes. In a level, that is not the node in the viewer.
-    pub spot: Spot,
-    /// The spot's field, and its path in words.
-    pub field: Option<(Field, String)>,
-    /// Present if an element was picked in a viewer.
-    pub origin: Option<Origin>,
-    pub address: Address,
-    /// Differs for every selection.
-    pub serial: u64,
-}
 
 /// A way to get to a view and a selection. The history is a list of these.
 #[derive(Clone)]
 pub enum Request {
     Address(Address),
     Node(Node, Select),
+    /// A node, with a selection that may lie in another one.
+    Within(Address, Address),
     /// The innermost asset at a byte that the node shows.
     Inside(Node, Span),
 }
 
-#[derive(Clone)]
-pub enum Select {
-    Nothing,
-    Origin(Origin),
-    /// Bytes, looked for first among the fields of this node.
-    Bytes(Node, Region),
-    Field(Node, FieldPath),
-    /// What an address names, without leaving the node in the viewer.
-    Address(Address),
+struct Step {
+    request: Request,
+    /// Leads to the same place after its file has been read again.
+    by_address: Request,
 }
 
 pub struct Session {
@@ -63,21 +35,18 @@ pub struct Session {
     pub roots: Vec<Node>,
     pub view: Option<View>,
     pub selection: Option<Selection>,
-    choices: Choices,
+    pub choices: Choices,
+    /// Goes up whenever what is open may read differently: a file came, went or changed.
+    pub revision: u64,
     /// The last view that was decoded again for new roots. If that is cancelled, it is not tried again.
     refreshed: Option<u64>,
     pending: Option<Task<(View, Option<Selection>)>>,
     pending_since: Instant,
     /// Whether the pending request goes into the history when it succeeds.
     pending_request: Option<Request>,
-    history: Vec<Request>,
+    history: Vec<Step>,
     /// How many steps of the history are at or before the present.
     history_position: usize,
-}
-
-fn next_serial() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(1);
-    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Session {
@@ -88,6 +57,7 @@ impl Session {
             view: None,
             selection: None,
             choices: Choices::default(),
+            revision: 0,
             refreshed: None,
             pending: None,
             pending_since: Instant::now(),
@@ -99,7 +69,7 @@ impl Session {
 
     pub fn set_roots(&mut self, roots: Vec<Node>) {
         self.library.set_roots(roots.iter().map(|root| root.address().clone()).collect());
-        (self.roots, self.refreshed) = (roots, None);
+        (self.roots, self.refreshed, self.revision) = (roots, None, self.revision + 1);
     }
 
     /// Decodes the view again if it looked among roots that have changed since, and so finds what they lend.
@@ -149,7 +119,7 @@ impl Session {
     pub fn step(&mut self, ctx: &egui::Context, by: isize) {
         if self.can_step(by) {
             self.history_position = self.history_position.saturating_add_signed(by);
-            self.start(ctx, self.history[self.history_position - 1].clone(), self.view.clone());
+            self.start(ctx, self.history[self.history_position - 1].request.clone(), self.view.clone());
         }
     }
 
@@ -171,12 +141,8 @@ impl Session {
     pub fn reload(&mut self, ctx: &egui::Context) {
         let roots =
             self.roots.iter().map(|root| self.library.node(root.address().as_str()).unwrap_or(root.clone()));
-        self.roots = roots.collect();
-        for step in &mut self.history {
-            if let Request::Node(node, _) | Request::Inside(node, _) = step {
-                *step = Request::Address(node.address().clone());
-            }
-        }
+        (self.roots, self.revision) = (roots.collect(), self.revision + 1);
+        self.history.iter_mut().for_each(|step| step.request = step.by_address.clone());
         let Some(view) = &self.view else { return };
         let (library, address, select) = (self.library.clone(), view.node.address().clone(), self.reselect());
         let settings = view.settings.clone();
@@ -202,20 +168,25 @@ impl Session {
             Err(error) => return (error.kind() != ErrorKind::Cancelled).then_some(error),
         };
         if let Some(request) = self.pending_request.take() {
-            self.remember(request);
+            let node = view.node.address().clone();
+            let by_address = match &selection {
+                Some(it) => Request::Within(node, it.address.clone()),
+                None => Request::Address(node),
+            };
+            self.remember(Step { request, by_address });
         }
         (self.view, self.selection) = (Some(view), selection);
         None
     }
 
-    fn remember(&mut self, request: Request) {
+    fn remember(&mut self, step: Step) {
         self.history.truncate(self.history_position);
         // Dragging through bytes is one step.
-        let is_drag = |request: &Request| matches!(request, Request::Node(_, Select::Bytes(..)));
-        if is_drag(&request) && self.history.last().is_some_and(is_drag) {
+        let is_drag = |step: &Step| matches!(step.request, Request::Node(_, Select::Bytes(..)));
+        if is_drag(&step) && self.history.last().is_some_and(is_drag) {
             self.history.pop();
         }
-        self.history.push(request);
+        self.history.push(step);
         self.history.drain(..self.history.len().saturating_sub(HISTORY_STEPS));
         self.history_position = self.history.len();
     }
@@ -245,12 +216,18 @@ impl Session {
                     let selection = view.select(select, progress)?;
                     return Ok((view, selection));
                 }
+                Request::Within(node, selected) => {
+                    let view = view_of(library.node(node.as_str())?)?;
+                    let selection = view.select(Select::Address(selected), progress)?;
+                    return Ok((view, selection));
+                }
                 Request::Inside(node, byte) => node.address_of(&byte.into()),
                 Request::Address(address) => address,
             };
             let (node, fragment) = library.resolve(address.as_str())?;
-            let spot = node.spot(fragment.as_ref(), &choices.for_node(&node), progress)?;
-            Ok((view_of(spot.node.clone())?, Selection::of(spot, None)))
+            let (owner, selection) =
+                Selection::named(&node, fragment.as_ref(), &choices.for_node(&node), progress)?;
+            Ok((view_of(owner)?, selection))
         });
     }
 
@@ -264,72 +241,11 @@ impl Session {
     }
 }
 
-impl View {
-    fn decode(node: Node, settings: Settings, progress: &Progress) -> Result<Self> {
-        match node.document(&settings, progress) {
-            // An option that was set on another file, or before a reload, may not suit this one.
-            Err(error) if error.kind() == ErrorKind::Usage && !settings.is_empty() => {
-                Self::decode(node, Settings::new(), progress)
-            }
-            document => Ok(Self { document: document?, node, settings, serial: next_serial() }),
-        }
+/// What a search of everything looks in. The demo would only mix its made-up rows into the user's own.
+pub fn searched_roots(mut roots: Vec<Node>) -> Vec<Node> {
+    let is_own = |root: &Node| root.address().as_str() != DEMO;
+    if roots.iter().any(is_own) {
+        roots.retain(is_own);
     }
-
-    fn select(&self, select: Select, progress: &Progress) -> Result<Option<Selection>> {
-        let unset = Settings::new();
-        let settings_of = |node: &Node| if *node == self.node { &self.settings } else { &unset };
-        let document_of = |node: &Node| match *node == self.node {
-            true => Ok(self.document.clone()),
-            false => node.document(&unset, progress),
-        };
-        Ok(match select {
-            Select::Nothing => None,
-            Select::Origin(origin) => {
-                Selection::of(self.node.spot_of(&origin, &self.settings, progress)?, Some(origin))
-            }
-            Select::Field(node, path) => {
-                let document = document_of(&node)?;
-                let bytes = document.fields.get(&path).map(|field| field.span.into());
-                Selection::of(Spot { node, document, field: Some(path), bytes }, None)
-            }
-            Select::Address(address) => {
-                let found = self.node.library().resolve(address.as_str());
-                let spot =
-                    found.and_then(|(node, part)| node.spot(part.as_ref(), settings_of(&node), progress));
-                // What was selected may be gone from a changed file.
-                spot.ok().and_then(|spot| Selection::of(spot, None))
-            }
-            Select::Bytes(near, region) => {
-                let trail = Trail::new(region.clone());
-                let document = document_of(&near)?;
-                let holds_layer = |node: &&Node| node.bytes().is_some_and(|own| region.layer.is_within(own));
-                let spot = match (document.field_at(&trail), near.lineage().find(holds_layer)) {
-                    (None, Some(outer)) => outer.locate(&trail, settings_of(outer), progress)?,
-                    (found, _) => {
-                        Spot { node: near.clone(), document, field: found.map(|it| it.0), bytes: None }
-                    }
-                };
-                Selection::of(Spot { bytes: Some(region), ..spot }, None)
-            }
-        })
-    }
-}
-
-impl Selection {
-    fn of(spot: Spot, origin: Option<Origin>) -> Option<Self> {
-        let trail = Arc::new(Trail::new(spot.bytes.clone()?));
-        let field =
-            spot.field.as_ref().and_then(|path| spot.document.fields.get(path)).zip(spot.field_text());
-        // An element's bytes may be scattered, so it goes by its field.
-        let by_field =
-            origin.as_ref().and(field.as_ref()).map(|(_, text)| spot.node.address().at_field(text));
-        Some(Self {
-            trail,
-            address: by_field.unwrap_or_else(|| spot.address()),
-            spot,
-            field,
-            origin,
-            serial: next_serial(),
-        })
-    }
+    roots
 }

@@ -123,6 +123,37 @@ impl Window {
         self.key(Modifiers::NONE, egui::Key::Enter);
     }
 
+    /// Answers the file dialog that is open.
+    pub fn choose_file(&mut self, path: &Path) {
+        let inputs = self.harness.query_all_by_role(egui::Role::TextInput).map(|input| input.rect());
+        let middle = self.harness.ctx.content_rect().center().x;
+        let name = inputs
+            .filter(|it| it.x_range().contains(middle) && it.width() > 300.0)
+            .max_by_key(|it| it.top() as i32);
+        self.click_at(name.expect("no file dialog is open").center());
+        self.key(Modifiers::COMMAND, egui::Key::A);
+        self.type_text(path.to_str().unwrap());
+        self.key(Modifiers::NONE, egui::Key::Enter);
+    }
+
+    pub fn drag(&mut self, from: Pos2, to: Pos2) {
+        self.harness.hover_at(from);
+        self.settle();
+        self.harness.drag_at(from);
+        for share in [0.0, 0.5, 1.0] {
+            self.harness.hover_at(from.lerp(to, share));
+            self.settle();
+        }
+        self.harness.drop_at(to);
+        self.settle();
+    }
+
+    /// Whether this text is painted anywhere.
+    pub fn paints(&self, text: &str) -> bool {
+        let mut shapes = self.harness.output().shapes.iter();
+        shapes.any(|it| matches!(&it.shape, egui::Shape::Text(shape) if shape.galley.text().contains(text)))
+    }
+
     pub fn rect_of(&self, label: &str) -> egui::Rect {
         self.harness
             .query_all_by_label(label)

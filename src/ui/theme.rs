@@ -109,6 +109,11 @@ impl Colours {
         self.series[index % self.series.len()]
     }
 
+    /// For bytes whose meaning nobody knows.
+    pub fn unknown(&self) -> Color32 {
+        self.nth(4)
+    }
+
     pub fn of_severity(&self, severity: Severity) -> Color32 {
         match severity {
             Severity::Note => self.accent,

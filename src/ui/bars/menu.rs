@@ -91,7 +91,8 @@ fn menus_ui(ui: &mut Ui, preferences: &Preferences, cx: &mut Cx) {
     ui.menu_button("Go", |ui| commands_ui(ui, &Command::GO, preferences, cx));
     ui.menu_button("Tools", |ui| {
         for &tool in Tool::ALL {
-            if ui.button(tool.title()).on_hover_text(tool.purpose()).clicked() {
+            let entry = Button::new(tool.title()).shortcut_text(tool.keys(ui.ctx()));
+            if ui.add(entry).accessible_name(tool.title()).on_hover_text(tool.purpose()).clicked() {
                 cx.act(Action::OpenTool(tool));
             }
         }

@@ -85,5 +85,12 @@ fn with_place(text: String, trail: Option<&Trail>) -> String {
         return text;
     };
     let (name, size) = (step.region.layer.name(), widgets::count(step.region.ranges.count(), "byte"));
+    if let count @ 2.. = step.region.ranges.iter().len() {
+        return format!(
+            "{text} · {name}, {size} in {count} ranges from {:#X} to {:#X}",
+            hull.start,
+            hull.end - 1
+        );
+    }
     format!("{text} · {name} {:#X}, {}{size}", hull.start, if step.exact { "" } else { "in a block of " })
 }

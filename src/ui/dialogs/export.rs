@@ -1,9 +1,8 @@
 //! Choosing what to export and where, and how it went.
 
-use std::path::PathBuf;
-
 use egui::{Button, Grid, Label, ScrollArea, Ui};
 
+use super::{Answer, Wanted};
 use crate::asset::Kind;
 use crate::bytes::{ErrorKind, Result};
 use crate::export::{self, Format, Request, Summary};
@@ -22,7 +21,7 @@ pub struct ExportDialog {
     /// The kinds being exported; `None` when a container may hold any.
     kinds: Option<Vec<Kind>>,
     folder: String,
-    browsing: Option<Task<Option<PathBuf>>>,
+    browsing: Answer,
     running: Option<Task<Summary>>,
     outcome: Option<Result<Summary>>,
 }
@@ -41,7 +40,7 @@ impl ExportDialog {
             kinds: nodes.iter().map(leaf_kind).collect(),
             folder: preferences.export_folder.clone().or_else(home).unwrap_or_default().display().to_string(),
             request: Request { nodes, settings, ..Request::default() },
-            browsing: None,
+            browsing: Answer::default(),
             running: None,
             outcome: None,
         }
@@ -52,7 +51,7 @@ impl ExportDialog {
     }
 
     pub fn ui(&mut self, ui: &mut Ui, preferences: &mut Preferences, cx: &mut Cx) {
-        if let Some(Ok(Some(folder))) = Task::finish(&mut self.browsing) {
+        if let Some(folder) = self.browsing.take() {
             self.folder = folder.display().to_string();
         }
         if let Some(outcome) = Task::finish(&mut self.running) {
@@ -61,7 +60,7 @@ impl ExportDialog {
         ui.set_width(620.0);
         ui.add_enabled_ui(!self.is_running(), |ui| {
             widgets::title_ui(ui, &self.title);
-            Grid::new("export").num_columns(2).spacing([14.0, 10.0]).show(ui, |ui| self.choices_ui(ui));
+            Grid::new("export").num_columns(2).spacing([14.0, 10.0]).show(ui, |ui| self.choices_ui(ui, cx));
         });
         ui.add_space(6.0);
         ui.separator();
@@ -80,13 +79,13 @@ impl ExportDialog {
         self.kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind))
     }
 
-    fn choices_ui(&mut self, ui: &mut Ui) {
+    fn choices_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
         ui.weak("Into");
         ui.horizontal(|ui| {
             widgets::input(ui, &mut self.folder, "Folder", 480.0)
                 .on_hover_text("It is made if it does not exist");
             if ui.button("Browse…").on_hover_text("Choose the folder").clicked() {
-                self.browsing = Some(Task::spawn(ui.ctx(), |_| Ok(rfd::FileDialog::new().pick_folder())));
+                self.browsing = Answer::ask("Export into", Wanted::Folder, cx);
             }
         });
         ui.end_row();

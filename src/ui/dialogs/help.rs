@@ -27,6 +27,7 @@ const HEX: Keys = &[
     ("Ctrl+Home, Ctrl+End", "First and last byte"),
     ("Enter, double-click", "The field or asset at a byte"),
     ("Enter, Shift+Enter, when finding", "Next and previous match"),
+    ("[, ]", "Previous and next range of a scattered selection"),
     ("Ctrl+C", "Copy as hex"),
 ];
 

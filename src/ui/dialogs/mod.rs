@@ -1,14 +1,14 @@
 //! What opens over the panes.
 
+mod chooser;
 mod export;
 mod help;
 mod quick_open;
 
-use std::path::PathBuf;
+pub use chooser::{Answer, Question, Wanted};
 
 use super::preferences::Preferences;
 use super::session::Session;
-use super::task::Task;
 use super::{Action, Cx, widgets};
 use crate::library::Node;
 
@@ -22,19 +22,18 @@ enum Dialog {
 #[derive(Default)]
 pub struct Dialogs {
     open: Option<Dialog>,
-    /// The system's file chooser, which blocks the thread that shows it.
-    choosing: Option<Task<Vec<PathBuf>>>,
+    pub chooser: chooser::Chooser,
+    /// Files and folders to open.
+    opening: Answer,
 }
 
 impl Dialogs {
     pub fn choose_files(&mut self, ctx: &egui::Context) {
-        self.choosing =
-            Some(Task::spawn(ctx, |_| Ok(rfd::FileDialog::new().pick_files().unwrap_or_default())));
+        self.chooser.ask(ctx, self.opening.to("Open files", Wanted::Files));
     }
 
     pub fn choose_folder(&mut self, ctx: &egui::Context) {
-        self.choosing =
-            Some(Task::spawn(ctx, |_| Ok(rfd::FileDialog::new().pick_folders().unwrap_or_default())));
+        self.chooser.ask(ctx, self.opening.to("Open a folder", Wanted::Folder));
     }
 
     pub fn show_quick_open(&mut self) {
@@ -63,10 +62,9 @@ impl Dialogs {
     }
 
     pub fn ui(&mut self, ctx: &egui::Context, preferences: &mut Preferences, cx: &mut Cx) {
-        if let Some(Ok(paths)) = Task::finish(&mut self.choosing) {
-            cx.act(Action::Open(paths));
-        }
-        let Some(dialog) = &mut self.open else { return };
+        self.chooser.ui(ctx);
+        cx.actions.extend(Some(self.opening.take_all()).filter(|paths| !paths.is_empty()).map(Action::Open));
+        let Some(dialog) = self.open.as_mut().filter(|_| !self.chooser.is_showing()) else { return };
         let id = egui::Id::unique(("dialog", std::mem::discriminant(dialog)));
         let shown = widgets::dialog(ctx, id).show(ctx, |ui| match dialog {
             Dialog::QuickOpen(quick_open) => quick_open.ui(ui, cx),

@@ -6,9 +6,14 @@ use egui::{Align2, Key, Modifiers, Ui, pos2, vec2};
 use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 
-use crate::library::Node;
+use crate::asset::Settings;
+use crate::bytes::{Address, Result};
+use crate::jobs::Progress;
+use crate::library::{DEMO, Node};
 use crate::ui::command::Command;
-use crate::ui::panes::{node_icon, search};
+use crate::ui::layout::Pane;
+use crate::ui::panes::node_icon;
+use crate::ui::session::searched_roots;
 use crate::ui::task::Stream;
 use crate::ui::theme::{self, Icon};
 use crate::ui::widgets::{self, Rows};
@@ -21,7 +26,7 @@ const ROW_HEIGHT: f32 = 24.0;
 #[derive(Default)]
 pub struct QuickOpen {
     query: String,
-    search: Option<Stream<(u32, Node)>>,
+    search: Option<Stream<(u32, Hit)>>,
     /// Best first.
     hits: Vec<(u32, Hit)>,
     cursor: usize,
@@ -32,6 +37,10 @@ enum Hit {
     Command(Command),
     Tool(Tool),
     Node(Node),
+    /// Something that the user has named.
+    Named(String, Address),
+    /// A chunk of a node, by its tag.
+    Chunk(Node, String),
 }
 
 /// Scores text against what was typed.
@@ -96,7 +105,12 @@ impl QuickOpen {
                 Hit::Command(command) => Action::Run(*command),
                 Hit::Tool(tool) => Action::OpenTool(*tool),
                 Hit::Node(node) => Action::Show(node.clone()),
+                Hit::Named(_, address) => Action::Go(address.clone()),
+                Hit::Chunk(node, tag) => Action::Go(node.address().at_field(tag)),
             });
+            if !matches!(hit, Hit::Command(_) | Hit::Tool(_)) {
+                cx.act(Action::Focus(Pane::Files));
+            }
             ui.close();
         }
     }
@@ -107,11 +121,43 @@ impl QuickOpen {
         let tools = Tool::ALL.iter().map(|tool| (tool.title(), Hit::Tool(*tool)));
         self.hits =
             tools.chain(commands).filter_map(|(label, hit)| Some((scorer.score(label)? * 2, hit))).collect();
+        // The user's own words count for most.
+        let named = cx.names.all.iter().filter_map(|(name, address)| {
+            Some((scorer.score(name)? * 3, Hit::Named(name.clone(), address.clone())))
+        });
+        self.hits.extend(named);
         self.hits.sort_by_key(|(score, _)| Reverse(*score));
         (self.cursor, self.list) = Default::default();
-        let roots = if self.query.trim().is_empty() { Vec::new() } else { cx.session.roots.clone() };
-        self.search = Some(search(ctx, roots, move |node, _| {
-            Ok(scorer.score_node(node).map(|score| (score, node.clone())))
+        let roots = if self.query.trim().is_empty() {
+            Vec::new()
+        } else {
+            let is_in_demo = cx.node().is_some_and(|node| node.address().as_str().starts_with(DEMO));
+            if is_in_demo { cx.session.roots.clone() } else { searched_roots(cx.session.roots.clone()) }
+        };
+        let tag = self.query.trim().to_ascii_uppercase();
+        let tag = (tag.len() == 4 && tag.bytes().all(|letter| letter.is_ascii_alphanumeric())).then_some(tag);
+        self.search = Some(Stream::spawn(ctx, move |progress, emit| {
+            let mut assets = Vec::new();
+            for root in &roots {
+                root.walk(progress, &mut |node: &Node, _| {
+                    scorer
+                        .score_node(node)
+                        .into_iter()
+                        .for_each(|score| emit((score, Hit::Node(node.clone()))));
+                    assets.extend(tag.is_some().then(|| node.clone()));
+                    Ok(())
+                })?;
+            }
+            // Chunks come last, since looking for them reads the assets.
+            let Some(tag) = tag else { return Ok(()) };
+            let score = scorer.score(&tag).unwrap_or(0) * 2;
+            for node in assets.into_iter().filter(|node| !node.is_branch()) {
+                progress.check()?;
+                if has_chunk(&node, &tag, progress).unwrap_or(false) {
+                    emit((score.saturating_sub(1), Hit::Chunk(node, tag.clone())));
+                }
+            }
+            Ok(())
         }));
     }
 
@@ -119,7 +165,7 @@ impl QuickOpen {
         if let Some(search) = &mut self.search
             && search.poll(ctx)
         {
-            self.hits.extend(search.items.drain(..).map(|(score, node)| (score, Hit::Node(node))));
+            self.hits.extend(search.items.drain(..));
             self.hits.sort_by_key(|(score, _)| Reverse(*score));
             self.hits.truncate(MOST_LISTED);
         }
@@ -152,6 +198,17 @@ impl QuickOpen {
                 Hit::Tool(tool) => {
                     ((Icon::Wrench, colours.weak), tool.title().to_owned(), tool.purpose().to_owned())
                 }
+                Hit::Named(name, address) => {
+                    let place = address.as_str().rsplit_terminator('/').take(2).collect::<Vec<_>>();
+                    (
+                        (Icon::Bookmark, colours.warning),
+                        name.clone(),
+                        place.into_iter().rev().collect::<Vec<_>>().join("/"),
+                    )
+                }
+                Hit::Chunk(node, tag) => {
+                    (node_icon(ui, node), format!("{tag} in {}", node.title()), path_from_root(node))
+                }
                 Hit::Node(node) => {
                     let name = format!("{}  {}", node.title(), node.caption().unwrap_or_default());
                     (node_icon(ui, node), name, path_from_root(node))
@@ -170,7 +227,7 @@ impl QuickOpen {
                 colours.text,
             );
             let rest = room.with_min_x(named.right() + 12.0);
-            widgets::paint_text(
+            widgets::paint_name(
                 &visible.painter,
                 rest,
                 Align2::RIGHT_CENTER,
@@ -187,4 +244,12 @@ fn path_from_root(node: &Node) -> String {
     let mut names: Vec<&str> = node.lineage().map(Node::name).collect();
     names.reverse();
     names.join("/")
+}
+
+/// Only assets whose bytes hold the tag are decoded.
+fn has_chunk(node: &Node, tag: &str, progress: &Progress) -> Result<bool> {
+    const LARGEST_ASSET: u64 = 4 << 20;
+    let Some(bytes) = node.bytes().filter(|bytes| bytes.len() <= LARGEST_ASSET) else { return Ok(false) };
+    Ok(memchr::memmem::find(&bytes.all().read()?, tag.as_bytes()).is_some()
+        && node.decode(&Settings::new(), &progress.inner())?.fields.find(tag).is_some())
 }

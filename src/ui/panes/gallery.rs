@@ -1,6 +1,7 @@
 //! Thumbnails of everything in a container.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 
 use egui::{Align2, Key, Modifiers, Rect, StrokeKind, Ui, pos2, vec2};
 
@@ -9,6 +10,7 @@ use crate::asset::{Kind, Settings};
 use crate::bytes::Severity;
 use crate::library::{Node, NodeId};
 use crate::ui::context::Hover;
+use crate::ui::names::Names;
 use crate::ui::session::View;
 use crate::ui::task::Stream;
 use crate::ui::theme::{self, Icon};
@@ -16,8 +18,10 @@ use crate::ui::widgets::{self, Rows, VisibleRows};
 use crate::ui::workbench::Workbench;
 use crate::ui::{Action, Cx};
 
-const NARROWEST_CELL: f32 = 124.0;
-const CELL_HEIGHT: f32 = 126.0;
+const USUAL_TILE_WIDTH: f32 = 124.0;
+const TILE_WIDTHS: RangeInclusive<f32> = 80.0..=260.0;
+/// What a tile needs besides its picture.
+const CAPTION_HEIGHT: f32 = 33.0;
 
 #[derive(Default)]
 pub struct Gallery {
@@ -28,7 +32,10 @@ pub struct Gallery {
     types: BTreeSet<String>,
     kind: Option<Kind>,
     type_name: Option<String>,
+    name: String,
     only_problems: bool,
+    /// How many of the found have each title.
+    titles: HashMap<String, usize>,
     /// Those that pass the filters, and how many of the found have been tried.
     shown: Vec<Node>,
     sifted: usize,
@@ -39,21 +46,20 @@ pub struct Gallery {
 
 impl Gallery {
     pub fn ui(&mut self, ui: &mut Ui, view: &View, workbench: &mut Workbench, cx: &mut Cx) {
-        self.update(ui.ctx(), &view.node);
+        self.update(ui.ctx(), &view.node, cx.names);
         widgets::toolbar(ui, |ui| self.filters_ui(ui, cx));
         if self.shown.is_empty() {
             return self.empty_ui(ui, view);
         }
-        let columns = (((ui.available_width() - 16.0) / NARROWEST_CELL) as usize).max(1);
-        let visible = self.list.show(ui, "Gallery", self.shown.len().div_ceil(columns) as u64, CELL_HEIGHT);
+        let width = tile_width(cx);
+        let height = (width * 0.75).round() + CAPTION_HEIGHT;
+        let columns = (((ui.available_width() - 16.0) / width) as usize).max(1);
+        let visible = self.list.show(ui, "Gallery", self.shown.len().div_ceil(columns) as u64, height);
         let cell_rect = |index: usize| {
             let row = visible.rect((index / columns) as u64).shrink2(vec2(3.0, 0.0));
             let width = row.width() / columns as f32;
-            Rect::from_min_size(
-                row.min + vec2((index % columns) as f32 * width, 0.0),
-                vec2(width, CELL_HEIGHT),
-            )
-            .shrink(3.0)
+            Rect::from_min_size(row.min + vec2((index % columns) as f32 * width, 0.0), vec2(width, height))
+                .shrink(3.0)
         };
         let indices = visible.range.start as usize * columns
             ..(visible.range.end as usize * columns).min(self.shown.len());
@@ -82,7 +88,7 @@ impl Gallery {
         widgets::placeholder(ui, icon, &text);
     }
 
-    fn update(&mut self, ctx: &egui::Context, container: &Node) {
+    fn update(&mut self, ctx: &egui::Context, container: &Node, names: &Names) {
         if self.searched.is_some_and(|(id, _)| id != container.id()) {
             *self = Self::default();
         }
@@ -102,11 +108,16 @@ impl Gallery {
         }
         let Some(found) = &mut self.found else { return };
         found.poll(ctx);
+        let words: Vec<String> = self.name.split_whitespace().map(str::to_lowercase).collect();
         for node in &found.items[self.sifted..] {
+            *self.titles.entry(node.title()).or_default() += 1;
+            let text =
+                || format!("{} {}", node.title(), names.caption_of(node).unwrap_or_default()).to_lowercase();
+            let is_named = words.iter().all(|word| text().contains(word));
             self.kinds.insert(node.kind());
             self.types.insert(node.type_name().to_owned());
             let is_of_type = self.type_name.as_ref().is_none_or(|name| name == node.type_name());
-            if is_of_type && self.kind.is_none_or(|kind| kind == node.kind()) {
+            if is_named && is_of_type && self.kind.is_none_or(|kind| kind == node.kind()) {
                 self.shown.push(node.clone());
             }
         }
@@ -118,11 +129,14 @@ impl Gallery {
 
     fn sift_again(&mut self) {
         (self.shown, self.sifted, self.cursor) = (Vec::new(), 0, None);
-        (self.chosen, self.list) = Default::default();
+        (self.chosen, self.list, self.titles) = Default::default();
     }
 
     fn filters_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
-        let changed = filter_ui(ui, "kind", &mut self.kind, &self.kinds)
+        let changed = widgets::input(ui, &mut self.name, "Filter by name", 110.0)
+            .on_hover_text("Words of a name or caption")
+            .changed()
+            | filter_ui(ui, "kind", &mut self.kind, &self.kinds)
             | filter_ui(ui, "type", &mut self.type_name, &self.types)
             | ui.checkbox(&mut self.only_problems, "With problems")
                 .on_hover_text("Only assets with a warning or an error")
@@ -130,6 +144,15 @@ impl Gallery {
         if changed {
             self.sift_again();
             ui.ctx().request_repaint();
+        }
+        let mut width = tile_width(cx);
+        ui.spacing_mut().slider_width = 70.0;
+        let slider = ui.add(egui::Slider::new(&mut width, TILE_WIDTHS).show_value(false));
+        if slider.accessible_name("Tile size").on_hover_text("The size of the tiles").changed() {
+            cx.memory.tile_width = Some(width);
+        }
+        if ui.available_size_before_wrap().x < 150.0 {
+            ui.end_row();
         }
         widgets::right_to_left(ui, |ui| {
             let (nodes, which) = if self.chosen.len() > 0 {
@@ -197,6 +220,20 @@ impl Gallery {
         }
     }
 
+    /// Namesakes are told apart by where they lie.
+    fn caption_of(&self, node: &Node, cx: &Cx) -> String {
+        if self.titles.get(&node.title()).is_some_and(|count| *count > 1) && cx.names.given_to(node).is_none()
+        {
+            let container = cx.node().map_or("", |it| it.address().as_str());
+            let folder = node.parent().and_then(|parent| parent.address().as_str().strip_prefix(container));
+            return format!(
+                "in {}",
+                folder.map(|it| it.trim_start_matches('/')).filter(|it| !it.is_empty()).unwrap_or("here")
+            );
+        }
+        cx.names.caption_of(node).unwrap_or(node.type_name()).to_owned()
+    }
+
     fn paint_cell(
         &self,
         ui: &Ui,
@@ -235,15 +272,9 @@ impl Gallery {
             );
         }
         let (upper, lower) = captions.translate(vec2(0.0, 2.0)).split_top_bottom_at_fraction(0.55);
-        widgets::paint_text(painter, upper, Align2::CENTER_CENTER, &node.title(), theme::BODY, colours.text);
-        widgets::paint_text(
-            painter,
-            lower,
-            Align2::CENTER_CENTER,
-            node.caption().unwrap_or(node.type_name()),
-            theme::SMALL,
-            colours.weak,
-        );
+        widgets::paint_name(painter, upper, Align2::CENTER_CENTER, &node.title(), theme::BODY, colours.text);
+        let caption = self.caption_of(node, cx);
+        widgets::paint_name(painter, lower, Align2::CENTER_CENTER, &caption, theme::SMALL, colours.weak);
         let worst = cx.thumbnails.get(node.address()).and_then(|thumbnail| thumbnail.worst_problem);
         if let Some(severity) = worst.filter(|severity| *severity > Severity::Note) {
             let corner = pos2(rect.right() - 12.0, rect.top() + 12.0);
@@ -255,7 +286,9 @@ impl Gallery {
                 colours.of_severity(severity),
             );
         }
-        visible.name_item(ui, index as u64, rect, is_chosen, || format!("Thumbnail of {}", node.title()));
+        let place = caption.strip_prefix("in ").map(|folder| format!(" in {folder}")).unwrap_or_default();
+        visible
+            .name_item(ui, index as u64, rect, is_chosen, || format!("Thumbnail of {}{place}", node.title()));
     }
 }
 
@@ -269,4 +302,8 @@ fn filter_ui<T: Clone + PartialEq + ToString>(
     let each = choices.iter().map(|choice| (Some(choice.clone()), choice.to_string()));
     let choices = [(None, format!("All {what}s"))].into_iter().chain(each);
     widgets::choice(ui, &format!("Show only one {what}"), chosen, choices)
+}
+
+fn tile_width(cx: &Cx) -> f32 {
+    cx.memory.tile_width.filter(|width| TILE_WIDTHS.contains(width)).unwrap_or(USUAL_TILE_WIDTH)
 }

@@ -1,7 +1,5 @@
 //! What the inspected node refers to, and what refers to it.
 
-use std::collections::BTreeSet;
-
 use egui::{Align2, Ui, vec2};
 
 use crate::bytes::Address;
@@ -28,10 +26,12 @@ impl Links {
             .backlinks
             .get(ui.ctx(), archive.id(), || move |progress| Backlinks::within(&scope, progress));
         let failure = backlinks.and_then(|it| it.as_ref().err()).cloned();
-        let used_by: Vec<Address> =
+        let mut used_by: Vec<Address> =
             backlinks.iter().copied().flatten().flat_map(|it| it.to(node)).cloned().collect();
-        let uses: BTreeSet<&Address> =
-            document.references.iter().map(|reference| &reference.target).collect();
+        let mut uses: Vec<&Address> = document.references.iter().map(|reference| &reference.target).collect();
+        used_by.sort_by(|left, right| natord::compare(left.as_str(), right.as_str()));
+        uses.sort_by(|left, right| natord::compare(left.as_str(), right.as_str()));
+        uses.dedup();
         if let Some(progress) = self.backlinks.progress() {
             widgets::toolbar(ui, |ui| widgets::progress_ui(ui, "Looking for references", progress));
         } else if let Some(failure) = failure {

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use egui::{Color32, Modifiers, Ui};
 
+use crate::asset::Kind;
 use crate::bytes::{Address, Result};
 use crate::jobs::Progress;
 use crate::library::Node;
 use crate::ui::task::Stream;
 use crate::ui::theme::{self, Icon};
 use crate::ui::workbench::Workbench;
-use crate::ui::{Action, Cx};
+use crate::ui::{Action, Cx, widgets};
 
 /// A node's icon, without waiting for its file to be read.
 pub fn node_icon(ui: &Ui, node: &Node) -> (Icon, Color32) {
@@ -51,7 +52,9 @@ impl Chosen {
     }
 
     pub fn to_vec(&self) -> Vec<Node> {
-        self.nodes.values().cloned().collect()
+        let mut nodes: Vec<Node> = self.nodes.values().cloned().collect();
+        nodes.sort_by(|left, right| natord::compare(left.address().as_str(), right.address().as_str()));
+        nodes
     }
 
     pub fn set<'a>(&mut self, nodes: impl IntoIterator<Item = &'a Node>) {
@@ -83,11 +86,11 @@ impl Chosen {
         let nodes = self.to_vec();
         let label =
             if nodes.len() > 1 { format!("Export {} items…", nodes.len()) } else { "Export…".to_owned() };
-        if ui.button(label).clicked() {
+        if widgets::menu_entry(ui, &label, Modifiers::COMMAND, egui::Key::E) {
             cx.act(Action::Export(nodes.clone()));
         }
         if ui.button("Copy address").clicked() {
-            let addresses: Vec<&str> = self.nodes.keys().map(Address::as_str).collect();
+            let addresses: Vec<&str> = nodes.iter().map(|node| node.address().as_str()).collect();
             cx.copy(ui, "the address", addresses.join("\n"));
         }
         if let [file] = &nodes[..]
@@ -95,10 +98,34 @@ impl Chosen {
         {
             crate::ui::bars::open_as_ui(ui, Some(file), cx);
         }
+        if let [node] = &nodes[..]
+            && ui.button("Pin in a second viewer").clicked()
+        {
+            cx.act(Action::Pin(node.clone()));
+        }
+        one_scene_ui(ui, &nodes, cx);
         workbench.nodes_menu_ui(ui, &nodes, cx);
         let roots: Vec<&Node> = nodes.iter().filter(|node| cx.session.roots.contains(node)).collect();
         if !roots.is_empty() && ui.button("Close").clicked() {
             roots.into_iter().for_each(|root| cx.act(Action::Close(root.address().clone())));
         }
+    }
+}
+
+/// Offers to show scenes inside another: the first of several, or else the one in the viewer.
+fn one_scene_ui(ui: &mut Ui, nodes: &[Node], cx: &mut Cx) {
+    let is_scene = |node: &Node| node.is_recognised() && node.kind() == Kind::Scene;
+    let (label, base, added) = match (nodes, cx.node()) {
+        ([node], Some(viewed)) if node != viewed => {
+            (format!("Add to the scene of {}", viewed.title()), viewed, nodes)
+        }
+        ([first, rest @ ..], _) if !rest.is_empty() => ("Show in one scene".to_owned(), first, rest),
+        _ => return,
+    };
+    if is_scene(base) && added.iter().all(is_scene) && ui.button(label).clicked() {
+        let companions = cx.memory.companions.entry(base.address().clone()).or_default();
+        companions.retain(|known| added.iter().all(|node| node.address() != known));
+        companions.extend(added.iter().map(|node| node.address().clone()));
+        cx.act(Action::Show(base.clone()));
     }
 }

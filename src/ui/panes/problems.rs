@@ -77,14 +77,14 @@ impl Problems {
     }
 
     /// What a finished check found inside `node`.
-    fn found_in<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a (Address, Problem)> {
+    pub fn found_in<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a (Address, Problem)> {
         let findings = self.check_of(node).and_then(|check| check.findings.as_ref()?.as_ref().ok());
         let is_inside = |address: &Address| address != node.address() && address.starts_with(node.address());
         findings.into_iter().flatten().filter(move |(address, _)| is_inside(address))
     }
 
     /// Says how what `node` holds has fared, or offers to find out.
-    fn state_ui(&mut self, ui: &mut Ui, node: &Node) {
+    pub fn state_ui(&mut self, ui: &mut Ui, node: &Node) {
         for check in &mut self.checks {
             check.findings = Task::finish(&mut check.running).or(check.findings.take());
         }

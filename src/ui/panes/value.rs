@@ -3,8 +3,10 @@
 use egui::{Align, Label, Layout, RichText, Ui};
 use egui_extras::{Column, TableBuilder};
 
-use crate::bytes::{Bytes, Endian, Scalar, Value, latin1};
+use crate::bytes::{Bytes, Endian, Scalar, Span, Storage, Value, latin1};
+use crate::codec::n64::TexelFormat;
 use crate::codec::rgb565::rgb565;
+use crate::library::Document;
 use crate::ui::task::Derived;
 use crate::ui::theme::{self, Icon};
 use crate::ui::{Cx, widgets};
@@ -14,7 +16,8 @@ const LONGEST_TEXT: u64 = 64;
 #[derive(Default)]
 pub struct ValuePane {
     /// By the selection's serial: its first bytes, running on past its end as far as a number needs.
-    bytes: Derived<u64, (Bytes, u64)>,
+    /// Then its length, and the byte order of the fields around it.
+    bytes: Derived<u64, (Bytes, u64, Endian)>,
 }
 
 /// One way to read the bytes, little-endian and big-endian.
@@ -58,25 +61,62 @@ impl ValuePane {
     pub fn ui(&mut self, ui: &mut Ui, cx: &Cx) {
         let selected = cx.selection().and_then(|it| {
             let focus = it.origin.as_ref().map(|origin| origin.focus.clone());
-            Some((it.serial, focus.or_else(|| it.trail.start().spans().next())?))
+            Some((it.serial, focus.or_else(|| it.trail.start().spans().next())?, it.spot.document.clone()))
         });
-        let Some((serial, span)) = selected else {
+        let Some((serial, span, document)) = selected else {
             return widgets::placeholder(ui, Icon::Hash, "Select some bytes to read them as numbers.");
         };
         let read = self.bytes.get(ui.ctx(), serial, || {
-            move |_| Ok((span.sub(0, span.len.clamp(8, LONGEST_TEXT)).clipped().read()?, span.len))
+            move |_| {
+                Ok((
+                    span.sub(0, span.len.clamp(8, LONGEST_TEXT)).clipped().read()?,
+                    span.len,
+                    byte_order(&document, &span),
+                ))
+            }
         });
         if let Some(Err(error)) = read {
             return widgets::failure_ui(ui, error);
         }
-        let Some((_, (bytes, len))) = self.bytes.latest() else { return };
+        let Some((_, (bytes, len, order))) = self.bytes.latest() else { return };
         let selected = &bytes[..bytes.len().min(*len as usize)];
-        widgets::padded(ui, |ui| readings_ui(ui, bytes, selected));
+        widgets::padded(ui, |ui| readings_ui(ui, bytes, selected, *order));
+    }
+}
+
+/// What most numbers near the selection are stored as.
+fn byte_order(document: &Document, near: &Span) -> Endian {
+    const REACH: u64 = 256;
+    let mut lead_of_little = 0;
+    let around = [near.layer.span(near.start.saturating_sub(REACH), 2 * REACH), near.layer.span(0, REACH)];
+    for span in around {
+        document.fields.visit_leaves(&span, &mut |_, field| {
+            if let Storage::Number(scalar) | Storage::Bits { of: scalar, .. } = field.storage
+                && scalar.size() > 1
+            {
+                lead_of_little += if scalar == scalar.with_endian(Endian::Little) { 1 } else { -1 };
+            }
+        });
+        if lead_of_little != 0 {
+            break;
+        }
+    }
+    if lead_of_little < 0 { Endian::Big } else { Endian::Little }
+}
+
+/// Signed, with this many bits after the point.
+fn fixed_point(name: &'static str, size: usize, fraction_bits: u32, bytes: &[u8]) -> Reading {
+    let scaled =
+        |value: Value| (value.as_f64().unwrap_or_default() / f64::from(1 << fraction_bits)).to_string();
+    Reading {
+        name,
+        size,
+        texts: read_both(Scalar::signed(size, Endian::Big), bytes).map(|both| both.map(scaled)),
     }
 }
 
 /// Readings of just the selected size stand out.
-fn readings_ui(ui: &mut Ui, bytes: &[u8], selected: &[u8]) {
+fn readings_ui(ui: &mut Ui, bytes: &[u8], selected: &[u8], first: Endian) {
     const ROW_HEIGHT: f32 = 15.0;
     let colours = theme::colours(ui);
     let pair = read_both(Scalar::unsigned(2, Endian::Big), bytes);
@@ -86,13 +126,28 @@ fn readings_ui(ui: &mut Ui, bytes: &[u8], selected: &[u8]) {
         _ => bytes.first().map(|byte| [*byte; 2].map(|it| format!("{it:08b}"))),
     };
     let text = latin1(selected).replace(char::is_control, "·");
-    let swatches = pair.map(|pair| pair.map(rgb565));
+    let swatches = |name| {
+        Some(pair?.map(match name {
+            "RGB565" => rgb565,
+            "RGBA5551" => |word: u16| TexelFormat::Rgba16.colour(word.into()),
+            _ => return None,
+        }))
+    };
     let others = [
         Reading {
             name: "RGB565",
             size: 2,
-            texts: swatches.map(|both| both.map(|[r, g, b, _]| format!("{r}, {g}, {b}"))),
+            texts: swatches("RGB565").map(|both| both.map(|[r, g, b, _]| format!("{r}, {g}, {b}"))),
         },
+        Reading {
+            name: "RGBA5551",
+            size: 2,
+            texts: swatches("RGBA5551")
+                .map(|both| both.map(|[r, g, b, a]| format!("{r}, {g}, {b}, {}", a >> 7))),
+        },
+        fixed_point("s10.5", 2, 5, bytes),
+        fixed_point("s7.8", 2, 8, bytes),
+        fixed_point("s15.16", 4, 16, bytes),
         Reading { name: "bits", size: selected.len(), texts: bits },
         Reading {
             name: "text",
@@ -100,23 +155,28 @@ fn readings_ui(ui: &mut Ui, bytes: &[u8], selected: &[u8]) {
             texts: Some([text.clone(), text.chars().rev().collect()]),
         },
     ];
+    let orders = if first == Endian::Little { [0, 1] } else { [1, 0] };
     ui.spacing_mut().item_spacing.y = 1.0;
     let table = TableBuilder::new(ui).striped(true).cell_layout(Layout::left_to_right(Align::Center));
-    let table = table.column(Column::exact(48.0)).columns(Column::remainder().clip(true), 2).header(
+    let table = table.column(Column::exact(64.0)).columns(Column::remainder().clip(true), 2).header(
         ROW_HEIGHT,
         |mut row| {
-            for title in ["", "Little-endian", "Big-endian"] {
+            for title in [""].into_iter().chain(orders.map(|order| ["Little-endian", "Big-endian"][order])) {
                 row.col(|ui| _ = ui.label(RichText::new(title).small().weak()));
             }
         },
     );
     table.body(|mut body| {
-        for Reading { name, size, texts } in numbers(bytes).into_iter().chain(others) {
+        let mut readings: Vec<Reading> = numbers(bytes).into_iter().chain(others).collect();
+        // The pane is short, so the readings that fit the selection come first.
+        readings.sort_by_key(|reading| reading.size != selected.len());
+        for Reading { name, size, texts } in readings {
             body.row(ROW_HEIGHT, |mut row| {
                 row.col(|ui| _ = ui.weak(name));
-                for (order, text) in texts.unwrap_or_default().into_iter().enumerate() {
+                let texts = texts.unwrap_or_default();
+                for (order, text) in orders.map(|order| (order, &texts[order])) {
                     row.col(|ui| {
-                        if let Some(both) = swatches.filter(|_| name == "RGB565") {
+                        if let Some(both) = swatches(name) {
                             ui.label(RichText::new("■").monospace().color(theme::from_rgba(both[order])));
                         }
                         let colour = if size == selected.len() { colours.strong } else { colours.weak };

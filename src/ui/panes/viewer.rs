@@ -19,7 +19,7 @@ use crate::ui::{Action, Cx, widgets};
 pub struct ViewerPane {
     /// The serial and address of the view that the viewer was made for.
     shown: Option<(u64, Address)>,
-    viewer: Option<Box<dyn Viewer>>,
+    pub viewer: Option<Box<dyn Viewer>>,
     gallery: Gallery,
     prefers_gallery: bool,
     /// Whether to tell a newcomer that the picture can be clicked.
@@ -27,13 +27,20 @@ pub struct ViewerPane {
 }
 
 impl ViewerPane {
-    pub fn ui(&mut self, ui: &mut Ui, workbench: &mut Workbench, cx: &mut Cx) {
-        let Some(view) = &cx.session.view else {
+    /// `tools_ui` draws what follows the asset's name.
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        workbench: &mut Workbench,
+        cx: &mut Cx,
+        tools_ui: impl FnOnce(&mut Ui, &mut Cx),
+    ) {
+        let Some(view) = cx.view else {
             (self.shown, self.viewer) = (None, None);
             return welcome_ui(ui, cx);
         };
         self.follow(view);
-        widgets::toolbar(ui, |ui| self.heading_ui(ui, view, cx));
+        widgets::toolbar(ui, |ui| self.heading_ui(ui, view, cx, tools_ui));
         ui.painter().hline(
             ui.max_rect().x_range(),
             ui.cursor().top(),
@@ -63,12 +70,12 @@ impl ViewerPane {
         }
     }
 
-    fn heading_ui(&mut self, ui: &mut Ui, view: &View, cx: &mut Cx) {
+    fn heading_ui(&mut self, ui: &mut Ui, view: &View, cx: &mut Cx, tools_ui: impl FnOnce(&mut Ui, &mut Cx)) {
         let (node, colours) = (&view.node, theme::colours(ui));
         let (icon, colour) = node_icon(ui, node);
         ui.add_space(2.0);
         ui.label(RichText::new(icon.unicode()).color(colour));
-        ui.label(RichText::new(node.title()).color(colours.strong).size(14.0));
+        ui.label(RichText::new(cx.names.title_of(node)).color(colours.strong).size(14.0));
         if let Some(caption) = node.caption() {
             ui.weak(caption);
         }
@@ -80,31 +87,34 @@ impl ViewerPane {
                 &mut self.prefers_gallery,
             );
         }
-        ui.add_space(8.0);
+        tools_ui(ui, cx);
+        ui.add_space(4.0);
         if let Some((key, value)) = option_row_ui(ui, &view.document.remarks.options) {
             cx.act(Action::SetOption(key, value));
         }
     }
 }
 
+pub fn has_anything_to_show(View { node, document, .. }: &View) -> bool {
+    !matches!(document.asset, Asset::None)
+        || node.is_branch()
+        || !document.remarks.options.is_empty()
+        || document.worst_problem() > Some(Severity::Note)
+        || node.size() == Some(0)
+}
+
 fn no_picture_ui(ui: &mut Ui, document: &Document) {
-    const UNKNOWN: &str = "The format is not known. Its bytes are in the hex pane: select some and \
-                           right-click to try them as a picture, points or sound. Tools has Scan, and File has Open as.";
     if let Some(problem) = document.problems.iter().rfind(|problem| problem.severity > Severity::Note) {
         widgets::placeholder(ui, theme::severity_icon(problem.severity), &problem.to_string());
-    } else if document.fields.roots().len() > 0 {
-        let text = "This has no picture. Its fields and bytes are in the other panes.";
-        widgets::placeholder(ui, Icon::ListTree, text);
     } else if document.bytes.as_ref().is_some_and(|bytes| bytes.is_empty()) {
         widgets::placeholder(ui, Icon::File, "This file is empty.");
     } else {
-        widgets::placeholder(ui, Icon::Binary, UNKNOWN);
+        widgets::placeholder(ui, Icon::ListTree, "This has no picture.");
     }
 }
 
 fn hint_ui(ui: &Ui, picture: egui::Rect, asset: &Asset) {
-    /// Keeps it clear of a scene's axes, in the corner.
-    const SIDE_MARGIN: f32 = 100.0;
+    const SIDE_MARGIN: f32 = 24.0;
     let text = match asset {
         Asset::Scene(_) => "Click anything in the picture to land on the bytes that made it.",
         Asset::Sprite(_) | Asset::Image(_) => "Click any pixel to land on the bytes that made it.",
@@ -114,8 +124,8 @@ fn hint_ui(ui: &Ui, picture: egui::Rect, asset: &Asset) {
     let mut job = widgets::marked(ui, Icon::MousePointerClick, colours.accent, text);
     job.wrap.max_width = (picture.width() - 2.0 * SIDE_MARGIN).max(SIDE_MARGIN);
     let galley = ui.painter().layout_job(job);
-    let rect =
-        egui::Align2::CENTER_TOP.anchor_size(picture.center_top() + egui::vec2(0.0, 16.0), galley.size());
+    let rect = egui::Align2::CENTER_BOTTOM
+        .anchor_size(picture.center_bottom() - egui::vec2(0.0, 16.0), galley.size());
     ui.painter().rect(
         rect.expand2(egui::vec2(12.0, 6.0)),
         14.0,

@@ -5,7 +5,11 @@ mod browsing;
 mod bytes;
 mod damage;
 mod files;
+mod memory;
+mod panes;
+mod reading;
 mod sprites;
+mod together;
 mod waiting;
 
 use egui::{Key, Modifiers, Pos2};
@@ -13,6 +17,8 @@ use egui::{Key, Modifiers, Pos2};
 use super::testing::Window;
 
 const UNIT: &str = "demo:/kohan/unit.tgr";
+
+const ISLAND: &str = "demo:/pilotwings/island.z64";
 
 impl Window {
     /// The middle of a pixel of the canvas.

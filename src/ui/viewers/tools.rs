@@ -1,10 +1,11 @@
 //! The tools that several viewers have, so that they look and work alike.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use egui::{ColorImage, Key, Response, Ui};
 
-use crate::asset::Picture;
+use crate::asset::{Origin, Picture};
 use crate::bytes::{Result, Severity};
 use crate::ui::task::Task;
 use crate::ui::theme::Icon;
@@ -49,4 +50,38 @@ impl PictureCopier {
             Err(error) => Action::Notify(Severity::Error, error.to_string()),
         }));
     }
+}
+
+/// The latest picks in all viewers of one sort, each with a hash of its view and its bytes.
+type Picks<T> = VecDeque<(egui::Id, T)>;
+
+fn pick_key(origin: &Origin, cx: &Cx) -> egui::Id {
+    egui::Id::unique((cx.node().map(|node| node.address()), &origin.bytes, &origin.also))
+}
+
+/// Many elements may share their bytes, so going back has to know which of them was clicked.
+pub fn remember_pick<T: Clone + Send + Sync + 'static>(
+    ctx: &egui::Context,
+    origin: &Origin,
+    pick: T,
+    cx: &Cx,
+) {
+    const KEPT: usize = 200;
+    ctx.data_mut(|data| {
+        let picks: &mut Picks<T> = data.get_temp_mut_or_default(egui::Id::NULL);
+        picks.push_front((pick_key(origin, cx), pick));
+        picks.truncate(KEPT);
+    });
+}
+
+pub fn recall_pick<T: Clone + Send + Sync + 'static>(
+    ctx: &egui::Context,
+    origin: &Origin,
+    cx: &Cx,
+) -> Option<T> {
+    let key = pick_key(origin, cx);
+    ctx.data_mut(|data| {
+        let picks: &mut Picks<T> = data.get_temp_mut_or_default(egui::Id::NULL);
+        picks.iter().find(|(known, _)| *known == key).map(|(_, pick)| pick.clone())
+    })
 }

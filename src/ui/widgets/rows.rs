@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use egui::{EventFilter, Key, Painter, Pos2, Rect, Response, Sense, Ui, pos2, vec2};
 
-use crate::ui::theme;
+use crate::ui::{focus, theme};
 
 const SCROLLBAR_WIDTH: f32 = 10.0;
 const SHORTEST_THUMB: f32 = 24.0;
@@ -15,6 +15,8 @@ pub struct Rows {
     /// How much of the top row is scrolled out of sight, in points.
     hidden: f32,
     revealing: Option<(u64, bool)>,
+    /// A row below that one, which should be in sight too.
+    also_revealing: u64,
     /// Where the scrollbar's thumb is held.
     grip: f32,
 }
@@ -41,6 +43,11 @@ impl Rows {
         self.revealing = Some((row, true));
     }
 
+    /// Shows as many of these rows as fit, from the first.
+    pub fn reveal_all(&mut self, rows: Range<u64>) {
+        (self.revealing, self.also_revealing) = (Some((rows.start, true)), rows.end.saturating_sub(1));
+    }
+
     pub fn top(&self) -> u64 {
         self.top
     }
@@ -56,7 +63,7 @@ impl Rows {
         let (rect, track) = whole.split_left_right_at_x(whole.right() - SCROLLBAR_WIDTH);
         let response = ui.interact(rect, ui.make_persistent_id(name), Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::List, true, name));
-        if response.is_pointer_button_down_on() || response.clicked() {
+        if response.is_pointer_button_down_on() || response.clicked() || focus::take_arrival(ui.ctx()) {
             response.request_focus();
         }
         let filter = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
@@ -71,6 +78,7 @@ impl Rows {
                 None => self.scroll_to(0),
             }
         }
+        let first = self.revealing.map(|(row, _)| row);
         match self.revealing.take() {
             Some((row, _)) if (self.top + u64::from(self.hidden > 0.0)..self.top + page).contains(&row) => {}
             Some((row, true)) => self.scroll_to(row.saturating_sub(page / 3)),
@@ -78,6 +86,10 @@ impl Rows {
                 self.scroll_to(if row <= self.top { row } else { (row + 1).saturating_sub(page) });
             }
             None => {}
+        }
+        let last = std::mem::take(&mut self.also_revealing);
+        if let Some(first) = first.filter(|_| last >= self.top + page) {
+            self.scroll_to((last + 1 - page).min(first));
         }
         if last_top > 0 {
             self.scrollbar_ui(ui, name, track, page as f64 / count as f64, last_top);
@@ -139,7 +151,9 @@ impl VisibleRows {
 
     /// Whether a key was pressed while the list has the keyboard.
     pub fn key(&self, key: Key) -> bool {
+        // The Enter that hands the keyboard over from an input is not meant for the list too.
         self.response.has_focus()
+            && self.response.ctx.memory(|it| it.had_focus_last_frame(self.response.id))
             && self.response.ctx.input(|input| input.key_pressed(key) && !input.modifiers.alt)
     }
 

@@ -5,7 +5,7 @@ use egui::{Color32, Mesh, Rect, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
 use super::listing::{Listing, optional};
 use super::search::{Scope, Search, file_of, short_address};
 use crate::bytes::{Address, Severity, Value};
-use crate::library::{Node, NodeId};
+use crate::library::Node;
 use crate::ui::context::Hover;
 use crate::ui::task::Task;
 use crate::ui::theme::{self, Colours, Icon};
@@ -29,8 +29,8 @@ pub struct CoverageMap {
 }
 
 struct Shown {
-    /// What was mapped, and the roots at the time: those change when a file is read anew.
-    key: (Scope, Vec<NodeId>),
+    /// What was mapped, and the session's revision at the time.
+    key: (Scope, u64),
     search: Search<Piece>,
     map: Map,
     cells: Vec<Cell>,
@@ -40,7 +40,7 @@ struct Shown {
 fn colour_of(class: Class, colours: &Colours) -> Color32 {
     match class {
         Class::Decoded => colours.good.lerp_to_gamma(colours.panel, 0.3),
-        Class::Unknown => colours.nth(4),
+        Class::Unknown => colours.unknown(),
         Class::Padding => colours.weak.lerp_to_gamma(colours.panel, 0.45),
         Class::Unread => colours.nth(3),
     }
@@ -92,7 +92,7 @@ impl CoverageMap {
         let Some(mut scope) = self.scope.clone().or_else(|| Some(Scope::of(file_of(cx.node()?)))) else {
             return widgets::placeholder(ui, Icon::Map, "Open a file to see how much of it is understood.");
         };
-        let key = (scope.clone(), cx.session.roots.iter().map(Node::id).collect());
+        let key = (scope.clone(), cx.session.revision);
         let mut shown =
             self.shown.take().filter(|it| it.key == key).unwrap_or_else(|| Shown::start(ui.ctx(), key, cx));
         let pieces = std::mem::take(shown.search.poll(ui.ctx()));
@@ -123,7 +123,7 @@ impl CoverageMap {
 }
 
 impl Shown {
-    fn start(ctx: &egui::Context, key: (Scope, Vec<NodeId>), cx: &Cx) -> Self {
+    fn start(ctx: &egui::Context, key: (Scope, u64), cx: &Cx) -> Self {
         let (scope, library) = (key.0.clone(), cx.session.library.clone());
         let search =
             Search::spawn(ctx, move |progress, sink| map::survey(&scope.nodes(&library)?, progress, sink));

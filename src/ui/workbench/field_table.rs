@@ -5,11 +5,12 @@ use std::sync::Arc;
 use egui::Ui;
 
 use super::listing::{Listing, optional};
-use super::search::{Scope, Search, short_address};
+use super::search::{Freshness, Scope, Search, short_address};
 use super::{plots, tabs_ui};
 use crate::bytes::limits::Limit;
 use crate::bytes::{Address, Value};
 use crate::library::{Filter, Spot};
+use crate::ui::memory::Memory;
 use crate::ui::task::{Derived, Task};
 use crate::ui::theme::Icon;
 use crate::ui::{Action, Cx, widgets};
@@ -40,6 +41,7 @@ pub struct FieldTable {
     neighbours: Vec<String>,
     finding_neighbours: Option<Task<Vec<String>>>,
     is_due: bool,
+    freshness: Freshness,
     search: Option<Search<Row>>,
     sheet: Sheet,
     rows: Listing,
@@ -109,6 +111,12 @@ impl FieldTable {
         };
     }
 
+    pub fn keep_queries(&mut self, memory: &mut Memory, is_restoring: bool) {
+        memory.keep_query("table.types", &mut self.types, is_restoring);
+        memory.keep_query("table.fields", &mut self.globs, is_restoring);
+        memory.keep_query("table.where", &mut self.conditions, is_restoring);
+    }
+
     pub fn is_about(&self, type_name: &str) -> bool {
         self.types == type_name
     }
@@ -122,7 +130,8 @@ impl FieldTable {
         let (globs, conditions, types) =
             (words(&self.globs), conditions(&self.conditions), conditions(&self.types));
         let (scope, library, notes) = (self.scope.clone(), cx.session.library.clone(), notes.clone());
-        (self.sheet, self.rows, self.summary, self.listed) = Default::default();
+        (self.sheet, self.summary, self.listed) = Default::default();
+        self.rows.refresh();
         self.search = (!globs.is_empty()).then(|| {
             Search::spawn(ctx, move |progress, sink| {
                 let (query, filter) =
@@ -139,7 +148,7 @@ impl FieldTable {
 
     pub fn ui(&mut self, ui: &mut Ui, notes: &Arc<Notes>, cx: &mut Cx) {
         widgets::toolbar(ui, |ui| self.question_ui(ui, cx));
-        if std::mem::take(&mut self.is_due) {
+        if std::mem::take(&mut self.is_due) | self.freshness.has_lapsed(cx) {
             self.start(ui.ctx(), notes, cx);
         }
         let Some(search) = &mut self.search else {
@@ -271,6 +280,8 @@ impl FieldTable {
             Tab::Histogram => {
                 let chart = plots::bars(ui, summary.bars.clone());
                 let plot = plots::named_axes(plots::fixed("histogram"), [upward, "rows"]);
+                let plot = plots::fitted(plot, 0, summary.bars.iter().map(|bar| bar.argument));
+                let plot = plots::fitted(plot, 1, summary.bars.iter().map(|bar| bar.value));
                 widgets::padded(ui, |ui| plot.show(ui, |plot| plot.bar_chart(chart)));
                 None
             }

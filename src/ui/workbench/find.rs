@@ -3,11 +3,12 @@
 use egui::{DragValue, Ui};
 
 use super::listing::{Listing, optional};
-use super::search::{Scope, Search, file_of, short_address};
+use super::search::{Freshness, Scope, Search, file_of, short_address};
 use super::subject::Subject;
 use super::tabs_ui;
 use crate::bytes::{Result, Severity, Value};
 use crate::library::{Filter, Node};
+use crate::ui::memory::Memory;
 use crate::ui::task::Task;
 use crate::ui::theme::Icon;
 use crate::ui::{Action, Cx, widgets};
@@ -17,7 +18,7 @@ use crate::workbench::find::{DEFAULT_TOLERANCE, Hit, Needle};
 /// Of a longer selection, only the start is looked for.
 const LONGEST_BYTES: usize = 64;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum Form {
     #[default]
     Hex,
@@ -78,6 +79,7 @@ pub struct Find {
     scope: Scope,
     question: Question,
     is_due: bool,
+    freshness: Freshness,
     wants_focus: bool,
     /// Selected bytes to look for, and their node.
     reading: Option<Task<(Value, Node)>>,
@@ -88,6 +90,14 @@ pub struct Find {
 impl Find {
     pub fn focus(&mut self) {
         self.wants_focus = true;
+    }
+
+    pub fn keep_queries(&mut self, memory: &mut Memory, is_restoring: bool) {
+        let mut name = format!("{:?}", self.question.form);
+        memory.keep_query("find.form", &mut name, is_restoring);
+        memory.keep_query("find.value", &mut self.question.text, is_restoring);
+        let mut forms = [Form::Text, Form::Integer, Form::Float].into_iter();
+        self.question.form = forms.find(|form| format!("{form:?}") == name).unwrap_or_default();
     }
 
     pub fn look_in(&mut self, node: &Node) {
@@ -121,6 +131,7 @@ impl Find {
             self.question_ui(ui, cx);
             self.search.iter().for_each(|search| search.status_ui(ui, "Searching"));
         });
+        self.is_due |= self.freshness.has_lapsed(cx) && self.search.is_some();
         if std::mem::take(&mut self.is_due) && !self.question.text.is_empty() {
             let (question, scope, library) =
                 (self.question.clone(), self.scope.clone(), cx.session.library.clone());

@@ -53,6 +53,30 @@ pub fn named_axes<'a>(plot: Plot<'a>, [across, upward]: [&str; 2]) -> Plot<'a> {
         .grid_spacing(14.0..=400.0)
 }
 
+/// Suits an axis to its values: whole numbers get no fractions between them, and a constant gets room around it.
+pub fn fitted(plot: Plot<'_>, axis: usize, values: impl Iterator<Item = f64> + Clone) -> Plot<'_> {
+    let (least, most) =
+        values.clone().fold((f64::INFINITY, f64::NEG_INFINITY), |(a, b), it| (a.min(it), b.max(it)));
+    let is_whole = values.into_iter().all(|value| value.fract() == 0.0);
+    let margin = if is_whole {
+        1.0
+    } else if least == most {
+        least.abs() / 10.0
+    } else {
+        0.0
+    };
+    let marks = move |input: egui_plot::GridInput| {
+        let mut marks = egui_plot::log_grid_spacer(10)(input);
+        marks.retain(|mark| !is_whole || mark.step_size >= 1.0);
+        marks
+    };
+    match axis {
+        _ if least > most => plot,
+        0 => plot.include_x(least - margin).include_x(most + margin).x_grid_spacer(marks),
+        _ => plot.include_y(least - margin).include_y(most + margin).y_grid_spacer(marks),
+    }
+}
+
 /// Each bar's name is its tooltip.
 pub fn bars(ui: &Ui, bars: Vec<Bar>) -> BarChart {
     let colour = theme::colours(ui).accent;
@@ -97,6 +121,8 @@ pub fn scatter_ui(
 ) -> Option<usize> {
     let colour = theme::colours(ui).accent;
     let plot = named_axes(Plot::new(("scatter", axes)), axes);
+    let plot =
+        (0..2).fold(plot, |plot, axis| fitted(plot, axis, points.iter().map(move |point| point[axis])));
     let plot = plot.show_crosshair(false).label_formatter(|hover| match hover {
         HoverPosition::NearDataPoint { position, index, .. } => {
             Some(format!("{}\n{}, {}", name_of(*index), number(position.x), number(position.y)))

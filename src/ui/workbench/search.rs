@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use crate::bytes::{Address, Error, ErrorKind, Result};
 use crate::jobs::Progress;
 use crate::library::{Library, Node};
+use crate::ui::session::searched_roots;
 use crate::ui::task::Stream;
 use crate::ui::theme::{self, Icon};
 use crate::ui::{Cx, widgets};
@@ -48,7 +49,7 @@ impl Scope {
 
     pub fn nodes(&self, library: &Library) -> Result<Vec<Node>> {
         match self {
-            Self::Everything => Ok(library.roots()),
+            Self::Everything => Ok(searched_roots(library.roots())),
             Self::Below(address) => Ok(vec![library.node(address.as_str())?]),
         }
     }
@@ -73,12 +74,26 @@ impl Scope {
     }
 
     fn label(&self) -> String {
-        let Self::Below(address) = self else { return "Everything open".to_owned() };
+        let Self::Below(address) = self else { return "All your files".to_owned() };
+        if address.as_str() == crate::library::DEMO {
+            return "Demo".to_owned();
+        }
         let mut names = address.as_str().rsplit(std::path::is_separator);
         match (names.next().unwrap_or_default(), names.next()) {
             (number, Some(folder)) if number.parse::<u64>().is_ok() => format!("{folder}/{number}"),
             (name, _) => name.to_owned(),
         }
+    }
+}
+
+/// Tells a tool when its results are out of date.
+#[derive(Default)]
+pub struct Freshness(Option<u64>);
+
+impl Freshness {
+    /// True the first time, and once for each time that what is open has changed.
+    pub fn has_lapsed(&mut self, cx: &Cx) -> bool {
+        self.0.replace(cx.session.revision) != self.0
     }
 }
 

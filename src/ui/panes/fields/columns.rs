@@ -35,7 +35,7 @@ pub struct Line<'a> {
 
 impl<'a> Line<'a> {
     /// `note` is the name that the user gave, if any, and the note's text.
-    pub fn new(row: &'a Row, offset: Option<u64>, note: Option<(Option<String>, String)>) -> Self {
+    pub fn new(row: &'a Row, offset: String, note: Option<(Option<String>, String)>) -> Self {
         let (field, (given_name, note)) = (&row.field, note.unzip());
         let own_name = || format!("{}{}", field.name, if field.role == Role::Guess { " ?" } else { "" });
         let marked = |icon: Icon, is_marked: bool, text: String| match is_marked {
@@ -44,9 +44,9 @@ impl<'a> Line<'a> {
         };
         let texts = [
             marked(Icon::Bookmark, note.is_some(), given_name.flatten().unwrap_or_else(own_name)),
-            marked(Icon::ArrowUpRight, field.link.is_some(), field.summary()),
+            marked(Icon::ArrowUpRight, field.link.is_some(), row.summary.clone()),
             field.storage.to_string(),
-            offset.map_or(String::new(), |offset| format!("{offset:X}")),
+            offset,
             short_size(field.span.len),
         ];
         Self { row, note, texts }
@@ -103,15 +103,22 @@ impl Columns {
 
     pub fn paint(&self, ui: &Ui, painter: &Painter, rect: Rect, Line { row, note, texts }: &Line) {
         let (colours, field) = (theme::colours(ui), &row.field);
-        let is_understood = matches!(field.role, Role::Known | Role::Guess | Role::Member);
-        let unless_unknown = |colour: Color32| if is_understood { colour } else { colours.weak };
-        let tint = if is_understood { colours.nth(row.tint.0) } else { colours.weak.gamma_multiply(0.6) };
+        let is_filler = matches!(field.role, Role::Padding | Role::Junk);
+        let unless_filler =
+            |colour: Color32| if is_filler { colours.weak.gamma_multiply(0.75) } else { colour };
+        let tint = if field.role == Role::Unknown {
+            colours.unknown()
+        } else {
+            unless_filler(colours.nth(row.tint.0))
+        };
         let left = rect.left() + indent_of(row);
         let mark = pos2(left - MARK_WIDTH / 2.0, rect.center().y);
         if field.has_children() {
             let arrow = if row.is_open { Icon::ChevronDown } else { Icon::ChevronRight };
             widgets::paint_icon(painter, mark, arrow, tint);
-        } else {
+        } else if field.role == Role::Unknown {
+            widgets::paint_icon(painter, mark, Icon::CircleQuestionMark, tint);
+        } else if !is_filler {
             painter.rect_filled(Rect::from_center_size(mark, vec2(6.0, 6.0)), 1.5, tint);
         }
         for (column, (_, font, align)) in COLUMNS.into_iter().enumerate() {
@@ -119,11 +126,11 @@ impl Columns {
                 NAME => {
                     // A long name runs on where there is no value.
                     let cell = self.cell(if texts[VALUE].is_empty() { VALUE } else { NAME }, rect);
-                    let colour = if note.is_some() { colours.warning } else { unless_unknown(colours.text) };
+                    let colour = if note.is_some() { colours.warning } else { unless_filler(colours.text) };
                     (cell.with_min_x(left), colour)
                 }
                 VALUE if field.link.is_some() => (self.cell(VALUE, rect), colours.accent),
-                VALUE if field.is_leaf() => (self.cell(VALUE, rect), unless_unknown(colours.strong)),
+                VALUE if field.is_leaf() => (self.cell(VALUE, rect), unless_filler(colours.strong)),
                 _ => (self.cell(column, rect), colours.weak),
             };
             widgets::paint_text(painter, cell, align, &texts[column], font, colour);

@@ -26,6 +26,8 @@ pub enum Step {
     Open(FieldPath, bool),
     /// The selection has moved to this field.
     Reveal(FieldPath),
+    /// This field was picked in a viewer, so what it holds is wanted too.
+    Unfold(FieldPath),
     /// The keyboard has moved to this row.
     Choose(u64),
 }
@@ -43,6 +45,8 @@ pub struct Wish {
 /// The row that the last step led to.
 pub struct Arrival {
     pub row: u64,
+    /// How many of the rows below belong to it.
+    pub inner_rows: u64,
     pub is_chosen: bool,
 }
 
@@ -130,6 +134,22 @@ impl Sheet {
         Self { wish, at_cursor: None, rows: Arc::default(), unfolded, opened_to_reveal: None }
     }
 
+    fn reveal(&mut self, path: &[u32], unfolds: bool) -> Option<Arrival> {
+        if unfolds || !is_showing(&self.unfolded, path) {
+            if let Some(opened) = self.opened_to_reveal.take() {
+                self.unfolded.set_open(&opened, false);
+            }
+            self.opened_to_reveal = path.get(..=self.unfolded.open_depth(path)).map(Into::into);
+        }
+        let row = self.unfolded.reveal(path)?;
+        let inner = if unfolds { self.unfolded.row(row)?.field.children().len() } else { 0 };
+        let inner = if inner <= SHORT_GROUP { inner } else { 0 };
+        if inner > 0 {
+            self.unfolded.set_open(path, true);
+        }
+        Some(Arrival { row, inner_rows: inner as u64, is_chosen: false })
+    }
+
     fn take(&mut self, step: Step) -> Option<Arrival> {
         match step {
             Step::Open(path, is_open) => {
@@ -137,18 +157,11 @@ impl Sheet {
                 self.opened_to_reveal = None;
                 None
             }
-            Step::Reveal(path) => {
-                if !is_showing(&self.unfolded, &path) {
-                    if let Some(opened) = self.opened_to_reveal.take() {
-                        self.unfolded.set_open(&opened, false);
-                    }
-                    self.opened_to_reveal = path.get(..=self.unfolded.open_depth(&path)).map(Into::into);
-                }
-                Some(Arrival { row: self.unfolded.reveal(&path)?, is_chosen: false })
-            }
+            Step::Reveal(path) => self.reveal(&path, false),
+            Step::Unfold(path) => self.reveal(&path, true),
             Step::Choose(row) => {
                 (self.wish.cursor, self.opened_to_reveal) = (Some(self.unfolded.row(row)?.path), None);
-                Some(Arrival { row, is_chosen: true })
+                Some(Arrival { row, inner_rows: 0, is_chosen: true })
             }
         }
     }

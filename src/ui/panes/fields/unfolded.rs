@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::bytes::{Children, Field, FieldPath, Span};
+use crate::bytes::{Children, Field, FieldPath, Role, Span};
 use crate::ui::tint::Tint;
 
 #[derive(Clone)]
@@ -20,6 +20,8 @@ pub struct Row {
     pub path: FieldPath,
     /// The path in words.
     pub text: String,
+    /// Its value or, while it is folded, a glimpse of what it holds.
+    pub summary: String,
     pub tint: Tint,
     pub is_open: bool,
     /// Where the field's parent starts, if it lies in the same layer.
@@ -61,6 +63,7 @@ impl Unfolded {
             return Some(Row {
                 path,
                 text: level.text_of(index)?,
+                summary: if level.open.contains_key(&index) { field.summary() } else { glimpse(&field) },
                 tint: level.tint.of_child(&field),
                 is_open: level.open.contains_key(&index),
                 parent_start: parent_span.filter(|it| it.contains(&field.span)).map(|it| it.start),
@@ -117,6 +120,31 @@ impl Unfolded {
             self.open.insert(index, Self { tint, parent, ..Self::new(field.children()) });
         }
         self.open.get_mut(&index)
+    }
+}
+
+fn glimpse(field: &Field) -> String {
+    const VALUES_SHOWN: usize = 8;
+    /// Unfolding a larger field may run a long parse.
+    const LARGEST: u64 = 1024;
+    let own = field.summary();
+    let count = field.element_count();
+    let says_enough = field.is_leaf() || field.meaning.is_some() || (count.is_none() && !own.is_empty());
+    if says_enough || (count.is_none() && field.span.len > LARGEST) {
+        return own;
+    }
+    let children = field.children();
+    let told = children.iter().take(VALUES_SHOWN).filter(|it| !matches!(it.role, Role::Padding | Role::Junk));
+    let values = told.filter(|it| count.is_none() || it.is_leaf()).filter_map(|child| {
+        let value = Some(child.summary()).filter(|value| !value.is_empty())?;
+        Some(child.name.text().map_or(value.clone(), |name| format!("{name} {value}")))
+    });
+    match (values.collect::<Vec<_>>(), count) {
+        (values, _) if values.is_empty() => own,
+        (values, Some(_)) => {
+            format!("{own}: {}{}", values.join(", "), if children.len() > VALUES_SHOWN { ", …" } else { "" })
+        }
+        (values, None) => values.join(" · "),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The rows of the tree: which nodes are open, and their children as they are listed.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use crate::bytes::{Address, Result};
@@ -44,7 +44,9 @@ pub struct Row {
 #[derive(Default)]
 pub struct Outline {
     pub rows: Vec<Row>,
-    open: HashSet<Address>,
+    open: BTreeSet<Address>,
+    /// Whether `open` has been taken from an earlier run.
+    is_restored: bool,
     by_type: bool,
     roots: Vec<Node>,
     listed: HashMap<NodeId, Arc<[Item]>>,
@@ -72,6 +74,15 @@ impl Outline {
         }
     }
 
+    /// Takes the open rows from `kept` the first time, and afterwards keeps that up to date.
+    pub fn share_open_rows(&mut self, kept: &mut BTreeSet<Address>) {
+        if !std::mem::replace(&mut self.is_restored, true) {
+            self.open.clone_from(kept);
+        } else if *kept != self.open {
+            kept.clone_from(&self.open);
+        }
+    }
+
     pub fn is_listing(&self) -> bool {
         !self.listing.is_empty()
     }
@@ -80,7 +91,12 @@ impl Outline {
     pub fn update(&mut self, ctx: &egui::Context, roots: &[Node], by_type: bool) -> bool {
         // Opening one more file leaves the others as they were listed.
         if by_type != self.by_type || !roots.starts_with(&self.roots) {
-            *self = Self { open: std::mem::take(&mut self.open), by_type, ..Self::default() };
+            *self = Self {
+                open: std::mem::take(&mut self.open),
+                is_restored: self.is_restored,
+                by_type,
+                ..Self::default()
+            };
         }
         if roots != self.roots {
             (self.roots, self.is_current) = (roots.to_vec(), false);

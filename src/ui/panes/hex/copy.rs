@@ -26,7 +26,11 @@ impl Copier {
         for (label, form) in
             [("Copy as hex", Form::Hex), ("Copy as text", Form::Text), ("Copy as an array", Form::Array)]
         {
-            if ui.button(label).clicked() {
+            let is_chosen = match form {
+                Form::Hex => widgets::menu_entry(ui, label, egui::Modifiers::COMMAND, egui::Key::C),
+                Form::Text | Form::Array => ui.button(label).clicked(),
+            };
+            if is_chosen {
                 self.start(ui.ctx(), region, form);
             }
         }

@@ -15,6 +15,8 @@ const MARGIN: f32 = 8.0;
 
 pub struct Marks<'a> {
     pub selected: &'a Ranges,
+    /// The range of a scattered selection that has been stepped to.
+    pub current: Option<Range<u64>>,
     pub hovered: Option<&'a Ranges>,
     pub changed: Option<&'a Ranges>,
     pub noted: &'a Ranges,
@@ -26,32 +28,36 @@ pub struct Grid {
     len: u64,
     digits: usize,
     glyph: f32,
+    /// From one byte's digits to the next's.
+    pitch: f32,
     hex_left: f32,
     text_left: f32,
 }
 
 impl Grid {
-    pub fn new(ui: &Ui, base: u64, len: u64) -> Self {
+    /// With no `wanted` length, rows are as long as fits.
+    pub fn new(ui: &Ui, base: u64, len: u64, wanted: Option<u64>) -> Self {
+        /// The least and the most distance between bytes, in glyphs.
+        const PITCHES: (f32, f32) = (2.6, 4.0);
         let glyph = ui.ctx().fonts_mut(|fonts| fonts.glyph_width(&theme::MONO, '0'));
         let digits = format!("{:X}", base.saturating_add(len)).len().max(6);
-        let hex_left = ui.max_rect().left() + MARGIN + (digits + 2) as f32 * glyph;
-        let width_of = |bytes: u64| (bytes * 3 + bytes / 8) as f32 * glyph;
-        let fits =
-            |bytes: &u64| hex_left + width_of(*bytes) + (*bytes + 3) as f32 * glyph < ui.max_rect().right();
-        let bytes_per_row = [64, 32, 16, 8].into_iter().find(fits).unwrap_or(4);
-        Self {
-            bytes_per_row,
-            base,
-            len,
-            digits,
-            glyph,
-            hex_left,
-            text_left: hex_left + width_of(bytes_per_row) + glyph,
-        }
+        let hex_left = ui.max_rect().left() + MARGIN + (digits as f32 + 3.5) * glyph;
+        let room = (ui.max_rect().right() - hex_left) / glyph - 3.0;
+        // Besides its digits, a byte takes a letter of the text column. Each eight are followed by a gap.
+        let pitch_of = |bytes: u64| (room - (bytes + bytes / 8) as f32) / bytes as f32;
+        let fitting = [64, 48, 32, 24, 16, 8].into_iter().find(|bytes| pitch_of(*bytes) >= PITCHES.0);
+        let bytes_per_row = wanted.or(fitting).unwrap_or(4);
+        let pitch = (pitch_of(bytes_per_row).clamp(PITCHES.0, PITCHES.1) * glyph).floor();
+        let text_left = hex_left + bytes_per_row as f32 * pitch + (bytes_per_row / 8 + 1) as f32 * glyph;
+        Self { bytes_per_row, base, len, digits, glyph, pitch, hex_left, text_left }
+    }
+
+    fn gap(&self) -> f32 {
+        self.pitch - 2.0 * self.glyph
     }
 
     fn hex_x(&self, column: u64) -> f32 {
-        self.hex_left + (column * 3 + column / 8) as f32 * self.glyph
+        self.hex_left + column as f32 * self.pitch + (column / 8) as f32 * self.glyph
     }
 
     /// The byte nearest to a point, in either column. It may be past the end.
@@ -59,7 +65,7 @@ impl Grid {
         let column = match point.x >= self.text_left - self.glyph {
             true => ((point.x - self.text_left) / self.glyph) as u64,
             false => (1..self.bytes_per_row)
-                .take_while(|it| self.hex_x(*it) - self.glyph / 2.0 <= point.x)
+                .take_while(|it| self.hex_x(*it) - self.gap() / 2.0 <= point.x)
                 .count() as u64,
         };
         visible
@@ -82,7 +88,7 @@ impl Grid {
             let (first, end) =
                 (range.start.saturating_sub(start), (range.end - start).min(self.bytes_per_row));
             let hex = Rangef::new(self.hex_x(first), self.hex_x(end.max(1) - 1) + 2.0 * self.glyph)
-                .expand(self.glyph * 0.36);
+                .expand(self.gap() / 2.0 - 1.0);
             let text = Rangef::new(
                 self.text_left + first as f32 * self.glyph,
                 self.text_left + end as f32 * self.glyph,
@@ -100,6 +106,9 @@ impl Grid {
         for rect in boxes(marks.selected) {
             painter.rect_filled(rect, 2.0, colours.highlight);
         }
+        for rect in marks.current.clone().map(|range| boxes(&range.into())).unwrap_or_default() {
+            painter.rect_stroke(rect, 2.0, (2.0, colours.strong), StrokeKind::Outside);
+        }
         for rect in marks.hovered.map(boxes).unwrap_or_default() {
             painter.rect_stroke(rect, 2.0, (1.0, colours.text.gamma_multiply(0.7)), StrokeKind::Inside);
         }
@@ -116,7 +125,7 @@ impl Grid {
             painter.text(
                 rect.left_center() + vec2(MARGIN, 0.0),
                 Align2::LEFT_CENTER,
-                &label,
+                format!("0x{label}"),
                 theme::MONO,
                 colours.weak,
             );
@@ -191,7 +200,7 @@ impl Grid {
                 let bottom = pos2(x as f32 * 5.0, rect.bottom());
                 hatching.line_segment(
                     [bottom, bottom + vec2(1.0, -1.0) * rect.height()],
-                    (1.0, colours.weak.gamma_multiply(0.3)),
+                    (1.0, colours.unknown().gamma_multiply(0.35)),
                 );
             }
         }

@@ -14,7 +14,7 @@ use crate::bytes::Severity;
 use crate::ui::context::Hover;
 use crate::ui::task::Task;
 use crate::ui::viewers::remark::remark_ui;
-use crate::ui::viewers::tools::surface;
+use crate::ui::viewers::tools::{recall_pick, remember_pick, surface};
 use crate::ui::{Action, Cx, theme};
 
 /// Screen pixels for each pixel of the picture. From 1 up they are whole, so that pixels stay crisp.
@@ -28,7 +28,7 @@ const SHEET_GAP: u32 = 4;
 #[derive(Clone, Copy, Default)]
 pub struct Camera {
     /// `None` keeps the picture fitted to the pane.
-    chosen: Option<(f32, Vec2)>,
+    pub chosen: Option<(f32, Vec2)>,
     /// The zoom and centre of the last frame drawn.
     shown: (f32, Vec2),
     scrolled: f32,
@@ -140,8 +140,10 @@ impl RasterViewer {
     pub(super) fn canvas_ui(&mut self, ui: &mut Ui, look: &Look, cx: &mut Cx) {
         if let Some(Ok(picked)) = Task::finish(&mut self.picking) {
             cx.actions.extend(picked.as_ref().map(|(_, origin)| Action::Pick(origin.clone())));
-            self.picked = picked;
+            picked.iter().for_each(|(pixel, origin)| remember_pick(ui.ctx(), origin, *pixel, cx));
         }
+        let origin = cx.selection().and_then(|selection| selection.origin.as_ref());
+        self.picked = origin.and_then(|origin| recall_pick(ui.ctx(), origin, cx));
         let (view, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         let response = surface(response, "Picture area");
         let (painter, colours) = (ui.painter_at(view), theme::colours(ui));
@@ -295,10 +297,8 @@ impl RasterViewer {
                     .for_each(|ends| _ = painter.line_segment(ends.map(|it| placement.position(it)), stroke));
             }
         }
-        let selected = cx.selection().map(|selection| selection.trail.start());
-        if let Some((pixel, _)) =
-            self.picked.as_ref().filter(|(it, origin)| it.frame == frame && selected == Some(&origin.bytes))
-        {
+
+        if let Some(pixel) = self.picked.filter(|pixel| pixel.frame == frame) {
             let rect = placement.rect(Area { at: pixel.point, size: UVec2::ONE });
             for stroke in [(3.5, colours.on_highlight), (1.5, colours.highlight)] {
                 painter.circle_stroke(rect.center(), rect.width() * 0.71 + 5.0, stroke);

@@ -39,7 +39,7 @@ pub struct Tints {
 
 impl RasterViewer {
     fn tints(&mut self, ctx: &egui::Context, cx: &Cx) -> Option<Tints> {
-        let (view, raster) = (cx.session.view.as_ref()?, &self.raster);
+        let (view, raster) = (cx.view?, &self.raster);
         if raster.overlays.len() > MOST_TINTED {
             return None;
         }

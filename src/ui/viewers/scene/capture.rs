@@ -13,20 +13,26 @@ use crate::export::{self, Sources};
 use crate::library::Node;
 use crate::library::writing::write_file;
 use crate::render::{Gpu, PreparedScene, Renderer, View};
+use crate::ui::dialogs::{Answer, Wanted};
 use crate::ui::task::Task;
 use crate::ui::theme::Icon;
 use crate::ui::viewers::tools::PictureCopier;
 use crate::ui::{Action, Cx, session, widgets};
 
+type Save = Box<dyn FnOnce(&Path) -> Result<()> + Send>;
+
 #[derive(Default)]
 pub struct Capture {
-    saving: Option<Task<Option<PathBuf>>>,
+    /// Where to save, and what.
+    destination: Answer,
+    save: Option<Save>,
+    saving: Option<Task<PathBuf>>,
     copier: PictureCopier,
 }
 
 impl Capture {
     pub fn menu_ui(&mut self, ui: &mut Ui, screen: &Screen, view: &View, cx: &mut Cx) {
-        let Some(opened) = &cx.session.view else { return };
+        let Some(opened) = cx.view else { return };
         let size = screen.size().as_uvec2();
         let photographer = || {
             let (prepared, view) = (screen.prepared.clone(), view.clone());
@@ -35,11 +41,8 @@ impl Capture {
         };
         if ui.button(widgets::with_icon(Icon::ImageDown, "Save as PNG…")).clicked() {
             let (photograph, node) = (photographer(), opened.node.clone());
-            self.saving = Some(Task::spawn(ui.ctx(), move |_| {
-                let path =
-                    rfd::FileDialog::new().add_filter("PNG", &["png"]).set_file_name("view.png").save_file();
-                path.map(|path| save(&photograph()?, &path, &node).map(|()| path)).transpose()
-            }));
+            self.save = Some(Box::new(move |path| save(&photograph()?, path, &node)));
+            self.destination = Answer::ask("Save the view", Wanted::NewFile("view.png".into()), cx);
         }
         if ui.button(widgets::with_icon(Icon::Copy, "Copy the picture")).clicked() {
             let photograph = photographer();
@@ -56,7 +59,12 @@ impl Capture {
     /// Tells the user when a picture has been saved or copied.
     pub fn report(&mut self, ctx: &egui::Context, cx: &mut Cx) {
         self.copier.report(ctx, cx);
-        let saved = Task::finish(&mut self.saving).and_then(Result::transpose);
+        if let Some(path) = self.destination.take()
+            && let Some(save) = self.save.take()
+        {
+            self.saving = Some(Task::spawn(ctx, move |_| save(&path).map(|()| path)));
+        }
+        let saved = Task::finish(&mut self.saving);
         cx.actions.extend(saved.map(|result| match result {
             Ok(path) => Action::Notify(Severity::Note, format!("Saved {}", path.display())),
             Err(error) => Action::Notify(Severity::Error, error.to_string()),

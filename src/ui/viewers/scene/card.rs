@@ -1,9 +1,9 @@
 //! The picked thing's values, and where it leads.
 
-use egui::{Align, Frame, Label, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
+use egui::{Align, Frame, Label, Layout, Rangef, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
 use glam::{Vec3, Vec4};
 
-use super::selected::{Selected, count_vertices, name_of};
+use super::selected::{Selected, count_vertices, name_of, vertex_number};
 use super::uvs::UvMap;
 use crate::asset::scene::{Blend, Combiner, Filter, Form, Input, MarkerShape, Material, Mesh};
 use crate::bytes::Address;
@@ -13,12 +13,18 @@ use crate::ui::{Action, Cx, widgets};
 
 const WIDTH: f32 = 210.0;
 const MARGIN: f32 = 6.0;
+/// Kept free around what was picked.
+const CLEARANCE: f32 = 20.0;
+/// The axes take this much of the top right corner.
+const GIZMO_HEIGHT: f32 = 80.0;
 const NAME_WIDTH: f32 = 56.0;
 const MATERIALS_LISTED: usize = 12;
 
 #[derive(Default)]
 pub struct Card {
     is_on_right: bool,
+    /// The part of the picture's height that it keeps to.
+    heights: Option<Rangef>,
     is_folded: bool,
     uv_map: UvMap,
 }
@@ -31,10 +37,17 @@ struct Rows<'a, 'b> {
 }
 
 impl Card {
-    /// Moves to the other side rather than cover what was picked. Both are in points from the left edge.
-    pub fn keep_clear_of(&mut self, x: f32, width: f32) {
-        let from_own_edge = if self.is_on_right { width - x } else { x };
-        self.is_on_right ^= from_own_edge < (WIDTH + 2.0 * MARGIN).min(width / 2.0);
+    /// Goes where it does not cover what was picked, which lies at `point` in a picture of this size.
+    pub fn keep_clear_of(&mut self, point: egui::Vec2, size: egui::Vec2) {
+        let reach = WIDTH + 2.0 * MARGIN + CLEARANCE;
+        let from_own_edge = if self.is_on_right { size.x - point.x } else { point.x };
+        self.is_on_right ^= from_own_edge < reach.min(size.x / 2.0);
+        // In a narrow picture neither side is clear, and the card stays above or below.
+        self.heights = match point.x.max(size.x - point.x) < reach {
+            false => None,
+            true if point.y > size.y / 2.0 => Some(Rangef::new(0.0, point.y - CLEARANCE)),
+            true => Some(Rangef::new(point.y + CLEARANCE, size.y)),
+        };
     }
 
     /// Gives what the user picked instead, if anything.
@@ -48,7 +61,12 @@ impl Card {
         cx: &mut Cx,
     ) -> Option<Option<Pick>> {
         let pick = selected.pick()?;
-        let room = viewport.shrink(MARGIN);
+        let heights = self.heights.unwrap_or(Rangef::new(0.0, viewport.height()));
+        let top = heights.min.max(if self.is_on_right { GIZMO_HEIGHT } else { 0.0 });
+        let room = viewport
+            .with_min_y(viewport.top() + top)
+            .with_max_y(viewport.top() + heights.max.min(viewport.height()))
+            .shrink(MARGIN);
         let room = if self.is_on_right {
             room.with_min_x(room.right() - WIDTH)
         } else {
@@ -74,7 +92,9 @@ impl Card {
             if !self.is_folded {
                 ScrollArea::vertical().auto_shrink([false, true]).min_scrolled_height(0.0).show(ui, |ui| {
                     rows.object_ui(ui, prepared, pick);
-                    for (name, value) in selected.origin().into_iter().flat_map(|origin| &origin.values) {
+                    let values = selected.origin().into_iter().flat_map(|origin| &origin.values);
+                    // The title and the corners have these numbers.
+                    for (name, value) in values.filter(|(name, _)| !["vertex", "vertices"].contains(name)) {
                         rows.value(ui, name, value);
                     }
                     rows.element_ui(ui, prepared, pick, selected);
@@ -186,7 +206,12 @@ impl Rows<'_, '_> {
         match (&object.form, part) {
             (Form::Mesh(mesh), Part::Triangle(triangle)) => Self::row(ui, "corners", |ui| {
                 for vertex in mesh.triangles.get(triangle).into_iter().flatten() {
-                    self.pick_link(ui, &vertex.to_string(), index, Part::Vertex(*vertex as usize));
+                    self.pick_link(
+                        ui,
+                        &vertex_number(mesh, *vertex as usize),
+                        index,
+                        Part::Vertex(*vertex as usize),
+                    );
                 }
             }),
             (Form::Mesh(mesh), Part::Vertex(vertex)) => {
@@ -225,7 +250,9 @@ impl Rows<'_, '_> {
 
     fn mesh_ui(&mut self, ui: &mut Ui, object: usize, mesh: &Mesh, prepared: &PreparedScene) {
         if let Some(bounds) = prepared.measures[object].bounds {
-            self.value(ui, "size", &triple(bounds.size()));
+            let (scale, ..) =
+                prepared.scene.objects[object].world_from_object.to_scale_rotation_translation();
+            self.value(ui, "size", &triple(bounds.size() * scale.abs()));
         }
         self.value(ui, "holds", &widgets::count(mesh.triangles.len() as u64, "triangle"));
         self.value(ui, "", &count_vertices(mesh.vertices.len() as u64));
@@ -310,7 +337,7 @@ fn measures(shape: &MarkerShape) -> Vec<(&'static str, String)> {
 }
 
 /// The end of an address: its last name, or the last two where that is only a number.
-fn short(address: &Address) -> &str {
+pub fn short(address: &Address) -> &str {
     let text = address.as_str();
     let mut starts = text.rmatch_indices('/').map(|(at, _)| &text[at + 1..]);
     starts.find(|tail| !tail.starts_with(|letter: char| letter.is_ascii_digit())).unwrap_or(text)

@@ -11,7 +11,7 @@ const ZOOM_PER_WHEEL_POINT: f32 = 0.0022;
 /// Distances to the target in a second.
 const FLYING_SPEED: f32 = 0.45;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Navigation {
     pub is_flying: bool,
     following: Following,
@@ -113,7 +113,7 @@ impl Navigation {
                 camera.zoom(factor, surface.unwrap_or_else(|| shot.at_target_depth(pixel)));
             }
         }
-        if response.contains_pointer() || response.dragged() {
+        if crate::ui::focus::has_keys(ui.ctx()) {
             self.fly(ui, prepared, &mut camera);
         }
         let has_moved = camera != view.camera;

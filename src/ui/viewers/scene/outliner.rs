@@ -270,7 +270,7 @@ impl Shown {
             }
         }
         if let Some(object) = chosen {
-            self.choose(Some(Pick { object, part: Part::Whole }), cx);
+            self.choose(ui.ctx(), Some(Pick { object, part: Part::Whole }), cx);
             if rows.response.double_clicked() {
                 self.frame_selection();
             }

@@ -73,7 +73,9 @@ impl Profile {
                 _ => painter.extend(Shape::dashed_line(points, (1.4, colour), 4.0, 2.0)),
             };
             let place = |share: f32, value: f32| {
-                let height = (value - floor) / (high - floor).max(1e-6);
+                // A level flight is drawn through the middle, and not along the edge or as magnified noise.
+                let is_level = high - floor <= high.abs() * 1e-5;
+                let height = if is_level { 0.5 } else { (value - floor) / (high - floor) };
                 let height = if height.is_finite() { height } else { 0.0 };
                 pos2(lerp(chart.x_range(), share), lerp(chart.bottom()..=chart.top(), height))
             };

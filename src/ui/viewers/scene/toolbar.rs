@@ -1,21 +1,12 @@
 //! The row of tools above the picture, and their keys.
 
-use egui::{ComboBox, Key, Popup, PopupCloseBehavior, Slider, Ui};
+use egui::{ComboBox, Key, Popup, PopupCloseBehavior, Ui};
 
 use super::{Shown, set_member, toggle};
-use crate::render::{Aid, Camera, Shading, Side};
+use crate::render::{Aid, Shading};
 use crate::ui::theme::Icon;
 use crate::ui::viewers::tools::{fit_ui, zoom_to_selection_ui};
 use crate::ui::{Cx, widgets};
-
-const SIDES: [(Side, &str, Option<Key>); 6] = [
-    (Side::Top, "Top", Some(Key::Num7)),
-    (Side::Bottom, "Bottom", None),
-    (Side::Front, "Front", Some(Key::Num1)),
-    (Side::Back, "Back", None),
-    (Side::Left, "Left", None),
-    (Side::Right, "Right", Some(Key::Num3)),
-];
 
 const AIDS: [(Aid, &str); 4] = [
     (Aid::Axes, "Axis gizmo"),
@@ -36,7 +27,9 @@ impl Shown {
         }
         self.navigation.is_flying ^= key(ui, Key::V);
         widgets::icon_toggle(ui, Icon::Plane, "Fly (V)", &mut self.navigation.is_flying);
-        self.camera_ui(ui);
+        self.camera_ui(ui, cx);
+        self.ruler.is_on ^= key(ui, Key::T);
+        widgets::icon_toggle(ui, Icon::RulerDimensionLine, "Measure (T)", &mut self.ruler.is_on);
         ui.separator();
         self.shading_ui(ui);
         for (aid, icon, label, shortcut) in
@@ -57,51 +50,16 @@ impl Shown {
         Popup::menu(&widgets::icon_button(ui, Icon::Camera, "Save or copy the view"))
             .show(|ui| self.capture.menu_ui(ui, &self.screen, &self.view, cx));
         ui.add_space(4.0);
-        ui.weak(self.outliner.totals());
+        companions_ui(ui, cx);
+        // It would take a line of its own in a narrow pane.
+        if ui.available_size_before_wrap().x
+            > widgets::text_width(ui, self.outliner.totals(), crate::ui::theme::BODY)
+        {
+            ui.weak(self.outliner.totals());
+        }
 
         if let Some(pick) = self.selected.pick().filter(|_| key(ui, Key::H)) {
             toggle(&mut self.view.visibility.hidden_objects, pick.object);
-        }
-    }
-
-    fn camera_ui(&mut self, ui: &mut Ui) {
-        let mut side =
-            SIDES.into_iter().find(|(.., key)| key.is_some_and(|key| widgets::viewer_key(ui, key)));
-        let mut camera = self.view.camera;
-        camera.is_orthographic ^= widgets::viewer_key(ui, Key::Num5);
-        let menu = widgets::icon_button(ui, Icon::Axis3d, "Camera");
-        Popup::menu(&menu).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
-            for choice @ (_, name, key) in SIDES {
-                if ui.add(egui::Button::new(name).shortcut_text(key.map_or("", Key::name))).clicked() {
-                    side = Some(choice);
-                    ui.close();
-                }
-            }
-            ui.separator();
-            ui.checkbox(&mut camera.is_orthographic, "Orthographic (5)");
-            let fov = Slider::new(&mut camera.vertical_fov_degrees, 10.0..=120.0)
-                .clamping(egui::SliderClamping::Edits);
-            ui.add(fov.suffix("°").text("Field of view"))
-                .on_hover_text("From the top of the picture to its bottom");
-            if !self.prepared.scene.viewpoints.is_empty() {
-                ui.separator();
-            }
-            egui::ScrollArea::vertical().max_height(200.0).show(ui, |ui| {
-                for viewpoint in &self.prepared.scene.viewpoints {
-                    if ui.button(widgets::with_icon(Icon::Video, &viewpoint.name)).clicked() {
-                        camera = Camera::from(viewpoint);
-                        ui.close();
-                    }
-                }
-            });
-        });
-        if camera != self.view.camera {
-            self.player.dismount();
-            self.navigation.go(&mut self.view, camera);
-        }
-        if let Some((side, ..)) = side {
-            self.player.dismount();
-            self.navigation.look_from(&mut self.view, side.towards_eye(self.prepared.scene.up));
         }
     }
 
@@ -159,5 +117,22 @@ fn shading_name(shading: Shading) -> &'static str {
         Shading::Wireframe => "Wireframe",
         Shading::Normals => "Normals",
         Shading::Materials => "By material",
+    }
+}
+
+/// The other scenes that are shown in this one. A click takes one out.
+fn companions_ui(ui: &mut Ui, cx: &mut Cx) {
+    let Some(address) = cx.node().map(|node| node.address()) else { return };
+    let Some(companions) = cx.memory.companions.get_mut(address) else { return };
+    companions.retain(|companion| {
+        let name = super::card::short(companion);
+        let chip = ui.button(format!("{name} {}", Icon::X.unicode()));
+        !chip
+            .accessible_name(format!("Take out {name}"))
+            .on_hover_text(format!("Take {companion} out of this scene"))
+            .clicked()
+    });
+    if companions.is_empty() {
+        cx.memory.companions.remove(address);
     }
 }

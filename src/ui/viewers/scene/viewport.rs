@@ -40,8 +40,9 @@ impl Shown {
         let hovered = self.point(ui, &response, size, cx);
         self.selected.highlight.traveller = self.player.traveller(&self.prepared, &self.view);
 
-        match self.screen.show(&self.view, &self.selected.highlight, UVec2::new(size.x as u32, size.y as u32))
-        {
+        let marks = self.comparison.as_ref().filter(|_| self.selected.highlight.marked.is_empty());
+        let highlight = marks.map_or(&self.selected.highlight, |it| &it.marks);
+        match self.screen.show(&self.view, highlight, UVec2::new(size.x as u32, size.y as u32)) {
             Ok(texture) => widgets::paint_texture(ui.painter(), texture, rect),
             Err(error) => {
                 ui.scope_builder(egui::UiBuilder::new().max_rect(rect), |ui| {
@@ -52,14 +53,20 @@ impl Shown {
         if let Some(hit) = hovered {
             preview(ui, rect, &Shot::new(&self.prepared, &self.view, size), hit.pick);
         }
+        self.ruler.paint(
+            ui,
+            rect,
+            &Shot::new(&self.prepared, &self.view, size),
+            hovered.map(|hit| hit.position),
+        );
         self.remarks_ui(ui, rect);
         if let Some(pick) = self.card.ui(ui, rect, &self.prepared, &self.view, &self.selected, cx) {
-            self.choose(pick, cx);
+            self.choose(ui.ctx(), pick, cx);
         }
     }
 
-    pub(super) fn choose(&mut self, pick: Option<Pick>, cx: &mut Cx) {
-        self.selected.set(&self.prepared, pick, cx);
+    pub(super) fn choose(&mut self, ctx: &egui::Context, pick: Option<Pick>, cx: &mut Cx) {
+        self.selected.set(ctx, &self.prepared, pick, cx);
         self.show_pick();
     }
 
@@ -68,8 +75,8 @@ impl Shown {
         let middle =
             Bounds::around(self.selected.highlight.outline(&shot)).and_then(|it| shot.project(it.centre()));
         if let Some(pixel) = middle {
-            self.card
-                .keep_clear_of(pixel.x / self.view.px_per_point, shot.size_px.x / self.view.px_per_point);
+            let in_points = |x, y| vec2(x, y) / self.view.px_per_point;
+            self.card.keep_clear_of(in_points(pixel.x, pixel.y), in_points(shot.size_px.x, shot.size_px.y));
         }
     }
 
@@ -111,11 +118,14 @@ impl Shown {
             cx.hover =
                 Some(Hover { text: what, bytes: pick.origin(&self.prepared).map(|origin| origin.bytes) });
         }
-        if response.double_clicked() {
+        if self.ruler.is_on {
+            ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
+            hit.iter().filter(|_| response.clicked()).for_each(|hit| self.ruler.add(hit.position));
+        } else if response.double_clicked() {
             self.frame_selection();
         } else if response.clicked() {
-            self.card.keep_clear_of(pointer.x - response.rect.left(), response.rect.width());
-            self.choose(hit.map(|hit| hit.pick), cx);
+            self.card.keep_clear_of(pointer - response.rect.min, response.rect.size());
+            self.choose(ui.ctx(), hit.map(|hit| hit.pick), cx);
         }
         hit
     }
@@ -130,6 +140,8 @@ impl Shown {
     fn remarks_ui(&self, ui: &Ui, rect: Rect) {
         let is_empty = self.prepared.measures.iter().all(|it| it.bounds.is_none());
         let hints = [
+            self.comparison.as_ref().map(|it| it.name.to_owned()),
+            self.ruler.remark(),
             self.selected.summary(&self.prepared),
             self.navigation.is_flying.then(|| FLYING.to_owned()),
             self.colours_hint().filter(|_| self.view.shading == Shading::Colours),

@@ -10,6 +10,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use egui::Ui;
+pub use order::Order;
 pub use view::{TableEvent, TableView};
 
 use super::Viewer;
@@ -29,11 +30,25 @@ pub struct TableViewer {
     pub table: Arc<Table>,
     pub view: TableView,
     lit: Lit,
+    /// Whether the order has been taken from the memory.
+    is_restored: bool,
 }
 
 impl TableViewer {
     pub fn new(table: Table) -> Self {
-        Self { table: Arc::new(table), view: TableView::default(), lit: Lit::default() }
+        Self { table: Arc::new(table), view: TableView::default(), lit: Lit::default(), is_restored: false }
+    }
+
+    fn remember_order(&mut self, cx: &mut Cx) {
+        let Some(address) = cx.node().map(|node| node.address()) else { return };
+        let (kept, order) = (&mut cx.memory.tables, &mut self.view.order);
+        if !std::mem::replace(&mut self.is_restored, true) {
+            *order = kept.get(address).cloned().unwrap_or_default();
+        } else if *order == Order::default() {
+            kept.remove(address);
+        } else if kept.get(address) != Some(order) {
+            kept.insert(address.clone(), order.clone());
+        }
     }
 
     /// Selects a row's bytes, and says whether it has any.
@@ -67,6 +82,7 @@ impl Viewer for TableViewer {
         if self.table.rows.is_empty() {
             return widgets::placeholder(ui, Icon::Table, "This table has no rows.");
         }
+        self.remember_order(cx);
         self.lit.follow(ui.ctx(), cx, || {
             let table = self.table.clone();
             move |trail| rows_of(&table, trail)

@@ -4,10 +4,11 @@ use std::cmp::Ordering;
 use std::fmt::Write;
 
 use crate::asset::{Row, Table};
-use crate::bytes::{Fragment, Result, Value};
+use crate::bytes::{Error, Fragment, Result, Value};
 use crate::jobs::Progress;
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct Order {
     /// Words that a row must hold, and conditions such as `size>100`.
     pub filter: String,
@@ -16,24 +17,70 @@ pub struct Order {
     pub sort: Option<(usize, bool)>,
 }
 
+/// Whether a cell's order against a value is the wanted one.
+type Relation = fn(Ordering) -> bool;
+
+/// Longer signs first.
+const RELATIONS: [(&str, Relation); 7] = [
+    ("<=", Ordering::is_le),
+    (">=", Ordering::is_ge),
+    ("!=", Ordering::is_ne),
+    ("==", Ordering::is_eq),
+    ("=", Ordering::is_eq),
+    ("<", Ordering::is_lt),
+    (">", Ordering::is_gt),
+];
+const SIGNS: [char; 3] = ['<', '>', '='];
+
+/// Splits at spaces, except those inside quotes or around a sign.
+fn words(filter: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    for word in filter.split_whitespace() {
+        let continues = |last: &&mut String| {
+            last.matches('"').count() % 2 == 1
+                || last.ends_with(SIGNS)
+                || word.starts_with(SIGNS)
+                || word.starts_with("!=")
+        };
+        match words.last_mut().filter(continues) {
+            Some(last) => last.extend([" ", word]),
+            None => words.push(word.to_owned()),
+        }
+    }
+    words
+}
+
 enum Term {
     Word(String),
     /// A column against a value, as a number if it is one and as it was typed.
-    Compare(usize, Ordering, [Value; 2]),
+    Compare(usize, Relation, [Value; 2]),
 }
 
 impl Term {
-    fn parse(word: &str, columns: &[String]) -> Self {
+    fn parse(word: &str, table: &Table) -> Result<Self> {
+        let split =
+            RELATIONS.into_iter().find_map(|(sign, relation)| Some((word.split_once(sign)?, relation)));
+        let Some(((name, value), relation)) = split.filter(|_| !word.starts_with('"')) else {
+            return Ok(Self::Word(word.trim_matches('"').to_lowercase()));
+        };
+        let (name, value) = (name.trim(), value.trim());
         let letters = |name: &str| name.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "");
-        let signs = [('=', Ordering::Equal), ('<', Ordering::Less), ('>', Ordering::Greater)];
-        let comparison = signs.into_iter().find_map(|(sign, wanted)| {
-            let (name, value) = word.split_once(sign)?;
-            let column = columns.iter().position(|column| letters(column) == letters(name))?;
-            let whole = Fragment::number(value).map(Value::from);
-            let number = whole.or_else(|| value.parse().ok().map(Value::Float));
-            Some(Self::Compare(column, wanted, [number.unwrap_or_else(|| value.into()), value.into()]))
-        });
-        comparison.unwrap_or_else(|| Self::Word(word.to_lowercase()))
+        let Some(column) = table.columns.iter().position(|column| letters(column) == letters(name)) else {
+            let known = table.columns.join(", ");
+            return Err(Error::usage(format!("There is no column {name:?}. The columns are: {known}.")));
+        };
+        if value.is_empty() || value.starts_with(SIGNS) {
+            return Err(Error::usage(format!("{word} needs a value after one of =, !=, <, <=, > and >=.")));
+        }
+        let value = value.trim_matches('"');
+        let number =
+            Fragment::number(value).map(Value::from).or_else(|| value.parse().ok().map(Value::Float));
+        let mut cells =
+            table.rows.iter().filter_map(|row| row.cells.get(column)).filter(|it| **it != Value::None);
+        if number.is_none() && cells.clone().next().is_some() && cells.all(|cell| cell.as_f64().is_some()) {
+            return Err(Error::usage(format!("{name} holds numbers, and {value:?} is not one.")));
+        }
+        Ok(Self::Compare(column, relation, [number.unwrap_or_else(|| value.into()), value.into()]))
     }
 
     fn admits(&self, row: &Row, row_text: &str) -> bool {
@@ -42,8 +89,8 @@ impl Term {
             Self::Compare(column, wanted, [number, text]) => match row.cells.get(*column) {
                 None | Some(Value::None) => false,
                 // Text that looks like a number, such as an id, is compared as text.
-                Some(cell) if cell.as_f64().is_none() => cell.compare(text) == *wanted,
-                Some(cell) => cell.compare(number) == *wanted,
+                Some(cell) if cell.as_f64().is_none() => wanted(cell.compare(text)),
+                Some(cell) => wanted(cell.compare(number)),
             },
         }
     }
@@ -52,7 +99,7 @@ impl Term {
 impl Order {
     pub fn rows(&self, table: &Table, progress: &Progress) -> Result<Vec<usize>> {
         let terms: Vec<Term> =
-            self.filter.split_whitespace().map(|word| Term::parse(word, &table.columns)).collect();
+            words(&self.filter).iter().map(|word| Term::parse(word, table)).collect::<Result<_>>()?;
         let has_words = terms.iter().any(|term| matches!(term, Term::Word(_)));
         let mut text = String::new();
         let is_shown = |(_, row): &(usize, &Row)| {
@@ -119,7 +166,7 @@ mod tests {
             ("true_size>0xF", &[0, 2]),
             ("truesize<16.5 name=0100", &[3]),
             ("name=LAB", &[1]),
-            ("other=1", &[]),
+            (r#"truesize >= 16 name != "cave 9""#, &[0]),
         ];
         for (filter, expected) in cases {
             assert_eq!(rows(Order { filter: filter.to_owned(), ..Order::default() }), expected, "{filter}");

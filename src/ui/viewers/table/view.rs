@@ -22,7 +22,7 @@ const SCROLLBAR_WIDTH: f32 = 10.0;
 const FLAG_WIDTH: f32 = 16.0;
 /// With no more than these, a message would only flash.
 const ROWS_ARRANGED_AT_ONCE: usize = 20_000;
-const FILTER_HELP: &str = "Words that a row must hold, and conditions on a column: size>100, name=intro";
+const FILTER_HELP: &str = "Words that a row must hold, and conditions on a column: size>=100, name=intro, kind!=3. Quotes keep a sign as text";
 
 pub enum TableEvent {
     /// A row of the table was clicked, or reached with the keys.
@@ -32,7 +32,7 @@ pub enum TableEvent {
 
 #[derive(Default)]
 pub struct TableView {
-    order: Order,
+    pub order: Order,
     /// The table's length when its columns were measured.
     measured: Option<usize>,
     /// The order that `shown` is in, or is being put in.
@@ -157,7 +157,7 @@ impl TableView {
     fn arrange(&mut self, ui: &Ui, table: &Arc<Table>) {
         match Task::finish(&mut self.arranging) {
             Some(Ok(rows)) => (self.shown, self.failure) = (rows.into(), None),
-            Some(Err(error)) => self.failure = Some(error),
+            Some(Err(error)) => (self.shown, self.failure) = (Arc::default(), Some(error)),
             None => {}
         }
         let len = table.rows.len();
@@ -203,7 +203,11 @@ impl TableView {
         }
         let all = widgets::count(table.rows.len() as u64, "row");
         let shown = self.shown.len().separate_with_commas();
-        ui.weak(if self.shown.len() == table.rows.len() { all } else { format!("{shown} of {all}") });
+        ui.weak(if self.shown.len() == table.rows.len() || self.failure.is_some() {
+            all
+        } else {
+            format!("{shown} of {all}")
+        });
         if self.arranging.is_some() && table.rows.len() > ROWS_ARRANGED_AT_ONCE {
             ui.weak("· arranging…");
         }

@@ -139,7 +139,8 @@ impl Lanes {
 
     /// Each kind of mark. Gives the next slot after `after` of the kind that was clicked.
     pub fn legend_ui(&self, ui: &mut Ui, after: Option<usize>) -> Option<usize> {
-        self.marks.iter().enumerate().fold(None, |next, (kind, (name, slots))| {
+        self.marks.iter().fold(None, |next, (name, slots)| {
+            let kind = kind_of(name);
             let colours = theme::colours(ui);
             let mut text = egui::text::LayoutJob::default();
             let symbol = egui::TextFormat {
@@ -197,8 +198,9 @@ impl Lanes {
     }
 
     pub fn paint_marks(&self, painter: &Painter, bands: &Bands, scale: &Scale, colours: &Colours) {
-        for (kind, (_, slots)) in self.marks.iter().enumerate() {
-            let y = bands.marks.min + 5.0 + 6.0 * (kind % 3) as f32;
+        for (row, (name, slots)) in self.marks.iter().enumerate() {
+            let kind = kind_of(name);
+            let y = bands.marks.min + 5.0 + 6.0 * (row % 3) as f32;
             let mut free_from = f32::MIN;
             for (x, _) in scale.columns().filter(|(_, units)| !slots.within(units).is_empty()) {
                 if x.center() >= free_from {
@@ -249,6 +251,17 @@ impl Lanes {
                 );
             }
         }
+    }
+}
+
+/// Marks of one name look the same in every timeline, whichever other marks it has.
+fn kind_of(name: &str) -> usize {
+    match name {
+        "EOR" => 0,
+        "EOF" => 1,
+        "trigger" => 2,
+        "damaged" => 4,
+        _ => 3,
     }
 }
 

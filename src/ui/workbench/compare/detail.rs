@@ -2,10 +2,12 @@
 
 use egui::{Align2, Key, Rect, Ui, vec2};
 
+use super::scenes::{ScenePair, SceneViewers};
 use crate::asset::{Raster, Settings};
 use crate::bytes::{Address, Bytes, Result, Span};
 use crate::jobs::Progress;
 use crate::library::{Node, NodeId};
+use crate::ui::session::View;
 use crate::ui::task::Derived;
 use crate::ui::theme::{self, Icon};
 use crate::ui::viewers::Viewer;
@@ -26,6 +28,7 @@ enum Tab {
     Fields,
     Bytes,
     Picture(Shown),
+    Scenes,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,12 +48,14 @@ pub struct Detail {
     fields: Listing,
     lines: Rows,
     viewer: Option<(Shown, RasterViewer)>,
+    scenes: Option<SceneViewers>,
 }
 
 struct Findings {
     comparison: Comparison,
     lines: Vec<Line>,
     pictures: Option<([Raster; 2], PictureDifference)>,
+    scenes: Option<ScenePair>,
 }
 
 /// A few bytes of each side, of which some differ.
@@ -66,17 +71,16 @@ impl Findings {
         for pair in comparison.pairs.iter().filter(|pair| pair.differs) {
             add_lines(pair, &mut lines, progress)?;
         }
-        let raster = |node: &Node| {
-            Ok::<_, crate::bytes::Error>(node.document(&Settings::new(), progress)?.asset.raster().cloned())
-        };
-        let pictures = match (raster(left)?, raster(right)?) {
-            (Some(old), Some(new)) => {
+        let view = |node: &Node| View::decode(node.clone(), Settings::new(), progress);
+        let views = [view(left)?, view(right)?];
+        let pictures = match views.each_ref().map(|view| view.document.asset.raster().cloned()) {
+            [Some(old), Some(new)] => {
                 let difference = PictureDifference::of(&old, &new, progress)?;
                 Some(([old, new], difference))
             }
             _ => None,
         };
-        Ok(Self { comparison, lines, pictures })
+        Ok(Self { comparison, lines, pictures, scenes: ScenePair::of(views) })
     }
 }
 
@@ -107,7 +111,7 @@ impl Detail {
     pub fn ui(&mut self, ui: &mut Ui, nodes: [&Node; 2], cx: &mut Cx) {
         let key = (nodes.map(Node::id), self.keeps_equal);
         if self.key.replace(key) != Some(key) {
-            (self.fields, self.lines, self.viewer) = Default::default();
+            (self.fields, self.lines, self.viewer, self.scenes) = Default::default();
         }
         let compare = || {
             let nodes = nodes.map(Node::clone);
@@ -123,7 +127,9 @@ impl Detail {
                 return;
             }
         };
-        if findings.pictures.is_none() && matches!(self.tab, Tab::Picture(_)) {
+        if (findings.pictures.is_none() && matches!(self.tab, Tab::Picture(_)))
+            || (findings.scenes.is_none() && self.tab == Tab::Scenes)
+        {
             self.tab = Tab::Fields;
         }
         widgets::toolbar(ui, |ui| {
@@ -135,6 +141,9 @@ impl Detail {
                     (Tab::Bytes, "Bytes", "The bytes that differ, A beside B"),
                 ],
             );
+            if findings.scenes.is_some() {
+                tabs_ui(ui, &mut self.tab, &[(Tab::Scenes, "Scenes", "Both, with what differs marked")]);
+            }
             if findings.pictures.is_some() {
                 let [left, right, difference] =
                     [Shown::Left, Shown::Right, Shown::Difference].map(Tab::Picture);
@@ -163,9 +172,15 @@ impl Detail {
                     widgets::count(it.pixels, "changed pixel"),
                     widgets::count(it.frames.len() as u64, "frame")
                 )),
+                (Tab::Scenes, _) => {
+                    ui.weak(findings.scenes.as_ref().map(ScenePair::summary).unwrap_or_default())
+                }
                 _ => ui.weak(findings.comparison.summary()),
             };
         });
+        if let Some(pair) = findings.scenes.as_ref().filter(|_| self.tab == Tab::Scenes) {
+            return self.scenes.get_or_insert_with(|| SceneViewers::new(pair)).ui(ui, pair, cx);
+        }
         let target = match (self.tab, &findings.pictures) {
             (Tab::Picture(shown), Some((rasters, difference))) => {
                 let (raster, owner) = match shown {

@@ -10,6 +10,8 @@ use super::editor::Editor;
 use crate::bytes::{Result, Severity, Value};
 use crate::jobs::Progress;
 use crate::library::{Node, NodeId};
+use crate::ui::dialogs::{Answer, Wanted};
+use crate::ui::names::Names;
 use crate::ui::task::Derived;
 use crate::ui::theme::Icon;
 use crate::ui::workbench::listing::Listing;
@@ -22,13 +24,15 @@ type Places = HashMap<String, Placed>;
 
 #[derive(Default)]
 pub struct List {
-    places: Derived<(Vec<NodeId>, u64), Arc<Places>>,
+    places: Derived<(Vec<NodeId>, u64), (Arc<Places>, Arc<Names>)>,
     listing: Listing,
+    importing: Answer,
+    exporting: (Answer, Notes),
     /// What the rows were made from.
     listed: (Arc<Notes>, Arc<Places>),
 }
 
-fn locate(notes: &Notes, roots: &[Node], progress: &Progress) -> Result<Arc<Places>> {
+fn locate(notes: &Notes, roots: &[Node], progress: &Progress) -> Result<(Arc<Places>, Arc<Names>)> {
     let mut places = Places::new();
     notes.below(roots, progress, &mut |placed| {
         // Of equal assets, the one under the name that the note was made on is the one meant.
@@ -39,7 +43,8 @@ fn locate(notes: &Notes, roots: &[Node], progress: &Progress) -> Result<Arc<Plac
         }
         Ok(())
     })?;
-    Ok(Arc::new(places))
+    let names = Names::of(places.values());
+    Ok((Arc::new(places), Arc::new(names)))
 }
 
 fn cells(note: &Note, placed: Option<&Placed>) -> Vec<Value> {
@@ -53,21 +58,27 @@ fn cells(note: &Note, placed: Option<&Placed>) -> Vec<Value> {
     [note.name.clone(), asset, place, scalar, note.comment.clone()].map(Value::from).into()
 }
 
-fn file_dialog() -> rfd::FileDialog {
-    rfd::FileDialog::new().add_filter("Notes", &["json"])
-}
-
 impl Notebook {
+    pub(super) fn find_places(&mut self, ctx: &egui::Context, cx: &Cx) {
+        let roots = &cx.session.roots;
+        self.list.places.get(ctx, (roots.iter().map(Node::id).collect(), self.revision), || {
+            let (notes, roots) = (self.notes.clone(), roots.clone());
+            move |progress: &_| locate(&notes, &roots, progress)
+        });
+    }
+
+    pub fn names(&self) -> Arc<Names> {
+        self.list.places.latest().map(|(_, (_, names))| names.clone()).unwrap_or_default()
+    }
+
     pub fn ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
         if let Some(failure) = &self.failure {
             return widgets::failure_ui(ui, failure);
         }
-        let (notes, roots) = (self.notes.clone(), &cx.session.roots);
-        self.list.places.get(ui.ctx(), (roots.iter().map(Node::id).collect(), self.revision), || {
-            let (notes, roots) = (notes.clone(), roots.clone());
-            move |progress: &_| locate(&notes, &roots, progress)
-        });
-        let places = self.list.places.latest().map(|(_, places)| places.clone()).unwrap_or_default();
+        self.use_chosen_files(ui.ctx());
+        self.find_places(ui.ctx(), cx);
+        let notes = self.notes.clone();
+        let places = self.list.places.latest().map(|(_, (places, _))| places.clone()).unwrap_or_default();
         if !Arc::ptr_eq(&self.list.listed.0, &notes) || !Arc::ptr_eq(&self.list.listed.1, &places) {
             self.list.listed = (notes.clone(), places.clone());
             self.list.listing.refresh();
@@ -110,25 +121,17 @@ impl Notebook {
             .on_hover_text("Take the notes of a file that are new, or later than yours")
             .clicked()
         {
-            self.change(ui.ctx(), |store| {
-                let Some(path) = file_dialog().pick_file() else { return Ok(None) };
-                let theirs = Notes::read(&path)?;
-                let count = theirs.all().len();
-                Ok(Some(format!(
-                    "{} of {count} notes were new or later",
-                    store.update(|notes| notes.merge(theirs))?
-                )))
-            });
+            self.list.importing = Answer::ask("Import notes", Wanted::File, cx);
         }
         ui.add_enabled_ui(!notes.all().is_empty(), |ui| {
             ui.menu_button("Export", |ui| {
                 if ui.button("All notes…").clicked() {
-                    self.export(ui.ctx(), Notes::clone(notes));
+                    self.export(Notes::clone(notes), cx);
                 }
                 if ui.button("Notes on what is open…").clicked() {
                     self.export(
-                        ui.ctx(),
                         notes.all().iter().filter(|it| places.contains_key(&it.id)).cloned().collect(),
+                        cx,
                     );
                 }
             })
@@ -139,13 +142,28 @@ impl Notebook {
         self.list.places.progress().map(|progress| widgets::progress_ui(ui, "Finding", progress));
     }
 
-    fn export(&mut self, ctx: &egui::Context, notes: Notes) {
-        self.change(ctx, move |store| {
-            let Some(path) = file_dialog().set_file_name("shared-notes.json").save_file() else {
-                return Ok(None);
-            };
-            store.export(&notes, &path)?;
-            Ok(Some(format!("Exported {}", widgets::count(notes.all().len() as u64, "note"))))
-        });
+    fn export(&mut self, notes: Notes, cx: &mut Cx) {
+        self.list.exporting =
+            (Answer::ask("Export notes", Wanted::NewFile("shared-notes.json".into()), cx), notes);
+    }
+
+    fn use_chosen_files(&mut self, ctx: &egui::Context) {
+        if let Some(path) = self.list.importing.take() {
+            self.change(ctx, move |store| {
+                let theirs = Notes::read(&path)?;
+                let count = theirs.all().len();
+                Ok(Some(format!(
+                    "{} of {count} notes were new or later",
+                    store.update(|notes| notes.merge(theirs))?
+                )))
+            });
+        }
+        if let Some(path) = self.list.exporting.0.take() {
+            let notes = std::mem::take(&mut self.list.exporting.1);
+            self.change(ctx, move |store| {
+                store.export(&notes, &path)?;
+                Ok(Some(format!("Exported {}", widgets::count(notes.all().len() as u64, "note"))))
+            });
+        }
     }
 }

@@ -1,0 +1,176 @@
+//! Asking for files and folders: with the system's dialog, or with our own where the system has none.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use egui::Align2;
+use egui_file::{FileDialog, State};
+use parking_lot::Mutex;
+
+use crate::ui::task::Task;
+use crate::ui::{Action, Cx, widgets};
+
+/// The system's dialog answers alike when it is cancelled and when it is missing. Nobody cancels this fast.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(600);
+
+#[derive(Clone, PartialEq)]
+pub enum Wanted {
+    File,
+    Files,
+    Folder,
+    /// A file to write, with the name and perhaps the folder to suggest. The user agrees to any replacing.
+    NewFile(PathBuf),
+}
+
+#[derive(Clone)]
+pub struct Question {
+    title: String,
+    wanted: Wanted,
+    answer: Answer,
+}
+
+/// Where the chosen paths arrive.
+#[derive(Clone, Default)]
+pub struct Answer(Arc<Mutex<Vec<PathBuf>>>);
+
+impl Answer {
+    pub fn ask(title: impl Into<String>, wanted: Wanted, cx: &mut Cx) -> Self {
+        let answer = Self::default();
+        cx.act(Action::Ask(answer.to(title, wanted)));
+        answer
+    }
+
+    pub fn to(&self, title: impl Into<String>, wanted: Wanted) -> Question {
+        Question { title: title.into(), wanted, answer: self.clone() }
+    }
+
+    pub fn take(&self) -> Option<PathBuf> {
+        self.0.lock().pop()
+    }
+
+    pub fn take_all(&self) -> Vec<PathBuf> {
+        std::mem::take(&mut self.0.lock())
+    }
+}
+
+enum Stage {
+    /// Gives `None` if the system has no dialog.
+    System(Task<Option<Vec<PathBuf>>>),
+    Own(Box<FileDialog>),
+    Replacing(PathBuf),
+}
+
+#[derive(Default)]
+pub struct Chooser {
+    asking: Option<(Question, Stage)>,
+    /// Where our own dialog was last.
+    folder: Option<PathBuf>,
+}
+
+impl Chooser {
+    pub fn ask(&mut self, ctx: &egui::Context, question: Question) {
+        let Question { title, wanted, .. } = question.clone();
+        self.asking =
+            Some((question, Stage::System(Task::spawn(ctx, move |_| Ok(ask_system(&title, &wanted))))));
+    }
+
+    /// Whether our own dialog is up, which any other dialog would keep from the pointer.
+    pub fn is_showing(&self) -> bool {
+        matches!(self.asking, Some((_, Stage::Own(_) | Stage::Replacing(_))))
+    }
+
+    pub fn ui(&mut self, ctx: &egui::Context) {
+        let Some((question, stage)) = self.asking.take() else { return };
+        let answer = |paths| {
+            *question.answer.0.lock() = paths;
+            ctx.request_repaint();
+            None
+        };
+        let next = match stage {
+            Stage::System(task) => {
+                let mut running = Some(task);
+                match Task::finish(&mut running) {
+                    None => running.map(Stage::System),
+                    Some(Ok(Some(paths))) => answer(paths),
+                    Some(_) => Some(self.own_dialog(ctx, &question)),
+                }
+            }
+            Stage::Own(mut dialog) => match dialog.show(ctx).state() {
+                State::Open => Some(Stage::Own(dialog)),
+                State::Selected => {
+                    self.folder = Some(dialog.directory().to_owned());
+                    match (&question.wanted, dialog.path().map(PathBuf::from)) {
+                        (Wanted::NewFile(_), Some(path)) if path.exists() => Some(Stage::Replacing(path)),
+                        (_, path) => answer(path.into_iter().collect()),
+                    }
+                }
+                State::Cancelled | State::Closed => answer(Vec::new()),
+            },
+            Stage::Replacing(path) => match replacing_ui(ctx, &path) {
+                None => Some(Stage::Replacing(path)),
+                Some(true) => answer(vec![path]),
+                Some(false) => Some(self.own_dialog(ctx, &question)),
+            },
+        };
+        self.asking = next.map(|stage| (question, stage));
+    }
+
+    fn own_dialog(&self, ctx: &egui::Context, Question { title, wanted, .. }: &Question) -> Stage {
+        let (dialog, suggested) = match wanted {
+            Wanted::File | Wanted::Files => (FileDialog::open_file(), None),
+            Wanted::Folder => (FileDialog::select_folder(), None),
+            Wanted::NewFile(path) => (FileDialog::save_file(), Some(path)),
+        };
+        let beside = suggested.and_then(|path| path.parent()).filter(|folder| folder.is_dir());
+        let folder =
+            self.folder.clone().or(beside.map(PathBuf::from)).or_else(|| std::env::current_dir().ok());
+        let name = suggested.and_then(|path| path.file_name()).unwrap_or_default();
+        let mut dialog = dialog
+            .title(title)
+            .initial_path(folder.unwrap_or_default())
+            .default_filename(name.to_string_lossy())
+            .show_rename(false)
+            .keep_on_top(true)
+            .anchor(Align2::CENTER_TOP, [0.0, 48.0])
+            .default_size([620.0, 420.0]);
+        dialog.open();
+        ctx.request_repaint();
+        Stage::Own(Box::new(dialog))
+    }
+}
+
+/// Blocks until the user has chosen. Tests never reach out to the desktop.
+fn ask_system(title: &str, wanted: &Wanted) -> Option<Vec<PathBuf>> {
+    if cfg!(test) {
+        return None;
+    }
+    let (dialog, asked) = (rfd::FileDialog::new().set_title(title), Instant::now());
+    let paths = match wanted {
+        Wanted::File => dialog.pick_file().map(|path| vec![path]),
+        Wanted::Files => dialog.pick_files(),
+        Wanted::Folder => dialog.pick_folder().map(|path| vec![path]),
+        Wanted::NewFile(path) => {
+            let dialog = dialog.set_file_name(path.file_name().unwrap_or_default().to_string_lossy());
+            let beside = path.parent().filter(|folder| folder.is_dir());
+            beside.into_iter().fold(dialog, rfd::FileDialog::set_directory).save_file().map(|path| vec![path])
+        }
+    };
+    paths.or_else(|| (asked.elapsed() >= QUICKEST_CANCEL).then(Vec::new))
+}
+
+/// Gives whether the file may be replaced, once the user has said.
+fn replacing_ui(ctx: &egui::Context, path: &std::path::Path) -> Option<bool> {
+    let shown = widgets::dialog(ctx, egui::Id::unique("replace")).show(ctx, |ui| {
+        ui.set_width(420.0);
+        widgets::title_ui(ui, "Replace the file?");
+        ui.label(format!("{} exists.", path.display()));
+        let button = widgets::main_button(ui, "Replace");
+        ui.horizontal(|ui| {
+            widgets::right_to_left(ui, |ui| widgets::button(ui, true, button, "Write over it"))
+        })
+        .inner
+    });
+    let is_dismissed = shown.should_close();
+    (shown.inner || is_dismissed).then_some(shown.inner)
+}
