@@ -10,6 +10,7 @@ mod asset;
 mod bytes;
 mod cli;
 mod codec;
+mod edit;
 mod export;
 mod formats;
 #[cfg(any(test, feature = "internals"))]

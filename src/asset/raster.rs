@@ -57,6 +57,28 @@ impl Weigh for Picture {
     }
 }
 
+/// A picture that is to take the place of a frame. It covers the frame's area, or the whole canvas.
+pub struct NewPicture {
+    pub frame: usize,
+    pub area: Area,
+    /// Top row first.
+    pub pixels: Vec<Rgba>,
+    /// What the same area shows now. Encoders keep what is stored for a pixel that has not changed.
+    pub old: Vec<Rgba>,
+}
+
+impl NewPicture {
+    /// The number and the new colour of each pixel that differs. Invisible pixels are all alike.
+    pub fn changes(&self) -> impl Iterator<Item = (usize, Rgba)> {
+        (0..self.pixels.len()).filter(|index| self.differs_at(*index)).map(|index| (index, self.pixels[index]))
+    }
+
+    pub fn differs_at(&self, index: usize) -> bool {
+        let (new, old) = (self.pixels[index], self.old[index]);
+        new != old && (new[3], old[3]) != (0, 0)
+    }
+}
+
 /// A rectangle of whole pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Area {

@@ -34,6 +34,24 @@ impl Address {
         })
     }
 
+    /// What follows `outer`, if this names it or something in it: `UVTX/0#width`, `#header` or nothing.
+    pub fn below(&self, outer: &Self) -> Option<&str> {
+        self.starts_with(outer).then(|| self.0[outer.0.len()..].trim_start_matches(std::path::is_separator))
+    }
+
+    /// The inverse of [`Address::below`].
+    pub fn continued(&self, rest: &str) -> Self {
+        match rest.trim_start_matches('/') {
+            rest if rest.is_empty() || rest.starts_with('#') => format!("{self}{rest}").into(),
+            rest => self.join(rest),
+        }
+    }
+
+    /// The same place in `to`, if it lies in `from`.
+    pub fn moved(&self, from: &Self, to: &Self) -> Self {
+        self.below(from).map_or_else(|| self.clone(), |rest| to.continued(rest))
+    }
+
     pub fn with(&self, fragment: &Fragment) -> Self {
         format!("{self}#{fragment}").into()
     }

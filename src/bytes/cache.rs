@@ -36,6 +36,8 @@ impl<T: Copy> Weigh for Vec<T> {
 pub trait Key: Hash + 'static {
     type Value: Weigh + Any + Send + Sync;
     const POOL: Pool = Pool::General;
+    /// False if the value depends on the stored bytes alone, and so outlasts an edit of what they unpack to.
+    const READS_INNER_LAYERS: bool = true;
 }
 
 /// The key of a `T` that depends on nothing but the bytes.
@@ -149,7 +151,7 @@ impl Span {
     /// What `key` makes of these bytes, calling `make` if it is not at hand.
     pub fn cached<K: Key>(&self, key: &K, make: impl FnOnce() -> Result<K::Value>) -> Result<Arc<K::Value>> {
         match self.layer.cache() {
-            Some(cache) => cache.get(self.layer.root_id(), self, key, make),
+            Some(cache) => cache.get(self.layer.root_id(), (self, self.version(K::READS_INNER_LAYERS)), key, make),
             None => make().map(Arc::new),
         }
     }

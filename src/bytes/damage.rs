@@ -95,6 +95,10 @@ impl WholeCrc32 {
 
 impl Check for WholeCrc32 {
     fn damage(&self, _: &Ranges, progress: &Progress) -> Result<Vec<Error>> {
+        // Saving records the checksum of the edited bytes.
+        if self.bytes.is_edited() {
+            return Ok(Vec::new());
+        }
         let (actual, recorded, layer) = (self.actual(progress)?, self.recorded, &self.bytes.layer);
         if actual == recorded {
             return Ok(Vec::new());

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smol_str::SmolStr;
 
-use super::{Layer, Ranges, Region, Result, Source, Span};
+use super::{Bytes, Layer, Ranges, Region, Result, Source, Span};
 
 /// The most that is read at once to serve several nearby pieces.
 const BATCH_BYTES: u64 = 256 << 10;
@@ -183,6 +183,21 @@ impl Source for Pieces {
             inside.map(|range| run.to_joined(range.start)..run.to_joined(range.end))
         })
         .collect()
+    }
+
+    fn is_view(&self) -> bool {
+        true
+    }
+
+    fn in_parents(&self, start: u64, mut bytes: Bytes) -> Result<Vec<(Span, Bytes)>> {
+        let mut parts = Vec::new();
+        for (run, range) in self.runs_in(start..start + bytes.len() as u64) {
+            for Range { start, end } in run.pieces(range) {
+                let span = self.origins[run.parent].layer.span(start, end - start);
+                parts.push((span, bytes.split_to((end - start) as usize)));
+            }
+        }
+        Ok(parts)
     }
 }
 

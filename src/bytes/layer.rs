@@ -4,73 +4,21 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
-use std::{fmt, io};
+use std::fmt;
 
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::cache::{self, Cache};
 use super::limits::{self, Budget};
-use super::{Bytes, Check, Error, Ranges, Region, Result};
+use super::edited::{Edited, Marks};
+use super::{Bytes, Check, Error, Patches, Result, Source, Stream};
 use crate::jobs::may_take_long;
 
-/// Where a layer's bytes come from, and how they map to its parents' and back.
-///
-/// [`Layer`] has checked every range against the layer's length.
-pub trait Source: Send + Sync + 'static {
-    fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()>;
-
-    /// Sources that hold their bytes in memory override this to share them.
-    fn read(&self, range: Range<u64>) -> Result<Bytes> {
-        let mut buffer = vec![0; (range.end - range.start) as usize];
-        self.read_into(range.start, &mut buffer)?;
-        Ok(buffer.into())
-    }
-
-    /// The first bytes, for sources that can give those without loading the rest.
-    fn head(&self, len: u64) -> Result<Bytes> {
-        self.read(0..len)
-    }
-
-    /// The fewest bytes of the parents that decide `ranges`.
-    fn up(&self, _ranges: &Ranges) -> Vec<Region> {
-        Vec::new()
-    }
-
-    /// The bytes of the parents whose damage reaches `ranges`. Sources whose [`Source::up`] is slow name more.
-    fn inputs(&self, ranges: &Ranges) -> Vec<Region> {
-        self.up(ranges)
-    }
-
-    /// The bytes that `region`, which lies in a parent, has a part in.
-    fn down(&self, _region: &Region) -> Ranges {
-        Ranges::default()
-    }
-
-    /// False if [`Source::up`] can only name whole blocks.
-    fn is_exact(&self) -> bool {
-        true
-    }
-
-    /// The file on disk that this is.
-    fn file(&self) -> Option<&Path> {
-        None
-    }
-
-    /// For a file on disk, whether it has been read for more than telling its format.
-    fn use_mark(&self) -> Option<&AtomicBool> {
-        None
-    }
-
-    /// When that file had last been changed as it was opened.
-    fn modified(&self) -> Option<SystemTime> {
-        None
-    }
-}
-
-/// Equal for two layers that were derived from the same bytes in the same way, whatever they are called.
+/// Equal for two layers that were derived from the same bytes in the same way, whatever they are called and
+/// whatever edits lie over them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LayerId(u64);
 
@@ -80,7 +28,7 @@ impl LayerId {
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }
 
-    fn of(parts: impl Hash) -> Self {
+    pub(super) fn of(parts: impl Hash) -> Self {
         Self(cache::hash(parts))
     }
 }
@@ -105,6 +53,24 @@ struct Inner {
     /// Whether it, or any layer that it is made from, has a check.
     is_checked: bool,
     source: Arc<dyn Source>,
+    marks: Option<Arc<Marks>>,
+    is_replaced: bool,
+}
+
+impl Inner {
+    /// Lays the patches of its file over it.
+    fn patched(mut self) -> Layer {
+        let patches = &self.root.patches;
+        if !patches.is_empty() {
+            if let Some(patched) = patches.of(self.id).cloned() {
+                self.is_replaced = patched.replacement.is_some();
+                self.len = patched.replacement.as_ref().map_or(self.len, |bytes| bytes.len() as u64);
+                self.source = Arc::new(Edited { unedited: self.source, patched, origins: self.origins.to_vec() });
+            }
+            self.marks = Marks::of(self.id, &self.origins, &*self.source, patches);
+        }
+        Layer(Arc::new(self))
+    }
 }
 
 /// What all the layers of one file share.
@@ -112,6 +78,7 @@ struct Root {
     id: LayerId,
     budget: Budget,
     cache: Option<Cache>,
+    patches: Patches,
 }
 
 impl Layer {
@@ -122,7 +89,7 @@ impl Layer {
         source: impl Source,
         cache: Option<Cache>,
     ) -> Self {
-        let root = Arc::new(Root { id, budget: Budget::for_file(len), cache });
+        let root = Arc::new(Root { id, budget: Budget::for_file(len), cache, patches: Patches::default() });
         let (origins, checks, is_checked, source) = (Origins::new(), Vec::new(), false, Arc::new(source));
         Self(Arc::new(Inner {
             id,
@@ -135,7 +102,30 @@ impl Layer {
             checks,
             is_checked,
             source,
+            marks: None,
+            is_replaced: false,
         }))
+    }
+
+    /// A file with `patches` over it and over every layer that is then made from it. Any other layer is
+    /// given back as it is.
+    pub fn under(&self, patches: &Patches) -> Self {
+        let Root { id, cache, patches: earlier, .. } = &*self.0.root;
+        if self.depth() > 0 || cache.is_none() || !earlier.is_empty() {
+            return self.clone();
+        }
+        let root =
+            Root { id: *id, budget: Budget::for_file(self.len()), cache: cache.clone(), patches: patches.clone() };
+        Inner { root: root.into(), ..Inner::clone(&self.0) }.patched()
+    }
+
+    pub(super) fn marks(&self) -> Option<&Marks> {
+        self.0.marks.as_deref()
+    }
+
+    /// Whether an edit has given it another length.
+    pub fn is_replaced(&self) -> bool {
+        self.0.is_replaced
     }
 
     /// A layer of `len` bytes that `source` makes from `origins`: one span for each parent layer.
@@ -148,7 +138,8 @@ impl Layer {
         source: impl Source + Hash,
     ) -> Self {
         let (name, origins) = (name.into(), Origins::from_iter(origins));
-        let id = LayerId::of((cache::fingerprint(&source), len, &origins));
+        // Empty members often share an offset, and each must be replaceable by itself.
+        let id = LayerId::of((cache::fingerprint(&source), len, &origins, (len == 0).then_some(&name)));
         let parents = || origins.iter().map(|origin| &origin.layer.0);
         // A few bytes that a format made up may come first. They belong to no library.
         let Some(parent) = parents().find(|it| it.root.cache.is_some()).or_else(|| parents().next()) else {
@@ -158,7 +149,8 @@ impl Layer {
         let depth = parents().map(|parent| parent.depth + 1).max().unwrap_or(0);
         let is_checked = parents().any(|parent| parent.is_checked);
         let (checks, source) = (Vec::new(), Arc::new(source));
-        Self(Arc::new(Inner { id, name, len, origins, depth, account, root, checks, is_checked, source }))
+        let (marks, is_replaced) = (None, false);
+        Inner { id, name, len, origins, depth, account, root, checks, is_checked, source, marks, is_replaced }.patched()
     }
 
     /// The same layer, and equal to it, but whatever is derived from the result reports what `check` finds.
@@ -221,6 +213,20 @@ impl Layer {
         self == other || self.origins().iter().any(|origin| origin.layer.is_within(other))
     }
 
+    /// Every layer that this one is made from, nearest first.
+    pub fn ancestors(&self) -> Vec<Self> {
+        let (mut found, mut next) = (vec![self.clone()], 0);
+        while let Some(layer) = found.get(next).cloned() {
+            for origin in layer.origins() {
+                if !found.contains(&origin.layer) {
+                    found.push(origin.layer.clone());
+                }
+            }
+            next += 1;
+        }
+        found.split_off(1)
+    }
+
     pub fn file(&self) -> Option<&Path> {
         self.source().file()
     }
@@ -240,7 +246,7 @@ impl Layer {
 
     /// The length and time that the file had when it was opened.
     pub fn file_stamp(&self) -> Option<(u64, SystemTime)> {
-        Some((self.len(), self.source().modified()?))
+        self.source().stamp()
     }
 
     /// Charges the file's shared budget for one more listing of nodes that lie in it.
@@ -273,9 +279,16 @@ impl Layer {
         self.source().read_into(start, buffer)
     }
 
+    /// All the bytes, for rebuilding them.
+    pub fn read_whole(&self) -> Result<Vec<u8>> {
+        limits::REBUILT_BYTES.check(self.len())?;
+        let mut bytes = vec![0; self.len() as usize];
+        self.read_into(0, &mut bytes).map(|()| bytes)
+    }
+
     /// The layer as a stream, for libraries that want `Read + Seek`.
     pub fn stream(&self) -> Stream {
-        Stream { layer: self.clone(), position: 0 }
+        Stream::new(self.clone())
     }
 
     fn check(&self, start: u64, len: u64) -> Result<()> {
@@ -386,31 +399,3 @@ impl fmt::Display for Span {
     }
 }
 
-/// See [`Layer::stream`].
-#[derive(Clone)]
-pub struct Stream {
-    layer: Layer,
-    position: u64,
-}
-
-impl io::Read for Stream {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let span = self.layer.span(self.position, buffer.len() as u64).clipped();
-        let len = span.len as usize;
-        self.layer.read_into(span.start, &mut buffer[..len]).map_err(io::Error::other)?;
-        self.position += span.len;
-        Ok(len)
-    }
-}
-
-impl io::Seek for Stream {
-    fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            io::SeekFrom::Start(offset) => Some(offset),
-            io::SeekFrom::End(delta) => self.layer.len().checked_add_signed(delta),
-            io::SeekFrom::Current(delta) => self.position.checked_add_signed(delta),
-        };
-        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
-        Ok(self.position)
-    }
-}

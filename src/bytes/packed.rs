@@ -16,6 +16,11 @@ pub trait Codec: Send + Sync + 'static {
 
     /// Visits the tokens in order, stopping quietly where [`Codec::expand`] would fail.
     fn replay(&self, packed: &[u8], len: usize, visit: &mut dyn FnMut(Token));
+
+    /// The inverse of [`Codec::expand`], if there is one. `stored` is what the result will take the place of.
+    fn pack(&self, _plain: &[u8], _stored: &[u8]) -> Option<Vec<u8>> {
+        None
+    }
 }
 
 /// One step of a decoder. A step whose code lies in two places is two tokens with the same output.
@@ -72,6 +77,7 @@ struct Unpacked<C> {
 
 impl<C: Codec + Hash> Key for Unpacked<C> {
     type Value = Bytes;
+    const READS_INNER_LAYERS: bool = false;
 }
 
 impl<C: Codec + Hash> Unpacked<C> {
@@ -144,6 +150,10 @@ impl<C: Codec + Hash> Source for Unpacked<C> {
             }
         }
         vec![Region::new(&self.packed.layer, inputs)]
+    }
+
+    fn pack(&self, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+        Ok(self.codec.pack(bytes, &self.packed.clipped().read()?))
     }
 
     fn inputs(&self, _: &Ranges) -> Vec<Region> {

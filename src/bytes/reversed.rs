@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smol_str::SmolStr;
 
-use super::{Layer, Ranges, Region, Result, Source, Span};
+use super::{Bytes, Layer, Ranges, Region, Result, Source, Span};
 
 impl Span {
     /// Every `unit` bytes in reverse, without any last partial unit. `unit` is a power of two.
@@ -55,6 +55,22 @@ impl Source for Reversed {
     fn down(&self, region: &Region) -> Ranges {
         let (inside, base) = (region.ranges.within(self.stored.range()), self.stored.start);
         inside.flat_map(|range| self.counterpart(range.start - base..range.end - base)).collect()
+    }
+
+    fn is_view(&self) -> bool {
+        true
+    }
+
+    fn in_parents(&self, start: u64, bytes: Bytes) -> Result<Vec<(Span, Bytes)>> {
+        let part = |stored: Range<u64>| {
+            let held = stored.clone().map(|offset| bytes[((offset ^ (self.unit - 1)) - start) as usize]);
+            (self.stored.sub(stored.start, stored.end - stored.start), held.collect())
+        };
+        Ok(self.counterpart(start..start + bytes.len() as u64).map(part).collect())
+    }
+
+    fn pack(&self, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+        Ok(Some(bytes.chunks(self.unit as usize).flat_map(|unit| unit.iter().rev()).copied().collect()))
     }
 }
 

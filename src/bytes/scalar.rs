@@ -1,6 +1,7 @@
 //! How a number is stored.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::{Error, Result, Value};
@@ -92,20 +93,27 @@ impl Scalar {
         })
     }
 
+    /// `None` for a float.
+    pub fn range(self) -> Option<RangeInclusive<i128>> {
+        let width = 8 * u32::from(self.size);
+        match self.form {
+            Form::Unsigned => Some(0..=(1 << width) - 1),
+            Form::Signed => Some(-(1 << (width - 1))..=(1 << (width - 1)) - 1),
+            Form::Float => None,
+        }
+    }
+
     /// The bits that stand for `value`, if it is a number of this sort and fits.
     pub(super) fn bits_of(self, value: &Value) -> Option<u64> {
-        let width = 8 * u32::from(self.size);
-        let range = match (self.form, value) {
-            (Form::Unsigned, _) => 0..1 << width,
-            (Form::Signed, _) => -(1 << (width - 1))..1 << (width - 1),
-            (Form::Float, Value::Float(number)) if width == 32 => return Some(number.to_bits().into()),
-            (Form::Float, _) if width == 64 => return Some(value.as_f64()?.to_bits()),
-            (Form::Float, _) => {
+        match (self.range(), value) {
+            (Some(range), _) => value.as_integer().filter(|it| range.contains(it)).map(|it| it as u64),
+            (None, Value::Float(number)) if self.size == 4 => Some(number.to_bits().into()),
+            (None, _) if self.size == 8 => Some(value.as_f64()?.to_bits()),
+            (None, _) => {
                 let (wide, narrow) = (value.as_f64()?, value.as_f64()? as f32);
-                return (narrow.is_finite() == wide.is_finite()).then_some(narrow.to_bits().into());
+                (narrow.is_finite() == wide.is_finite()).then_some(narrow.to_bits().into())
             }
-        };
-        value.as_integer().filter(|number| range.contains(number)).map(|number| number as u64)
+        }
     }
 
     pub(super) fn write_bits(self, bits: u64, stored: &mut [u8]) {

@@ -155,8 +155,8 @@ impl Source for OnDisk {
         Some(&self.is_in_use)
     }
 
-    fn modified(&self) -> Option<SystemTime> {
-        self.modified
+    fn stamp(&self) -> Option<(u64, SystemTime)> {
+        Some((self.len, self.modified?))
     }
 }
 
@@ -202,6 +202,14 @@ impl Source for Slice {
     fn down(&self, region: &Region) -> Ranges {
         let inside = region.ranges.within(self.0.range());
         inside.map(|range| range.start - self.0.start..range.end - self.0.start).collect()
+    }
+
+    fn is_view(&self) -> bool {
+        true
+    }
+
+    fn in_parents(&self, start: u64, bytes: Bytes) -> Result<Vec<(Span, Bytes)>> {
+        Ok(vec![(self.0.sub(start, bytes.len() as u64), bytes)])
     }
 }
 

@@ -1,6 +1,7 @@
 //! How a field's value is stored, which says both how to decode it and how to encode it.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use encoding_rs::Encoding;
 
@@ -37,6 +38,15 @@ pub enum Storage {
 impl Storage {
     pub fn is_text(self) -> bool {
         matches!(self, Self::Text(_) | Self::ParsedText)
+    }
+
+    /// The values that it can hold, if those are whole numbers.
+    pub fn range(self) -> Option<RangeInclusive<i128>> {
+        match self {
+            Self::Number(scalar) => scalar.range(),
+            Self::Bits { mask, .. } => Some(0..=mask.checked_shr(mask.trailing_zeros())?.into()),
+            _ => None,
+        }
     }
 
     /// The value that a field's bytes hold, where its storage alone says so.

@@ -26,3 +26,12 @@ pub fn widen(word: u16, shift: u32, bits: u32) -> u16 {
 pub fn packed([red, green, blue, alpha]: [u16; 4]) -> Rgba {
     (u32::from(red | green << 8) | u32::from(blue | alpha << 8) << 16).to_le_bytes()
 }
+
+/// The nearest value of so many bits to a level of 8 bits.
+pub fn narrow(level: u8, bits: u32) -> u16 {
+    ((u32::from(level) * ((1 << bits) - 1) + 127) / 255) as u16
+}
+
+pub fn to_rgb565([red, green, blue, _]: Rgba) -> u16 {
+    narrow(red, 5) << 11 | narrow(green, 6) << 5 | narrow(blue, 5)
+}

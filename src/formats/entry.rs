@@ -7,8 +7,8 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::{Context, Place};
-use crate::asset::{Asset, Kind};
-use crate::bytes::{Error, Layer, Reader, Result};
+use crate::asset::{Asset, Kind, NewPicture};
+use crate::bytes::{Error, Field, Layer, Patches, Reader, Result};
 
 /// How to list and decode one node. Both may be called again at any time, from any thread.
 pub trait Content: Any + Send + Sync {
@@ -53,7 +53,53 @@ pub trait Content: Any + Send + Sync {
 
     /// Reads the node's own fields and its asset. After an error, the fields so far are kept.
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset>;
+
+    /// Stores typed text in a field that only the format can encode. False if it cannot.
+    fn store_value(&self, _field: &Field, _text: &str, _patches: &mut Patches) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Encodes a picture over one of the asset's frames. False if the format has no encoder.
+    fn store_picture(&self, _new: &NewPicture, _cx: &mut Context, _patches: &mut Patches) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// What the node's own bytes must be for [`Content::unpacked`] to give `bytes`, where that is no one layer.
+    fn repacked(&self, _bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+
+    /// For saving: stores the [pending](Patches::is_pending) changes of its members and inner layers, and
+    /// mends its sizes, offsets and checksums. The nodes below it have had their turn. Facts are shown to the user.
+    fn write_back(&self, _cx: &mut Context, _patches: &mut Patches) -> Result<()> {
+        Ok(())
+    }
+
+    /// The files beside it that a copy needs too.
+    fn partners(&self, place: &dyn Place) -> Vec<Layer> {
+        self.companions(place)
+    }
+
+    /// The extension of an edited copy, if that has to be in another container.
+    fn converts_to(&self, _cx: &mut Context) -> Option<&'static str> {
+        None
+    }
+
+    /// The files of a copy that is called `name`, that one first. With none, the copy is the node's bytes.
+    fn copy_files(&self, _name: &str, _cx: &mut Context) -> Result<Vec<(String, Layer)>> {
+        Ok(Vec::new())
+    }
 }
+
+/// Makes an archive of a folder. It is an [extension](super::Registry::extend).
+pub struct Packer {
+    /// Of the archive, in lower case.
+    pub extension: &'static str,
+    pub pack: Pack,
+}
+
+/// Takes each file's path in the folder, with `/` between names.
+type Pack = fn(&[(String, Layer)]) -> Result<Vec<u8>>;
 
 /// What a node is.
 #[derive(Clone)]

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf, is_separator};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::node::State;
 use super::{Document, Library, memory};
@@ -32,10 +33,11 @@ impl Library {
     pub(super) fn disk_state(&self, path: &Path) -> Arc<State> {
         let key = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         if let Some(known) = self.0.on_disk.lock().get(&key) {
-            return known.clone();
+            return self.own(known.clone());
         }
         let state = State::new(entry(path, &self.0.cache), Some(path.to_owned()));
-        self.0.on_disk.lock().entry(key).or_insert(state).clone()
+        let state = self.0.on_disk.lock().entry(key).or_insert(state).clone();
+        self.own(state)
     }
 
     /// Folders first, then files, each sorted by name.
@@ -64,6 +66,7 @@ impl Library {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let is_affected = |known: &PathBuf, _: &mut _| known.starts_with(&path) || path.starts_with(known);
         let forgotten: Vec<(_, Arc<State>)> = self.0.on_disk.lock().extract_if(is_affected).collect();
+        self.0.reloads.fetch_add(1, Ordering::SeqCst);
         self.0.cache.forget(forgotten.iter().flat_map(|(_, state)| state.retire()));
         let is_current = |it: &Document| !self.is_outdated(it);
         self.0.documents.retain(|_, document| document.downcast_ref().is_some_and(is_current));

@@ -134,7 +134,9 @@ impl Node {
         let unset = Settings::new();
         let document = node.document(if node == *self { settings } else { &unset }, progress)?;
         let field = document.field_at(&Trail::new(origin.focus.clone())).map(|(path, _)| path);
-        Ok(Spot { node, document, field, bytes: Some(origin.bytes.clone()) })
+        // A mesh outlasts edits elsewhere, and with it the layers of that time, whose parents are out of date.
+        let layer = document.layers().find(|it| **it == origin.bytes.layer).unwrap_or(&origin.bytes.layer).clone();
+        Ok(Spot { node, document, field, bytes: Some(Region { layer, ..origin.bytes.clone() }) })
     }
 
     /// The address of the first stretch of `region`, in the nearest node that can name it.

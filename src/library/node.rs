@@ -13,17 +13,17 @@ use super::disk::{self, Directory};
 use super::walk::Repeats;
 use super::{Document, Library, memory};
 use crate::asset::{Kind, Settings};
-use crate::bytes::{Address, Bytes, Error, Layer, Problem, Result, Severity, limits};
+use crate::bytes::{Address, Bytes, Error, Layer, Problem, Result, Severity, cache, limits};
 use crate::formats::{self, Context, Entry, Identity};
 use crate::jobs::{Progress, contain_panic, may_take_long};
 
-/// Differs for a file that was read anew.
+/// Differs for a file that was read anew, but not for one that was edited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NodeId(u64);
 
 /// What is known of a node. It holds no parent, so the tree has no cycles.
 pub(super) struct State {
-    id: NodeId,
+    pub(super) id: NodeId,
     pub(super) entry: Entry,
     /// For a file or folder on disk.
     on_disk: Option<(PathBuf, Staleness)>,
@@ -65,7 +65,15 @@ impl State {
     pub(super) fn new(entry: Entry, path: Option<PathBuf>) -> Arc<Self> {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         let id = NodeId(NEXT.fetch_add(1, Ordering::Relaxed));
-        let on_disk = path.map(|path| (path, Staleness::default()));
+        Self::with_id(id, entry, path.map(|path| (path, Staleness::default())))
+    }
+
+    /// The same node with other bytes, of which nothing is known yet.
+    pub(super) fn with_entry(&self, entry: Entry) -> Arc<Self> {
+        Self::with_id(self.id, entry, self.on_disk.clone())
+    }
+
+    fn with_id(id: NodeId, entry: Entry, on_disk: Option<(PathBuf, Staleness)>) -> Arc<Self> {
         let (anchor, recognised, children, unlisted, has_errors) = Default::default();
         Arc::new(Self { id, entry, on_disk, anchor, recognised, children, unlisted, has_errors })
     }
@@ -159,7 +167,7 @@ impl Node {
     pub(super) fn anchor(&self) -> &Layer {
         self.0.state.anchor.get_or_init(|| match self.lineage().find_map(Self::bytes) {
             // Inside a file it is made from that file, and is forgotten with it.
-            Some(file) => file.marker(self.id().0),
+            Some(file) => file.marker(cache::fingerprint(&(self.id(), self.library().revision()))),
             None => Layer::in_memory(self.name(), Bytes::new(), &self.library().0.cache),
         })
     }
@@ -237,14 +245,14 @@ impl Node {
     pub(super) fn unlisted_child(&self, name: &str, make: impl FnOnce() -> Result<Entry>) -> Result<Self> {
         let unlisted = &self.0.state.unlisted;
         let known = unlisted.lock().get(name).cloned();
-        let state = known.map_or_else(|| make().map(|entry| State::new(entry, None)), Ok)?;
+        let state = known.map_or_else(|| make().map(|entry| self.state_of(entry)), Ok)?;
         Ok(self.adopt(unlisted.lock().entry(name.to_owned()).or_insert(state)))
     }
 
     /// The decoded node, kept for the next caller. Bad data is among its problems; only cancelling and
     /// wrong settings are errors.
     pub fn document(&self, settings: &Settings, progress: &Progress) -> Result<Arc<Document>> {
-        let (documents, key) = (&self.library().0.documents, (self.id(), settings.clone()));
+        let (documents, key) = (&self.library().0.documents, (self.id(), self.library().revision(), settings.clone()));
         let get = || {
             documents.get(key.clone(), || {
                 memory::release();
@@ -302,6 +310,11 @@ impl Node {
         })
     }
 
+    fn state_of(&self, child: Entry) -> Arc<State> {
+        let id = NodeId(cache::fingerprint(&(self.id(), child.name.clone())));
+        State::with_id(id, self.library().patched(child), None)
+    }
+
     fn adopt(&self, state: &Arc<State>) -> Self {
         let (library, address) = (self.library().clone(), self.address().join(&state.entry.name));
         Self(Arc::new(Handle {
@@ -335,7 +348,7 @@ impl Node {
                     layer.charge_nodes(entries.len())?;
                 }
                 formats::make_names_distinct(&mut entries);
-                (entries.into_iter().map(|entry| State::new(entry, None)).collect(), cx.finish().omissions)
+                (entries.into_iter().map(|entry| self.state_of(entry)).collect(), cx.finish().omissions)
             }
         };
         Ok(Some(
@@ -349,7 +362,7 @@ impl Node {
 
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
-        self.id() == other.id()
+        (self.id(), self.library().revision()) == (other.id(), other.library().revision())
     }
 }
 

@@ -1,5 +1,7 @@
 //! The user's word on what format a file is in.
 
+use std::sync::atomic::Ordering;
+
 use smol_str::SmolStr;
 
 use super::{DEMO, Library, Node};
@@ -36,7 +38,10 @@ impl Library {
         if let Selector::Address(address) = &selector {
             match self.top_of(address.as_str()).as_ref().map(Node::path) {
                 Ok(Some(path)) => self.forget(path),
-                Ok(None) => *self.0.demo.lock() = None,
+                Ok(None) => {
+*self.0.demo.lock() = None;
+self.0.reloads.fetch_add(1, Ordering::SeqCst);
+}
                 Err(_) => {}
             }
         }

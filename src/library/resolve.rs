@@ -53,7 +53,7 @@ impl Library {
         let Some(rest) = address.strip_prefix(DEMO) else { return self.nearest_on_disk(address) };
         let state =
             self.0.demo.lock().get_or_insert_with(|| State::new(demo::entry(&self.0.cache), None)).clone();
-        Ok((Node::top(self, state, DEMO.into()), rest))
+        Ok((Node::top(self, self.own(state), DEMO.into()), rest))
     }
 
     pub(super) fn disk_node(&self, path: &Path) -> Node {

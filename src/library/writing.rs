@@ -4,12 +4,13 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir, TempPath};
 
 use crate::bytes::{Error, ErrorKind, Result};
 
 const DRAFT_PREFIX: &str = ".assetscope-";
 const DRAFT_SUFFIX: &str = ".part";
+const KEPT: &str = "the file exists and is kept (--force replaces it)";
 
 pub type Sink<'a> = BufWriter<&'a File>;
 
@@ -29,7 +30,7 @@ pub fn replace_durably(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// Where `path` leads, whether or not a file is there yet. A loop of links ends at one of them.
-fn through_links(path: &Path) -> PathBuf {
+pub fn through_links(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default()
@@ -63,9 +64,7 @@ fn inherit(draft: &File, old: &Metadata) {
 /// A link is refused, since a name that comes from an archive must not lead out of its folder.
 pub fn write_with(path: &Path, force: bool, fill: impl FnOnce(&mut Sink) -> Result<()>) -> Result<File> {
     let failed = |error: io::Error| match error.kind() {
-        io::ErrorKind::AlreadyExists if path.is_file() => {
-            Error::io(path.display(), "the file exists and is kept (--force replaces it)")
-        }
+        io::ErrorKind::AlreadyExists if path.is_file() => Error::io(path.display(), KEPT),
         _ => Error::io(path.display(), error),
     };
     let old = replaceable(path)?;
@@ -102,6 +101,50 @@ pub fn write_with(path: &Path, force: bool, fill: impl FnOnce(&mut Sink) -> Resu
     fill(draft.as_file())?;
     let named = if force { draft.persist(path) } else { draft.persist_noclobber(path) };
     named.map_err(|error| failed(error.error))
+}
+
+/// Files that can be opened and tested together before any of them gets its name.
+pub struct Drafts(TempDir);
+
+impl Drafts {
+    /// They lie beside `path`, so that naming them moves nothing.
+    pub fn beside(path: &Path) -> Result<Self> {
+        let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let create = |()| tempfile::Builder::new().prefix(DRAFT_PREFIX).suffix(DRAFT_SUFFIX).tempdir_in(folder);
+        fs::create_dir_all(folder).and_then(create).map(Self).map_err(|error| Error::io(path.display(), error))
+    }
+
+    /// Fills the draft `name`, which is meant for `path`, and gives its own path.
+    pub fn write(&self, name: &str, path: &Path, fill: impl FnOnce(&mut Sink) -> Result<()>) -> Result<PathBuf> {
+        let draft = self.0.path().join(name);
+        let write = || {
+            let file = File::create_new(&draft)?;
+            path.metadata().iter().for_each(|old| inherit(&file, old));
+            let mut sink = BufWriter::with_capacity(1 << 16, &file);
+            fill(&mut sink).and_then(|()| Ok(sink.flush()?))
+        };
+        match write() {
+            Err(error) if error.kind() == ErrorKind::Io => Err(Error::io(path.display(), error)),
+            written => written.map(|()| draft),
+        }
+    }
+
+    /// Gives a draft its name.
+    pub fn publish(&self, draft: &Path, path: &Path, force: bool) -> Result<()> {
+        let publish = || {
+            let draft = TempPath::try_from_path(draft)?;
+            Ok::<_, io::Error>(if force { draft.persist(path) } else { draft.persist_noclobber(path) }?)
+        };
+        publish().map_err(|error| Error::io(path.display(), error))
+    }
+}
+
+/// Refuses a path that cannot be written, or only with `force`.
+pub fn require_writable(path: &Path, force: bool) -> Result<()> {
+    match replaceable(path)? {
+        Some(_) if !force => Err(Error::io(path.display(), KEPT)),
+        _ => Ok(()),
+    }
 }
 
 fn draft_in<F>(folder: &Path, create: impl FnMut(&Path) -> io::Result<F>) -> io::Result<NamedTempFile<F>> {

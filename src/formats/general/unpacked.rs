@@ -210,6 +210,7 @@ struct InMemory(u64);
 
 impl Key for InMemory {
     type Value = Output;
+    const READS_INNER_LAYERS: bool = false;
 }
 
 #[derive(Hash)]
@@ -218,6 +219,7 @@ struct OnDisk(u64);
 impl Key for OnDisk {
     type Value = Kept;
     const POOL: Pool = Pool::Spilled;
+    const READS_INNER_LAYERS: bool = false;
 }
 
 struct Refused {

@@ -154,6 +154,7 @@ impl<T> Hash for TableOf<T> {
 impl<T: BlockTable> Key for TableOf<T> {
     type Value = Loaded<T>;
     const POOL: Pool = Pool::Tables;
+    const READS_INNER_LAYERS: bool = false;
 }
 
 /// The block of this number.
@@ -163,6 +164,7 @@ struct Block(u64);
 impl Key for Block {
     type Value = Vec<u8>;
     const POOL: Pool = Pool::Blocks;
+    const READS_INNER_LAYERS: bool = false;
 }
 
 /// A table, and what has been learnt of its blocks.

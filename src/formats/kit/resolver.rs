@@ -34,7 +34,9 @@ impl<C> Clone for Resolver<C> {
 
 impl<C: Lookup> Resolver<C> {
     pub fn new(catalog: Arc<C>, top: &dyn Place) -> Self {
-        Self { catalog, top: top.address().clone(), anchor: top.anchor() }
+        // Unlike its anchor, the start of a file is the same whatever has been edited.
+        let anchor = top.bytes().map_or_else(|| top.anchor(), |bytes| bytes.span(0, 0));
+        Self { catalog, top: top.address().clone(), anchor }
     }
 
     /// That of `place` itself.
@@ -61,7 +63,8 @@ impl<C: Lookup> Resolver<C> {
         self.get(id).inspect(|item| r.link(|| self.address(item)))
     }
 
-    /// Something made from several of the assets. It may hold their addresses.
+    /// Something made from several of the assets. It may hold their addresses, and outlasts their edits, so
+    /// the key or the value must tell which bytes it was made from.
     pub fn cached<K: Key>(&self, key: K, make: impl FnOnce() -> Result<K::Value>) -> Result<Arc<K::Value>> {
         self.anchor.cached(&Below { top: cache::fingerprint(&self.top), key }, make)
     }

@@ -11,7 +11,8 @@ use foldhash::HashMap;
 
 use super::container::form::{Stored, Tag, tag_text};
 use super::retail::Release;
-use crate::bytes::cache::{Key, Weigh};
+use super::reuse::{self, Input, Made, Versions, VersionsOf};
+use crate::bytes::cache::{self, Key, Weigh};
 use crate::bytes::{Address, Error, LayerId, Reader, Result};
 use crate::formats::kit::{Lookup, Resolver};
 
@@ -25,6 +26,8 @@ pub struct Catalog {
     pub file_paths: Vec<String>,
     release: Option<Release>,
     is_loose: bool,
+    /// A hash of which bytes have which index. Only an edit of the container changes it.
+    arrangement: u64,
     /// Whether models were numbered by the order of their names.
     pub has_guessed_models: bool,
 }
@@ -49,6 +52,7 @@ impl Catalog {
 
     /// The first asset to claim an index keeps it.
     pub fn insert(&mut self, file_type: Tag, index: usize, item: Item) {
+        self.arrangement = cache::fingerprint(&(self.arrangement, file_type, index, item.stored.layer.id()));
         self.indices.insert(item.stored.layer.id(), index);
         self.assets.entry(file_type).or_default().entry(index).or_insert(item);
     }
@@ -163,7 +167,7 @@ impl Game {
     }
 
     pub fn handle(&self, file_type: Tag, index: usize) -> Option<Handle> {
-        let item = self.0.get((file_type, index))?;
+        let item = self.read((file_type, index))?;
         Some(Handle { stored: item.stored.clone(), address: self.address_of(&item.path) })
     }
 
@@ -186,12 +190,10 @@ impl Game {
     /// Another asset. If it is damaged, the error says so and its own node says why.
     pub fn load<T: Parse>(&self, index: impl Into<usize>) -> Result<Arc<T>> {
         let index = index.into();
-        let item = self
-            .0
-            .get((T::TYPE, index))
+        let item = self.read((T::TYPE, index))
             .ok_or_else(|| Error::damaged("pw64.reference.missing", self.missing(T::TYPE, index)))?;
         let bytes = item.stored.layer.all();
-        let parsed = self.0.cached(Parsed(bytes.layer.id(), PhantomData), || {
+        let parsed = self.shared(Parsed(bytes.layer.content_id(), PhantomData), || {
             let own = Handle { stored: item.stored.clone(), address: self.0.address(item) };
             Reader::quietly(&bytes, |r| T::parse(r, &own, self))
         });
@@ -203,9 +205,46 @@ impl Game {
         })
     }
 
-    /// Something made from these assets, kept for the next caller.
+    /// Something made from these assets, kept until one that `make` loads is edited. For any that was loaded
+    /// beforehand, the key holds the content id.
     pub fn shared<K: Key>(&self, key: K, make: impl FnOnce() -> Result<K::Value>) -> Result<Arc<K::Value>> {
-        self.0.cached(key, make)
+        self.kept(key, || Made::by(make))
+    }
+
+    fn kept<K: Key>(&self, key: K, make: impl FnOnce() -> Result<Made<K::Value>>) -> Result<Arc<K::Value>> {
+        let mut make = Some(make);
+        let mut make = || make.take().map_or_else(|| Err(Error::usage("an asset changed while it was read")), |make| make());
+        let Catalog { arrangement, release, .. } = &*self.0.catalog;
+        let key = VersionsOf { key, arrangement: cache::fingerprint(&(*arrangement, release.map(|it| it as u8))) };
+        let mut own = None;
+        let versions = self.0.cached(key, || {
+            let first = make()?;
+            own = Some(Made { value: first.value.clone(), inputs: first.inputs.clone() });
+            Ok(Versions { first, latest: None.into() })
+        })?;
+        let used = |made: &Made<K::Value>| {
+            reuse::depend_on(&made.inputs);
+            Ok(made.value.clone())
+        };
+        if self.has(&versions.first.inputs) {
+            return used(&versions.first);
+        }
+        let latest = versions.latest.lock().clone();
+        if let Some(latest) = latest.filter(|it| self.has(&it.inputs)) {
+            return used(&latest);
+        }
+        let made = Arc::new(own.map_or_else(make, Ok)?);
+        *versions.latest.lock() = Some(made.clone());
+        used(&made)
+    }
+
+    fn has(&self, inputs: &[Input]) -> bool {
+        inputs.iter().all(|(id, content)| self.0.get(*id).is_some_and(|it| it.stored.layer.content_id() == *content))
+    }
+
+    /// An asset whose bytes are about to be read.
+    fn read(&self, id: (Tag, usize)) -> Option<&Item> {
+        self.0.get(id).inspect(|item| reuse::depend_on(&[(id, item.stored.layer.content_id())]))
     }
 
     fn missing(&self, file_type: Tag, index: usize) -> String {
@@ -224,8 +263,8 @@ pub struct Subject {
 impl Subject {
     /// Parses it with its fields and problems, and spares the assets that use it a second parse.
     pub fn parse<T: Parse>(&self, r: &mut Reader) -> Result<Arc<T>> {
-        let asset = T::parse(r, &self.own, &self.game)?;
-        self.game.0.cached(Parsed(self.own.stored.layer.id(), PhantomData), || Ok(asset))
+        let made = Made::by(|| T::parse(r, &self.own, &self.game))?;
+        self.game.kept(Parsed(self.own.stored.layer.content_id(), PhantomData), || Ok(made))
     }
 
     /// Among the assets of its type.

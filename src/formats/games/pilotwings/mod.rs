@@ -18,6 +18,7 @@ mod graphics;
 mod life;
 mod nodes;
 mod retail;
+mod reuse;
 mod scenes;
 #[cfg(test)]
 mod tests;

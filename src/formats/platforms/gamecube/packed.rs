@@ -153,4 +153,5 @@ struct Opened;
 impl Key for Opened {
     type Value = OpenReader;
     const POOL: Pool = Pool::Readers;
+    const READS_INNER_LAYERS: bool = false;
 }

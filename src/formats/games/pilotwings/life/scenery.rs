@@ -192,7 +192,7 @@ fn path(game: &Game, user_index: usize) -> Option<(Arc<Spline>, Origin)> {
 
 fn plane(game: &Game, name: &str, model: u16, user_index: usize, runway: f32) -> Option<Actor> {
     let (spline, origin) = path(game, user_index)?;
-    let key = RouteOf(origin.focus.layer.id(), runway.to_bits());
+    let key = RouteOf(origin.focus.layer.content_id(), runway.to_bits());
     let route = game.shared(key, || Ok(Route::along(&spline, runway))).ok()?;
     let plane = Actor::new(name, "Planes", model, "Its model, which path it flies, and how (planes.c)");
     Some(

@@ -211,7 +211,7 @@ impl Assembler<'_> {
 
     fn ground(&self, contour: &Contour) -> Result<Arc<Ground>> {
         let owner = &contour.geometry.owner;
-        self.game.shared(GroundOf(owner.stored.layer.id(), self.appearance), || {
+        self.game.shared(GroundOf(owner.stored.layer.content_id(), self.appearance), || {
             let mut builder = self.builder(contour);
             let mesh =
                 builder.drawn(owner.name().to_owned(), &contour.batches, self.game, self.appearance)?;
@@ -222,7 +222,7 @@ impl Assembler<'_> {
 
     fn solid(&self, contour: &Contour) -> Result<Arc<Solid>> {
         let owner = &contour.geometry.owner;
-        self.game.shared(SolidOf(owner.stored.layer.id()), || {
+        self.game.shared(SolidOf(owner.stored.layer.content_id()), || {
             Ok(Solid(
                 self.builder(contour)
                     .collision(format!("{} collision", owner.name()), 0..contour.geometry.collision.len()),

@@ -144,7 +144,7 @@ fn layer(
         tile.map_or(Ok(texture.main_texels.clone()), |tile| texture.body.texels_of(tile))?;
     let (mut picture, weight) = (texture.picture_of(&stored, texels)?, texture.body.tint_weight);
     if let Some(recolouring) = appearance.recolouring.filter(|_| weight != 0.0) {
-        let recipe = Recoloured(stored.layer.id(), stored.start, texels, recolouring);
+        let recipe = Recoloured(stored.layer.content_id(), stored.start, texels, recolouring);
         picture = game.shared(recipe, || Ok(recolouring.picture(&picture, texels.format, weight)))?;
     }
     Ok(scene::Texture::new(picture, Some(texture.owner.address.clone())))

@@ -72,7 +72,7 @@ impl Assembler<'_> {
     /// A model that has fewer levels than asked for gives its last.
     pub(super) fn rig(&mut self, model: &Arc<Model>, lod: usize, appearance: Appearance) -> Result<Arc<Rig>> {
         let (owner, lod) = (&model.geometry.owner, lod.min(model.lods.len().saturating_sub(1)));
-        let rig = self.game.shared(RigOf(owner.stored.layer.id(), lod, appearance), || {
+        let rig = self.game.shared(RigOf(owner.stored.layer.content_id(), lod, appearance), || {
             let mut builder = MeshBuilder::new(&model.geometry, 1.0);
             let parts = model.lods.get(lod).map_or(&[][..], |lod| &lod.parts);
             let meshes = parts.iter().enumerate().map(|(index, part)| {

@@ -267,4 +267,5 @@ struct Summed;
 impl Key for Summed {
     type Value = Sum;
     const POOL: Pool = Pool::Tables;
+    const READS_INNER_LAYERS: bool = false;
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use smol_str::SmolStr;
 
 use super::FRAME_BYTES;
-use crate::bytes::{Layer, Pieces, Ranges, Region, Result, Source, Span};
+use crate::bytes::{Bytes, Layer, Pieces, Ranges, Region, Result, Source, Span};
 use crate::formats::platforms::cd::sector::{RAW_BYTES, SYNC};
 
 /// What the disc XORs each data sector with, after its sync pattern.
@@ -67,6 +67,18 @@ impl Source for Descrambled {
     fn down(&self, region: &Region) -> Ranges {
         let base = self.0.start;
         region.ranges.within(self.0.range()).map(|range| range.start - base..range.end - base).collect()
+    }
+
+    fn is_view(&self) -> bool {
+        true
+    }
+
+    /// Scrambling is an XOR, so the stored bytes change in the same bits.
+    fn in_parents(&self, start: u64, bytes: Bytes) -> Result<Vec<(Span, Bytes)>> {
+        let (span, mut old) = (self.0.sub(start, bytes.len() as u64), vec![0; bytes.len()]);
+        self.read_into(start, &mut old)?;
+        let new = span.read()?.iter().zip(old).zip(bytes).map(|((stored, old), new)| stored ^ old ^ new).collect();
+        Ok(vec![(span, new)])
     }
 }
 

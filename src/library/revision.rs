@@ -1,0 +1,96 @@
+//! A library with edits over it. It shares the files and the caches, and has a tree of its own.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+
+use super::node::State;
+use super::{Detail, Document, Library, Node, NodeId, Selector};
+use crate::asset::Settings;
+use crate::bytes::{Address, Patches, Result};
+use crate::formats::Entry;
+use crate::jobs::Progress;
+
+pub(super) struct Revision {
+    number: u64,
+    patches: Patches,
+    /// Its own files and folders, by the ids that they share with the unedited ones.
+    tops: Mutex<HashMap<NodeId, Arc<State>>>,
+}
+
+impl Library {
+    /// The same files under `patches`, in place of any that this library has.
+    pub fn with_patches(&self, patches: &Patches) -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        let revision = (!patches.is_empty()).then(|| Revision {
+            number: NEXT.fetch_add(1, Ordering::Relaxed),
+            patches: patches.clone(),
+            tops: Mutex::default(),
+        });
+        Self(self.0.clone(), revision.map(Arc::new))
+    }
+
+    pub fn unedited(&self) -> Self {
+        Self(self.0.clone(), None)
+    }
+
+    pub fn patches(&self) -> Patches {
+        self.1.as_ref().map(|it| it.patches.clone()).unwrap_or_default()
+    }
+
+    /// 0 without edits, and otherwise different for each library.
+    pub fn revision(&self) -> u64 {
+        self.1.as_ref().map_or(0, |it| it.number)
+    }
+
+    /// Grows whenever a file is forgotten. Patches that were made before then no longer reach that file.
+    pub fn reloads(&self) -> u64 {
+        self.0.reloads.load(Ordering::SeqCst)
+    }
+
+    /// A node as this library has it. A node itself always reads the library that it came from.
+    pub fn current(&self, node: &Node) -> Result<Node> {
+        match node.parent() {
+            _ if node.library().revision() == self.revision() => Ok(node.clone()),
+            Some(parent) if let Ok(Some(child)) = self.current(parent)?.child(node.name()) => Ok(child),
+            _ => self.node(node.address().as_str()),
+        }
+    }
+
+    /// An empty library that opens what lies at `copy` in the formats that this one has for `source`.
+    pub fn for_copy(&self, source: &Address, copy: &Address) -> Self {
+        let library = Self::with_registry(Detail::Fields, self.0.registry.clone());
+        let moved = |selector: &Selector| match selector {
+            Selector::Address(address) => Selector::Address(address.moved(source, copy)),
+            by_name => by_name.clone(),
+        };
+        *library.0.chosen.write() = self.0.chosen.read().iter().map(|(it, id)| (moved(it), id.clone())).collect();
+        library
+    }
+
+    /// This library's counterpart of a file, a folder or the demo.
+    pub(super) fn own(&self, unedited: Arc<State>) -> Arc<State> {
+        let Some(revision) = &self.1 else { return unedited };
+        let make = || unedited.with_entry(self.patched(unedited.entry.clone()));
+        revision.tops.lock().entry(unedited.id).or_insert_with(make).clone()
+    }
+
+    pub(super) fn patched(&self, mut entry: Entry) -> Entry {
+        if let (Some(revision), Some(bytes)) = (&self.1, &mut entry.bytes) {
+            *bytes = bytes.under(&revision.patches);
+        }
+        entry
+    }
+}
+
+impl Node {
+    /// [`Node::document`] with all its fields, whatever the library is otherwise asked to record.
+    pub fn described(&self, settings: &Settings, progress: &Progress) -> Result<Arc<Document>> {
+        if self.library().0.detail == Detail::Fields {
+            return self.document(settings, progress);
+        }
+        Document::decode(self, Detail::Fields, settings, progress).map(Arc::new)
+    }
+}
