@@ -125,15 +125,7 @@ impl Window {
 
     /// Answers the file dialog that is open.
     pub fn choose_file(&mut self, path: &Path) {
-        let inputs = self.harness.query_all_by_role(egui::Role::TextInput).map(|input| input.rect());
-        let middle = self.harness.ctx.content_rect().center().x;
-        let name = inputs
-            .filter(|it| it.x_range().contains(middle) && it.width() > 300.0)
-            .max_by_key(|it| it.top() as i32);
-        self.click_at(name.expect("no file dialog is open").center());
-        self.key(Modifiers::COMMAND, egui::Key::A);
-        self.type_text(path.to_str().unwrap());
-        self.key(Modifiers::NONE, egui::Key::Enter);
+        self.submit_to("Name or path", path.to_str().unwrap());
     }
 
     pub fn drag(&mut self, from: Pos2, to: Pos2) {
@@ -175,7 +167,8 @@ impl Window {
     /// The controls on screen that lack a name or a tooltip.
     pub fn unexplained_controls(&self) -> Vec<String> {
         // Menus say what they hold by opening, and the docking library draws the rest without a way in.
-        const NEED_NO_TOOLTIP: [&str; 6] = ["File", "View", "Go", "Tools", "Help", "Close"];
+        const NEED_NO_TOOLTIP: [&str; 8] =
+            ["File", "View", "Go", "Tools", "Help", "Close", "Scroll tabs left", "Scroll tabs right"];
         let nodes = self.harness.root().children_recursive().map(|node| node.accesskit_node());
         let controls = nodes.filter(|node| {
             egui::accessibility::is_input(node.role()) && !node.is_hidden() && !node.data().is_read_only()

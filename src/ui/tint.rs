@@ -36,10 +36,10 @@ pub struct Patch {
 /// The fields in `span`, larger ones first so that smaller ones are drawn over them.
 pub fn patches(fields: &FieldTree, span: &Span) -> Vec<Patch> {
     fn collect(field: &Field, tint: Tint, bounds: &Range<u64>, found: &mut Vec<Patch>) {
-        if field.is_leaf() {
+        if field.owns_bytes() {
             return found.push(Patch { range: field.span.range(), tint, role: field.role });
         }
-        for (_, child) in field.children().overlapping(bounds.clone()) {
+        for (_, child) in field.children_at(bounds.clone()) {
             collect(&child, tint.of_child(&child), bounds, found);
         }
     }

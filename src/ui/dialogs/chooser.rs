@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::Align2;
-use egui_file::{FileDialog, State};
 use parking_lot::Mutex;
 
+use super::browser::Browser;
 use crate::ui::task::Task;
 use crate::ui::{Action, Cx, widgets};
 
@@ -57,7 +56,7 @@ impl Answer {
 enum Stage {
     /// Gives `None` if the system has no dialog.
     System(Task<Option<Vec<PathBuf>>>),
-    Own(Box<FileDialog>),
+    Own(Box<Browser>),
     Replacing(PathBuf),
 }
 
@@ -75,7 +74,7 @@ impl Chooser {
             Some((question, Stage::System(Task::spawn(ctx, move |_| Ok(ask_system(&title, &wanted))))));
     }
 
-    /// Whether our own dialog is up, which any other dialog would keep from the pointer.
+    /// Whether our own dialog is up, in place of any other.
     pub fn is_showing(&self) -> bool {
         matches!(self.asking, Some((_, Stage::Own(_) | Stage::Replacing(_))))
     }
@@ -96,17 +95,18 @@ impl Chooser {
                     Some(_) => Some(self.own_dialog(ctx, &question)),
                 }
             }
-            Stage::Own(mut dialog) => match dialog.show(ctx).state() {
-                State::Open => Some(Stage::Own(dialog)),
-                State::Selected => {
-                    self.folder = Some(dialog.directory().to_owned());
-                    match (&question.wanted, dialog.path().map(PathBuf::from)) {
-                        (Wanted::NewFile(_), Some(path)) if path.exists() => Some(Stage::Replacing(path)),
-                        (_, path) => answer(path.into_iter().collect()),
-                    }
+            Stage::Own(mut browser) => {
+                let shown = widgets::dialog(ctx, egui::Id::unique("files"))
+                    .show(ctx, |ui| browser.ui(ui, &question.title));
+                let is_dismissed = shown.should_close();
+                self.folder = Some(browser.folder().to_owned());
+                match (shown.inner, &question.wanted) {
+                    (Some(path), Wanted::NewFile(_)) if path.exists() => Some(Stage::Replacing(path)),
+                    (Some(path), _) => answer(vec![path]),
+                    (None, _) if is_dismissed => answer(Vec::new()),
+                    (None, _) => Some(Stage::Own(browser)),
                 }
-                State::Cancelled | State::Closed => answer(Vec::new()),
-            },
+            }
             Stage::Replacing(path) => match replacing_ui(ctx, &path) {
                 None => Some(Stage::Replacing(path)),
                 Some(true) => answer(vec![path]),
@@ -116,27 +116,9 @@ impl Chooser {
         self.asking = next.map(|stage| (question, stage));
     }
 
-    fn own_dialog(&self, ctx: &egui::Context, Question { title, wanted, .. }: &Question) -> Stage {
-        let (dialog, suggested) = match wanted {
-            Wanted::File | Wanted::Files => (FileDialog::open_file(), None),
-            Wanted::Folder => (FileDialog::select_folder(), None),
-            Wanted::NewFile(path) => (FileDialog::save_file(), Some(path)),
-        };
-        let beside = suggested.and_then(|path| path.parent()).filter(|folder| folder.is_dir());
-        let folder =
-            self.folder.clone().or(beside.map(PathBuf::from)).or_else(|| std::env::current_dir().ok());
-        let name = suggested.and_then(|path| path.file_name()).unwrap_or_default();
-        let mut dialog = dialog
-            .title(title)
-            .initial_path(folder.unwrap_or_default())
-            .default_filename(name.to_string_lossy())
-            .show_rename(false)
-            .keep_on_top(true)
-            .anchor(Align2::CENTER_TOP, [0.0, 48.0])
-            .default_size([620.0, 420.0]);
-        dialog.open();
+    fn own_dialog(&self, ctx: &egui::Context, question: &Question) -> Stage {
         ctx.request_repaint();
-        Stage::Own(Box::new(dialog))
+        Stage::Own(Box::new(Browser::new(question.wanted.clone(), self.folder.clone())))
     }
 }
 

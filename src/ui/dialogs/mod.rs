@@ -1,5 +1,6 @@
 //! What opens over the panes.
 
+mod browser;
 mod chooser;
 mod export;
 mod help;

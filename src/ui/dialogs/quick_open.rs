@@ -7,7 +7,7 @@ use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 
 use crate::asset::Settings;
-use crate::bytes::{Address, Result};
+use crate::bytes::{Address, FieldPath, Result, Storage};
 use crate::jobs::Progress;
 use crate::library::{DEMO, Node};
 use crate::ui::command::Command;
@@ -39,8 +39,8 @@ enum Hit {
     Node(Node),
     /// Something that the user has named.
     Named(String, Address),
-    /// A chunk of a node, by its tag.
-    Chunk(Node, String),
+    /// A chunk of a node: its tag, and the path of its field.
+    Chunk(Node, String, String),
 }
 
 /// Scores text against what was typed.
@@ -106,7 +106,7 @@ impl QuickOpen {
                 Hit::Tool(tool) => Action::OpenTool(*tool),
                 Hit::Node(node) => Action::Show(node.clone()),
                 Hit::Named(_, address) => Action::Go(address.clone()),
-                Hit::Chunk(node, tag) => Action::Go(node.address().at_field(tag)),
+                Hit::Chunk(node, _, path) => Action::Go(node.address().at_field(path)),
             });
             if !matches!(hit, Hit::Command(_) | Hit::Tool(_)) {
                 cx.act(Action::Focus(Pane::Files));
@@ -153,8 +153,8 @@ impl QuickOpen {
             let score = scorer.score(&tag).unwrap_or(0) * 2;
             for node in assets.into_iter().filter(|node| !node.is_branch()) {
                 progress.check()?;
-                if has_chunk(&node, &tag, progress).unwrap_or(false) {
-                    emit((score.saturating_sub(1), Hit::Chunk(node, tag.clone())));
+                if let Ok(Some(path)) = chunk_of(&node, &tag, progress) {
+                    emit((score.saturating_sub(1), Hit::Chunk(node, tag.clone(), path)));
                 }
             }
             Ok(())
@@ -206,7 +206,7 @@ impl QuickOpen {
                         place.into_iter().rev().collect::<Vec<_>>().join("/"),
                     )
                 }
-                Hit::Chunk(node, tag) => {
+                Hit::Chunk(node, tag, _) => {
                     (node_icon(ui, node), format!("{tag} in {}", node.title()), path_from_root(node))
                 }
                 Hit::Node(node) => {
@@ -246,10 +246,24 @@ fn path_from_root(node: &Node) -> String {
     names.join("/")
 }
 
-/// Only assets whose bytes hold the tag are decoded.
-fn has_chunk(node: &Node, tag: &str, progress: &Progress) -> Result<bool> {
+/// The path of the first field that holds this tag. Only assets whose bytes spell it are decoded.
+fn chunk_of(node: &Node, tag: &str, progress: &Progress) -> Result<Option<String>> {
     const LARGEST_ASSET: u64 = 4 << 20;
-    let Some(bytes) = node.bytes().filter(|bytes| bytes.len() <= LARGEST_ASSET) else { return Ok(false) };
-    Ok(memchr::memmem::find(&bytes.all().read()?, tag.as_bytes()).is_some()
-        && node.decode(&Settings::new(), &progress.inner())?.fields.find(tag).is_some())
+    const PLACES_TRIED: usize = 8;
+    let Some(layer) = node.bytes().filter(|layer| layer.len() <= LARGEST_ASSET) else { return Ok(None) };
+    let bytes = layer.all().read()?;
+    let places: Vec<usize> = memchr::memmem::find_iter(&bytes, tag).take(PLACES_TRIED).collect();
+    if places.is_empty() {
+        return Ok(None);
+    }
+    let fields = node.decode(&Settings::new(), &progress.inner())?.fields;
+    let is_tag = |path: &FieldPath| fields.get(path).is_some_and(|field| field.storage == Storage::Tag);
+    let found = places.into_iter().filter_map(|at| fields.holding(&layer.span(at as u64, 4))).find(is_tag);
+    Ok(found.map(|path| {
+        fields.path_text(if fields.find(tag).is_some_and(|it| path.starts_with(&it)) {
+            &path[..1]
+        } else {
+            &path
+        })
+    }))
 }

@@ -12,6 +12,7 @@ fn a_huge_file_scrolls_exactly_to_its_last_byte() {
     file.seek(SeekFrom::Start(LEN - 1)).unwrap();
     file.write_all(&[0xAB]).unwrap();
     let mut window = Window::at(file.path());
+    window.harness.state_mut().preferences.memory.bytes_per_row = Some(16);
     window.click("Bytes");
     window.key(Modifiers::COMMAND, Key::End);
     assert_eq!(window.selected().first(), Some(&(LEN - 1..LEN)));

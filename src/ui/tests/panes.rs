@@ -11,10 +11,10 @@ use crate::ui::workbench::Tool;
 #[test]
 fn every_tool_opens_beside_the_viewer_and_gives_the_space_back() {
     let mut window = Window::at(UNIT);
-    let alone = window.rect_of("Asset viewer");
+    let alone = window.rect_of("Picture area");
     for tool in Tool::ALL {
         window.act(Action::OpenTool(*tool));
-        let viewer = window.rect_of("Asset viewer");
+        let viewer = window.rect_of("Picture area");
         assert!(
             window.shows("frame 0 of 88") && viewer.width() > 300.0 && viewer.width() < alone.width(),
             "{tool:?}"
@@ -23,7 +23,7 @@ fn every_tool_opens_beside_the_viewer_and_gives_the_space_back() {
     let mut window = Window::at(UNIT);
     window.act(Action::OpenTool(Tool::Notes));
     window.click("Close");
-    assert_eq!(window.rect_of("Asset viewer").x_range(), alone.x_range());
+    assert_eq!(window.rect_of("Picture area").x_range(), alone.x_range());
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn a_folder_and_an_unknown_file_get_the_window_and_the_tree_stays_put() {
 #[test]
 fn keys_go_to_the_pane_with_the_focus_and_f6_moves_it() {
     let mut window = Window::at(UNIT);
-    window.click("Bytes");
+    window.click("Bytes at 000010");
     window.key(Modifiers::NONE, Key::Period);
     assert!(window.shows("frame 0 of 88") && window.app().focus.pane() == Pane::Hex);
     window.key(Modifiers::SHIFT, Key::F6);

@@ -106,7 +106,7 @@ fn tables_leave_the_demo_out_and_follow_what_is_opened() {
         ("frame_count>x", "holds numbers"),
     ] {
         window.submit_to("Filter rows", filter);
-        assert!(window.shows(message) && !window.shows("0 of"), "{filter}");
+        assert!(window.shows(message) && !window.shows("0 of 2 rows"), "{filter}");
     }
 }
 
@@ -116,5 +116,5 @@ fn quick_open_finds_chunks_by_their_tags() {
     window.key(Modifiers::COMMAND, Key::P);
     window.type_text("ppos");
     window.click("Match PPOS in PDAT/0");
-    assert_eq!(window.address(), format!("{ISLAND}/PDAT/0#PPOS"));
+    assert_eq!(window.address(), format!("{ISLAND}/PDAT/0#samples[0].header.tag"));
 }

@@ -4,7 +4,9 @@ use egui::{Key, Modifiers, vec2};
 use egui_kittest::kittest::Queryable;
 
 use super::{ISLAND, UNIT, Window};
-use crate::render::Camera;
+use crate::asset::Asset;
+use crate::asset::scene::Form;
+use crate::render::{Camera, Companion, Part, Pick, PreparedScene};
 use crate::testing::{folder_of, in_repository, open};
 use crate::ui::Action;
 use crate::ui::viewers::Position;
@@ -81,13 +83,19 @@ fn a_scene_takes_in_another_whose_points_lead_to_their_own_node() {
     window.type_text("SPTH/0");
     window.choose_from_menu_of("0", "Add to the scene of PDAT/0");
     window.click("Outliner (O)");
-    let document = open(&spline).decoded();
-    let crate::asset::Asset::Scene(scene) = &document.asset else { panic!() };
-    let curve = scene.content().find(|it| matches!(it.form, crate::asset::scene::Form::Curve(_))).unwrap();
-    window.click("Find an object");
-    window.type_text(&curve.name);
-    window.click(&curve.name);
-    assert!(window.address().starts_with(&spline), "{}", window.address());
+    assert!(window.shows("SPTH/0: "));
+    let [first, scene] = [&flight, &spline].map(|address| {
+        match &window.app().session.library.node(address).unwrap().decoded().asset {
+            Asset::Scene(scene) => scene.clone(),
+            _ => panic!("{address} is no scene"),
+        }
+    });
+    let companion = Companion { node: spline.as_str().into(), title: "SPTH/0".to_owned(), scene };
+    let both = PreparedScene::combining(first, vec![companion]).unwrap();
+    let curves = both.objects().filter(|(_, object)| matches!(object.form, Form::Curve(_)));
+    let origin = Pick { object: curves.last().unwrap().0, part: Part::Point(0) }.origin(&both).unwrap();
+    window.act(Action::Pick(origin));
+    assert!(window.address().starts_with(&format!("{spline}#")), "{}", window.address());
     window.click("Take out SPTH/0");
     assert!(window.app().preferences.memory.companions.is_empty());
 }

@@ -116,7 +116,7 @@ fn unknown_bytes_become_a_picture_whose_pixels_lead_back_to_them() {
     assert!((19..=21).contains(&picture(&window)[1]), "the picture follows a slider that is still held");
     window.click_at(slider.left_center() + egui::vec2(1.0, 0.0));
 
-    window.click_at(egui::pos2(slider.left() - 250.0, slider.bottom() + 230.0));
+    window.click_at(window.rect_of("Picture").lerp_inside([0.3, 0.7]));
     let picked = window.selection().trail.start().ranges.hull().unwrap();
     assert_eq!(window.selected_bytes(), [unknown_picture()[picked.start as usize]]);
 

@@ -60,6 +60,9 @@ impl Shown {
             hovered.map(|hit| hit.position),
         );
         self.remarks_ui(ui, rect);
+        if std::mem::take(&mut self.is_card_due) {
+            self.uncover_highlight();
+        }
         if let Some(pick) = self.card.ui(ui, rect, &self.prepared, &self.view, &self.selected, cx) {
             self.choose(ui.ctx(), pick, cx);
         }
@@ -70,7 +73,7 @@ impl Shown {
         self.show_pick();
     }
 
-    pub(super) fn uncover_highlight(&mut self) {
+    fn uncover_highlight(&mut self) {
         let shot = Shot::new(&self.prepared, &self.view, self.screen.size());
         let middle =
             Bounds::around(self.selected.highlight.outline(&shot)).and_then(|it| shot.project(it.centre()));
