@@ -70,7 +70,9 @@ pub struct NewPicture {
 impl NewPicture {
     /// The number and the new colour of each pixel that differs. Invisible pixels are all alike.
     pub fn changes(&self) -> impl Iterator<Item = (usize, Rgba)> {
-        (0..self.pixels.len()).filter(|index| self.differs_at(*index)).map(|index| (index, self.pixels[index]))
+        (0..self.pixels.len())
+            .filter(|index| self.differs_at(*index))
+            .map(|index| (index, self.pixels[index]))
     }
 
     pub fn differs_at(&self, index: usize) -> bool {

@@ -151,7 +151,9 @@ impl Span {
     /// What `key` makes of these bytes, calling `make` if it is not at hand.
     pub fn cached<K: Key>(&self, key: &K, make: impl FnOnce() -> Result<K::Value>) -> Result<Arc<K::Value>> {
         match self.layer.cache() {
-            Some(cache) => cache.get(self.layer.root_id(), (self, self.version(K::READS_INNER_LAYERS)), key, make),
+            Some(cache) => {
+                cache.get(self.layer.root_id(), (self, self.version(K::READS_INNER_LAYERS)), key, make)
+            }
             None => make().map(Arc::new),
         }
     }

@@ -176,7 +176,11 @@ impl Source for Edited {
     }
 
     fn up(&self, ranges: &Ranges) -> Vec<Region> {
-        if self.is_mapped() { self.unedited.up(ranges) } else { self.origins.iter().cloned().map(Region::from).collect() }
+        if self.is_mapped() {
+            self.unedited.up(ranges)
+        } else {
+            self.origins.iter().cloned().map(Region::from).collect()
+        }
     }
 
     fn inputs(&self, ranges: &Ranges) -> Vec<Region> {

@@ -1,19 +1,19 @@
 //! A layer is a run of bytes that knows which bytes it was made from.
 
+use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
-use std::fmt;
 
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
 use super::cache::{self, Cache};
-use super::limits::{self, Budget};
 use super::edited::{Edited, Marks};
+use super::limits::{self, Budget};
 use super::{Bytes, Check, Error, Patches, Result, Source, Stream};
 use crate::jobs::may_take_long;
 
@@ -65,7 +65,8 @@ impl Inner {
             if let Some(patched) = patches.of(self.id).cloned() {
                 self.is_replaced = patched.replacement.is_some();
                 self.len = patched.replacement.as_ref().map_or(self.len, |bytes| bytes.len() as u64);
-                self.source = Arc::new(Edited { unedited: self.source, patched, origins: self.origins.to_vec() });
+                self.source =
+                    Arc::new(Edited { unedited: self.source, patched, origins: self.origins.to_vec() });
             }
             self.marks = Marks::of(self.id, &self.origins, &*self.source, patches);
         }
@@ -114,8 +115,12 @@ impl Layer {
         if self.depth() > 0 || cache.is_none() || !earlier.is_empty() {
             return self.clone();
         }
-        let root =
-            Root { id: *id, budget: Budget::for_file(self.len()), cache: cache.clone(), patches: patches.clone() };
+        let root = Root {
+            id: *id,
+            budget: Budget::for_file(self.len()),
+            cache: cache.clone(),
+            patches: patches.clone(),
+        };
         Inner { root: root.into(), ..Inner::clone(&self.0) }.patched()
     }
 
@@ -150,7 +155,8 @@ impl Layer {
         let is_checked = parents().any(|parent| parent.is_checked);
         let (checks, source) = (Vec::new(), Arc::new(source));
         let (marks, is_replaced) = (None, false);
-        Inner { id, name, len, origins, depth, account, root, checks, is_checked, source, marks, is_replaced }.patched()
+        Inner { id, name, len, origins, depth, account, root, checks, is_checked, source, marks, is_replaced }
+            .patched()
     }
 
     /// The same layer, and equal to it, but whatever is derived from the result reports what `check` finds.
@@ -398,4 +404,3 @@ impl fmt::Display for Span {
         if self.layer.depth() > 0 { write!(f, " of {}", self.layer.name()) } else { Ok(()) }
     }
 }
-

@@ -30,8 +30,11 @@ pub const PATH_DEPTH: Limit = Limit { code: "limit.path_depth", name: "folders i
 pub const FIELD_DEPTH: Limit = Limit { code: "limit.field_depth", name: "fields inside fields", max: 64 };
 pub const READ_BYTES: Limit =
     Limit { code: "limit.read_bytes", name: "bytes held in memory at once", max: 256 * MIB };
-pub const REBUILT_BYTES: Limit =
-    Limit { code: "limit.rebuilt_bytes", name: "bytes in a file that is patched or rebuilt", max: 1024 * MIB };
+pub const REBUILT_BYTES: Limit = Limit {
+    code: "limit.rebuilt_bytes",
+    name: "bytes in a file that is patched or rebuilt",
+    max: 1024 * MIB,
+};
 pub const UNPACKED_BYTES: Limit =
     Limit { code: "limit.unpacked_bytes", name: "the decompressed size of one block", max: 16 * MIB };
 pub const PICTURE_PIXELS: Limit =

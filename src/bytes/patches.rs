@@ -262,7 +262,11 @@ mod tests {
     /// Every other group of four bytes of a swapped slice.
     fn view_of(file: &Layer) -> Layer {
         let mut pieces = Pieces::default();
-        pieces.push_strided(&file.span(3, 90).to_layer("slice").all().reversed("swapped", 4).span(1, 4), 8, 10);
+        pieces.push_strided(
+            &file.span(3, 90).to_layer("slice").all().reversed("swapped", 4).span(1, 4),
+            8,
+            10,
+        );
         pieces.into_layer("pieces")
     }
 
@@ -306,7 +310,8 @@ mod tests {
         let edited = file.under(&patches);
         assert_eq!((read(&unpacked(&edited)), read(&edited)), (b"Xbababab".to_vec(), read(&file)));
         let is_same = |start, len| {
-            let [before, after] = [&file, &edited].map(|it| it.span(start, len).to_layer("part").content_id());
+            let [before, after] =
+                [&file, &edited].map(|it| it.span(start, len).to_layer("part").content_id());
             before == after
         };
         assert!(is_same(0, 2) && is_same(26, 2) && !is_same(2, 24));

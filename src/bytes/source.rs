@@ -75,4 +75,3 @@ pub trait Source: Send + Sync + 'static {
         None
     }
 }
-

@@ -15,7 +15,9 @@ pub fn apply(edit: &Edit, library: &Library, patches: &mut Patches, progress: &P
             let document = node.described(options, progress)?;
             value::store(&node, &document, &field_at(&document, path)?, text, patches)
         }
-        (Change::Value(_), _) => Err(Error::usage("a value needs the address of a field, as in #header.width")),
+        (Change::Value(_), _) => {
+            Err(Error::usage("a value needs the address of a field, as in #header.width"))
+        }
         (Change::Bytes(bytes), _) => {
             let span = span_at(&node, fragment, options, progress)?.sub(0, bytes.len() as u64);
             patches.write(&span, bytes.clone())?;
@@ -40,7 +42,12 @@ pub fn field_at(document: &Document, path: &str) -> Result<Field> {
 }
 
 /// Where the `#` part of an address starts.
-pub fn span_at(node: &Node, part: Option<&Fragment>, options: &Settings, progress: &Progress) -> Result<Span> {
+pub fn span_at(
+    node: &Node,
+    part: Option<&Fragment>,
+    options: &Settings,
+    progress: &Progress,
+) -> Result<Span> {
     match part {
         Some(Fragment::Field(path)) => Ok(field_at(&*node.described(options, progress)?, path)?.span),
         Some(Fragment::Bytes { start, layer: Some(name), .. }) => {
@@ -60,7 +67,8 @@ pub fn span_at(node: &Node, part: Option<&Fragment>, options: &Settings, progres
 pub fn layers_of(node: &Node, options: &Settings, progress: &Progress) -> Result<Vec<Layer>> {
     let document = node.described(options, progress)?;
     let unpacked = node.unpacked_bytes().ok().flatten();
-    let mut layers: Vec<Layer> = document.fields.layers().chain(node.bytes()).chain(&unpacked).cloned().collect();
+    let mut layers: Vec<Layer> =
+        document.fields.layers().chain(node.bytes()).chain(&unpacked).cloned().collect();
     layers.extend(layers.iter().flat_map(Layer::ancestors).collect::<Vec<_>>());
     let mut seen = foldhash::HashSet::default();
     layers.retain(|layer| seen.insert(layer.id()));

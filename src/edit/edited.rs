@@ -104,8 +104,12 @@ impl Edited {
         }
         let last = &self.edits[self.edits.len().saturating_sub(new.len())..];
         let is_again = |(old, new): (&Edit, &Edit)| {
-            let is_whole = |change: &Change| matches!(change, Change::Value(text) if !super::value::has_blanks(text));
-            old.is_on && old.address == new.address && matches!(old.change, Change::Value(_)) && is_whole(&new.change)
+            let is_whole =
+                |change: &Change| matches!(change, Change::Value(text) if !super::value::has_blanks(text));
+            old.is_on
+                && old.address == new.address
+                && matches!(old.change, Change::Value(_))
+                && is_whole(&new.change)
         };
         if last.len() == new.len() && last.iter().zip(&*new).all(is_again) { new.len() } else { 0 }
     }
@@ -113,7 +117,8 @@ impl Edited {
     /// The state after at most `count` edits. Its list of edits is for the caller to set.
     fn rewound(&self, count: usize) -> Self {
         let is_at_hand = |count: &usize| self.steps[..*count].last().is_some_and(|it| it.patches.is_some());
-        let Some(count) = Some(count).filter(is_at_hand).filter(|_| self.reloads == self.library.reloads()) else {
+        let Some(count) = Some(count).filter(is_at_hand).filter(|_| self.reloads == self.library.reloads())
+        else {
             return Self::new(&self.library);
         };
         let earlier = self.earlier.clone().filter(|(len, _)| *len <= count);
@@ -122,14 +127,23 @@ impl Edited {
             Some((len, library)) if *len == count => library.clone(),
             _ => self.library.with_patches(&self.steps[count - 1].patches.clone().unwrap_or_default()),
         };
-        Self { library, edits: Edits::default(), steps: self.steps[..count].to_vec(), earlier, reloads: self.reloads }
+        Self {
+            library,
+            edits: Edits::default(),
+            steps: self.steps[..count].to_vec(),
+            earlier,
+            reloads: self.reloads,
+        }
     }
 
     fn step(&mut self, edit: &Edit, progress: &Progress) -> Result<&Result<String>> {
         progress.check()?;
         let mut patches = self.library.patches();
-        let outcome =
-            if edit.is_on { apply(edit, &self.library, &mut patches, progress) } else { Ok(edit.old.clone()) };
+        let outcome = if edit.is_on {
+            apply(edit, &self.library, &mut patches, progress)
+        } else {
+            Ok(edit.old.clone())
+        };
         match &outcome {
             Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error.clone()),
             Ok(_) if edit.is_on => self.library = self.library.with_patches(&patches),

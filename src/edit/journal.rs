@@ -56,14 +56,17 @@ impl Journal {
             let path = self.path_for(&absolute(&file));
             return path.exists().then(|| List::read(&path)?.onto(&file, progress)).into_iter().collect();
         }
-        let mut paths: Vec<_> = self.0.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
+        let mut paths: Vec<_> =
+            self.0.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
         paths.retain(|path| path.extension().is_some_and(|it| it == "json"));
         paths.sort();
         let (folder, mut recalled) = (absolute(root), Vec::new());
         // A list that cannot be read, or whose file is gone, stays where it is.
         for list in paths.iter().filter_map(|path| List::read(path).ok()) {
             let name = Address::from(list.source.name.as_str());
-            if let Some(Ok(file)) = name.below(&folder).map(|it| library.node(root.address().continued(it).as_str())) {
+            if let Some(Ok(file)) =
+                name.below(&folder).map(|it| library.node(root.address().continued(it).as_str()))
+            {
                 recalled.push(list.onto(&file, progress)?);
             }
         }

@@ -87,7 +87,13 @@ impl List {
                 Change::Patch(bytes) => StoredChange::Patch(hex::encode_upper(bytes)),
             };
             let address = edit.address.below(source.address())?.to_owned();
-            Some(Entry { address, change, old: edit.old.clone(), options: edit.options.clone(), on: edit.is_on })
+            Some(Entry {
+                address,
+                change,
+                old: edit.old.clone(),
+                options: edit.options.clone(),
+                on: edit.is_on,
+            })
         };
         let edits = edits.iter().filter_map(entry).collect();
         let source = Source { name: source.name().to_owned(), content: Content::of(source, progress)? };
@@ -97,8 +103,9 @@ impl List {
     pub fn read(path: &Path) -> Result<Self> {
         let refuse = |cause: &dyn std::fmt::Display| Error::usage(format!("{}: {cause}", path.display()));
         let text = read_file(path)?;
-        let json: serde_json::Value = serde_json::from_slice(text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&text))
-            .map_err(|error| refuse(&format_args!("this is not a list of edits: {error}")))?;
+        let json: serde_json::Value =
+            serde_json::from_slice(text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&text))
+                .map_err(|error| refuse(&format_args!("this is not a list of edits: {error}")))?;
         match json["version"].as_u64() {
             _ if json["format"] != FORMAT => Err(refuse(&"this is not a list of edits")),
             Some(version) if version > VERSION => {
@@ -109,14 +116,17 @@ impl List {
     }
 
     pub fn to_json(&self) -> Result<String> {
-        serde_json::to_string_pretty(self).map(|text| text + "\n").map_err(|error| Error::io("the edits", error))
+        serde_json::to_string_pretty(self)
+            .map(|text| text + "\n")
+            .map_err(|error| Error::io("the edits", error))
     }
 
     /// The edits as they apply to `source`.
     pub fn onto(self, source: &Node, progress: &Progress) -> Result<Recalled> {
         let edit = |Entry { address, change, old, options, on }| {
             let bytes = |digits: String| {
-                let refusal = |_| Error::usage(format!("the edit of {address:?} has bytes that are not hexadecimal"));
+                let refusal =
+                    |_| Error::usage(format!("the edit of {address:?} has bytes that are not hexadecimal"));
                 hex::decode(digits).map(Bytes::from).map_err(refusal)
             };
             let change = match change {

@@ -92,7 +92,8 @@ fn size_and_crc(bytes: &[u8]) -> String {
 
 /// A file that the user named. Whatever keeps it from being read is the user's to mend.
 fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let refuse = |cause: &dyn std::fmt::Display| Error::usage(format!("cannot read {}: {cause}", path.display()));
+    let refuse =
+        |cause: &dyn std::fmt::Display| Error::usage(format!("cannot read {}: {cause}", path.display()));
     let metadata = path.metadata().map_err(|error| refuse(&error))?;
     if !metadata.is_file() {
         return Err(refuse(&"this is not a file"));
@@ -121,7 +122,10 @@ impl FromIterator<Edit> for Edits {
 
 impl Edits {
     pub fn switched(&self, index: usize, is_on: bool) -> Self {
-        let switch = |(at, it): (usize, &Edit)| Edit { is_on: if at == index { is_on } else { it.is_on }, ..it.clone() };
+        let switch = |(at, it): (usize, &Edit)| Edit {
+            is_on: if at == index { is_on } else { it.is_on },
+            ..it.clone()
+        };
         self.iter().enumerate().map(switch).collect()
     }
 

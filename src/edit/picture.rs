@@ -25,14 +25,19 @@ pub fn store(
     let raster = document.asset.raster().ok_or_else(|| Error::usage("this is not a picture"))?;
     let index = frame_named(part, raster.frames.len())?;
     let frame = &raster.frames[index];
-    let unreadable = |cause: &dyn std::fmt::Display| Error::usage(format!("the picture cannot be read: {cause}"));
+    let unreadable =
+        |cause: &dyn std::fmt::Display| Error::usage(format!("the picture cannot be read: {cause}"));
     let reader = || ImageReader::new(Cursor::new(file)).with_guessed_format().map_err(|it| unreadable(&it));
     let size = UVec2::from(reader()?.into_dimensions().map_err(|it| unreadable(&it))?);
     let area = [Area::of_size(raster.canvas), frame.area].into_iter().find(|area| area.size == size);
     let area = area.ok_or_else(|| {
         let words = |size: UVec2| format!("{} × {}", size.x, size.y);
         let is_smaller = !frame.is_empty() && frame.area.size != raster.canvas;
-        let alone = if is_smaller { format!(", or {} for the frame alone", words(frame.area.size)) } else { String::new() };
+        let alone = if is_smaller {
+            format!(", or {} for the frame alone", words(frame.area.size))
+        } else {
+            String::new()
+        };
         Error::usage(format!("the picture is {}, but must be {}{alone}", words(size), words(raster.canvas)))
     })?;
     let mut old = Picture::blank(size)?;
@@ -49,10 +54,13 @@ pub fn store(
 
 fn frame_named(part: Option<&Fragment>, count: usize) -> Result<usize> {
     let index = match part {
-        Some(Fragment::Field(path)) => path.strip_prefix("frames[").and_then(|it| it.strip_suffix(']')?.parse().ok()),
+        Some(Fragment::Field(path)) => {
+            path.strip_prefix("frames[").and_then(|it| it.strip_suffix(']')?.parse().ok())
+        }
         Some(Fragment::Bytes { .. }) => None,
         None => (count == 1).then_some(0),
     };
-    let refusal = || Error::usage(format!("name a frame, from #frames[0] to #frames[{}]", count.saturating_sub(1)));
+    let refusal =
+        || Error::usage(format!("name a frame, from #frames[0] to #frames[{}]", count.saturating_sub(1)));
     index.filter(|index| *index < count).ok_or_else(refusal)
 }

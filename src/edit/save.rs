@@ -37,17 +37,27 @@ pub struct Saved {
 /// A name for the result that is not the source's.
 pub fn suggested_name(source: &Node, output: Output) -> String {
     let (stem, own) = source.name().rsplit_once('.').unwrap_or((source.name(), "bin"));
-    let converted = ask(source, &Progress::default(), |content, cx| Ok(content.converts_to(cx))).ok().flatten();
+    let converted =
+        ask(source, &Progress::default(), |content, cx| Ok(content.converts_to(cx))).ok().flatten();
     match (output, packers(source).next()) {
         (Output::Bps, _) => format!("{stem}.bps"),
         (Output::Edits, _) => format!("{stem}.edits.json"),
-        (Output::Copy, Some(packer)) if source.is_folder() => format!("{}.{}", source.name(), packer.extension),
+        (Output::Copy, Some(packer)) if source.is_folder() => {
+            format!("{}.{}", source.name(), packer.extension)
+        }
         (Output::Copy, _) => format!("{stem}-edited.{}", converted.unwrap_or(own)),
     }
 }
 
 /// Saves the edits that lie in `source`. A folder is packed as an archive. After an error, nothing is written.
-pub fn save(edited: &Edited, source: &Node, path: &Path, output: Output, force: bool, progress: &Progress) -> Result<Saved> {
+pub fn save(
+    edited: &Edited,
+    source: &Node,
+    path: &Path,
+    output: Output,
+    force: bool,
+    progress: &Progress,
+) -> Result<Saved> {
     let source = &edited.library().current(source)?;
     let partners = ask(source, progress, |content, cx| Ok(content.partners(cx.place)))?;
     let job = Job { source, partners, path: &through_links(path), force, progress };
@@ -64,7 +74,11 @@ pub fn save(edited: &Edited, source: &Node, path: &Path, output: Output, force: 
     }
 }
 
-fn ask<T>(node: &Node, progress: &Progress, question: impl FnOnce(&dyn Content, &mut Context) -> Result<T>) -> Result<T> {
+fn ask<T>(
+    node: &Node,
+    progress: &Progress,
+    question: impl FnOnce(&dyn Content, &mut Context) -> Result<T>,
+) -> Result<T> {
     let (place, options) = (node.place(), Settings::new());
     contain_panic(|| question(&*node.identity().content, &mut Context::new(&*place, &options, progress)))?
 }
@@ -106,7 +120,10 @@ impl Job<'_> {
         if let Ok(path) = path.canonicalize()
             && sources.filter_map(|it| it.canonicalize().ok()).any(|source| path.starts_with(source))
         {
-            return Err(Error::usage(format!("{} is a source, and is never written; choose another name", path.display())));
+            return Err(Error::usage(format!(
+                "{} is a source, and is never written; choose another name",
+                path.display()
+            )));
         }
         require_writable(path, self.force)
     }
@@ -114,11 +131,18 @@ impl Job<'_> {
     /// The edits in the source and in the files that belong to it. All that are switched on must have applied.
     fn own_edits(&self, edited: &Edited) -> Result<Edits> {
         let is_partner = |file: &Node| file.bytes().is_some_and(|bytes| self.partners.contains(bytes));
-        let mut tops: Vec<Address> = edited.sources().iter().filter(|it| is_partner(it)).map(|it| it.address().clone()).collect();
+        let mut tops: Vec<Address> =
+            edited.sources().iter().filter(|it| is_partner(it)).map(|it| it.address().clone()).collect();
         tops.push(self.source.address().clone());
-        let own = edited.edits().iter().enumerate().filter(|(_, it)| tops.iter().any(|top| it.address.starts_with(top)));
+        let own = edited
+            .edits()
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| tops.iter().any(|top| it.address.starts_with(top)));
         own.map(|(index, edit)| match edited.fault(index) {
-            Some(fault) => Err(Error::usage(format!("an edit cannot be applied, so switch it off first: {fault}"))),
+            Some(fault) => {
+                Err(Error::usage(format!("an edit cannot be applied, so switch it off first: {fault}")))
+            }
             None => Ok(edit.clone()),
         })
         .collect()
@@ -148,7 +172,9 @@ impl Job<'_> {
         let (old, new) = changed.next().unwrap_or((&old[0], &new[0]));
         if let Some((other, _)) = changed.next() {
             let (first, second) = (old.name(), other.name());
-            return Err(Error::usage(format!("a patch changes one file, but {first} and {second} have edits; save a copy")));
+            return Err(Error::usage(format!(
+                "a patch changes one file, but {first} and {second} have edits; save a copy"
+            )));
         }
         if Some(old) != source.bytes() {
             notes.push(format!("the patch is for {}", old.name()));
@@ -163,14 +189,20 @@ impl Job<'_> {
         let stays_as_it_is = converted.is_some_and(|extension| extension != extension_of(name));
         if let Some(extension) = converted.filter(|_| stays_as_it_is && own.has_inner_edits()) {
             let kind = self.source.type_name();
-            return Err(Error::usage(format!("an edited {kind} image is saved unpacked, so its name must end in .{extension}")));
+            return Err(Error::usage(format!(
+                "an edited {kind} image is saved unpacked, so its name must end in .{extension}"
+            )));
         }
         let mut written = WriteBack::run(self.source, edits, progress)?;
         if converted.is_none() {
             [own].into_iter().chain(&self.partners).try_for_each(|file| written.pack_inside(file))?;
         }
         let source = written.library.current(self.source)?;
-        let mut files = if stays_as_it_is { Vec::new() } else { ask(&source, progress, |it, cx| it.copy_files(name, cx))? };
+        let mut files = if stays_as_it_is {
+            Vec::new()
+        } else {
+            ask(&source, progress, |it, cx| it.copy_files(name, cx))?
+        };
         let is_one_file = files.is_empty();
         if is_one_file {
             // Some formats are known by their names, so the draft has the source's.
@@ -181,7 +213,9 @@ impl Job<'_> {
         paths.iter().filter(|_| is_kept).try_for_each(|path| self.require_free(path))?;
 
         let drafts = Drafts::beside(self.path)?;
-        let write = |((name, bytes), path): (&(String, Layer), PathBuf)| Ok((self.write(&drafts, name, &path, bytes)?, path));
+        let write = |((name, bytes), path): (&(String, Layer), PathBuf)| {
+            Ok((self.write(&drafts, name, &path, bytes)?, path))
+        };
         let files: Vec<_> = files.iter().zip(paths).map(write).collect::<Result<_>>()?;
         let copy = Address::from(address_of_path(&files[0].0));
         let copy = source.library().for_copy(source.address(), &copy).node(copy.as_str())?;
@@ -191,7 +225,10 @@ impl Job<'_> {
 
     fn write(&self, drafts: &Drafts, name: &str, path: &Path, bytes: &Layer) -> Result<PathBuf> {
         if bytes.has_inner_edits() {
-            return Err(Error::unsupported("edit.no_encoder", format!("an edit cannot be written back into {name}")));
+            return Err(Error::unsupported(
+                "edit.no_encoder",
+                format!("an edit cannot be written back into {name}"),
+            ));
         }
         drafts.write(name, path, |sink| {
             bytes.all().blocks(BLOCK_BYTES).try_for_each(|block| {
@@ -203,10 +240,14 @@ impl Job<'_> {
 
     fn pack_folder(&self, edits: &Edits, output: Output) -> Result<Saved> {
         let name = self.name();
-        let packer = packers(self.source).find(|it| output == Output::Copy && it.extension == extension_of(&name));
+        let packer =
+            packers(self.source).find(|it| output == Output::Copy && it.extension == extension_of(&name));
         let packer = packer.ok_or_else(|| {
             let known: Vec<_> = packers(self.source).map(|packer| packer.extension).collect();
-            Error::usage(format!("a folder can only be packed, as a copy whose name ends in .{}", known.join(" or .")))
+            Error::usage(format!(
+                "a folder can only be packed, as a copy whose name ends in .{}",
+                known.join(" or .")
+            ))
         })?;
         let written = WriteBack::run(self.source, edits, self.progress)?;
         let (folder, mut files) = (written.library.current(self.source)?, Vec::new());
@@ -218,7 +259,10 @@ impl Job<'_> {
         let library = folder.library().for_copy(folder.address(), &copy);
         for (path, bytes) in &files {
             if own_bytes(&library.node(copy.join(path).as_str())?)?.read_whole()? != bytes.read_whole()? {
-                return Err(Error::damaged("edit.verification", format!("nothing was saved, since {path} does not read back")));
+                return Err(Error::damaged(
+                    "edit.verification",
+                    format!("nothing was saved, since {path} does not read back"),
+                ));
             }
         }
         drafts.publish(&draft, self.path, self.force)?;
@@ -231,7 +275,9 @@ impl Job<'_> {
             let path = format!("{prefix}{}", child.name());
             match child.bytes() {
                 Some(bytes) => files.push((path, bytes.clone())),
-                None if let Some(failure) = child.identity().failure() => return Err(Error::io(child.address(), failure)),
+                None if let Some(failure) = child.identity().failure() => {
+                    return Err(Error::io(child.address(), failure));
+                }
                 None => self.collect_files(child, &format!("{path}/"), files)?,
             }
         }

@@ -19,7 +19,8 @@ fn encoded(text: &str, encoding: &'static Encoding) -> Result<Vec<u8>> {
 }
 
 fn require_room(len: usize, room: usize) -> Result<()> {
-    let refusal = || format!("the text takes {len} bytes, {} more than the {room} that the field holds", len - room);
+    let refusal =
+        || format!("the text takes {len} bytes, {} more than the {room} that the field holds", len - room);
     if len <= room { Ok(()) } else { Err(Error::usage(refusal())) }
 }
 
@@ -40,12 +41,14 @@ pub fn store_parsed(document: &Document, field: &Field, text: &str, patches: &mu
     let option = document.remarks.options.iter().find(|option| option.key == "encoding");
     let marked = Encoding::for_bom(&field.span.layer.head(3)?).map(|(encoding, _)| encoding);
     let chosen = option.and_then(|option| Encoding::for_label(option.value.as_bytes()));
-    let found = marked.into_iter().chain(chosen).chain([UTF_8, WINDOWS_1252, SHIFT_JIS]).find_map(|encoding| {
-        let old = encoded(&old, encoding).ok()?;
-        let start = memchr::memmem::find(&stored, &old)?;
-        Some((encoding, start..start + old.len()))
-    });
-    let (encoding, place) = found.ok_or_else(|| Error::usage("this text is not stored as it is shown; edit its bytes"))?;
+    let found =
+        marked.into_iter().chain(chosen).chain([UTF_8, WINDOWS_1252, SHIFT_JIS]).find_map(|encoding| {
+            let old = encoded(&old, encoding).ok()?;
+            let start = memchr::memmem::find(&stored, &old)?;
+            Some((encoding, start..start + old.len()))
+        });
+    let (encoding, place) =
+        found.ok_or_else(|| Error::usage("this text is not stored as it is shown; edit its bytes"))?;
     let mut new = encoded(text, encoding)?;
     let at = field.span.after(place.start as u64);
     if new.len() != place.len() && matches!(document.asset, Asset::Text(_)) {

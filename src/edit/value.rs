@@ -32,7 +32,10 @@ pub enum InputKind {
     Flag,
     /// One of these names, or a number.
     Names(Arc<[(i64, SmolStr)]>),
-    Colour { rgba: Rgba, has_alpha: bool },
+    Colour {
+        rgba: Rgba,
+        has_alpha: bool,
+    },
     Text,
     /// In hexadecimal.
     Bytes,
@@ -53,7 +56,8 @@ impl Input {
             (Storage::Bits { is_flag: true, .. }, ..) => input(text, InputKind::Flag),
             (Storage::Number(_) | Storage::Bits { .. }, value, Notation::Names(names)) => {
                 // A name that several values share would not say which.
-                let name = names.iter().find(|(it, _)| Some(i128::from(*it)) == value.as_integer()).map(|it| &it.1);
+                let name =
+                    names.iter().find(|(it, _)| Some(i128::from(*it)) == value.as_integer()).map(|it| &it.1);
                 let name = name.filter(|name| names.iter().filter(|(_, other)| other == *name).count() == 1);
                 input(name.map_or(text, SmolStr::to_string), InputKind::Names(names.clone()))
             }
@@ -61,7 +65,10 @@ impl Input {
                 input(text, storage.range().map_or(InputKind::Float, InputKind::Integer))
             }
             (Storage::Bytes, Value::Bytes(bytes), _) if (1..=MOST_BYTES_SHOWN).contains(&bytes.len()) => {
-                input(bytes.iter().map(|byte| format!("{byte:02X}")).collect::<Vec<_>>().join(" "), InputKind::Bytes)
+                input(
+                    bytes.iter().map(|byte| format!("{byte:02X}")).collect::<Vec<_>>().join(" "),
+                    InputKind::Bytes,
+                )
             }
             (Storage::Group | Storage::List | Storage::Array, ..) => {
                 let values: Vec<_> = numbers_in(field)?.iter().map(|it| it.value.to_string()).collect();
@@ -139,18 +146,34 @@ pub fn parse_hex(text: &str) -> Result<Vec<u8>> {
 }
 
 /// Gives the value that the field had.
-pub fn store(node: &Node, document: &Document, field: &Field, text: &str, patches: &mut Patches) -> Result<String> {
+pub fn store(
+    node: &Node,
+    document: &Document,
+    field: &Field,
+    text: &str,
+    patches: &mut Patches,
+) -> Result<String> {
     let old = Input::of(field).map_or_else(|| field.summary(), |input| input.text);
     match storage_of(field) {
         _ if node.identity().content.store_value(field, text, patches)? => {}
-        _ if text.trim_start().starts_with('#') && colour_of(field).is_some() => store_colour(field, text, patches)?,
-        Storage::Number(_) | Storage::Bits { .. } => write_all([(field, parse_number(field, text)?)], patches)?,
+        _ if text.trim_start().starts_with('#') && colour_of(field).is_some() => {
+            store_colour(field, text, patches)?
+        }
+        Storage::Number(_) | Storage::Bits { .. } => {
+            write_all([(field, parse_number(field, text)?)], patches)?
+        }
         Storage::Text(encoding) => text::store(field, encoding, text, patches)?,
         Storage::ParsedText => text::store_parsed(document, field, text, patches)?,
         Storage::Tag => write_all([(field, text.into())], patches)?,
         Storage::Bytes => match parse_hex(text)? {
             bytes if bytes.len() as u64 == field.span.len => patches.write(&field.span, bytes)?,
-            bytes => return Err(Error::usage(format!("the field has {} bytes, not {}", field.span.len, bytes.len()))),
+            bytes => {
+                return Err(Error::usage(format!(
+                    "the field has {} bytes, not {}",
+                    field.span.len,
+                    bytes.len()
+                )));
+            }
         },
         Storage::Group | Storage::List | Storage::Array => store_numbers(field, text, patches)?,
         storage @ (Storage::Custom(_) | Storage::Member) => {
@@ -176,11 +199,14 @@ fn write_all<'a>(values: impl IntoIterator<Item = (&'a Field, Value)>, patches: 
 }
 
 fn store_numbers(group: &Field, text: &str, patches: &mut Patches) -> Result<()> {
-    let members = numbers_in(group).ok_or_else(|| Error::usage("this is not a group of a few numbers; edit a field in it"))?;
+    let members = numbers_in(group)
+        .ok_or_else(|| Error::usage("this is not a group of a few numbers; edit a field in it"))?;
     let parts: Vec<&str> = text.split(',').collect();
     if parts.len() != members.len() {
         let (wanted, given) = (members.len(), parts.len());
-        return Err(Error::usage(format!("this takes {wanted} numbers with commas between them, not {given}")));
+        return Err(Error::usage(format!(
+            "this takes {wanted} numbers with commas between them, not {given}"
+        )));
     }
     let given = members.iter().zip(parts).filter(|(_, part)| !part.trim().is_empty());
     write_all(given.map(|(it, part)| Ok((it, parse_number(it, part)?))).collect::<Result<Vec<_>>>()?, patches)
@@ -209,20 +235,31 @@ fn parse_number(field: &Field, text: &str) -> Result<Value> {
         let (is_single, is_spelt) = (field.span.len == 4, !text.contains(|it: char| it.is_ascii_digit()));
         let value = if is_single { text.parse().map(Value::Float) } else { text.parse().map(Value::Double) };
         let largest = if is_single { f64::from(f32::MAX) } else { f64::MAX };
-        let refusal = || Error::usage(format!("{text:?} is not a number from -{largest:.1e} to {largest:.1e}"));
-        return value.ok().filter(|it| is_spelt || it.as_f64().is_some_and(f64::is_finite)).ok_or_else(refusal);
+        let refusal =
+            || Error::usage(format!("{text:?} is not a number from -{largest:.1e} to {largest:.1e}"));
+        return value
+            .ok()
+            .filter(|it| is_spelt || it.as_f64().is_some_and(f64::is_finite))
+            .ok_or_else(refusal);
     };
     let names: Vec<(i64, &str)> = match (&field.notation, storage) {
         (Notation::Names(names), _) => names.iter().map(|(value, name)| (*value, name.as_str())).collect(),
         (_, Storage::Bits { is_flag: true, .. }) => vec![(1, "true"), (0, "false"), (1, "on"), (0, "off")],
         _ => Vec::new(),
     };
-    let named = || names.iter().find(|(_, name)| name.eq_ignore_ascii_case(text)).map(|(it, _)| i128::from(*it));
-    let number = parse_integer(text).or_else(named).filter(|number| range.contains(number)).ok_or_else(|| {
-        let names: Vec<&str> = names.iter().map(|(_, name)| *name).collect();
-        let names = if names.is_empty() { String::new() } else { format!(", or one of: {}", names.join(", ")) };
-        Error::usage(format!("{text:?} does not fit: {storage} takes a whole number from {} to {}{names}", range.start(), range.end()))
-    })?;
+    let named =
+        || names.iter().find(|(_, name)| name.eq_ignore_ascii_case(text)).map(|(it, _)| i128::from(*it));
+    let number =
+        parse_integer(text).or_else(named).filter(|number| range.contains(number)).ok_or_else(|| {
+            let names: Vec<&str> = names.iter().map(|(_, name)| *name).collect();
+            let names =
+                if names.is_empty() { String::new() } else { format!(", or one of: {}", names.join(", ")) };
+            Error::usage(format!(
+                "{text:?} does not fit: {storage} takes a whole number from {} to {}{names}",
+                range.start(),
+                range.end()
+            ))
+        })?;
     Ok(i64::try_from(number).map_or(Value::Hex(number as u64), Value::Int))
 }
 

@@ -24,7 +24,13 @@ fn failure(node: &Node, what: impl std::fmt::Display) -> Error {
 }
 
 /// With `is_one_file`, the copy is one file in the source's own container.
-pub fn verify(source: &Node, copy: &Node, edits: &Edits, is_one_file: bool, progress: &Progress) -> Result<()> {
+pub fn verify(
+    source: &Node,
+    copy: &Node,
+    edits: &Edits,
+    is_one_file: bool,
+    progress: &Progress,
+) -> Result<()> {
     let compared = || {
         edits.iter().filter(|it| it.is_on).try_for_each(|edit| reads_back(edit, source, copy, progress))?;
         if is_one_file { compare(source, copy, progress) } else { compare_members(source, copy, progress) }
@@ -36,7 +42,9 @@ pub fn verify(source: &Node, copy: &Node, edits: &Edits, is_one_file: bool, prog
     }
     let known: BTreeSet<_> = errors_in(source, progress)?.into_iter().map(|(place, _)| place).collect();
     match errors.into_iter().find(|(place, _)| !known.contains(place)) {
-        Some(((address, _), message)) => Err(failure(source, format_args!("has a new error in {address:?}: {message}"))),
+        Some(((address, _), message)) => {
+            Err(failure(source, format_args!("has a new error in {address:?}: {message}")))
+        }
         None => Ok(()),
     }
 }
@@ -57,7 +65,8 @@ fn errors_in(top: &Node, progress: &Progress) -> Result<Vec<((String, Code), Str
 /// Pictures and whole members are read back by [`compare`].
 fn reads_back(edit: &Edit, source: &Node, copy: &Node, progress: &Progress) -> Result<()> {
     let read = |top: &Node| -> Result<Option<String>> {
-        let (node, part) = top.library().resolve(edit.address.moved(source.address(), top.address()).as_str())?;
+        let (node, part) =
+            top.library().resolve(edit.address.moved(source.address(), top.address()).as_str())?;
         Ok(match (&edit.change, &part) {
             (Change::Value(_), Some(Fragment::Field(path))) => {
                 let field = field_at(&*node.described(&edit.options, progress)?, path)?;
@@ -75,8 +84,12 @@ fn reads_back(edit: &Edit, source: &Node, copy: &Node, progress: &Progress) -> R
     let is_converted = source.type_name() != copy.type_name() && edit.address.as_str().contains('@');
     let (Ok(Some(meant)), false) = (read(source), is_converted) else { return Ok(()) };
     match read(copy) {
-        Ok(Some(found)) if found != meant => Err(failure(source, format_args!("has {found} at {}, not {meant}", edit.address))),
-        Err(_) if matches!(edit.change, Change::Value(_)) => Err(failure(source, format_args!("lacks {}", edit.address))),
+        Ok(Some(found)) if found != meant => {
+            Err(failure(source, format_args!("has {found} at {}, not {meant}", edit.address)))
+        }
+        Err(_) if matches!(edit.change, Change::Value(_)) => {
+            Err(failure(source, format_args!("lacks {}", edit.address)))
+        }
         _ => Ok(()),
     }
 }
@@ -124,7 +137,8 @@ fn differing(left: &Layer, right: &Layer, progress: &Progress) -> Result<Ranges>
         match (block.read(), right.span(block.start, block.len).read()) {
             (Ok(left), Ok(right)) => {
                 let place = |offset: usize| block.start + offset as u64;
-                ranges.extend(differences(&left, &right).into_iter().map(|it| place(it.start)..place(it.end)));
+                ranges
+                    .extend(differences(&left, &right).into_iter().map(|it| place(it.start)..place(it.end)));
             }
             (Err(_), Err(_)) => {}
             _ => ranges.push(block.range()),
@@ -134,7 +148,8 @@ fn differing(left: &Layer, right: &Layer, progress: &Progress) -> Result<Ranges>
 }
 
 fn fields_at(node: &Node, region: Region, progress: &Progress) -> Result<Vec<Field>> {
-    let (document, trail, mut fields) = (node.described(&Settings::new(), progress)?, Trail::new(region), Vec::new());
+    let (document, trail, mut fields) =
+        (node.described(&Settings::new(), progress)?, Trail::new(region), Vec::new());
     for layer in document.fields.layers() {
         for span in (Region { layer: layer.clone(), ranges: trail.seen_from(layer) }).spans() {
             document.fields.visit_leaves(&span, &mut |_, field| fields.push(field.clone()));
@@ -149,7 +164,8 @@ fn is_bookkeeping(field: &Field) -> bool {
 
 /// False for what a child node accounts for, and for filler.
 fn has_meaning(field: &Field) -> bool {
-    !matches!(field.role, Role::Member | Role::Padding | Role::Junk) && field.name.text() != Some("unknown_tail")
+    !matches!(field.role, Role::Member | Role::Padding | Role::Junk)
+        && field.name.text() != Some("unknown_tail")
 }
 
 /// The path of a field that differs.
@@ -160,11 +176,13 @@ fn first_difference(left: &Children, right: &Children) -> Option<String> {
             (Some(meant), Some(found)) => (meant, found),
             (meant, found) => return meant.or(found).map(|extra| extra.name.to_string()),
         };
-        let has_same_bytes = || meant.span.len == found.span.len && meant.span.read().ok() == found.span.read().ok();
+        let has_same_bytes =
+            || meant.span.len == found.span.len && meant.span.read().ok() == found.span.read().ok();
         if meant.name != found.name || meant.is_leaf() && !is_bookkeeping(&meant) && !has_same_bytes() {
             return Some(meant.name.to_string());
         }
-        let is_same = meant.is_leaf() || !meant.span.layer.has_inner_edits() && meant.has_one_role() && has_same_bytes();
+        let is_same = meant.is_leaf()
+            || !meant.span.layer.has_inner_edits() && meant.has_one_role() && has_same_bytes();
         if !is_same && let Some(inner) = first_difference(&meant.children(), &found.children()) {
             return Some(format!("{}.{inner}", meant.name).replace(".[", "["));
         }

@@ -24,16 +24,21 @@ pub struct WriteBack<'a> {
 impl<'a> WriteBack<'a> {
     /// Writes `edits` back as far as `source`, but for the layers that only [`WriteBack::pack_inside`] stores.
     pub fn run(source: &Node, edits: &Edits, progress: &'a Progress) -> Result<Self> {
-        let mut this = Self { library: source.library().clone(), notes: Vec::new(), nodes: BTreeMap::new(), progress };
+        let mut this =
+            Self { library: source.library().clone(), notes: Vec::new(), nodes: BTreeMap::new(), progress };
         for edit in edits.iter().filter(|edit| edit.is_on) {
             // A later edit may have done away with the node.
             let Ok((node, _)) = this.library.resolve(edit.address.as_str()) else { continue };
-            let is_outside = |it: &&Node| it.address() != source.address() && source.address().starts_with(it.address());
+            let is_outside =
+                |it: &&Node| it.address() != source.address() && source.address().starts_with(it.address());
             for outer in node.lineage().filter(|it| !is_outside(it)) {
                 // A whole file that the user gave is kept as it is.
                 let is_given = *outer == node && matches!(edit.change, Change::Replace(_) | Change::Patch(_));
                 let is_given = is_given && node.unpacked_bytes().ok().flatten().as_ref() == node.bytes();
-                *this.nodes.entry((Reverse(outer.lineage().count()), outer.address().clone())).or_default() |= !is_given;
+                *this
+                    .nodes
+                    .entry((Reverse(outer.lineage().count()), outer.address().clone()))
+                    .or_default() |= !is_given;
             }
         }
         for ((_, address), is_mended) in this.nodes.clone() {
@@ -56,12 +61,14 @@ impl<'a> WriteBack<'a> {
     pub fn pack_inside(&mut self, file: &Layer) -> Result<()> {
         while self.library.patches().is_pending_inside(file) {
             let (mut patches, mut layers) = (self.library.patches(), Vec::new());
-            for node in self.nodes.keys().filter_map(|(_, address)| self.library.node(address.as_str()).ok()) {
+            for node in self.nodes.keys().filter_map(|(_, address)| self.library.node(address.as_str()).ok())
+            {
                 layers.extend(layers_of(&node, &Settings::new(), self.progress)?);
             }
             layers.retain(|layer| layer != file && layer.is_within(file) && patches.is_pending(layer));
             let deepest = layers.iter().max_by_key(|layer| layer.depth()).ok_or_else(|| {
-                let message = "an edit lies in a part that a later edit has moved or removed; switch one of them off";
+                let message =
+                    "an edit lies in a part that a later edit has moved or removed; switch one of them off";
                 Error::unsupported("edit.lost_layer", format!("{}: {message}", file.name()))
             })?;
             pack(deepest, file, &mut patches)?;
@@ -96,7 +103,8 @@ fn pack(layer: &Layer, file: &Layer, patches: &mut Patches) -> Result<()> {
         return patches.replace(&origin.layer, packed);
     }
     if let Some(over @ 1..) = (packed.len() as u64).checked_sub(origin.len) {
-        let message = format!("{name} now packs to {over} bytes more than the {} that it has in {outer}", origin.len);
+        let message =
+            format!("{name} now packs to {over} bytes more than the {} that it has in {outer}", origin.len);
         return Err(Error::limit("edit.no_room", message));
     }
     packed.resize(origin.len as usize, 0);

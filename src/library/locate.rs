@@ -135,7 +135,8 @@ impl Node {
         let document = node.document(if node == *self { settings } else { &unset }, progress)?;
         let field = document.field_at(&Trail::new(origin.focus.clone())).map(|(path, _)| path);
         // A mesh outlasts edits elsewhere, and with it the layers of that time, whose parents are out of date.
-        let layer = document.layers().find(|it| **it == origin.bytes.layer).unwrap_or(&origin.bytes.layer).clone();
+        let layer =
+            document.layers().find(|it| **it == origin.bytes.layer).unwrap_or(&origin.bytes.layer).clone();
         Ok(Spot { node, document, field, bytes: Some(Region { layer, ..origin.bytes.clone() }) })
     }
 

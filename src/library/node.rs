@@ -252,7 +252,8 @@ impl Node {
     /// The decoded node, kept for the next caller. Bad data is among its problems; only cancelling and
     /// wrong settings are errors.
     pub fn document(&self, settings: &Settings, progress: &Progress) -> Result<Arc<Document>> {
-        let (documents, key) = (&self.library().0.documents, (self.id(), self.library().revision(), settings.clone()));
+        let (documents, key) =
+            (&self.library().0.documents, (self.id(), self.library().revision(), settings.clone()));
         let get = || {
             documents.get(key.clone(), || {
                 memory::release();

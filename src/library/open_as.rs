@@ -39,9 +39,9 @@ impl Library {
             match self.top_of(address.as_str()).as_ref().map(Node::path) {
                 Ok(Some(path)) => self.forget(path),
                 Ok(None) => {
-*self.0.demo.lock() = None;
-self.0.reloads.fetch_add(1, Ordering::SeqCst);
-}
+                    *self.0.demo.lock() = None;
+                    self.0.reloads.fetch_add(1, Ordering::SeqCst);
+                }
                 Err(_) => {}
             }
         }

@@ -66,7 +66,8 @@ impl Library {
             Selector::Address(address) => Selector::Address(address.moved(source, copy)),
             by_name => by_name.clone(),
         };
-        *library.0.chosen.write() = self.0.chosen.read().iter().map(|(it, id)| (moved(it), id.clone())).collect();
+        *library.0.chosen.write() =
+            self.0.chosen.read().iter().map(|(it, id)| (moved(it), id.clone())).collect();
         library
     }
 

@@ -110,12 +110,21 @@ impl Drafts {
     /// They lie beside `path`, so that naming them moves nothing.
     pub fn beside(path: &Path) -> Result<Self> {
         let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let create = |()| tempfile::Builder::new().prefix(DRAFT_PREFIX).suffix(DRAFT_SUFFIX).tempdir_in(folder);
-        fs::create_dir_all(folder).and_then(create).map(Self).map_err(|error| Error::io(path.display(), error))
+        let create =
+            |()| tempfile::Builder::new().prefix(DRAFT_PREFIX).suffix(DRAFT_SUFFIX).tempdir_in(folder);
+        fs::create_dir_all(folder)
+            .and_then(create)
+            .map(Self)
+            .map_err(|error| Error::io(path.display(), error))
     }
 
     /// Fills the draft `name`, which is meant for `path`, and gives its own path.
-    pub fn write(&self, name: &str, path: &Path, fill: impl FnOnce(&mut Sink) -> Result<()>) -> Result<PathBuf> {
+    pub fn write(
+        &self,
+        name: &str,
+        path: &Path,
+        fill: impl FnOnce(&mut Sink) -> Result<()>,
+    ) -> Result<PathBuf> {
         let draft = self.0.path().join(name);
         let write = || {
             let file = File::create_new(&draft)?;

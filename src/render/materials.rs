@@ -40,7 +40,7 @@ enum Averaging {
 }
 
 /// Makes bind groups for materials, uploading each picture once.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Binder {
     /// By the picture's address, which the weak reference keeps from being used again.
     textures: HashMap<(usize, Averaging), (Weak<Picture>, wgpu::TextureView)>,

@@ -30,6 +30,9 @@ pub struct Renderer {
     tints: HashMap<Rgba, wgpu::BindGroup>,
 }
 
+/// What a renderer has on the device.
+pub struct Uploaded(Upload);
+
 struct Target {
     size: UVec2,
     samples: wgpu::TextureView,
@@ -85,8 +88,23 @@ struct Frame {
 impl Renderer {
     /// Uploads the prepared. Drawing uploads no mesh or still texture again.
     pub fn new(gpu: Arc<Gpu>, prepared: Arc<PreparedScene>) -> Result<Self> {
-        let upload = gpu.guarded(|| Upload::new(&gpu, &prepared))??;
+        Self::after(None, gpu, prepared)
+    }
+
+    /// [`Renderer::new`] for a scene that may differ little from an `earlier` one, as it does after an edit.
+    pub fn after(earlier: Option<&Uploaded>, gpu: Arc<Gpu>, prepared: Arc<PreparedScene>) -> Result<Self> {
+        let upload = gpu.guarded(|| Upload::new(&gpu, &prepared, earlier.map(|it| &it.0)))??;
         Ok(Self { gpu, prepared, upload, target: None, wires: None, letters: None, tints: HashMap::new() })
+    }
+
+    pub fn uploaded(&self) -> Uploaded {
+        Uploaded(self.upload.clone())
+    }
+
+    /// Takes over what does not depend on the scene.
+    pub fn succeed(&mut self, earlier: &mut Self) {
+        (self.target, self.letters, self.tints) =
+            (earlier.target.take(), earlier.letters.take(), std::mem::take(&mut earlier.tints));
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = &str> {

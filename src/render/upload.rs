@@ -12,6 +12,7 @@ use super::{Gpu, PreparedScene};
 use crate::asset::scene::{Falloff, Lighting, Material, Mesh, is_placeable};
 use crate::bytes::Result;
 
+#[derive(Clone)]
 pub struct Upload {
     pub vertices: wgpu::Buffer,
     pub triangles: wgpu::Buffer,
@@ -23,9 +24,12 @@ pub struct Upload {
     pub meshes: Vec<MeshUpload>,
     pub materials: Vec<MaterialUpload>,
     pub binder: Binder,
+    /// What the vertices and triangles are made of.
+    geometry: Vec<Arc<Mesh>>,
     seconds: f32,
 }
 
+#[derive(Clone)]
 pub struct MeshUpload {
     /// Among all the triangles of the prepared.
     pub triangles: Range<u32>,
@@ -33,6 +37,7 @@ pub struct MeshUpload {
     pub batches: Vec<(Range<u32>, usize)>,
 }
 
+#[derive(Clone)]
 pub struct MaterialUpload {
     stored: Arc<Material>,
     /// As it is at the current time.
@@ -41,8 +46,9 @@ pub struct MaterialUpload {
 }
 
 impl Upload {
-    pub fn new(gpu: &Gpu, prepared: &PreparedScene) -> Result<Self> {
-        let mut binder = Binder::default();
+    /// Whatever the scene shares with that of an `earlier` upload is not uploaded again.
+    pub fn new(gpu: &Gpu, prepared: &PreparedScene, earlier: Option<&Self>) -> Result<Self> {
+        let mut binder = earlier.map(|it| it.binder.clone()).unwrap_or_default();
         let mut materials = Numbering::default();
         let mut meshes: Vec<MeshUpload> = Vec::new();
         for mesh in &prepared.meshes {
@@ -60,6 +66,11 @@ impl Upload {
             meshes.push(MeshUpload { triangles: first..among_all(usize::MAX), batches });
         }
         let upload_material = |(number, stored): (usize, Arc<Material>)| {
+            let known =
+                earlier.and_then(|it| it.materials.get(number)).filter(|it| Arc::ptr_eq(&it.stored, &stored));
+            if let Some(known) = known.filter(|_| !stored.changes()) {
+                return Ok(known.clone());
+            }
             let current = at_time(&stored, 0.0).into_owned();
             Ok(MaterialUpload { bound: binder.bind(gpu, &current, number, 0.0)?, current, stored })
         };
@@ -71,11 +82,24 @@ impl Upload {
         let lighting_numbers =
             objects.map(|it| it.lighting.as_ref().map_or(0, |it| lightings.number(it) as u32 + 1)).collect();
         let lightings = [unlit()].into_iter().chain(lightings.items.iter().map(|it| packed(it)));
-        let vertices: Vec<_> = prepared.meshes.iter().map(|mesh| mesh.vertices.as_slice()).collect();
+        binder.forget_unused();
+        let is_same =
+            |it: &&Self| it.geometry.iter().map(Arc::as_ptr).eq(prepared.meshes.iter().map(Arc::as_ptr));
+        let (vertices, triangles, edges) = if let Some(same) = earlier.filter(is_same) {
+            (same.vertices.clone(), same.triangles.clone(), same.edges.clone())
+        } else {
+            let vertices: Vec<_> = prepared.meshes.iter().map(|mesh| mesh.vertices.as_slice()).collect();
+            (
+                gpu.buffer(BufferUsages::VERTEX, &vertices.concat())?,
+                gpu.buffer(BufferUsages::INDEX, &all_triangles(&prepared.meshes))?,
+                None,
+            )
+        };
         Ok(Self {
-            vertices: gpu.buffer(BufferUsages::VERTEX, &vertices.concat())?,
-            triangles: gpu.buffer(BufferUsages::INDEX, &all_triangles(&prepared.meshes))?,
-            edges: None,
+            vertices,
+            triangles,
+            edges,
+            geometry: prepared.meshes.clone(),
             lightings: gpu.buffer(BufferUsages::STORAGE, &lightings.collect::<Vec<_>>())?,
             lighting_numbers,
             meshes,

@@ -8,6 +8,7 @@ use egui::{CentralPanel, Ui};
 use super::bars::{MenuBar, Notices, StatusBar};
 use super::command::Command;
 use super::dialogs::Dialogs;
+use super::editing::{self, Errands};
 use super::first_frame::FirstFrame;
 use super::focus::Focus;
 use super::graphics_faults::GraphicsFaults;
@@ -17,8 +18,9 @@ use super::panes::Panes;
 use super::preferences::{Preferences, PreferencesFile};
 use super::session::{Request, Select, Session};
 use super::thumbnails::Thumbnails;
+use super::viewers::Position;
 use super::watcher::{Change, Watcher};
-use super::workbench::Workbench;
+use super::workbench::{Tool, Workbench};
 use super::{Action, Cx, theme};
 use crate::bytes::{Address, Result, Severity};
 use crate::jobs;
@@ -38,6 +40,7 @@ pub struct App {
     pub(super) focus: Focus,
     preferences_file: Option<PreferencesFile>,
     dialogs: Dialogs,
+    errands: Errands,
     menu_bar: MenuBar,
     status_bar: StatusBar,
     thumbnails: Thumbnails,
@@ -71,7 +74,7 @@ impl App {
             preferences_file.as_ref().map(|file| file.preferences().clone()).unwrap_or_default();
         ctx.set_theme(preferences.theme);
         let mut app = Self {
-            session: Session::new(),
+            session: Session::new(data_folder.clone()),
             panes: Panes::default(),
             workbench: Workbench::new(data_folder),
             notices,
@@ -81,6 +84,7 @@ impl App {
             graphics_faults: GraphicsFaults::default(),
             focus: Focus::default(),
             dialogs: Dialogs::default(),
+            errands: Errands::default(),
             menu_bar: MenuBar::default(),
             status_bar: StatusBar::default(),
             thumbnails: Thumbnails::default(),
@@ -126,7 +130,13 @@ impl App {
     /// Goes to an address, adding its file to the workspace if it lies outside.
     fn open(&mut self, ctx: &egui::Context, address: &str) {
         let address = window_address(address);
-        if let Ok(top) = self.session.library.top_of(address.as_str()) {
+        // A name that is not on the disk as it is spelt has to be looked for, which is left to the request.
+        let path = Path::new(address.as_str().rsplit_once('#').map_or(address.as_str(), |(path, _)| path));
+        let is_found = address.as_str().starts_with(DEMO)
+            || Path::new(address.as_str()).exists()
+            || path.exists()
+            || path.ancestors().any(Path::is_file);
+        if is_found && let Ok(top) = self.session.library.top_of(address.as_str()) {
             self.add_root(top);
         }
         self.session.go(ctx, Request::Address(address));
@@ -165,6 +175,14 @@ impl App {
             (Action::SetOption(key, value), _) => self.session.set_option(ctx, &key, value),
             (Action::Export(nodes), _) => self.dialogs.start_export(nodes, &self.session, &self.preferences),
             (Action::OpenTool(tool), _) => self.show_pane(Pane::Tool(tool)),
+            (Action::Edit(request), _) => self.session.editing.request(request),
+            (Action::Errand(errand), _) => {
+                self.errands.start(ctx, errand).into_iter().for_each(|it| self.apply(ctx, it))
+            }
+            (Action::CompareEdits(source), _) => {
+                self.workbench.compare_edits(&source);
+                self.show_pane(Pane::Tool(Tool::Compare));
+            }
             (Action::Pin(node), _) => {
                 let (address, options) = (node.address().clone(), self.session.choices.for_node(&node));
                 self.preferences.memory.pin = Some(Pin { address, options, is_linked: true });
@@ -220,6 +238,29 @@ impl App {
                 self.show_pane(Pane::Hex);
                 self.panes.hex.focus(command);
             }
+            Command::FlipEdits => {
+                self.session.editing.shows_before ^= true;
+                ctx.request_repaint();
+            }
+            Command::EditValue => {
+                self.show_pane(Pane::Fields);
+                self.panes.fields.edit_selected();
+            }
+            Command::Save(_)
+            | Command::Undo
+            | Command::Redo
+            | Command::CompareEdits
+            | Command::ImportPicture
+            | Command::Replace
+            | Command::LayPatch
+            | Command::OpenEdits => {
+                let position = self.panes.viewer.viewer.as_ref().and_then(|viewer| viewer.position());
+                let frame =
+                    if let Some(Position::Raster { frame, .. }) = position { Some(frame) } else { None };
+                editing::menus::action_of(command, &self.session, frame)
+                    .into_iter()
+                    .for_each(|it| self.apply(ctx, it));
+            }
             Command::NextPane => self.focus.step(ctx, 1),
             Command::PreviousPane => self.focus.step(ctx, -1),
             Command::Pin => viewed.into_iter().for_each(|node| self.apply(ctx, Action::Pin(node))),
@@ -274,6 +315,12 @@ impl App {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         self.notices.add(if is_loss { Severity::Warning } else { Severity::Note }, format!("{name} {what}."));
         if path.exists() {
+            if self.session.editing.sources().iter().any(|source| source.path() == Some(&path)) {
+                self.notices.add(
+                    Severity::Warning,
+                    format!("{name} has unsaved edits. They are kept, and laid over it as it is now."),
+                );
+            }
             self.panes.hex.mark_changes_since(before);
             self.reload(ctx, &[path]);
         }
@@ -282,9 +329,22 @@ impl App {
     /// Takes in what happened between frames.
     fn catch_up(&mut self, ctx: &egui::Context) {
         ctx.set_theme(self.preferences.theme);
-        if let Some(error) = self.session.poll() {
+        let (failure, revision) = (self.session.poll(Duration::ZERO), self.session.revision);
+        self.session
+            .follow_edits(ctx)
+            .into_iter()
+            .for_each(|(severity, text)| self.notices.add(severity, text));
+        let is_edited = self.session.revision != revision;
+        if is_edited {
+            self.forget_findings();
+        }
+        // After an edit the view has been decoded already, so it arrives within this frame.
+        for error in
+            failure.or_else(|| is_edited.then(|| self.session.poll(super::task::MOMENT))?).into_iter()
+        {
             self.notices.add(Severity::Error, error.to_string());
         }
+        self.errands.poll(ctx, &self.session.editing).into_iter().for_each(|action| self.apply(ctx, action));
         self.session.follow_roots(ctx);
         if let Some(change) = self.watcher.poll() {
             self.follow_change(ctx, change);
@@ -292,10 +352,12 @@ impl App {
         if let Some(view) = self.session.view.as_ref().filter(|view| view.serial != self.followed) {
             self.followed = view.serial;
             self.watcher.follow(view);
+            let file = view.node.lineage().find(|node| node.path().is_some()).cloned();
             ctx.send_viewport_cmd(egui::ViewportCommand::Title(format!(
                 "{} - assetscope",
                 view.node.title()
             )));
+            file.into_iter().for_each(|file| self.add_root(file));
         }
         let dropped: Vec<PathBuf> =
             ctx.input(|it| it.raw.dropped_files.iter().map(|it| it.path().to_owned()).collect());
@@ -347,7 +409,7 @@ impl App {
         };
         self.workbench.update(&ctx, &mut cx);
         self.menu_bar.ui(ui, &self.preferences, &mut cx);
-        let is_cancelled = self.status_bar.ui(ui, &cx);
+        let is_cancelled = self.status_bar.ui(ui, self.errands.progress(), &cx);
         CentralPanel::no_frame().show(ui, |ui| {
             self.preferences.layout.ui(ui, &mut self.panes, &mut self.workbench, &mut self.focus, &mut cx);
         });

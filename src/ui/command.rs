@@ -2,12 +2,24 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers, ThemePreference};
 
+use crate::edit::Output;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
     OpenFiles,
     OpenFolder,
     OpenDemo,
     Export,
+    Save(Output),
+    Undo,
+    Redo,
+    EditValue,
+    FlipEdits,
+    CompareEdits,
+    ImportPicture,
+    Replace,
+    LayPatch,
+    OpenEdits,
     Reload,
     Quit,
     Back,
@@ -30,7 +42,17 @@ pub enum Command {
 
 impl Command {
     pub const FILE: [Self; 3] = [Self::OpenFiles, Self::OpenFolder, Self::OpenDemo];
-    pub const FILE_END: [Self; 3] = [Self::Export, Self::Reload, Self::Quit];
+    pub const FILE_END: [Self; 6] = [
+        Self::Save(Output::Copy),
+        Self::Save(Output::Bps),
+        Self::Save(Output::Edits),
+        Self::Export,
+        Self::Reload,
+        Self::Quit,
+    ];
+    pub const EDIT: [Self; 5] =
+        [Self::Undo, Self::Redo, Self::EditValue, Self::FlipEdits, Self::CompareEdits];
+    pub const EDIT_END: [Self; 4] = [Self::ImportPicture, Self::Replace, Self::LayPatch, Self::OpenEdits];
     pub const VIEW: [Self; 6] = [
         Self::Theme(ThemePreference::System),
         Self::Theme(ThemePreference::Light),
@@ -54,7 +76,9 @@ impl Command {
     pub const HELP: [Self; 2] = [Self::Help, Self::About];
 
     pub fn all() -> impl Iterator<Item = Self> {
-        [&Self::FILE[..], &Self::FILE_END, &Self::VIEW, &Self::GO, &Self::HELP].concat().into_iter()
+        [&Self::FILE[..], &Self::FILE_END, &Self::EDIT, &Self::EDIT_END, &Self::VIEW, &Self::GO, &Self::HELP]
+            .concat()
+            .into_iter()
     }
 
     pub fn label(self) -> &'static str {
@@ -63,6 +87,18 @@ impl Command {
             Self::OpenFolder => "Open folder…",
             Self::OpenDemo => "Open the demo",
             Self::Export => "Export…",
+            Self::Save(Output::Copy) => "Save an edited copy…",
+            Self::Save(Output::Bps) => "Save a BPS patch…",
+            Self::Save(Output::Edits) => "Save a list of the edits…",
+            Self::Undo => "Undo",
+            Self::Redo => "Redo",
+            Self::EditValue => "Edit the selected field",
+            Self::FlipEdits => "Flip between before and after",
+            Self::CompareEdits => "Compare before and after",
+            Self::ImportPicture => "Import a PNG over this picture…",
+            Self::Replace => "Replace with a file…",
+            Self::LayPatch => "Lay a patch over this file…",
+            Self::OpenEdits => "Open a list of edits…",
             Self::Reload => "Reload from disk",
             Self::Quit => "Quit",
             Self::Back => "Back",
@@ -97,6 +133,13 @@ impl Command {
             Self::OpenFiles => (command, Key::O),
             Self::OpenFolder => (shifted, Key::O),
             Self::Export => (command, Key::E),
+            Self::Save(Output::Copy) => (command, Key::S),
+            Self::Save(Output::Bps) => (shifted, Key::S),
+            Self::Undo => (command, Key::Z),
+            Self::Redo => (shifted, Key::Z),
+            Self::EditValue => (Modifiers::NONE, Key::F2),
+            Self::FlipEdits => (Modifiers::NONE, Key::F4),
+            Self::ImportPicture => (command, Key::I),
             Self::Reload => (Modifiers::NONE, Key::F5),
             Self::Quit => (command, Key::Q),
             Self::Back => (Modifiers::ALT, Key::ArrowLeft),
@@ -118,7 +161,7 @@ impl Command {
 
     /// Whether its keys mean something else in a text box.
     fn yields_to_typing(self) -> bool {
-        matches!(self, Self::Back | Self::Forward | Self::Up)
+        matches!(self, Self::Back | Self::Forward | Self::Up | Self::Undo | Self::Redo)
     }
 
     /// The command whose shortcut was pressed.

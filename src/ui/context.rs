@@ -8,6 +8,7 @@ use smol_str::SmolStr;
 
 use super::command::Command;
 use super::dialogs::Question;
+use super::editing::{Errand, Request};
 use super::layout::Pane;
 use super::memory::Memory;
 use super::names::Names;
@@ -39,6 +40,10 @@ pub enum Action {
     SetOption(SmolStr, String),
     Export(Vec<Node>),
     OpenTool(Tool),
+    Edit(Request),
+    Errand(Errand),
+    /// Compares a source as it is on disk with what the edits make of it.
+    CompareEdits(Address),
     /// Shows a node in the second viewer.
     Pin(Node),
     /// Sends the keys to a pane.

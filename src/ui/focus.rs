@@ -37,6 +37,18 @@ pub fn take_arrival(ctx: &Context) -> bool {
     current(ctx, |it| std::mem::take(&mut it.is_arriving))
 }
 
+/// Says that a widget other than a text box takes letters as text. Call it in every frame that it does.
+pub fn claim_letters(ctx: &Context) {
+    let pass = ctx.cumulative_pass_nr();
+    ctx.data_mut(|data| data.insert_temp(Id::unique("letters"), pass));
+}
+
+/// Whether letters are text, and not commands.
+pub fn is_typing(ctx: &Context) -> bool {
+    let claimed = ctx.data(|data| data.get_temp::<u64>(Id::unique("letters")));
+    ctx.text_edit_focused() || claimed.is_some_and(|pass| pass + 1 >= ctx.cumulative_pass_nr())
+}
+
 impl Default for Focus {
     fn default() -> Self {
         Self { pane: Pane::Viewer, is_arriving: false, widget: None, moved_to: None, shown: Vec::new() }

@@ -1,9 +1,11 @@
 //! What is being viewed and what is selected: the one state that every pane follows.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::choices::Choices;
+use super::editing::{self, Editing, Message};
 use super::task::Task;
 pub use super::view::{Select, Selection, View};
 use crate::bytes::{Address, Error, ErrorKind, Result, Span};
@@ -30,7 +32,9 @@ struct Step {
 }
 
 pub struct Session {
+    /// With the edits in it, unless they are flipped away.
     pub library: Library,
+    pub editing: Editing,
     /// The top of the tree.
     pub roots: Vec<Node>,
     pub view: Option<View>,
@@ -40,6 +44,8 @@ pub struct Session {
     pub revision: u64,
     /// The last view that was decoded again for new roots. If that is cancelled, it is not tried again.
     refreshed: Option<u64>,
+    /// Likewise for edits: the revision, and the view and selection that were behind it.
+    caught_up: Option<(u64, [Option<u64>; 2])>,
     pending: Option<Task<(View, Option<Selection>)>>,
     pending_since: Instant,
     /// Whether the pending request goes into the history when it succeeds.
@@ -50,15 +56,18 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new() -> Self {
+    pub fn new(data_folder: Option<PathBuf>) -> Self {
+        let library = Library::new(Detail::Fields);
         Self {
-            library: Library::new(Detail::Fields),
+            editing: Editing::new(&library, data_folder),
+            library,
             roots: Vec::new(),
             view: None,
             selection: None,
             choices: Choices::default(),
             revision: 0,
             refreshed: None,
+            caught_up: None,
             pending: None,
             pending_since: Instant::now(),
             pending_request: None,
@@ -69,6 +78,11 @@ impl Session {
 
     pub fn set_roots(&mut self, roots: Vec<Node>) {
         self.library.set_roots(roots.iter().map(|root| root.address().clone()).collect());
+        for root in
+            roots.iter().filter(|root| self.roots.iter().all(|known| known.address() != root.address()))
+        {
+            self.editing.request(editing::Request::Recall(root.clone()));
+        }
         (self.roots, self.refreshed, self.revision) = (roots, None, self.revision + 1);
     }
 
@@ -81,6 +95,35 @@ impl Session {
         {
             self.decode_again(ctx);
         }
+    }
+
+    /// Moves the edits on, and brings the view up to them.
+    pub fn follow_edits(&mut self, ctx: &egui::Context) -> Vec<Message> {
+        let messages = self.editing.poll(ctx, self.view.as_ref(), self.pending.is_none());
+        let library = self.editing.library();
+        if library.revision() != self.library.revision() {
+            self.library = library;
+            self.look_up_roots();
+        }
+        let is_behind = |node: &Node| node.library().revision() != self.library.revision();
+        let nodes =
+            self.view.iter().map(|view| &view.node).chain(self.selection.iter().map(|it| &it.spot.node));
+        if self.pending.is_none()
+            && nodes.into_iter().any(is_behind)
+            && self.caught_up.replace((self.revision, self.serials())) != self.caught_up
+        {
+            self.look_up_view(ctx);
+        }
+        messages
+    }
+
+    fn serials(&self) -> [Option<u64>; 2] {
+        [self.view.as_ref().map(|it| it.serial), self.selection.as_ref().map(|it| it.serial)]
+    }
+
+    /// Whether to mark a node as edited.
+    pub fn is_edited(&self, node: &Node) -> bool {
+        !self.editing.shows_before && self.editing.edited().touches(node)
     }
 
     /// The node and document whose fields are shown.
@@ -139,10 +182,19 @@ impl Session {
 
     /// Looks everything up again by its address, after files have changed.
     pub fn reload(&mut self, ctx: &egui::Context) {
+        self.editing.request(editing::Request::Replay);
+        self.look_up_roots();
+        self.look_up_view(ctx);
+    }
+
+    fn look_up_roots(&mut self) {
         let roots =
             self.roots.iter().map(|root| self.library.node(root.address().as_str()).unwrap_or(root.clone()));
         (self.roots, self.revision) = (roots.collect(), self.revision + 1);
         self.history.iter_mut().for_each(|step| step.request = step.by_address.clone());
+    }
+
+    fn look_up_view(&mut self, ctx: &egui::Context) {
         let Some(view) = &self.view else { return };
         let (library, address, select) = (self.library.clone(), view.node.address().clone(), self.reselect());
         let settings = view.settings.clone();
@@ -162,8 +214,8 @@ impl Session {
     }
 
     /// Takes in a finished request, and gives its error if it failed.
-    pub fn poll(&mut self) -> Option<Error> {
-        let (view, selection) = match Task::finish(&mut self.pending)? {
+    pub fn poll(&mut self, patience: Duration) -> Option<Error> {
+        let (view, selection) = match Task::finish_within(&mut self.pending, patience)? {
             Ok(outcome) => outcome,
             Err(error) => return (error.kind() != ErrorKind::Cancelled).then_some(error),
         };
@@ -194,7 +246,7 @@ impl Session {
     fn reselect(&self) -> Select {
         self.selection
             .as_ref()
-            .map_or(Select::Nothing, |selection| Select::Address(selection.address.clone()))
+            .map_or(Select::Nothing, |selection| Select::Again(Box::new(selection.clone())))
     }
 
     fn decode_again(&mut self, ctx: &egui::Context) {
@@ -212,7 +264,7 @@ impl Session {
             };
             let address = match request {
                 Request::Node(node, select) => {
-                    let view = view_of(node)?;
+                    let view = view_of(library.current(&node)?)?;
                     let selection = view.select(select, progress)?;
                     return Ok((view, selection));
                 }

@@ -13,7 +13,7 @@ use crate::jobs::{Job, Progress};
 pub const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Most work for a pane ends within this. Drawing the frame without it would flicker.
-const MOMENT: Duration = Duration::from_millis(2);
+pub const MOMENT: Duration = Duration::from_millis(2);
 
 /// One piece of work. Dropping it cancels it.
 pub struct Task<T>(Job<Result<T>>);

@@ -56,7 +56,12 @@ impl Window {
             let ctx = &window.harness.ctx;
             // A task may start and end within one frame.
             let has_started_any = std::mem::replace(&mut started, task::started(ctx)) != started;
-            quiet_frames = if has_started_any || task::any_running(ctx) { 0 } else { quiet_frames + 1 };
+            quiet_frames =
+                if has_started_any || task::any_running(ctx) || window.app().session.editing.is_busy() {
+                    0
+                } else {
+                    quiet_frames + 1
+                };
             quiet_frames > 3
         });
     }
@@ -167,8 +172,8 @@ impl Window {
     /// The controls on screen that lack a name or a tooltip.
     pub fn unexplained_controls(&self) -> Vec<String> {
         // Menus say what they hold by opening, and the docking library draws the rest without a way in.
-        const NEED_NO_TOOLTIP: [&str; 8] =
-            ["File", "View", "Go", "Tools", "Help", "Close", "Scroll tabs left", "Scroll tabs right"];
+        const NEED_NO_TOOLTIP: [&str; 9] =
+            ["File", "Edit", "View", "Go", "Tools", "Help", "Close", "Scroll tabs left", "Scroll tabs right"];
         let nodes = self.harness.root().children_recursive().map(|node| node.accesskit_node());
         let controls = nodes.filter(|node| {
             egui::accessibility::is_input(node.role()) && !node.is_hidden() && !node.data().is_read_only()

@@ -114,6 +114,11 @@ impl Colours {
         self.nth(4)
     }
 
+    /// For whatever the user has changed.
+    pub fn edited(&self) -> Color32 {
+        self.nth(2)
+    }
+
     pub fn of_severity(&self, severity: Severity) -> Color32 {
         match severity {
             Severity::Note => self.accent,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::asset::{Origin, Settings};
-use crate::bytes::{Address, ErrorKind, Field, FieldPath, Fragment, Region, Result, Trail};
+use crate::bytes::{Address, ErrorKind, Field, FieldPath, Fragment, Layer, Region, Result, Trail};
 use crate::jobs::Progress;
 use crate::library::{Document, Node, Spot};
 
@@ -41,6 +41,8 @@ pub enum Select {
     Field(Node, FieldPath),
     /// What an address names, without leaving the node in the viewer.
     Address(Address),
+    /// What was selected in an earlier reading of the same file.
+    Again(Box<Selection>),
 }
 
 fn next_serial() -> u64 {
@@ -71,6 +73,10 @@ impl View {
             Select::Origin(origin) => {
                 Selection::of(self.node.spot_of(&origin, &self.settings, progress)?, Some(origin))
             }
+            Select::Again(old) => match self.again(&old, progress) {
+                Some(selection) => Some(selection),
+                None => self.select(Select::Address(old.address), progress)?,
+            },
             Select::Field(node, path) => {
                 let document = document_of(&node)?;
                 let bytes = document.fields.get(&path).map(|field| field.span.into());
@@ -98,6 +104,43 @@ impl View {
             }
         })
     }
+
+    /// The same bytes as they read now, if their layer is still there. An edit keeps layers, and a reload does not.
+    fn again(&self, old: &Selection, progress: &Progress) -> Option<Selection> {
+        let node = self.node.library().node(old.spot.node.address().as_str()).ok()?;
+        let document = if node == self.node {
+            self.document.clone()
+        } else {
+            node.document(&Settings::new(), progress).ok()?
+        };
+        let layer = same_layer(&old.trail.start().layer, &node, &document)?;
+        let field = old.field.as_ref().and_then(|(_, text)| document.fields.find(text));
+        let was_whole_field =
+            old.field.as_ref().is_some_and(|(field, _)| *old.trail.start() == field.span.clone().into());
+        let bytes = match was_whole_field {
+            true => document.fields.get(field.as_ref()?)?.span.into(),
+            false => Region::new(&layer, old.trail.start().ranges.iter()),
+        };
+        // Its values may have changed with the bytes.
+        let origin = old.origin.clone().map(|origin| Origin { values: Vec::new(), ..origin });
+        let selection = Selection::of(Spot { node, document, field, bytes: Some(bytes) }, origin)?;
+        Some(Selection { address: old.address.clone(), ..selection })
+    }
+}
+
+/// `layer` as this reading of a node has it. The two are equal, but each reads the edits of its own time.
+pub fn same_layer(layer: &Layer, node: &Node, document: &Document) -> Option<Layer> {
+    let mut pending: Vec<&Layer> = document.layers().chain(node.lineage().filter_map(Node::bytes)).collect();
+    let mut seen = std::collections::HashSet::new();
+    while let Some(candidate) = pending.pop() {
+        if candidate == layer {
+            return Some(candidate.clone());
+        }
+        if seen.insert(candidate.id()) {
+            pending.extend(candidate.origins().iter().map(|origin| &origin.layer));
+        }
+    }
+    None
 }
 
 impl Selection {
@@ -129,7 +172,16 @@ impl Selection {
         Ok((owner, selection))
     }
 
-    fn of(spot: Spot, origin: Option<Origin>) -> Option<Self> {
+    fn of(mut spot: Spot, mut origin: Option<Origin>) -> Option<Self> {
+        // The bytes may come from a pane that had not caught up with an edit.
+        let layers = spot
+            .bytes
+            .iter_mut()
+            .map(|it| &mut it.layer)
+            .chain(origin.iter_mut().map(|it| &mut it.focus.layer));
+        for layer in layers {
+            same_layer(layer, &spot.node, &spot.document).into_iter().for_each(|current| *layer = current);
+        }
         let trail = Arc::new(Trail::new(spot.bytes.clone()?));
         let field =
             spot.field.as_ref().and_then(|path| spot.document.fields.get(path)).zip(spot.field_text());

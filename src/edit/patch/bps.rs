@@ -117,7 +117,8 @@ impl<'a> Patch<'a> {
     fn seek(&mut self, position: &mut usize, len: usize) -> Result<usize> {
         let stored = self.number()?;
         let distance = usize::try_from(stored / 2).unwrap_or(usize::MAX);
-        let start = if stored % 2 == 0 { position.checked_add(distance) } else { position.checked_sub(distance) };
+        let start =
+            if stored % 2 == 0 { position.checked_add(distance) } else { position.checked_sub(distance) };
         let start = start.ok_or_else(|| self.damaged("it copies bytes that do not exist"))?;
         *position = start.saturating_add(len);
         Ok(start)
@@ -176,12 +177,16 @@ impl Writer {
         let level = (target_start - source_start) as usize;
         let (mut at, mut written, mut new_bytes, mut shift) = (0, 0, 0, level as isize);
         while at < target.len() {
-            let in_source = |from: usize| (common_len(source.get(from..).unwrap_or_default(), &target[at..]), from);
+            let in_source =
+                |from: usize| (common_len(source.get(from..).unwrap_or_default(), &target[at..]), from);
             let mut best = in_source(level + at);
             let is_long = |(len, _): (usize, usize)| len >= 4 * BLOCK_BYTES;
             if !is_long(best) {
                 let block = target[at..].first_chunk().filter(|_| new_bytes > NEW_BYTES_BEFORE_SEARCH);
-                let elsewhere = at.checked_add_signed(shift).into_iter().chain(block.and_then(|it| blocks.get(it).copied()));
+                let elsewhere = at
+                    .checked_add_signed(shift)
+                    .into_iter()
+                    .chain(block.and_then(|it| blocks.get(it).copied()));
                 best = elsewhere.map(in_source).fold(best, |best, it| if it.0 > best.0 { it } else { best });
             }
             let run = if at == 0 || is_long(best) { 0 } else { common_len(&target[at - 1..], &target[at..]) };
@@ -199,7 +204,11 @@ impl Writer {
                     (at, from, len) = (at - 1, from - 1, len + 1);
                 }
                 self.literals(&target[written..at]);
-                self.copy(if from == level + at { SOURCE_READ } else { SOURCE_COPY }, source_start + from as u64, len);
+                self.copy(
+                    if from == level + at { SOURCE_READ } else { SOURCE_COPY },
+                    source_start + from as u64,
+                    len,
+                );
                 shift = from as isize - at as isize;
             }
             at += len;

@@ -36,7 +36,11 @@ pub fn apply(patch: &[u8], source: &[u8]) -> Result<Vec<u8>> {
         };
         written += bytes.len();
         if written > MOST_WRITTEN {
-            return Err(super::damaged("IPS", record, format_args!("it passes the limit of {MOST_WRITTEN} bytes written")));
+            return Err(super::damaged(
+                "IPS",
+                record,
+                format_args!("it passes the limit of {MOST_WRITTEN} bytes written"),
+            ));
         }
         target.resize(target.len().max(start + bytes.len()), 0);
         target[start..start + bytes.len()].copy_from_slice(&bytes);

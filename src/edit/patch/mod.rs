@@ -29,7 +29,12 @@ pub fn apply(patch: &[u8], source: &[u8]) -> Result<Vec<u8>> {
 }
 
 /// Gives the old bytes in words.
-pub(super) fn lay_over(node: &Node, patch: &[u8], patches: &mut Patches, progress: &Progress) -> Result<String> {
+pub(super) fn lay_over(
+    node: &Node,
+    patch: &[u8],
+    patches: &mut Patches,
+    progress: &Progress,
+) -> Result<String> {
     let target = target_of(node, patch, progress)?;
     if patches.is_pending_inside(&target) {
         return Err(Error::usage("a patch must come before the edits of compressed or resized members"));
@@ -41,7 +46,8 @@ pub(super) fn lay_over(node: &Node, patch: &[u8], patches: &mut Patches, progres
 
 /// Patches are made for a ROM in big-endian order, and for the tracks of a disc rather than its cue sheet.
 fn target_of(node: &Node, patch: &[u8], progress: &Progress) -> Result<Layer> {
-    let (own, content, place, options) = (own_bytes(node)?, &node.identity().content, node.place(), Settings::new());
+    let (own, content, place, options) =
+        (own_bytes(node)?, &node.identity().content, node.place(), Settings::new());
     let dumped = content.dump_files(&mut Context::new(&*place, &options, progress)).unwrap_or_default();
     let mut dumped = dumped.into_iter().map(|(_, layer)| layer);
     if !patch.starts_with(bps::MAGIC) {
@@ -102,7 +108,8 @@ mod tests {
 
     #[test]
     fn bytes_that_only_moved_are_not_in_the_patch() {
-        let source: Vec<u8> = (0..20_000u32).flat_map(|it| it.wrapping_mul(0x9E37_79B9).to_le_bytes()).collect();
+        let source: Vec<u8> =
+            (0..20_000u32).flat_map(|it| it.wrapping_mul(0x9E37_79B9).to_le_bytes()).collect();
         let target = [&source[..999], b"inserted", &source[999..], &[0xFF; 5000]].concat();
         let patch = patch_of(&source, &target);
         assert!(patch.len() < 64, "{}", patch.len());

@@ -6,7 +6,7 @@ use crate::ui::command::Command;
 use crate::ui::preferences::Preferences;
 use crate::ui::theme::{self, Icon};
 use crate::ui::workbench::Tool;
-use crate::ui::{Action, Cx, widgets};
+use crate::ui::{Action, Cx, editing, widgets};
 
 #[derive(Default)]
 pub struct MenuBar {
@@ -37,6 +37,7 @@ impl MenuBar {
                     command_icon_ui(ui, Icon::Download, Command::Export, cx);
                     command_icon_ui(ui, Icon::Search, Command::QuickOpen, cx);
                     command_icon_ui(ui, Icon::Copy, Command::CopyAddress, cx);
+                    editing::menus::badge_ui(ui, cx);
                     self.address_ui(ui, cx);
                 });
             });
@@ -83,6 +84,11 @@ fn menus_ui(ui: &mut Ui, preferences: &Preferences, cx: &mut Cx) {
         ui.separator();
         commands_ui(ui, &Command::FILE_END, preferences, cx);
     });
+    ui.menu_button("Edit", |ui| {
+        commands_ui(ui, &Command::EDIT, preferences, cx);
+        ui.separator();
+        commands_ui(ui, &Command::EDIT_END, preferences, cx);
+    });
     ui.menu_button("View", |ui| {
         commands_ui(ui, &Command::VIEW, preferences, cx);
         ui.separator();
@@ -104,7 +110,15 @@ fn commands_ui(ui: &mut Ui, commands: &[Command], preferences: &Preferences, cx:
     for &command in commands {
         let is_current = command == Command::Theme(preferences.theme);
         let keys = if is_current { Icon::Check.unicode().to_string() } else { command.keys(ui.ctx()) };
-        if ui.add(Button::new(command.label()).shortcut_text(keys)).accessible_name(command.label()).clicked()
+        let is_possible = match command {
+            Command::Undo => cx.session.editing.can_undo(),
+            Command::Redo => cx.session.editing.can_redo(),
+            _ => true,
+        };
+        if ui
+            .add_enabled(is_possible, Button::new(command.label()).shortcut_text(keys))
+            .accessible_name(command.label())
+            .clicked()
         {
             cx.act(Action::Run(command));
         }

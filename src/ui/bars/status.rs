@@ -6,6 +6,7 @@ use std::time::Duration;
 use egui::{Frame, Label, Margin, Panel, RichText, Ui};
 
 use crate::bytes::{Region, Trail};
+use crate::jobs::Progress;
 use crate::ui::context::Hover;
 use crate::ui::session::Selection;
 use crate::ui::task::Derived;
@@ -44,7 +45,7 @@ impl StatusBar {
     }
 
     /// Gives whether the user cancelled the request that is being waited for.
-    pub fn ui(&self, ui: &mut Ui, cx: &Cx) -> bool {
+    pub fn ui(&self, ui: &mut Ui, saving: Option<&Progress>, cx: &Cx) -> bool {
         let colours = theme::colours(ui);
         let frame = Frame::new().fill(colours.chrome).inner_margin(Margin::symmetric(10, 2));
         let panel = Panel::bottom("status").frame(frame).show_separator_line(false).exact_size(24.0);
@@ -55,6 +56,10 @@ impl StatusBar {
         };
         let shown = panel.show(ui, |ui| {
             widgets::right_to_left(ui, |ui| {
+                saving.map(|progress| widgets::progress_ui(ui, "Saving", progress));
+                // Only a long edit, such as a patch, counts its progress.
+                let editing = cx.session.editing.progress().filter(|progress| progress.fraction().is_some());
+                editing.map(|progress| widgets::progress_ui(ui, "Editing", progress));
                 let is_cancelled = match cx.session.waiting() {
                     Some((waited, progress)) if waited >= PATIENCE => {
                         widgets::progress_ui(ui, "Reading", progress)

@@ -22,6 +22,10 @@ const LISTS: Keys = &[
     ("Right-click", "Export, copy and the tools"),
 ];
 
+const FIELDS: Keys = &[
+    ("Enter, double-click, a digit", "Edit the value"),
+    ("Drag a number", "Sweep it; faster with Shift, finer with Ctrl"),
+];
 const HEX: Keys = &[
     ("Drag, Shift+arrows, Ctrl+A", "Select bytes"),
     ("Ctrl+Home, Ctrl+End", "First and last byte"),
@@ -29,6 +33,7 @@ const HEX: Keys = &[
     ("Enter, Shift+Enter, when finding", "Next and previous match"),
     ("[, ]", "Previous and next range of a scattered selection"),
     ("Ctrl+C", "Copy as hex"),
+    ("Digits, Ctrl+V", "Write over the bytes; in the text column, as text"),
 ];
 
 pub fn keys_ui(ui: &mut Ui) {
@@ -38,7 +43,7 @@ pub fn keys_ui(ui: &mut Ui) {
     let commands: Vec<(&str, &str)> = commands.chain(WINDOW.iter().copied()).collect();
     let sections: [&[(&str, Keys)]; 3] = [
         &[("Everywhere", &commands)],
-        &[("Trees and lists", LISTS), ("Hex", HEX), ("Tools", workbench::KEYS)],
+        &[("Trees and lists", LISTS), ("Fields", FIELDS), ("Hex", HEX), ("Tools", workbench::KEYS)],
         viewers::KEYS,
     ];
     let room = ui.ctx().content_rect().size();

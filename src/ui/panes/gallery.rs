@@ -8,7 +8,7 @@ use egui::{Align2, Key, Modifiers, Rect, StrokeKind, Ui, pos2, vec2};
 use super::nodes::{Chosen, node_icon, search};
 use crate::asset::{Kind, Settings};
 use crate::bytes::Severity;
-use crate::library::{Node, NodeId};
+use crate::library::Node;
 use crate::ui::context::Hover;
 use crate::ui::names::Names;
 use crate::ui::session::View;
@@ -26,7 +26,7 @@ const CAPTION_HEIGHT: f32 = 33.0;
 #[derive(Default)]
 pub struct Gallery {
     /// The container, and whether only assets with problems were looked for.
-    searched: Option<(NodeId, bool)>,
+    searched: Option<(Node, bool)>,
     found: Option<Stream<Node>>,
     kinds: BTreeSet<Kind>,
     types: BTreeSet<String>,
@@ -89,11 +89,11 @@ impl Gallery {
     }
 
     fn update(&mut self, ctx: &egui::Context, container: &Node, names: &Names) {
-        if self.searched.is_some_and(|(id, _)| id != container.id()) {
+        if self.searched.as_ref().is_some_and(|(known, _)| known.id() != container.id()) {
             *self = Self::default();
         }
         let only_problems = self.only_problems;
-        if self.searched.replace((container.id(), only_problems)) != self.searched {
+        if self.searched.replace((container.clone(), only_problems)) != self.searched {
             let top = container.clone();
             self.found = Some(search(ctx, vec![top.clone()], move |node, progress| {
                 if *node == top || node.is_folder() || (node.kind() == Kind::Container && !only_problems) {
@@ -275,6 +275,9 @@ impl Gallery {
         widgets::paint_name(painter, upper, Align2::CENTER_CENTER, &node.title(), theme::BODY, colours.text);
         let caption = self.caption_of(node, cx);
         widgets::paint_name(painter, lower, Align2::CENTER_CENTER, &caption, theme::SMALL, colours.weak);
+        if cx.session.is_edited(node) {
+            painter.circle_filled(rect.left_top() + vec2(10.0, 10.0), 4.0, colours.edited());
+        }
         let worst = cx.thumbnails.get(node.address()).and_then(|thumbnail| thumbnail.worst_problem);
         if let Some(severity) = worst.filter(|severity| *severity > Severity::Note) {
             let corner = pos2(rect.right() - 12.0, rect.top() + 12.0);

@@ -3,7 +3,7 @@
 use egui::{Align2, Ui, vec2};
 
 use crate::bytes::Address;
-use crate::library::{Backlinks, Node, NodeId};
+use crate::library::{Backlinks, Node};
 use crate::ui::task::Derived;
 use crate::ui::theme::{self, Icon};
 use crate::ui::widgets::{self, Rows};
@@ -11,7 +11,7 @@ use crate::ui::{Action, Cx};
 
 #[derive(Default)]
 pub struct Links {
-    backlinks: Derived<NodeId, Backlinks>,
+    backlinks: Derived<Node, Backlinks>,
     list: Rows,
 }
 
@@ -24,7 +24,7 @@ impl Links {
         let scope = archive.clone();
         let backlinks = self
             .backlinks
-            .get(ui.ctx(), archive.id(), || move |progress| Backlinks::within(&scope, progress));
+            .get(ui.ctx(), archive.clone(), || move |progress| Backlinks::within(&scope, progress));
         let failure = backlinks.and_then(|it| it.as_ref().err()).cloned();
         let mut used_by: Vec<Address> =
             backlinks.iter().copied().flatten().flat_map(|it| it.to(node)).cloned().collect();

@@ -61,6 +61,13 @@ impl Chosen {
         self.nodes = nodes.into_iter().map(|node| (node.address().clone(), node.clone())).collect();
     }
 
+    /// Takes the newer readings of the chosen nodes.
+    pub fn renew<'a>(&mut self, nodes: impl Iterator<Item = &'a Node>) {
+        for node in nodes {
+            self.nodes.get_mut(node.address()).into_iter().for_each(|known| *known = node.clone());
+        }
+    }
+
     /// Follows a click on item `index` of a list.
     pub fn click<'a>(
         &mut self,
@@ -104,8 +111,12 @@ impl Chosen {
             cx.act(Action::Pin(node.clone()));
         }
         one_scene_ui(ui, &nodes, cx);
+        if let [node] = &nodes[..] {
+            crate::ui::editing::menus::node_menu_ui(ui, node, cx);
+        }
         workbench.nodes_menu_ui(ui, &nodes, cx);
-        let roots: Vec<&Node> = nodes.iter().filter(|node| cx.session.roots.contains(node)).collect();
+        let roots: Vec<&Node> =
+            nodes.iter().filter(|node| cx.session.roots.iter().any(|root| root.id() == node.id())).collect();
         if !roots.is_empty() && ui.button("Close").clicked() {
             roots.into_iter().for_each(|root| cx.act(Action::Close(root.address().clone())));
         }
@@ -116,7 +127,7 @@ impl Chosen {
 fn one_scene_ui(ui: &mut Ui, nodes: &[Node], cx: &mut Cx) {
     let is_scene = |node: &Node| node.is_recognised() && node.kind() == Kind::Scene;
     let (label, base, added) = match (nodes, cx.node()) {
-        ([node], Some(viewed)) if node != viewed => {
+        ([node], Some(viewed)) if node.id() != viewed.id() => {
             (format!("Add to the scene of {}", viewed.title()), viewed, nodes)
         }
         ([first, rest @ ..], _) if !rest.is_empty() => ("Show in one scene".to_owned(), first, rest),

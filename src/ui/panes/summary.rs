@@ -13,7 +13,7 @@ use crate::ui::{Cx, widgets};
 pub struct Summary {
     /// The node whose hashes were asked for. They take a pass over every byte.
     hashed: Option<NodeId>,
-    hashes: Derived<NodeId, Hashes>,
+    hashes: Derived<Node, Hashes>,
 }
 
 impl Summary {
@@ -64,7 +64,7 @@ impl Summary {
         let error_colour = theme::colours(ui).error;
         let fault_ui =
             |ui: &mut Ui, text: String| ui.label(widgets::marked(ui, Icon::CircleX, error_colour, &text));
-        match self.hashes.get(ui.ctx(), node.id(), work) {
+        match self.hashes.get(ui.ctx(), node.clone(), work) {
             Some(Ok(Hashes { files, damage })) => {
                 damage.first().inspect(|problem| _ = fault_ui(ui, problem.to_string()));
                 files.iter().for_each(|file| file_hashes_ui(ui, file, cx));

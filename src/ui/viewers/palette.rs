@@ -7,8 +7,9 @@ use super::tools::surface;
 use super::tracer::Tracer;
 use crate::asset::{Asset, Palette};
 use crate::bytes::Trail;
+use crate::ui::command::Command;
 use crate::ui::theme::{self, Icon};
-use crate::ui::{Cx, widgets};
+use crate::ui::{Action, Cx, widgets};
 
 pub fn open(asset: &Asset) -> Option<Box<dyn Viewer>> {
     let Asset::Palette(palette) = asset else { return None };
@@ -75,7 +76,9 @@ impl Viewer for PaletteViewer {
                 ui.painter().rect_stroke(rect, 1.0, (1.0, colours.strong), StrokeKind::Outside);
                 let digits = hex::encode_upper(&colour[..if is_opaque { 3 } else { 4 }]);
                 self.tracer.hover(ui.ctx(), cx, index, format!("colour {index} · #{digits}"));
-                if response.clicked() {
+                if response.double_clicked() {
+                    cx.act(Action::Run(Command::EditValue));
+                } else if response.clicked() {
                     self.tracer.pick(ui.ctx(), index..index + 1);
                 }
             }

@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 
 use super::listing::{Listing, optional};
-use super::search::{Search, file_of, short_address};
+use super::search::{Freshness, Search, file_of, short_address};
 use crate::bytes::Value;
 use crate::library::Node;
 use crate::ui::theme::{self, Icon};
@@ -18,6 +18,7 @@ pub struct Scan {
     enters_archives: bool,
     search: Option<Search<Hit>>,
     hits: Listing,
+    freshness: Freshness,
 }
 
 impl Scan {
@@ -29,17 +30,22 @@ impl Scan {
         let Some(subject) = self.subject.clone().or_else(|| cx.node().map(scannable).cloned()) else {
             return widgets::placeholder(ui, Icon::ScanSearch, "Nothing is open.");
         };
+        let has_lapsed = self.freshness.has_lapsed(cx);
+        self.search.take_if(|_| has_lapsed);
         let search = self.search.get_or_insert_with(|| {
             (self.subject, self.hits) = (Some(subject.clone()), Listing::default());
             let (node, depth) =
                 (subject.clone(), if self.enters_archives { Depth::Members } else { Depth::Files });
-            Search::spawn(ui.ctx(), move |progress, sink| scan::scan(&node, depth, progress, sink))
+            let library = cx.session.library.clone();
+            Search::spawn(ui.ctx(), move |progress, sink| {
+                scan::scan(&library.current(&node)?, depth, progress, sink)
+            })
         });
         let (mut is_changed, mut chosen) = (false, None);
         widgets::toolbar(ui, |ui| {
             ui.label(RichText::new(short_address(&subject)).color(theme::colours(ui).strong))
                 .on_hover_text(subject.address().as_str());
-            let viewed = cx.node().map(scannable).filter(|viewed| **viewed != subject);
+            let viewed = cx.node().map(scannable).filter(|viewed| viewed.id() != subject.id());
             let button = |ui: &mut Ui| widgets::icon_button(ui, Icon::File, "Scan what is being viewed");
             if ui.add_enabled_ui(viewed.is_some(), button).inner.clicked() {
                 chosen = viewed.cloned();

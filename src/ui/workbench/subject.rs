@@ -6,6 +6,7 @@ use super::search::short_address;
 use crate::bytes::{Region, Result, Span};
 use crate::library::{Node, NodeId};
 use crate::ui::theme::{self, Icon};
+use crate::ui::view::same_layer;
 use crate::ui::{Cx, widgets};
 
 /// A shorter selection is only a cursor, and the whole asset is taken instead.
@@ -63,6 +64,18 @@ impl Pinned {
             && self.subject.as_ref().map(|it| it.node.id()) != viewed
         {
             self.subject = None;
+        }
+        // The subject's layer goes on reading the bytes as they were before an edit.
+        let viewed = cx.view.map(|view| (&view.node, &view.document));
+        for (node, document) in cx.session.inspected().into_iter().chain(viewed) {
+            if let Some(old) = self.subject.take_if(|it| it.node.id() == node.id() && it.node != *node) {
+                let span = same_layer(&old.span.layer, node, document)
+                    .map(|layer| layer.span(old.span.start, old.span.len));
+                self.subject = span
+                    .filter(|_| !old.is_whole)
+                    .map(|span| Subject::new(node.clone(), span))
+                    .or_else(|| Subject::of_node(node));
+            }
         }
         if self.subject.is_none() {
             let selected = Subject::of_selection(cx).filter(|it| it.span.len >= FEWEST_BYTES);

@@ -190,7 +190,8 @@ impl Game {
     /// Another asset. If it is damaged, the error says so and its own node says why.
     pub fn load<T: Parse>(&self, index: impl Into<usize>) -> Result<Arc<T>> {
         let index = index.into();
-        let item = self.read((T::TYPE, index))
+        let item = self
+            .read((T::TYPE, index))
             .ok_or_else(|| Error::damaged("pw64.reference.missing", self.missing(T::TYPE, index)))?;
         let bytes = item.stored.layer.all();
         let parsed = self.shared(Parsed(bytes.layer.content_id(), PhantomData), || {
@@ -213,9 +214,12 @@ impl Game {
 
     fn kept<K: Key>(&self, key: K, make: impl FnOnce() -> Result<Made<K::Value>>) -> Result<Arc<K::Value>> {
         let mut make = Some(make);
-        let mut make = || make.take().map_or_else(|| Err(Error::usage("an asset changed while it was read")), |make| make());
+        let mut make = || {
+            make.take().map_or_else(|| Err(Error::usage("an asset changed while it was read")), |make| make())
+        };
         let Catalog { arrangement, release, .. } = &*self.0.catalog;
-        let key = VersionsOf { key, arrangement: cache::fingerprint(&(*arrangement, release.map(|it| it as u8))) };
+        let key =
+            VersionsOf { key, arrangement: cache::fingerprint(&(*arrangement, release.map(|it| it as u8))) };
         let mut own = None;
         let versions = self.0.cached(key, || {
             let first = make()?;
@@ -239,7 +243,9 @@ impl Game {
     }
 
     fn has(&self, inputs: &[Input]) -> bool {
-        inputs.iter().all(|(id, content)| self.0.get(*id).is_some_and(|it| it.stored.layer.content_id() == *content))
+        inputs
+            .iter()
+            .all(|(id, content)| self.0.get(*id).is_some_and(|it| it.stored.layer.content_id() == *content))
     }
 
     /// An asset whose bytes are about to be read.

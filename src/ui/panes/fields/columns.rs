@@ -10,6 +10,7 @@ use crate::ui::widgets;
 const INDENT: f32 = 8.0;
 /// Before a name, for its arrow or its dot.
 const MARK_WIDTH: f32 = 19.0;
+const SWATCH_WIDTH: f32 = 18.0;
 const GAP: f32 = 7.0;
 /// A pane that leaves less than this to names and values shows no types.
 const LEAST_ROOM: f32 = 170.0;
@@ -90,6 +91,14 @@ impl Columns {
         (self.0[VALUE]..self.0[TYPE]).contains(&x)
     }
 
+    pub fn is_on_swatch(&self, x: f32) -> bool {
+        (self.0[VALUE]..self.0[VALUE] + SWATCH_WIDTH).contains(&x)
+    }
+
+    pub fn value_cell(&self, row: Rect) -> Rect {
+        self.cell(VALUE, row)
+    }
+
     fn cell(&self, column: usize, row: Rect) -> Rect {
         Rect::from_x_y_ranges(self.0[column]..=self.0[column + 1] - GAP + 1.0, row.y_range())
     }
@@ -121,6 +130,20 @@ impl Columns {
         } else if !is_filler {
             painter.rect_filled(Rect::from_center_size(mark, vec2(6.0, 6.0)), 1.5, tint);
         }
+        let is_edited = field.span.is_edited();
+        if is_edited {
+            painter.rect_filled(rect.with_max_x(rect.left() + 3.0), 0.0, colours.edited());
+        }
+        let mut value = self.cell(VALUE, rect);
+        if let Some(colour) = row.colour() {
+            widgets::paint_swatch(
+                ui,
+                painter,
+                Rect::from_min_size(value.left_center() - vec2(0.0, 6.0), vec2(12.0, 12.0)),
+                colour,
+            );
+            value.min.x += SWATCH_WIDTH;
+        }
         for (column, (_, font, align)) in COLUMNS.into_iter().enumerate() {
             let (cell, colour) = match column {
                 NAME => {
@@ -129,8 +152,10 @@ impl Columns {
                     let colour = if note.is_some() { colours.warning } else { unless_filler(colours.text) };
                     (cell.with_min_x(left), colour)
                 }
-                VALUE if field.link.is_some() => (self.cell(VALUE, rect), colours.accent),
-                VALUE if field.is_leaf() => (self.cell(VALUE, rect), unless_filler(colours.strong)),
+                VALUE if is_edited => (value, colours.edited()),
+                VALUE if field.link.is_some() => (value, colours.accent),
+                VALUE if field.is_leaf() => (value, unless_filler(colours.strong)),
+                VALUE => (value, colours.weak),
                 _ => (self.cell(column, rect), colours.weak),
             };
             widgets::paint_text(painter, cell, align, &texts[column], font, colour);

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::asset::Rgba;
 use crate::bytes::{Children, Field, FieldPath, Role, Span};
+use crate::edit::{Input, InputKind};
 use crate::ui::tint::Tint;
 
 #[derive(Clone)]
@@ -22,6 +24,8 @@ pub struct Row {
     pub text: String,
     /// Its value or, while it is folded, a glimpse of what it holds.
     pub summary: String,
+    /// What can be typed into it.
+    pub input: Option<Input>,
     pub tint: Tint,
     pub is_open: bool,
     /// Where the field's parent starts, if it lies in the same layer.
@@ -31,6 +35,10 @@ pub struct Row {
 }
 
 impl Row {
+    pub fn colour(&self) -> Option<Rgba> {
+        if let InputKind::Colour { rgba, .. } = self.input.as_ref()?.kind { Some(rgba) } else { None }
+    }
+
     pub fn parent_text(&self) -> &str {
         &self.text[..self.parent_text_len]
     }
@@ -64,6 +72,7 @@ impl Unfolded {
                 path,
                 text: level.text_of(index)?,
                 summary: if level.open.contains_key(&index) { field.summary() } else { glimpse(&field) },
+                input: Input::of(&field),
                 tint: level.tint.of_child(&field),
                 is_open: level.open.contains_key(&index),
                 parent_start: parent_span.filter(|it| it.contains(&field.span)).map(|it| it.start),

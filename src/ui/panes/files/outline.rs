@@ -50,6 +50,8 @@ pub struct Outline {
     by_type: bool,
     roots: Vec<Node>,
     listed: HashMap<NodeId, Arc<[Item]>>,
+    /// What was listed before an edit. It stands in until it has been listed again.
+    outdated: HashMap<NodeId, Arc<[Item]>>,
     listing: HashMap<NodeId, Option<Task<Vec<Item>>>>,
     is_current: bool,
 }
@@ -90,13 +92,18 @@ impl Outline {
     /// Brings the rows up to date, and says whether they changed.
     pub fn update(&mut self, ctx: &egui::Context, roots: &[Node], by_type: bool) -> bool {
         // Opening one more file leaves the others as they were listed.
-        if by_type != self.by_type || !roots.starts_with(&self.roots) {
+        let are_kept = roots.len() >= self.roots.len()
+            && roots.iter().zip(&self.roots).all(|(new, old)| new.id() == old.id());
+        if by_type != self.by_type || !are_kept {
             *self = Self {
                 open: std::mem::take(&mut self.open),
                 is_restored: self.is_restored,
                 by_type,
                 ..Self::default()
             };
+        } else if !roots.starts_with(&self.roots) {
+            self.outdated.extend(self.listed.drain());
+            self.listing.clear();
         }
         if roots != self.roots {
             (self.roots, self.is_current) = (roots.to_vec(), false);
@@ -130,8 +137,14 @@ impl Outline {
         self.listed.get(&node.id()).cloned().unwrap_or_else(|| {
             let (owned, by_type) = (node.clone(), self.by_type);
             let spawn = || Some(Task::spawn(ctx, move |progress| list(&owned, by_type, progress)));
-            self.listing.entry(node.id()).or_insert_with(spawn);
-            Arc::new([Item::Remark("reading…".to_owned())])
+            // An outdated node is left to wait for the listing of its parent, which brings its successor.
+            if self.roots.iter().any(|root| root.library().revision() == node.library().revision()) {
+                self.listing.entry(node.id()).or_insert_with(spawn);
+            }
+            self.outdated
+                .get(&node.id())
+                .cloned()
+                .unwrap_or_else(|| Arc::new([Item::Remark("reading…".to_owned())]))
         })
     }
 }

@@ -17,6 +17,11 @@ pub struct Marks<'a> {
     pub selected: &'a Ranges,
     /// The range of a scattered selection that has been stepped to.
     pub current: Option<Range<u64>>,
+    pub edited: &'a Ranges,
+    /// The offset and first digit of a byte that is being typed.
+    pub half_typed: Option<(u64, u8)>,
+    /// Where typing goes, and whether that is in the text column.
+    pub caret: Option<(u64, bool)>,
     pub hovered: Option<&'a Ranges>,
     pub changed: Option<&'a Ranges>,
     pub noted: &'a Ranges,
@@ -60,9 +65,13 @@ impl Grid {
         self.hex_left + column as f32 * self.pitch + (column / 8) as f32 * self.glyph
     }
 
+    pub fn is_in_text(&self, point: Pos2) -> bool {
+        point.x >= self.text_left - self.glyph
+    }
+
     /// The byte nearest to a point, in either column. It may be past the end.
     pub fn byte_near(&self, visible: &VisibleRows, point: Pos2) -> u64 {
-        let column = match point.x >= self.text_left - self.glyph {
+        let column = match self.is_in_text(point) {
             true => ((point.x - self.text_left) / self.glyph) as u64,
             false => (1..self.bytes_per_row)
                 .take_while(|it| self.hex_x(*it) - self.gap() / 2.0 <= point.x)
@@ -115,6 +124,14 @@ impl Grid {
         for rect in marks.changed.map(boxes).unwrap_or_default() {
             painter.rect_stroke(rect, 0.0, (1.5, colours.error), StrokeKind::Middle);
         }
+        for rect in boxes(marks.edited) {
+            painter.rect_stroke(rect, 2.0, (1.5, colours.edited()), StrokeKind::Middle);
+        }
+        if let Some((offset, is_in_text)) = marks.caret {
+            for rect in self.boxes(visible, offset..offset + 1).map(|both| both[usize::from(is_in_text)]) {
+                painter.vline(rect.left(), rect.y_range().expand(1.0), (2.0, colours.strong));
+            }
+        }
         for rect in boxes(marks.noted) {
             painter.hline(rect.x_range(), rect.bottom(), (2.0, colours.warning));
         }
@@ -134,12 +151,15 @@ impl Grid {
                 let Some(byte) = page.byte(offset) else { continue };
                 let colour = match roles.get((offset - shown.start) as usize) {
                     _ if marks.selected.contains(offset) => colours.on_highlight,
+                    _ if marks.edited.contains(offset) => colours.edited(),
                     Some(Some(Role::Padding | Role::Junk)) => colours.weak.gamma_multiply(0.6),
                     _ if byte == 0 => colours.weak,
                     _ => colours.text,
                 };
                 let at = pos2(self.hex_x(column), rect.center().y);
-                painter.text(at, Align2::LEFT_CENTER, format!("{byte:02X}"), theme::MONO, colour);
+                let half = marks.half_typed.filter(|(at, _)| *at == offset);
+                let digits = half.map_or_else(|| format!("{byte:02X}"), |(_, digit)| format!("{digit:X}_"));
+                painter.text(at, Align2::LEFT_CENTER, digits, theme::MONO, colour);
                 let is_printable = byte.is_ascii_graphic() || byte == b' ';
                 let faint = if colour == colours.text && !is_printable { colours.weak } else { colour };
                 let letter = if is_printable { char::from(byte) } else { '·' };
@@ -154,7 +174,15 @@ impl Grid {
             let across = self.hex_left..=self.hex_x(self.bytes_per_row - 1) + 2.0 * self.glyph;
             let cells = Rect::from_x_y_ranges(across, rect.y_range());
             let is_changed = marks.changed.is_some_and(|it| it.overlaps(start..start + self.bytes_per_row));
-            let name = || format!("Bytes at {label}{}", if is_changed { ", changed" } else { "" });
+            let is_edited = marks.edited.overlaps(start..start + self.bytes_per_row);
+            let state = if is_edited {
+                ", edited"
+            } else if is_changed {
+                ", changed"
+            } else {
+                ""
+            };
+            let name = || format!("Bytes at {label}{state}");
             visible.name_item(ui, row - visible.range.start, cells, false, name);
         }
     }

@@ -16,12 +16,12 @@ const MARGIN: u64 = 2048;
 
 #[derive(Default)]
 pub struct Pages {
-    bytes: Derived<Span, Bytes>,
+    bytes: Derived<PageKey, Bytes>,
     fields: Derived<PageKey, Option<Owners>>,
     pointed: Derived<(Span, PageKey), Option<(String, Span)>>,
 }
 
-/// With the serial of the view, since options can change fields.
+/// With the serial of the view, since options can change fields and edits can change bytes.
 type PageKey = (Span, u64);
 
 struct Owners {
@@ -48,7 +48,11 @@ impl Pages {
         let start = (shown.start / MARGIN).saturating_sub(1) * MARGIN;
         let span = layer.span(start, (shown.end.div_ceil(MARGIN) + 1) * MARGIN - start).clipped();
         let wanted = span.clone();
-        if let Some(Err(error)) = self.bytes.get_soon(ctx, span.clone(), || move |_| wanted.read()) {
+        if let Some(Err(error)) =
+            self.bytes.get_soon(ctx, (span.clone(), cx.view.map_or(0, |view| view.serial)), || {
+                move |_| wanted.read()
+            })
+        {
             return Err(error.clone());
         }
         if let Some(((node, document), view)) = cx.session.inspected().zip(cx.session.view.as_ref()) {
@@ -57,7 +61,11 @@ impl Pages {
                 move |progress| owners(&span, &node, document, progress)
             });
         }
-        let bytes = self.bytes.latest().filter(|(span, _)| span.layer == *layer);
+        let bytes = self
+            .bytes
+            .latest()
+            .map(|((span, _), bytes)| (span, bytes))
+            .filter(|(span, _)| span.layer == *layer);
         let owners = self
             .fields
             .latest()

@@ -7,7 +7,7 @@ use egui::TextureId;
 use glam::{UVec2, Vec2};
 
 use crate::bytes::Result;
-use crate::render::{Gpu, Highlight, PreparedScene, Renderer, View};
+use crate::render::{Gpu, Highlight, PreparedScene, Renderer, Uploaded, View};
 
 /// Shaders and pipelines are made once for each window.
 #[derive(Clone, Default)]
@@ -44,8 +44,9 @@ impl Screen {
         window: RenderState,
         prepared: Arc<PreparedScene>,
         view: &View,
+        earlier: Option<&Uploaded>,
     ) -> Result<Self> {
-        let renderer = Renderer::new(gpu, prepared.clone())?;
+        let renderer = Renderer::after(earlier, gpu, prepared.clone())?;
         renderer.warm_up(view)?;
         Ok(Self { renderer, prepared, window, drawn: None })
     }

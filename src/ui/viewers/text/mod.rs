@@ -253,6 +253,14 @@ fn row_of(rows: &[Row], character: usize) -> usize {
 }
 
 impl Viewer for TextViewer {
+    fn replace(&mut self, asset: &Asset) -> bool {
+        let Asset::Text(text) = asset else { return false };
+        (self.text, self.len) = (text.text.as_str().into(), text.text.chars().count());
+        self.tracer = Tracer::new(text.source.clone());
+        (self.wrapped, self.matches, self.selected, self.anchor, self.revealing) = Default::default();
+        true
+    }
+
     fn contents_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
         if self.len == 0 {
             return widgets::placeholder(ui, Icon::FileText, "This text is empty.");

@@ -6,7 +6,7 @@ use super::scenes::{ScenePair, SceneViewers};
 use crate::asset::{Raster, Settings};
 use crate::bytes::{Address, Bytes, Result, Span};
 use crate::jobs::Progress;
-use crate::library::{Node, NodeId};
+use crate::library::Node;
 use crate::ui::session::View;
 use crate::ui::task::Derived;
 use crate::ui::theme::{self, Icon};
@@ -42,9 +42,9 @@ enum Shown {
 pub struct Detail {
     tab: Tab,
     keeps_equal: bool,
-    findings: Derived<([NodeId; 2], bool), Findings>,
+    findings: Derived<([Node; 2], bool), Findings>,
     /// What the lists and the viewer below were made for.
-    key: Option<([NodeId; 2], bool)>,
+    key: Option<([Node; 2], bool)>,
     fields: Listing,
     lines: Rows,
     viewer: Option<(Shown, RasterViewer)>,
@@ -109,15 +109,15 @@ fn add_lines(pair: &Pair, lines: &mut Vec<Line>, progress: &Progress) -> Result<
 
 impl Detail {
     pub fn ui(&mut self, ui: &mut Ui, nodes: [&Node; 2], cx: &mut Cx) {
-        let key = (nodes.map(Node::id), self.keeps_equal);
-        if self.key.replace(key) != Some(key) {
+        let key = (nodes.map(Node::clone), self.keeps_equal);
+        if self.key.replace(key.clone()) != self.key {
             (self.fields, self.lines, self.viewer, self.scenes) = Default::default();
         }
         let compare = || {
-            let nodes = nodes.map(Node::clone);
-            move |progress: &_| Findings::of(&nodes, key.1, progress)
+            let (nodes, keeps_equal) = key.clone();
+            move |progress: &_| Findings::of(&nodes, keeps_equal, progress)
         };
-        let findings = match self.findings.get(ui.ctx(), key, compare) {
+        let findings = match self.findings.get(ui.ctx(), key.clone(), compare) {
             Some(Ok(findings)) => findings,
             Some(Err(error)) => return widgets::failure_ui(ui, error),
             None => {

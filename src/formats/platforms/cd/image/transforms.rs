@@ -77,7 +77,8 @@ impl Source for Descrambled {
     fn in_parents(&self, start: u64, bytes: Bytes) -> Result<Vec<(Span, Bytes)>> {
         let (span, mut old) = (self.0.sub(start, bytes.len() as u64), vec![0; bytes.len()]);
         self.read_into(start, &mut old)?;
-        let new = span.read()?.iter().zip(old).zip(bytes).map(|((stored, old), new)| stored ^ old ^ new).collect();
+        let new =
+            span.read()?.iter().zip(old).zip(bytes).map(|((stored, old), new)| stored ^ old ^ new).collect();
         Ok(vec![(span, new)])
     }
 }
