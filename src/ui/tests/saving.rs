@@ -92,7 +92,11 @@ fn what_cannot_be_done_says_why_writes_nothing_and_loses_no_edit() {
 
     image::RgbaImage::new(3, 5).save(it.path("small.png")).unwrap();
     it.run(Command::ImportPicture, "small.png");
-    assert!(it.window.notices().contains("3×5"), "{}", it.window.notices());
+    assert!(
+        it.window.notices().contains("the picture is 3 × 5, but must be 32 × 32"),
+        "{}",
+        it.window.notices()
+    );
     assert_eq!(it.window.edit_count(), 1);
 }
 

@@ -1,7 +1,6 @@
 //! Changing a field's value: by typing, from a list, with a colour picker, or by dragging.
 
-use egui::color_picker::{Alpha, color_picker_hsva_2d};
-use egui::ecolor::Hsva;
+use egui::ecolor::{Hsva, HsvaGamma};
 use egui::{Area, Frame, Id, Key, Order, Rect, Response, ScrollArea, TextEdit, Ui};
 
 use crate::asset::Settings;
@@ -34,7 +33,7 @@ pub struct Editor {
     target: Target,
     input: Input,
     /// Keeps its hue while the colour is grey.
-    colour: Hsva,
+    colour: HsvaGamma,
     cell: Rect,
     /// Whether the text is to be selected once the box has the keyboard.
     opening: Option<bool>,
@@ -53,7 +52,7 @@ impl Editor {
         Self {
             target,
             input,
-            colour: Hsva::from_srgba_unmultiplied(rgba),
+            colour: Hsva::from_srgba_unmultiplied(rgba).into(),
             cell,
             opening,
             is_submitted: false,
@@ -156,22 +155,20 @@ impl Editor {
                 });
             }
             &InputKind::Colour { has_alpha, .. } => {
-                let digits = |colour: Hsva| {
-                    hex::encode_upper(&colour.to_srgba_unmultiplied()[..3 + usize::from(has_alpha)])
+                let digits = |colour: HsvaGamma| {
+                    hex::encode_upper(
+                        &Hsva::from(colour).to_srgba_unmultiplied()[..3 + usize::from(has_alpha)],
+                    )
                 };
                 let typed = hex::decode(self.input.text.trim().trim_start_matches('#')).unwrap_or_default();
                 if let [red, green, blue, ref alpha @ ..] = typed[..]
                     && hex::encode_upper(&typed) != digits(self.colour)
                 {
                     self.colour =
-                        Hsva::from_srgba_unmultiplied([red, green, blue, *alpha.first().unwrap_or(&u8::MAX)]);
+                        Hsva::from_srgba_unmultiplied([red, green, blue, *alpha.first().unwrap_or(&u8::MAX)])
+                            .into();
                 }
-                ui.spacing_mut().slider_width = self.width();
-                if color_picker_hsva_2d(
-                    ui,
-                    &mut self.colour,
-                    if has_alpha { Alpha::OnlyBlend } else { Alpha::Opaque },
-                ) {
+                if widgets::colour_picker_ui(ui, &mut self.colour, has_alpha) {
                     self.input.text = format!("#{}", digits(self.colour));
                 }
             }
