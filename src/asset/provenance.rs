@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::Handle;
 use crate::bytes::{Address, Layer, Ranges, Region, Span, Trail};
 
 /// Answers for numbered elements: pixels (`y * width + x`), triangles, points, samples, characters.
@@ -29,11 +30,20 @@ pub struct Origin {
     pub values: Vec<(&'static str, String)>,
     /// The node that owns the bytes, where that is not the one being viewed.
     pub owner: Option<Address>,
+    /// For an object or a point that can be dragged. Ask its scene, which knows where it is.
+    pub handle: Option<Arc<Handle>>,
 }
 
 impl Origin {
     pub fn new(focus: Span) -> Self {
-        Self { bytes: focus.clone().into(), focus, also: Vec::new(), values: Vec::new(), owner: None }
+        Self {
+            bytes: focus.clone().into(),
+            focus,
+            also: Vec::new(),
+            values: Vec::new(),
+            owner: None,
+            handle: None,
+        }
     }
 
     /// Adds bytes of the same layer.
@@ -50,6 +60,10 @@ impl Origin {
     pub fn value(mut self, name: &'static str, value: impl ToString) -> Self {
         self.values.push((name, value.to_string()));
         self
+    }
+
+    pub fn moved_by(self, handle: impl Into<Arc<Handle>>) -> Self {
+        Self { handle: Some(handle.into()), ..self }
     }
 
     pub fn owned_by(self, owner: Address) -> Self {

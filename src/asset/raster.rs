@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, UVec2};
 
-use super::{Origin, Traced, Untraced};
+use super::{Handle, Origin, Traced, Untraced};
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Result, Span, limits};
 
@@ -75,10 +75,36 @@ impl NewPicture {
             .map(|index| (index, self.pixels[index]))
     }
 
+    /// [`NewPicture::changes`] for a smaller copy, in which each pixel is the mean of those that it covers.
+    pub fn changes_at(&self, size: UVec2) -> impl Iterator<Item = (usize, Rgba)> {
+        let (full, size) = (self.area.size, size.max(UVec2::ONE));
+        (0..size.element_product()).filter_map(move |pixel| {
+            let at = UVec2::new(pixel % size.x, pixel / size.x);
+            let start = at * full / size;
+            let end = ((at + 1) * full / size).max(start + 1);
+            let covered =
+                || (start.y..end.y).flat_map(|y| (start.x..end.x).map(move |x| (y * full.x + x) as usize));
+            covered()
+                .any(|index| self.differs_at(index))
+                .then(|| (pixel as usize, mean(covered().map(|it| self.pixels[it]))))
+        })
+    }
+
     pub fn differs_at(&self, index: usize) -> bool {
         let (new, old) = (self.pixels[index], self.old[index]);
         new != old && (new[3], old[3]) != (0, 0)
     }
+}
+
+/// Invisible pixels lend it none of their colour, unless all are. A grey that is its own alpha is an intensity,
+/// whose zeros count.
+fn mean(colours: impl Iterator<Item = Rgba> + Clone) -> Rgba {
+    let counts_all = colours.clone().all(|it| it[3] == 0) || colours.clone().all(|it| it[0] == it[3]);
+    std::array::from_fn(|channel| {
+        let counted = colours.clone().filter(|it| counts_all || channel == 3 || it[3] > 0);
+        let (sum, count) = counted.fold((0, 0), |(sum, count), it| (sum + u32::from(it[channel]), count + 1));
+        ((sum + count / 2) / count.max(1)) as u8
+    })
 }
 
 /// A rectangle of whole pixels.
@@ -171,6 +197,7 @@ pub struct Overlay {
     pub name: &'static str,
     pub shape: Shape,
     pub fields: Span,
+    pub handles: Vec<Handle>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -148,6 +148,18 @@ impl Patches {
         self.all().any(|it| it.footprint.ancestors.contains(&layer.id()))
     }
 
+    /// The name of a pending layer inside `file` that none of `outputs` is made from.
+    pub fn left_out_of(&self, file: &Layer, outputs: &[Layer]) -> Option<&str> {
+        let used: Vec<_> = outputs
+            .iter()
+            .flat_map(Layer::ancestors)
+            .chain(outputs.iter().cloned())
+            .map(|it| it.id())
+            .collect();
+        let mut inside = self.0.iter().filter(|(_, it)| it.footprint.ancestors.contains(&file.id()));
+        inside.find(|(id, _)| !used.contains(id)).map(|(_, it)| it.footprint.name.as_str())
+    }
+
     /// Forgets a layer's changes, once they are in the bytes that store it.
     pub fn settle(&mut self, layer: &Layer) {
         Arc::make_mut(&mut self.0).remove(&layer.id());

@@ -156,6 +156,15 @@ impl Edited {
     }
 }
 
+/// Whether edits lie over the file that a node is in, and so may have a part in its asset.
+pub fn reaches(node: &Node) -> bool {
+    let is_edited = |node: &Node| {
+        node.bytes().is_some_and(Layer::is_edited)
+            || node.is_file() && node.identity().content.partners(&*node.place()).iter().any(Layer::is_edited)
+    };
+    node.library().revision() != 0 && node.lineage().any(is_edited)
+}
+
 /// One edit for two that write touching bytes of one layer.
 fn joined_bytes(first: &Edit, second: &Edit) -> Option<Edit> {
     fn parts(edit: &Edit) -> Option<(&str, Option<String>, u64, &[u8])> {

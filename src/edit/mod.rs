@@ -4,12 +4,15 @@
 //! that reads through those, so switching one off is replaying without it.
 
 mod apply;
+mod drag;
 mod edited;
 mod journal;
 mod list;
 pub mod patch;
 mod picture;
 mod save;
+#[cfg(test)]
+mod tests;
 mod text;
 mod value;
 mod verify;
@@ -19,7 +22,7 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use edited::Edited;
+pub use edited::{Edited, reaches};
 pub use journal::Journal;
 pub use list::{Recalled, read_list};
 pub use save::{Output, Saved, save, suggested_name};
@@ -63,10 +66,6 @@ impl Edit {
 
     pub fn value(field: Address, text: impl Into<String>) -> Self {
         Self::new(field, Change::Value(text.into()))
-    }
-
-    pub fn picture(node: Address, frame: usize, file: Bytes) -> Self {
-        Self::new(node.at_field(format!("frames[{frame}]")), Change::Picture(file))
     }
 
     /// A change that is made of a file on disk.

@@ -91,6 +91,16 @@ fn extension_of(name: &str) -> String {
     name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
 }
 
+/// Refuses outputs that lack an edit, whatever the formats have made of it.
+fn require_stored(source: &Node, outputs: &[Layer]) -> Result<()> {
+    let patches = source.library().patches();
+    let lost = source.bytes().into_iter().chain(outputs).find_map(|file| patches.left_out_of(file, outputs));
+    let refusal = |name| {
+        Error::unsupported("edit.no_encoder", format!("{name} cannot be written back into {}", source.name()))
+    };
+    lost.map(refusal).map_or(Ok(()), Err)
+}
+
 struct Job<'a> {
     source: &'a Node,
     partners: Vec<Layer>,
@@ -208,6 +218,13 @@ impl Job<'_> {
             // Some formats are known by their names, so the draft has the source's.
             files.push((source.name().to_owned(), own_bytes(&source)?.clone()));
         }
+        let outputs: Vec<Layer> = files.iter().map(|(_, bytes)| bytes.clone()).collect();
+        require_stored(&source, &outputs)?;
+        if files[1..].iter().any(|(other, _)| other.eq_ignore_ascii_case(name)) {
+            return Err(Error::usage(format!(
+                "{name} is the name of a file that is written beside the copy; choose another extension"
+            )));
+        }
         let others = files[1..].iter().map(|(name, _)| through_links(&self.path.with_file_name(name)));
         let paths: Vec<PathBuf> = [self.path.to_owned()].into_iter().chain(others).collect();
         paths.iter().filter(|_| is_kept).try_for_each(|path| self.require_free(path))?;
@@ -224,12 +241,6 @@ impl Job<'_> {
     }
 
     fn write(&self, drafts: &Drafts, name: &str, path: &Path, bytes: &Layer) -> Result<PathBuf> {
-        if bytes.has_inner_edits() {
-            return Err(Error::unsupported(
-                "edit.no_encoder",
-                format!("an edit cannot be written back into {name}"),
-            ));
-        }
         drafts.write(name, path, |sink| {
             bytes.all().blocks(BLOCK_BYTES).try_for_each(|block| {
                 self.progress.check()?;
@@ -252,6 +263,7 @@ impl Job<'_> {
         let written = WriteBack::run(self.source, edits, self.progress)?;
         let (folder, mut files) = (written.library.current(self.source)?, Vec::new());
         self.collect_files(&folder, "", &mut files)?;
+        require_stored(&folder, &files.iter().map(|(_, bytes)| bytes.clone()).collect::<Vec<_>>())?;
         let archive = Layer::of_bytes(&name, (packer.pack)(&files)?);
         let drafts = Drafts::beside(self.path)?;
         let draft = self.write(&drafts, &name, self.path, &archive)?;

@@ -35,6 +35,10 @@ pub fn verify(
         edits.iter().filter(|it| it.is_on).try_for_each(|edit| reads_back(edit, source, copy, progress))?;
         if is_one_file { compare(source, copy, progress) } else { compare_members(source, copy, progress) }
     };
+    // Without edits of ours, the comparison has shown that the copy is what the user gave, errors and all.
+    if edits.iter().all(|edit| !edit.is_on || matches!(edit.change, Change::Patch(_))) {
+        return compared();
+    }
     let (compared, errors) = rayon::join(compared, || errors_in(copy, progress));
     let (errors, ()) = (errors?, compared?);
     if errors.is_empty() {

@@ -11,6 +11,9 @@ use crate::formats::Context;
 use crate::jobs::{Progress, contain_panic};
 use crate::library::{Library, Node};
 
+/// One for members, one for checksums, and one to spare.
+const MOST_ROUNDS: usize = 3;
+
 pub struct WriteBack<'a> {
     /// With the patches as they are so far.
     pub library: Library,
@@ -42,19 +45,30 @@ impl<'a> WriteBack<'a> {
             }
         }
         for ((_, address), is_mended) in this.nodes.clone() {
-            let node = this.library.node(address.as_str())?;
-            if is_mended && node.bytes().is_some() {
-                let (place, options, mut patches) = (node.place(), Settings::new(), this.library.patches());
-                let mut cx = Context::new(&*place, &options, progress);
-                contain_panic(|| node.identity().content.write_back(&mut cx, &mut patches))??;
-                this.notes.extend(cx.finish().facts.iter().map(|it| format!("{}: {}", it.label, it.value)));
-                this.adopt(&patches);
+            if is_mended {
+                this.mend(&address)?;
             }
+            let node = this.library.node(address.as_str())?;
             if let Some(bytes) = node.bytes().filter(|_| node.is_file() && address != *source.address()) {
                 this.pack_inside(bytes)?;
             }
         }
         Ok(this)
+    }
+
+    fn mend(&mut self, address: &Address) -> Result<()> {
+        for _ in 0..MOST_ROUNDS {
+            let node = self.library.node(address.as_str())?;
+            let (place, options, mut patches) = (node.place(), Settings::new(), self.library.patches());
+            let mut cx = Context::new(&*place, &options, self.progress);
+            contain_panic(|| node.identity().content.write_back(&mut cx, &mut patches))??;
+            self.notes.extend(cx.finish().facts.iter().map(|it| format!("{}: {}", it.label, it.value)));
+            if patches.is_clone_of(&self.library.patches()) {
+                break;
+            }
+            self.library = self.library.with_patches(&patches);
+        }
+        Ok(())
     }
 
     /// Stores the changed layers in a file whose format has left them, as it can if it states none of their sizes.
@@ -72,16 +86,9 @@ impl<'a> WriteBack<'a> {
                 Error::unsupported("edit.lost_layer", format!("{}: {message}", file.name()))
             })?;
             pack(deepest, file, &mut patches)?;
-            self.adopt(&patches);
+            self.library = self.library.with_patches(&patches);
         }
         Ok(())
-    }
-
-    /// Most nodes change nothing, and the tree need not be made anew for those.
-    fn adopt(&mut self, patches: &Patches) {
-        if !patches.is_clone_of(&self.library.patches()) {
-            self.library = self.library.with_patches(patches);
-        }
     }
 }
 

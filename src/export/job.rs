@@ -290,6 +290,7 @@ impl Job<'_> {
             sha256,
             options: self.options.clone(),
             layers: layers.clone(),
+            edited: crate::edit::reaches(node),
         });
         Ok(())
     }

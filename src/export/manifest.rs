@@ -26,6 +26,9 @@ pub struct Record {
     pub sha256: String,
     pub options: BTreeMap<String, String>,
     pub layers: Vec<LayerRanges>,
+    /// Whether edits lay over its source. The layers then say where the unedited bytes are.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub edited: bool,
 }
 
 #[derive(Deserialize)]

@@ -27,6 +27,10 @@ pub trait Place: Send + Sync {
     fn named(&self, name: &str) -> Option<Box<dyn Place>>;
     /// Everything that the user has open. A document that asks is decoded again when that changes.
     fn roots(&self) -> Vec<Box<dyn Place>>;
+    /// The same node without any edits.
+    fn unedited(&self) -> Option<Box<dyn Place>> {
+        None
+    }
 }
 
 impl dyn Place + '_ {

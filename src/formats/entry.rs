@@ -71,6 +71,8 @@ pub trait Content: Any + Send + Sync {
 
     /// For saving: stores the [pending](Patches::is_pending) changes of its members and inner layers, and
     /// mends its sizes, offsets and checksums. The nodes below it have had their turn. Facts are shown to the user.
+    ///
+    /// It is called again on the result until it changes nothing, so checksums can wait for a second round.
     fn write_back(&self, _cx: &mut Context, _patches: &mut Patches) -> Result<()> {
         Ok(())
     }

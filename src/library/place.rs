@@ -74,6 +74,10 @@ impl Place for Visit {
         Some(self.reach(self.node.child(name).ok()??))
     }
 
+    fn unedited(&self) -> Option<Box<dyn Place>> {
+        Some(self.node.library().unedited().current(&self.node).ok()?.place())
+    }
+
     fn roots(&self) -> Vec<Box<dyn Place>> {
         let library = self.node.library();
         self.dependencies.iter().for_each(|it| it.add_roots(&library.0.root_changes));

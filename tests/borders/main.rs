@@ -30,10 +30,7 @@ const ROWS: &[&[&str]] = &[
 /// Outside crates, and the only modules that may use them.
 const OWNERS: &[(&[&str], &[&str])] = &[
     (&["clap", "clap_complete", "indicatif", "mimalloc"], &["cli", "main"]),
-    (
-        &["eframe", "egui", "egui_extras", "egui_file", "egui_plot", "egui_tiles", "epaint", "rfd", "maudio"],
-        &["ui"],
-    ),
+    (&["eframe", "egui", "egui_extras", "egui_plot", "egui_tiles", "epaint", "rfd", "maudio"], &["ui"]),
     (&["wgpu"], &["render", "ui"]),
     (&["saphyr_parser"], &["formats/layouts"]),
     (&["chd", "nod", "zip", "sevenz_rust2"], &["formats/platforms", "formats/general"]),

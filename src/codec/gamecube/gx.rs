@@ -168,7 +168,7 @@ impl Layout {
     }
 
     /// From a pixel's column and row to its place in the order of storage.
-    fn numbering(&self) -> impl Fn(usize, usize) -> usize {
+    pub(super) fn numbering(&self) -> impl Fn(usize, usize) -> usize {
         let tile = self.tile();
         let (across, down) = (tile.x.trailing_zeros(), tile.y.trailing_zeros());
         let tiles_in_row = self.size.x.div_ceil(tile.x) as usize;
@@ -179,7 +179,7 @@ impl Layout {
     }
 
     /// The bytes of a texel. The second range is empty unless the format splits them.
-    fn bytes_of(&self, texel: usize) -> [Range<usize>; 2] {
+    pub(super) fn bytes_of(&self, texel: usize) -> [Range<usize>; 2] {
         match self.format {
             Format::Rgba8 if self.is_tiled => {
                 let at = texel / 16 * 64 + texel % 16 * 2;

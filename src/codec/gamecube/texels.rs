@@ -3,7 +3,22 @@
 use glam::UVec2;
 
 use super::gx::{AlphaRed, Bgr8, Format, GreenBlue, Layout};
-use crate::bytes::{Hex, Label, Reader, Result, Rgb8, Rgba8};
+use crate::bytes::{Endian, Hex, Label, Notation, Reader, Result, Rgb8, Rgba8, Stored};
+
+/// A word that can be typed as a colour.
+struct Rgb565;
+
+impl Stored for Rgb565 {
+    const BYTES: usize = 2;
+
+    fn decode(_: &[u8], _: Endian) -> Self {
+        Self
+    }
+
+    fn describe(r: &mut Reader, label: Label) -> Result<()> {
+        Hex::<u16>::describe(r, label).map(|()| r.typed_as(|| Notation::Rgb565))
+    }
+}
 
 impl Format {
     /// Records `count` texels, or pairs of them where they have four bits. Gives their length in bytes.
@@ -16,6 +31,7 @@ impl Format {
             Self::Bgr8 => _ = r.values::<Bgr8>(label, count)?,
             Self::Rgb8 => _ = r.values::<Rgb8>(label, count)?,
             Self::Rgba8 => _ = r.values::<Rgba8>(label, count)?,
+            Self::Rgb565 => _ = r.values::<Rgb565>(label, count)?,
             _ if self.bits() <= 8 => _ = r.values::<u8>(label, count)?,
             _ => _ = r.values::<Hex<u16>>(label, count)?,
         }

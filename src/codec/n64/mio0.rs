@@ -88,6 +88,10 @@ fn length_and_distance(word: [u8; 2]) -> (usize, usize) {
 }
 
 impl Codec for Mio0 {
+    fn pack(&self, plain: &[u8], _: &[u8]) -> Option<Vec<u8>> {
+        Some(super::Lz::Mio0.pack(plain))
+    }
+
     fn expand(&self, span: &Span, len: usize) -> Result<Vec<u8>> {
         let packed = &*span.read()?;
         let fault = |at: usize, message: String| {

@@ -7,7 +7,7 @@ use glam::UVec2;
 
 use crate::asset::{Origin, PerElement, Picture, Rgba};
 use crate::bytes::{Address, Result, Span};
-use crate::codec::rgb565::{packed, widen};
+use crate::codec::rgb565::{narrow, packed, widen};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TexelFormat {
@@ -83,6 +83,21 @@ impl TexelFormat {
             Self::I4 => [(low & 15) * 17; 4],
             Self::I8 => [low; 4],
         }
+    }
+
+    /// The nearest texel. Grey formats take a colour's brightness, and plain intensity is no brighter than its alpha.
+    pub fn texel(self, colour @ [red, green, blue, alpha]: Rgba) -> u32 {
+        let grey = ((77 * u32::from(red) + 150 * u32::from(green) + 29 * u32::from(blue) + 128) >> 8) as u8;
+        u32::from(match self {
+            Self::Rgba32 => return u32::from_be_bytes(colour),
+            Self::Rgba16 => {
+                narrow(red, 5) << 11 | narrow(green, 5) << 6 | narrow(blue, 5) << 1 | narrow(alpha, 1)
+            }
+            Self::Ia4 => narrow(grey, 3) << 1 | narrow(alpha, 1),
+            Self::Ia8 => narrow(grey, 4) << 4 | narrow(alpha, 4),
+            Self::Ia16 => u16::from_be_bytes([grey, alpha]),
+            Self::I4 | Self::I8 => narrow(grey.min(alpha), self.bits()),
+        })
     }
 
     /// Texel `x` of a row whose byte offsets are exclusive-ored with `swizzle`.
@@ -209,6 +224,22 @@ impl Texels {
             },
         });
         Ok(picture)
+    }
+
+    /// Stores colours at their pixels' numbers. Texels past the end of `stored` are left out.
+    pub fn encode(self, colours: impl IntoIterator<Item = (usize, Rgba)>, stored: &mut [u8]) {
+        let (width, bits) = (self.size.x.max(1) as usize, self.format.bits() as usize);
+        for (pixel, colour) in colours {
+            let (row, x, swizzle) = self.locate(UVec2::new((pixel % width) as u32, (pixel / width) as u32));
+            let (start, texel) =
+                (row as usize + ((x as usize * bits / 8) ^ swizzle), self.format.texel(colour));
+            match (stored.get_mut(start..start + bits.div_ceil(8)), bits) {
+                (Some([pair]), 4) if x.is_multiple_of(2) => *pair = *pair & 0x0F | (texel as u8) << 4,
+                (Some([pair]), 4) => *pair = *pair & 0xF0 | texel as u8,
+                (Some(bytes), _) => bytes.copy_from_slice(&texel.to_be_bytes()[4 - bits / 8..]),
+                (None, _) => {}
+            }
+        }
     }
 
     /// Where a pixel's row starts, its place in that row, and the row's swizzle.

@@ -94,6 +94,16 @@ impl Yaz {
 }
 
 impl Codec for Yaz {
+    fn pack(&self, plain: &[u8], stored: &[u8]) -> Option<Vec<u8>> {
+        if *self == Self::Yay0 {
+            return Some(super::Lz::Yay0.pack(plain));
+        }
+        // Later consoles keep the output's alignment in the rest of the header.
+        let mut packed = super::Lz::Yaz0.pack(plain);
+        stored.get(8..HEADER_BYTES).inspect(|rest| packed[8..HEADER_BYTES].copy_from_slice(rest));
+        Some(packed)
+    }
+
     fn expand(&self, span: &Span, len: usize) -> Result<Vec<u8>> {
         let (packed, mut output) = (span.read()?, Vec::with_capacity(len));
         let walked = self.walk(&packed, len, &mut |token| match token.source {

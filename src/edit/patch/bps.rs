@@ -5,6 +5,7 @@ use std::cell::LazyCell;
 use foldhash::HashMap;
 
 use crate::bytes::{Error, Layer, Result, limits};
+use crate::codec::n64::matches::common_len;
 use crate::edit::list::crc32;
 use crate::jobs::Progress;
 
@@ -216,12 +217,6 @@ impl Writer {
         }
         self.literals(&target[written..]);
     }
-}
-
-fn common_len(left: &[u8], right: &[u8]) -> usize {
-    let words = left.as_chunks::<16>().0.iter().zip(right.as_chunks::<16>().0);
-    let whole = 16 * words.take_while(|(left, right)| left == right).count();
-    whole + left[whole..].iter().zip(&right[whole..]).take_while(|(left, right)| left == right).count()
 }
 
 /// The patch that makes `target` of `source`. Bytes that have only moved are not in it.

@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 use super::deflate::{self, Extent, GZIP_SIGNATURE, Wrapper};
 use super::record_bytes;
 use crate::asset::{Asset, Kind};
-use crate::bytes::{Check, Endian, Error, Layer, Ranges, Reader, Result, Severity, Span, Storage, latin1};
+use crate::bytes::{
+    Check, Endian, Error, Layer, Patches, Ranges, Reader, Result, Severity, Span, Storage, latin1,
+};
 use crate::codec::n64::Lz;
 use crate::formats::{Candidate, Content, Context, Entry, Identity};
 use crate::jobs::Progress;
@@ -145,6 +147,16 @@ impl Content for Deflated {
     /// A gzip file is an archive like a zip, and is printed and hashed as it is stored.
     fn unpacked(&self) -> Result<Option<Layer>> {
         (self.wrapper == Wrapper::Zlib).then(|| self.output(&Progress::default())).transpose()
+    }
+
+    /// The header stays, with its name and its time.
+    fn write_back(&self, cx: &mut Context, patches: &mut Patches) -> Result<()> {
+        let Some(output) = self.output(cx.progress).ok().filter(|it| patches.is_pending(it)) else {
+            return Ok(());
+        };
+        let header = self.file.span(0, self.read_header(&mut Reader::silent(&self.file))?.1).read()?;
+        let rest = self.file.all().after(self.extent(cx.progress)?.packed.len).read()?;
+        patches.replace(&self.file, [&header, &self.wrapper.pack(&output.read_whole()?)?[..], &rest].concat())
     }
 
     fn children(&self, cx: &mut Context) -> Result<Vec<Entry>> {

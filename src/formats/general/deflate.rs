@@ -4,9 +4,10 @@
 //! - gzip: <https://www.rfc-editor.org/rfc/rfc1952>
 //! - zlib: <https://www.rfc-editor.org/rfc/rfc1950>
 
-use std::io::{self, BufReader, Seek, Write};
+use std::io::{self, BufReader, Read, Seek, Write};
 
-use flate2::bufread::{GzDecoder, MultiGzDecoder, ZlibDecoder};
+use flate2::Compression;
+use flate2::bufread::{GzDecoder, GzEncoder, MultiGzDecoder, ZlibDecoder, ZlibEncoder};
 
 use super::unpacked;
 use crate::bytes::{Error, ErrorKind, Layer, Result, Span, Stream};
@@ -54,6 +55,16 @@ impl Wrapper {
             Self::Gzip => "the gzip stream",
             Self::Zlib => "the zlib stream",
         }
+    }
+
+    /// What follows the header in a stream of these bytes.
+    pub fn pack(self, plain: &[u8]) -> Result<Vec<u8>> {
+        let (mut stream, level) = (Vec::new(), Compression::default());
+        let header_len = match self {
+            Self::Gzip => GzEncoder::new(plain, level).read_to_end(&mut stream).map(|_| 10),
+            Self::Zlib => ZlibEncoder::new(plain, level).read_to_end(&mut stream).map(|_| 2),
+        }?;
+        Ok(stream.split_off(header_len))
     }
 
     /// Follows the stream that starts `span`. Only a limit or cancelling is an error.

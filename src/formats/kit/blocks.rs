@@ -119,7 +119,9 @@ pub fn copy(stored: &[u8], output: &mut [u8]) -> usize {
 pub fn unpack<T: BlockTable>(name: &str, file: &Layer) -> Result<Layer> {
     let loaded = load::<T>(file)?;
     let blocks = || Blocks { file: file.clone(), load: load::<T> };
-    Ok(Layer::derive(name, loaded.geometry().len, [loaded.hull.clone()], blocks()).checked_by(blocks()))
+    // The table is shared with the same file under other edits, and so is the layer that it names.
+    let hull = file.span(loaded.hull.start, loaded.hull.len);
+    Ok(Layer::derive(name, loaded.geometry().len, [hull], blocks()).checked_by(blocks()))
 }
 
 pub fn load<T: BlockTable>(file: &Layer) -> Result<Arc<Loaded<T>>> {

@@ -2,6 +2,7 @@
 
 pub mod blocks;
 pub mod loose;
+pub mod rebuild;
 mod resolver;
 mod scene;
 pub mod text;

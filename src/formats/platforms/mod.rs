@@ -2,6 +2,7 @@
 
 pub mod cd;
 pub mod cdi;
+mod cic;
 mod disc;
 mod gamecube;
 pub mod n64;

@@ -3,10 +3,12 @@
 //! Sources:
 //! - sm64tools, for the header and the byte orders: <https://github.com/queueRAM/sm64tools>
 
+use super::cic::{self, Cic};
 use crate::asset::{Asset, Kind};
-use crate::bytes::{Error, Field, Layer, Reader, Result};
+use crate::bytes::{Error, Field, Layer, Patches, Reader, Result};
 use crate::formats::{Candidate, Content, Context, Identity};
 
+const CHECKSUMS_AT: u64 = 0x10;
 const HEADER_BYTES: u64 = 0x40;
 pub const PROGRAM_START: u64 = 0x1000;
 
@@ -67,6 +69,25 @@ impl Cartridge {
         Reader::quietly(&self.rom.span(0, HEADER_BYTES), Header::read).ok()
     }
 
+    /// Sets the checksums, if those of the `unedited` cartridge were right for some lockout chip.
+    pub fn mend_checksums(&self, unedited: &Self, cx: &mut Context, patches: &mut Patches) -> Result<()> {
+        let summed = |it: &Self| it.rom.span(0, cic::END as u64).clipped();
+        if !summed(self).after(HEADER_BYTES).is_edited() {
+            return Ok(());
+        }
+        let (old, stored) = (summed(unedited).read()?, unedited.header().map(|header| header.checksums));
+        let Some(chip) = Cic::ALL.into_iter().find(|chip| stored.is_some() && chip.checksums(&old) == stored)
+        else {
+            return Ok(());
+        };
+        let new = chip.checksums(&summed(self).read()?);
+        if let Some(new) = new.filter(|new| self.header().is_some_and(|header| header.checksums != *new)) {
+            cx.fact("Checksum", format_args!("set for the CIC {}", chip.number()));
+            patches.mend(&self.rom.span(CHECKSUMS_AT, 8), new.map(u32::to_be_bytes).concat())?;
+        }
+        Ok(())
+    }
+
     /// Reads up to the program.
     pub fn read_start(&self, r: &mut Reader, cx: &mut Context) -> Result<Header> {
         if self.rom != self.file {
@@ -86,6 +107,11 @@ impl Cartridge {
 }
 
 impl Content for Cartridge {
+    fn write_back(&self, cx: &mut Context, patches: &mut Patches) -> Result<()> {
+        let unedited = cx.place.unedited().and_then(|place| place.shared_content::<Self>());
+        unedited.map_or(Ok(()), |unedited| self.mend_checksums(&unedited, cx, patches))
+    }
+
     /// Dump databases list ROMs in big-endian order.
     fn dump_files(&self, cx: &mut Context) -> Result<Vec<(String, Layer)>> {
         let name = cx.place.name();

@@ -2,46 +2,12 @@
 
 use std::cmp::Ordering;
 
-use globset::{GlobBuilder, GlobMatcher};
+use globset::GlobMatcher;
 
 use super::Cell;
+use crate::bytes::glob::glob;
+pub(super) use crate::bytes::glob::{Step, parse};
 use crate::bytes::{Error, Fragment, Result, Value};
-
-pub(super) enum Step {
-    Name(GlobMatcher),
-    /// `name~*`: a row for each field of that name.
-    EachNamed(GlobMatcher),
-    Index(usize),
-    /// `[*]`: a row for each element.
-    Each,
-    /// `**`
-    AnyDepth,
-}
-
-fn glob(text: &str) -> Result<GlobMatcher> {
-    Ok(GlobBuilder::new(text).case_insensitive(true).build().map_err(Error::usage)?.compile_matcher())
-}
-
-pub(super) fn parse(text: &str) -> Result<Vec<Step>> {
-    let wrong = |why: &str| Error::usage(format!("cannot read the field glob {text:?}: {why}"));
-    let step = |segment: &str| {
-        Ok(match (segment, segment.strip_suffix(']'), segment.strip_suffix("~*")) {
-            ("**", ..) => Step::AnyDepth,
-            (_, Some("*"), _) => Step::Each,
-            (_, Some(digits), _) => {
-                Step::Index(digits.parse().map_err(|_| wrong("brackets hold a number or *"))?)
-            }
-            (_, _, Some(name)) => Step::EachNamed(glob(name)?),
-            _ => Step::Name(glob(segment)?),
-        })
-    };
-    if text.matches('[').count() != text.matches(']').count() {
-        return Err(wrong("a bracket is not closed"));
-    }
-    let steps: Vec<Step> =
-        text.split(['.', '[']).filter(|it| !it.is_empty()).map(step).collect::<Result<_>>()?;
-    if steps.is_empty() { Err(wrong("it names no field")) } else { Ok(steps) }
-}
 
 /// The glob for a field in every element: `rings[3].radius` gives `rings[*].radius`.
 pub fn generalise(path: &str) -> String {

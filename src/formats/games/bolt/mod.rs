@@ -11,6 +11,7 @@ mod member;
 mod pairing;
 mod palette;
 mod picture;
+mod rebuild;
 mod scene;
 mod sound;
 mod survey;
@@ -25,7 +26,7 @@ use index::{GroupRecord, Header, Index, MemberRecord, RECORD_BYTES};
 use survey::{Members, Survey};
 
 use crate::asset::{Asset, Choice, Kind};
-use crate::bytes::{Endian, Error, Field, Layer, Reader, Result, Span};
+use crate::bytes::{Endian, Error, Field, Layer, Patches, Reader, Result, Span};
 use crate::formats::kit::Resolver;
 use crate::formats::platforms::cdi::colours::{Offer, PaletteLibrary};
 use crate::formats::platforms::cdi::real_time::title::StreamFile;
@@ -119,6 +120,10 @@ impl Library {
 }
 
 impl Content for Library {
+    fn write_back(&self, _: &mut Context, patches: &mut Patches) -> Result<()> {
+        self.index().map_or(Ok(()), |index| rebuild::write_back(&index, patches))
+    }
+
     fn resolver(&self, place: &dyn Place) -> Option<Box<dyn Any>> {
         Some(Box::new(Resolver::new(self.index().ok()?, place)))
     }

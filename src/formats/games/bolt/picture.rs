@@ -142,8 +142,12 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
         cx.mark_guess();
     }
     let pivot = (header.offset != IVec2::ZERO).then_some(-header.offset);
-    let overlay =
-        pivot.map(|at| Overlay { name: "Anchor", shape: Shape::Point(at), fields: header.offset_fields });
+    let overlay = pivot.map(|at| Overlay {
+        name: "Anchor",
+        shape: Shape::Point(at),
+        fields: header.offset_fields,
+        handles: Vec::new(),
+    });
     let (overlays, canvas_fields) = (overlay.into_iter().collect(), Some(header.size_fields));
     let (canvas, palette) = (bitmap.size, bitmap.palette.clone());
     let frames = vec![bitmap.into_frame()];

@@ -160,6 +160,7 @@ impl Collector<'_> {
     fn add_sprite(&mut self, sprite: &Record, plane: Plane) -> Result<()> {
         if let Some(area) = self.add_picture(sprite, point(sprite, "x", "y") - self.origin, plane, true)? {
             self.overlays.push(Overlay {
+                handles: Vec::new(),
                 name: "Sprites",
                 shape: Shape::Box(area),
                 fields: sprite.span.clone(),
@@ -179,7 +180,12 @@ impl Collector<'_> {
         let (first, last) = (point(button, "left", "top"), point(button, "right", "bottom"));
         if let (RECTANGLE_BUTTON, Ok(size)) = (button.number("kind"), UVec2::try_from(last + 1 - first)) {
             let shape = Shape::Box(Area { at: first - self.origin, size });
-            self.overlays.push(Overlay { name: "Buttons", shape, fields: button.span.clone() });
+            self.overlays.push(Overlay {
+                name: "Buttons",
+                shape,
+                fields: button.span.clone(),
+                handles: Vec::new(),
+            });
         }
         Ok(())
     }

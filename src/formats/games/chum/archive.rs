@@ -12,19 +12,18 @@ use super::catalog::{Catalog, Listed};
 use super::name_table;
 use super::names::{self, Names};
 use super::records::{Dialect, Record, Version};
+use super::repack::{BANNER_BYTES, HEADER_BYTES, RECORD_HEADER_BYTES, repacked};
 use super::scope::Scope;
 use super::show::Level;
 use super::types::Type;
 use crate::asset::{Asset, Kind};
 use crate::bytes::{
-    Endian, Error, Label, Layer, Problem, Reader, Result, Role, Severity, Span, latin1, limits,
+    Endian, Error, Label, Layer, Patches, Problem, Reader, Result, Role, Severity, Span, latin1, limits,
 };
+use crate::formats::kit::rebuild::with_partners;
 use crate::formats::kit::{Resolver, Tree};
 use crate::formats::{Candidate, Claim, Confidence, Content, Context, Entry, Identity, Place};
 
-const HEADER_BYTES: u64 = 0x800;
-const BANNER_BYTES: usize = 0x100;
-const RECORD_HEADER_BYTES: u32 = 16;
 const FIRST_TYPE_AT: usize = 0x808;
 const SIGNATURE: &[u8] = b"TotemTech Data v";
 const LEVEL: &str = "level";
@@ -199,6 +198,27 @@ impl Content for Archive {
 
     fn mirrors_sibling(&self) -> bool {
         self.is_name_half
+    }
+
+    fn partners(&self, _: &dyn Place) -> Vec<Layer> {
+        if self.is_name_half { Some(&self.data) } else { self.names.as_ref() }.into_iter().cloned().collect()
+    }
+
+    fn copy_files(&self, name: &str, cx: &mut Context) -> Result<Vec<(String, Layer)>> {
+        Ok(with_partners(name, cx.place, self.partners(cx.place)))
+    }
+
+    fn write_back(&self, _: &mut Context, patches: &mut Patches) -> Result<()> {
+        let Index { catalog, problems, .. } = self.index();
+        let payloads: Vec<&Layer> = catalog.records.iter().map(|it| &it.record.bytes).collect();
+        if !payloads.iter().any(|payload| patches.is_pending(payload)) {
+            return Ok(());
+        }
+        if let Some(problem) = problems.iter().find(|it| it.severity == Severity::Error) {
+            let message = format!("a damaged archive would lose records if it were repacked: {problem}");
+            return Err(Error::damaged("edit.rebuild", message));
+        }
+        patches.replace(&self.data, repacked(&self.data, &payloads, self.dialect.endian, patches)?)
     }
 
     fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {

@@ -10,9 +10,9 @@ use super::catalog::{Catalog, Listed};
 use super::names::{self, Names};
 use super::records::{Dialect, Record, Version};
 use super::types::Type;
-use crate::asset::Asset;
+use crate::asset::{Asset, NewPicture};
 use crate::bytes::cache::{OfType, Weigh};
-use crate::bytes::{Endian, Error, Layer, Reader, Result};
+use crate::bytes::{Endian, Error, Layer, Patches, Reader, Result};
 use crate::formats::kit::loose::{self, Neighbour};
 use crate::formats::kit::text::looks_like_text;
 use crate::formats::kit::{Resolver, outwards};
@@ -47,6 +47,10 @@ impl Content for Loose {
             },
         );
         Some(Box::new(Resolver::new(catalog.ok()?, top)))
+    }
+
+    fn store_picture(&self, new: &NewPicture, cx: &mut Context, patches: &mut Patches) -> Result<bool> {
+        self.0.store_picture(new, cx, patches)
     }
 
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {

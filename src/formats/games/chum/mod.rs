@@ -13,6 +13,7 @@ mod name_table;
 mod names;
 mod record;
 mod records;
+mod repack;
 mod scope;
 mod show;
 #[cfg(test)]

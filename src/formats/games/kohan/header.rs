@@ -7,9 +7,10 @@ use crate::asset::{Animation, Area};
 use crate::bytes::limits::Limit;
 use crate::bytes::{Array, Error, Reader, Result, Severity, Span, guess};
 
-const FRAME_ENTRY_BYTES: usize = 12;
+pub const FRAME_ENTRY_BYTES: usize = 12;
 const DIRECTIONS: Limit =
     Limit { code: "limit.tgr.directions", name: "directions in one sprite", max: 1 << 16 };
+const FILE_TYPES: [&str; 4] = ["object", "portrait", "terrain", "alpha mask"];
 const UNIT_ANIMATIONS: [&str; 6] = ["walk", "attack", "die", "idle", "second attack", "rot"];
 /// The first faces west and the rest turn counter-clockwise; that they are evenly spaced is a guess.
 const COMPASS: [&str; 8] = ["W", "SW", "S", "SE", "E", "NE", "N", "NW"];
@@ -31,7 +32,7 @@ pub struct FileType(u8);
 
 impl FileType {
     pub fn name(self) -> &'static str {
-        ["object", "portrait", "terrain", "alpha mask"].get(usize::from(self.0)).unwrap_or(&"unknown type")
+        FILE_TYPES.get(usize::from(self.0)).unwrap_or(&"unknown type")
     }
 
     pub fn tile(self) -> Option<Tile> {
@@ -76,6 +77,7 @@ impl Header {
         let depth_span = r.last_span();
         let file_type = FileType(r.u8("file_type")?);
         r.means(|| file_type.name());
+        r.one_of((0..).zip(FILE_TYPES));
         if file_type.0 > 3 {
             r.warn(
                 "tgr.file_type",

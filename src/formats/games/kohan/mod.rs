@@ -8,6 +8,7 @@ mod archive;
 mod chunks;
 mod frames;
 mod header;
+mod repaint;
 mod sprite;
 #[cfg(test)]
 mod tests;
@@ -15,7 +16,7 @@ mod tile;
 
 use crate::asset::Kind;
 use crate::formats::Confidence::Certain;
-use crate::formats::{Candidate, Identity, Registry, Signature};
+use crate::formats::{Candidate, Identity, Packer, Registry, Signature};
 
 pub fn register(registry: &mut Registry) {
     registry.add_with("tgr", "Kohan sprite", Certain, probe_sprite);
@@ -23,6 +24,7 @@ pub fn register(registry: &mut Registry) {
     for magic in [b"\x0C\0\x01\0", b"\x0F\0\x01\0"] {
         registry.extend(Signature { magic, len: |head, _| archive::archive_len(head) });
     }
+    registry.extend(Packer { extension: "tgx", pack: archive::pack });
     frames::CODINGS.iter().for_each(|coding| registry.extend(coding));
 }
 

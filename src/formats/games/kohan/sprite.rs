@@ -6,11 +6,18 @@ use glam::{IVec2, UVec2};
 
 use super::chunks::{CHUNK_HEADER_BYTES, Chunks, FORM_BYTES, read_form};
 use super::header::Header;
-use super::tile::{Layout, Tile, read_tile};
-use crate::asset::{Area, Asset, Choice, Frame, Overlay, Palette, Raster, Rgba, Shape, Strided};
+use super::repaint::Repaint;
+use super::tile::{Layout, Tile, read_tile, store_tile};
+use crate::asset::{
+    Area, Asset, Choice, Frame, Handle, NewPicture, Overlay, Palette, Raster, Rgba, Shape, Strided,
+};
 use crate::bytes::limits::{self, Limit};
-use crate::bytes::{Array, Bytes, ElementLayout, Endian, Error, Layer, Reader, Result, Severity};
+use crate::bytes::{
+    Array, Bytes, ElementLayout, Endian, Error, Field, Fragment, Layer, Patches, Reader, Result, Severity,
+    Storage,
+};
 use crate::formats::games::kohan::frames::colour::{Style, View, from_hex, read_rgb565};
+use crate::formats::games::kohan::frames::encode;
 use crate::formats::games::kohan::frames::frame::RunFrame;
 use crate::formats::games::kohan::frames::players::{DEFAULT_PLAYER, PLAYERS};
 use crate::formats::games::kohan::frames::rows::read_rows;
@@ -25,6 +32,37 @@ const RECTANGLE_BYTES: u64 = 8;
 pub struct Sprite(pub Layer);
 
 impl Content for Sprite {
+    fn store_value(&self, field: &Field, text: &str, patches: &mut Patches) -> Result<bool> {
+        let Storage::Custom("u7" | "u15be") = field.storage else { return Ok(false) };
+        let (is_wide, len) = (field.span.len > 1, field.span.len as usize);
+        let stored = Fragment::number(text).and_then(|it| encode::number(it.try_into().ok()?, is_wide));
+        let refusal =
+            || Error::usage(format!("{text:?} is not a number from 0 to {}", (1 << (8 * len - 1)) - 1));
+        patches.write(&field.span, stored.filter(|it| it.len() == len).ok_or_else(refusal)?).map(|()| true)
+    }
+
+    fn store_picture(&self, new: &NewPicture, cx: &mut Context, patches: &mut Patches) -> Result<bool> {
+        Reader::quietly(&self.0.all(), |r| {
+            let (file, mut chunks) = (self.0.all().read()?, Chunks::walk(r.peek()));
+            r.set_endian(Endian::Little);
+            let header = chunks.read(r, b"HEDR", FORM_BYTES + CHUNK_HEADER_BYTES, Header::read)?;
+            if let Some(tile) = header.file_type.tile() {
+                let stored = self.0.all().after(header.frames[new.frame].offset.into());
+                return store_tile(new, &stored, tile, choose_layout(cx)?, patches);
+            }
+            let palette =
+                (header.bit_depth == 8).then(|| read_palette(r, &header, &mut chunks)).transpose()?;
+            let style = choose_style(cx, palette)?;
+            if style.view != View::Colours {
+                return Err(Error::usage(
+                    "a picture cannot be laid over the run types; show the colours first",
+                ));
+            }
+            patches.replace(&self.0, Repaint { file: &file, header: &header, style: &style }.with(new)?)
+        })
+        .map(|()| true)
+    }
+
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         r.open(&self.0.all(), |r| {
             let mut chunks = Chunks::walk(r.peek());
@@ -55,9 +93,7 @@ fn read_raster(r: &mut Reader, cx: &mut Context, header: &Header, chunks: &mut C
     let mut raster = Raster { canvas: *canvas, animations: header.animations.clone(), ..Raster::default() };
     let coding = match header.file_type.tile() {
         Some(tile) => {
-            let layouts = [("grid", "Stored order", Layout::Grid), ("diamond", "Diamond", Layout::Diamond)];
-            let layout = cx.pick("layout", "Tile layout", layouts)?;
-            cx.mark_guess();
+            let layout = choose_layout(cx)?;
             raster.canvas = layout.size(tile);
             Coding::Tiles(tile, layout)
         }
@@ -113,6 +149,11 @@ fn charge_frames(header: &Header, canvas: UVec2) -> Result<()> {
     let drawn = own.map(|pixels| if pixels > limits::PICTURE_PIXELS.max { 0 } else { pixels });
     let least = pixels_in(canvas).max(limits::LEAST_PIXELS);
     header.frames.span.charge_pixels(0, drawn.map(|pixels| pixels.max(least)).sum())
+}
+
+fn choose_layout(cx: &mut Context) -> Result<Layout> {
+    let layouts = [("grid", "Stored order", Layout::Grid), ("diamond", "Diamond", Layout::Diamond)];
+    cx.pick("layout", "Tile layout", layouts).inspect(|_| cx.mark_guess())
 }
 
 fn choose_style(cx: &mut Context, palette: Option<Array<Rgba>>) -> Result<Style> {
@@ -239,7 +280,13 @@ fn add_geometry(r: &mut Reader, cx: &mut Context, header: &Header, raster: &mut 
     let ((hotspot, hotspot_fields), (corners, box_fields)) =
         (header.hotspot.clone(), header.click_box.clone());
     raster.pivot = Some(hotspot);
-    raster.overlays.push(Overlay { name: "Hotspot", shape: Shape::Point(hotspot), fields: hotspot_fields });
+    let handles = vec![Handle::of_point(hotspot, &hotspot_fields)];
+    raster.overlays.push(Overlay {
+        name: "Hotspot",
+        shape: Shape::Point(hotspot),
+        fields: hotspot_fields,
+        handles,
+    });
     cx.fact("Hotspot", format_args!("{}, {}", hotspot.x, hotspot.y));
     let Some(click_box) = corners.area() else {
         return r.report(
@@ -267,7 +314,13 @@ fn add_geometry(r: &mut Reader, cx: &mut Context, header: &Header, raster: &mut 
             format_args!("the box {comparison}{union}"),
         );
     }
-    raster.overlays.push(Overlay { name: "Bounding box", shape: Shape::Box(click_box), fields: box_fields });
+    let handles = Handle::of_edges(click_box, &box_fields);
+    raster.overlays.push(Overlay {
+        name: "Bounding box",
+        shape: Shape::Box(click_box),
+        fields: box_fields,
+        handles,
+    });
 }
 
 fn corners_text(area: Area) -> String {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use crate::asset::{Area, Frame, Origin, PerElement, Picture};
-use crate::bytes::{Reader, Result, guess};
-use crate::codec::rgb565::rgb565;
+use crate::asset::{Area, Frame, NewPicture, Origin, PerElement, Picture};
+use crate::bytes::{Error, Patches, Reader, Result, Span, guess};
+use crate::codec::rgb565::{narrow, rgb565, to_rgb565};
 use crate::formats::games::kohan::frames::colour::Rgb565;
 
 const CELLS: usize = 1024;
@@ -93,4 +93,30 @@ pub fn read_tile(r: &mut Reader, tile: Tile, layout: Layout) -> Result<Frame> {
         let pixels = (0..count).map(|pixel| value(pixel).map_or([0; 4], colour)).collect();
         Ok(Arc::new(Picture { size, pixels, source: source.clone() }))
     }))
+}
+
+/// `stored` starts at the tile's first cell. A mask takes its weights from the red channel.
+pub fn store_tile(
+    new: &NewPicture,
+    stored: &Span,
+    tile: Tile,
+    layout: Layout,
+    patches: &mut Patches,
+) -> Result<()> {
+    if stored.start == 0 {
+        return Err(Error::usage("this tile is empty, and has no cells to paint"));
+    }
+    let stored = stored.sub(0, if tile == Tile::Terrain { CELLS * 2 } else { CELLS / 2 } as u64);
+    let mut bytes = stored.read()?.to_vec();
+    for (cell, colour) in new.changes().filter_map(|(pixel, colour)| Some((layout.cell(pixel)?, colour))) {
+        match (tile, layout) {
+            (Tile::Terrain, _) => bytes[cell * 2..][..2].copy_from_slice(&to_rgb565(colour).to_le_bytes()),
+            (Tile::Mask, Layout::Grid) => bytes[cell] = colour[0],
+            (Tile::Mask, Layout::Diamond) => {
+                let shift = if cell.is_multiple_of(2) { 4 } else { 0 };
+                bytes[cell / 2] = bytes[cell / 2] & !(15 << shift) | (narrow(colour[0], 4) as u8) << shift;
+            }
+        }
+    }
+    patches.update(&stored, bytes)
 }

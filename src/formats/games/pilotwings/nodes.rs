@@ -7,10 +7,11 @@ use super::container::form::{self, Packaging, Stored, Tag, tag_text};
 use super::container::table::{FILES, Layout};
 use super::game::{Catalog, Game, Handle, Item, Subject};
 use super::gameplay::{self, sound};
+use super::graphics::{blit, texture};
 use super::retail::{self, Release};
 use super::types::{FileType, Numbering};
-use crate::asset::{Asset, Kind};
-use crate::bytes::{Layer, Reader, Result, Role, Span};
+use crate::asset::{Asset, Kind, NewPicture};
+use crate::bytes::{Field, Layer, Patches, Reader, Result, Role, Span};
 use crate::formats::kit::{Lookup, Resolver};
 use crate::formats::{Content, Context, Entry, Identity};
 
@@ -166,6 +167,19 @@ impl Content for Chunks {
         self.0.unpacked()
     }
 
+    fn repacked(&self, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+        self.0.repacked(bytes)
+    }
+
+    fn write_back(&self, _: &mut Context, patches: &mut Patches) -> Result<()> {
+        let file = &self.0.stored;
+        let mut splices = file.changed_chunks(patches, |_| None)?;
+        for asset in assets_in(file).filter(|asset| patches.is_pending(&asset.layer)) {
+            splices.add(asset.layer.origins()[0].range(), asset.layer.read_whole()?);
+        }
+        file.store(&splices, patches)
+    }
+
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         let mut count = 0usize;
         let hand_on_assets = |r: &mut Reader| {
@@ -193,6 +207,13 @@ struct AssetNode {
 }
 
 impl AssetNode {
+    fn subject(&self, cx: &Context) -> Subject {
+        let own = Handle { stored: self.stored.clone(), address: cx.place.address().clone() };
+        let game =
+            Resolver::around(cx.place).unwrap_or_else(|| Resolver::new(Catalog::loose().into(), cx.place));
+        Subject { game: Game(game), own, user_index: self.user_index }
+    }
+
     fn is_sound_bank(&self) -> bool {
         self.file_type.tag == *b"UVSX"
     }
@@ -211,12 +232,28 @@ impl Content for AssetNode {
         Ok(self.stored.unwrapped())
     }
 
+    fn store_value(&self, field: &Field, text: &str, patches: &mut Patches) -> Result<bool> {
+        gameplay::text::store(&self.stored, field, text, patches)
+    }
+
+    fn store_picture(&self, new: &NewPicture, cx: &mut Context, patches: &mut Patches) -> Result<bool> {
+        match &self.file_type.tag {
+            b"UVTX" => texture::store(new, cx, &self.subject(cx), patches).map(|()| true),
+            b"UVBT" => blit::store(new, &self.subject(cx), patches).map(|()| true),
+            _ => Ok(false),
+        }
+    }
+
+    fn repacked(&self, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+        self.stored.unwrapped().map(|_| self.stored.rewrapped(bytes)).transpose()
+    }
+
+    fn write_back(&self, _: &mut Context, patches: &mut Patches) -> Result<()> {
+        self.stored.store(&self.stored.changed_chunks(patches, |_| None)?, patches)
+    }
+
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
-        let own = Handle { stored: self.stored.clone(), address: cx.place.address().clone() };
-        let game = Game(
-            Resolver::around(cx.place).unwrap_or_else(|| Resolver::new(Catalog::loose().into(), cx.place)),
-        );
-        let subject = Subject { game, own, user_index: self.user_index };
+        let subject = self.subject(cx);
         let asset = (self.file_type.decode)(r, cx, &subject);
         if let Some(index) = self.user_index {
             cx.fact("User file", format!("{index} ({index:#04X})"));

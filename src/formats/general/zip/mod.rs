@@ -4,6 +4,7 @@
 //! - PKWARE's APPNOTE: <https://pkware.cachefly.net/webdocs/casestudies/APPNOTE.TXT>
 
 mod inflate;
+mod rebuild;
 mod records;
 
 use std::collections::BTreeMap;
@@ -12,7 +13,7 @@ use records::{CENTRAL, DESCRIPTOR, END, End, LOCAL, Record};
 
 use super::{record_bytes, unpacked};
 use crate::asset::{Asset, Kind};
-use crate::bytes::{Endian, Error, Layer, Reader, Result, Severity, Span, limits};
+use crate::bytes::{Endian, Error, Layer, Patches, Reader, Result, Severity, Span, limits};
 use crate::formats::kit::Tree;
 use crate::formats::{Candidate, Content, Context, Entry, Identity};
 
@@ -60,6 +61,10 @@ struct Member {
 impl Content for Zip {
     fn is_branch(&self) -> bool {
         true
+    }
+
+    fn write_back(&self, cx: &mut Context, patches: &mut Patches) -> Result<()> {
+        rebuild::write_back(self, cx, patches)
     }
 
     fn children(&self, cx: &mut Context) -> Result<Vec<Entry>> {

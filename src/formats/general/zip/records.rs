@@ -5,22 +5,22 @@ use crate::bytes::{Error, Layer, Reader, Result, Span, Storage};
 pub const LOCAL: &[u8; 4] = b"PK\x03\x04";
 pub const CENTRAL: &[u8; 4] = b"PK\x01\x02";
 pub const END: &[u8; 4] = b"PK\x05\x06";
-const END_64: &[u8; 4] = b"PK\x06\x06";
-const END_64_LOCATOR: &[u8; 4] = b"PK\x06\x07";
+pub const END_64: &[u8; 4] = b"PK\x06\x06";
+pub const END_64_LOCATOR: &[u8; 4] = b"PK\x06\x07";
 /// It also starts the first file of a split zip.
 pub const DESCRIPTOR: &[u8; 4] = b"PK\x07\x08";
 
 const LOCAL_BYTES: u64 = 30;
 const END_64_BYTES: u64 = 56;
 const LOCATOR_BYTES: u64 = 20;
-const ZIP64_EXTRA: u16 = 1;
+pub const ZIP64_EXTRA: u16 = 1;
 /// Info-ZIP's extra field, for a name that the header gives in an old code page.
 const UNICODE_PATH_EXTRA: u16 = 0x7075;
 /// In a 32-bit field: the value is in the Zip64 extra field.
-const SEE_ZIP64: u64 = u32::MAX as u64;
+pub const SEE_ZIP64: u64 = u32::MAX as u64;
 
 const STORED: u16 = 0;
-const DEFLATED: u16 = 8;
+pub const DEFLATED: u16 = 8;
 const DEFLATED_64: u16 = 9;
 
 /// The upper half of code page 437, the encoding of names that are not UTF-8.

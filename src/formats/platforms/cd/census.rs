@@ -133,8 +133,22 @@ fn scan(sectors: &Sectors) -> Result<Vec<Sector>> {
         Err(error) if error.kind() == ErrorKind::Damaged => {
             Ok(vec![Sector { damage: Some(Damage::Unreadable), ..Sector::default() }])
         }
+        Ok(found) if sectors.span.is_edited() => Ok(as_if_sealed(sectors, found)),
         found => found,
     }
+}
+
+/// Saving gives edited sectors their EDC, so a wrong one is damage only if the edit has set it.
+fn as_if_sealed(sectors: &Sectors, mut found: Vec<Sector>) -> Vec<Sector> {
+    for (index, sector) in found.iter_mut().enumerate().filter(|(_, it)| it.damage == Some(Damage::WrongEdc))
+    {
+        let span = sectors.sector(index);
+        let edc = span.sub(sectors.layout.checked_bytes(sector.subheader).end as u64, 4);
+        if span.is_edited() && !edc.is_edited() {
+            sector.damage = None;
+        }
+    }
+    found
 }
 
 fn examine(layout: Layout, stored: &[u8]) -> Vec<Sector> {

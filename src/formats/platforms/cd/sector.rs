@@ -83,8 +83,13 @@ impl Layout {
         let subheader = self.subheader(sector);
         let checked = self.checked_bytes(subheader);
         let stored = u32::from_le_bytes(*sector[checked.end..].first_chunk()?);
-        let sum = || crc_fast::checksum(CrcAlgorithm::Crc32CdRomEdc, &sector[checked]);
-        (stored != 0 || !subheader.is_form_2()).then(|| u64::from(stored) == sum())
+        (stored != 0 || !subheader.is_form_2()).then(|| stored == self.edc_of(sector))
+    }
+
+    /// The EDC that a whole sector ought to have.
+    pub fn edc_of(self, sector: &[u8]) -> u32 {
+        crc_fast::checksum(CrcAlgorithm::Crc32CdRomEdc, &sector[self.checked_bytes(self.subheader(sector))])
+            as u32
     }
 
     /// Records one whole sector. `user_data` labels its payload.

@@ -4,7 +4,7 @@ use glam::{IVec2, UVec2};
 
 use super::colours::Display;
 use super::sound::Groups;
-use crate::asset::{Asset, Kind, Overlay, Palette, Raster, Shape};
+use crate::asset::{Asset, Handle, Kind, Overlay, Palette, Raster, Shape};
 use crate::bytes::{Error, Label, Layer, Reader, Result, Role, Severity, Span, Storage};
 use crate::codec::cdi::{Adpcm, Bitmap, Coding, Packing, palette};
 use crate::formats::platforms::cd::sector::FORM_2_BYTES;
@@ -135,8 +135,12 @@ impl Form {
                 r.tuple("aspect", ["x", "y"], Reader::u16)?;
                 r.tuple("page", ["width", "height"], Reader::u16)?;
                 let point = IVec2::from(r.tuple("hot_spot", ["x", "y"], Reader::u16)?.map(i32::from));
-                self.hot_spot =
-                    Some(Overlay { name: "Hot spot", shape: Shape::Point(point), fields: r.last_span() });
+                self.hot_spot = Some(Overlay {
+                    name: "Hot spot",
+                    shape: Shape::Point(point),
+                    fields: r.last_span(),
+                    handles: vec![Handle::of_point(point, &r.last_span())],
+                });
                 r.tuple("transparent", ["red", "green", "blue"], Reader::u8)?;
                 r.tuple("mask", ["red", "green", "blue"], Reader::u8)?;
             }

@@ -2,6 +2,7 @@
 
 mod file;
 mod inventory;
+mod resize;
 #[cfg(test)]
 mod tests;
 
@@ -15,7 +16,7 @@ use super::cd::image::bare::{self, Found};
 use super::cd::sector::RAW_BYTES;
 use super::cdi::real_time::RealTimeFile;
 use crate::asset::{Asset, Kind};
-use crate::bytes::{self, Field, Layer, Reader, Result, Severity, Span};
+use crate::bytes::{self, Field, Layer, Patches, Reader, Result, Severity, Span};
 use crate::formats::kit::Tree;
 use crate::formats::platforms::cd::census::Census;
 use crate::formats::platforms::cd::image::{Container, Image, Track, chd};
@@ -97,6 +98,32 @@ impl Content for Disc {
 
     fn companions(&self, place: &dyn Place) -> Vec<Layer> {
         self.container.data_files(&self.file, place)
+    }
+
+    fn converts_to(&self, cx: &mut Context) -> Option<&'static str> {
+        self.container.converts_to(&self.file, cx.place)
+    }
+
+    fn copy_files(&self, name: &str, cx: &mut Context) -> Result<Vec<(String, Layer)>> {
+        self.container.copy_files(name, &self.file, cx.place)
+    }
+
+    fn write_back(&self, cx: &mut Context, patches: &mut Patches) -> Result<()> {
+        let Opened { image, files, label, .. } =
+            self.open(&mut Reader::silent(&self.file), cx).unwrap_or_default();
+        let before = patches.clone();
+        for extents in file::by_file(&files) {
+            let new = file::entry(extents, &extents[0].record.name).bytes.filter(|it| patches.is_pending(it));
+            new.zip(label.as_ref())
+                .map_or(Ok(()), |(new, label)| resize::store(extents, &new, label.standard, patches))?;
+        }
+        let mut data =
+            image.tracks.iter().filter(|track| !track.is_audio && track.sectors.layout != Layout::Cooked);
+        if patches.is_clone_of(&before) {
+            data.try_for_each(|track| track.sectors.seal(patches))
+        } else {
+            Ok(())
+        }
     }
 
     /// The tracks as Redump splits them, or the one image of a DVD.

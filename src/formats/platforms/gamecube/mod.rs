@@ -6,6 +6,7 @@
 
 mod gcz;
 mod packed;
+mod resize;
 
 use std::rc::Rc;
 use std::sync::OnceLock;
@@ -17,7 +18,8 @@ use nod::read::DiscReader;
 use crate::asset::{Asset, Kind};
 use crate::bytes::limits::Limit;
 use crate::bytes::{
-    Endian, Error, Field, Label, Layer, Ranges, Reader, Result, Scalar, Severity, Span, Storage, limits,
+    Endian, Error, Field, Label, Layer, Patches, Ranges, Reader, Result, Scalar, Severity, Span, Storage,
+    limits,
 };
 use crate::formats::kit::Tree;
 use crate::formats::{Candidate, Content, Context, Entry, Identity};
@@ -64,12 +66,27 @@ impl Content for Image {
         Ok(if disc == self.file { Vec::new() } else { vec![("ISO image".to_owned(), disc)] })
     }
 
+    fn converts_to(&self, _: &mut Context) -> Option<&'static str> {
+        (self.format != Format::Iso).then_some("iso")
+    }
+
+    fn copy_files(&self, name: &str, cx: &mut Context) -> Result<Vec<(String, Layer)>> {
+        Ok(self.dump_files(cx)?.into_iter().map(|(_, disc)| (name.to_owned(), disc)).collect())
+    }
+
+    fn write_back(&self, cx: &mut Context, patches: &mut Patches) -> Result<()> {
+        let Ok(disc) = self.disc() else { return Ok(()) };
+        let mut contents = Contents::default();
+        Reader::silent(&disc).attempt(|r| contents.read(r, &disc));
+        resize::store(&contents, &disc, cx, patches)
+    }
+
     fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
         let Ok(disc) = self.disc() else { return Ok(Vec::new()) };
         let mut contents = Contents::default();
         Reader::silent(&disc).attempt(|r| contents.read(r, &disc));
         let mut tree = Tree::default();
-        for File { folder, name, span } in contents.files {
+        for File { folder, name, span, .. } in contents.files {
             tree.insert(folder.split('/'), Entry::file(name.clone(), span.to_layer(name)));
         }
         Ok(tree.into_entries())
@@ -104,6 +121,8 @@ struct File {
     folder: Rc<str>,
     name: String,
     span: Span,
+    /// In the file table, which does not list the system's files.
+    entry: Option<Span>,
 }
 
 struct TableEntry {
@@ -125,7 +144,12 @@ impl Contents {
         ];
         for (name, span) in system {
             let found = span.ok().filter(|span| program_at > 0 && disc.all().contains(span));
-            self.files.extend(found.map(|span| File { folder: "sys".into(), name: name.to_owned(), span }));
+            self.files.extend(found.map(|span| File {
+                folder: "sys".into(),
+                name: name.to_owned(),
+                span,
+                entry: None,
+            }));
         }
         r.open(&table, |r| r.group("file_table", |r| self.read_table(r)))
     }
@@ -191,7 +215,7 @@ impl Contents {
                     span.end() - span.layer.len()
                 ));
             }
-            self.files.push(File { folder, name, span });
+            self.files.push(File { folder, name, span, entry: Some(entries.span_of(index)) });
         }
         Ok(())
     }

@@ -8,6 +8,14 @@ use crate::codec::gamecube::gx::{Format, Layout, PaletteFormat};
 
 /// With this filter, the game takes a 24-bit picture for RGBA8 tiles.
 const MISREAD_FILTER: u8 = 5;
+const FORMATS: [(u8, Format); 6] = [
+    (1, Format::C4),
+    (2, Format::C8),
+    (8, Format::Rgb565),
+    (10, Format::Rgb5a3),
+    (12, Format::Rgba8),
+    (13, Format::Bgr8),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Opacity {
@@ -71,19 +79,13 @@ pub fn read(r: &mut Reader, dialect: Dialect) -> Result<Bitmap> {
 fn read_header(r: &mut Reader, dialect: Dialect) -> Result<Bitmap> {
     let size = UVec2::new(r.u32("width")?, r.u32("height")?);
     r.skip("padding", 4)?;
-    let format = match r.u8(("format", "The engine's own numbering, not that of GX."))? {
-        1 => Format::C4,
-        2 => Format::C8,
-        8 => Format::Rgb565,
-        10 => Format::Rgb5a3,
-        12 => Format::Rgba8,
-        13 => Format::Bgr8,
-        other => {
-            return Err(Error::unsupported(
-                "chum.bitmap.format",
-                format!("the pixel format {other} is not known"),
-            ));
-        }
+    let code = r.u8(("format", "The engine's own numbering, not that of GX."))?;
+    r.one_of(FORMATS.map(|(code, format)| (code.into(), format.name())));
+    let Some(&(_, format)) = FORMATS.iter().find(|(known, _)| *known == code) else {
+        return Err(Error::unsupported(
+            "chum.bitmap.format",
+            format!("the pixel format {code} is not known"),
+        ));
     };
     r.means(|| format.name());
     r.u8("unknown_flags")?;
@@ -107,6 +109,7 @@ fn read_header(r: &mut Reader, dialect: Dialect) -> Result<Bitmap> {
         _ => (Opacity::Blended, "blended"),
     };
     r.means(|| meaning);
+    r.one_of([(0, "opaque"), (1, "cut out"), (2, "blended")]);
     r.u8("unknown_0x10")?;
     let filter = r.u8(guess("filter", "1 to 5. Only 5, in a 24-bit picture, is known to matter."))?;
     let is_cut_rgba = format == Format::Bgr8 && filter == MISREAD_FILTER;

@@ -1,9 +1,10 @@
 //! NODE, which places a resource in the level, and GAMEOBJ, a list of nodes to copy.
 
-use glam::{Mat4, Quat, Vec3};
+use glam::{Mat3, Mat4, Quat, Vec3};
 
 use super::common::{count, floats, hex, list, matrix, references, shown, shown_matrix, text, words};
 use super::{Ref, material};
+use crate::asset::{Coordinate, Handle};
 use crate::bytes::{Error, Reader, Result, Span, guess};
 use crate::formats::games::chum::scope::Scope;
 use crate::formats::games::chum::types::{Type, id_of};
@@ -26,6 +27,23 @@ pub struct Node {
     /// Includes the parents.
     pub world: Option<Mat4>,
     pub world_span: Span,
+    /// How far before the world matrix the local one starts.
+    local_distance: i64,
+}
+
+impl Node {
+    /// It moves all four copies of the node's position. Its children keep their own world matrices.
+    pub fn handle(&self, world: Mat4) -> Handle {
+        const MATRIX_BYTES: i64 = 64;
+        const TRANSLATION_AT: i64 = 48;
+        let local = [TRANSLATION_AT, MATRIX_BYTES].map(|at| Coordinate::floats(at - self.local_distance));
+        let rows = -Mat3::from_mat4(world).inverse().transpose();
+        let inverse = Coordinate::floats(MATRIX_BYTES + TRANSLATION_AT)
+            .map(|it| Coordinate { gradient: rows * it.gradient, ..it });
+        let coordinates =
+            local.into_iter().flatten().map(Coordinate::relative).chain(Coordinate::floats(TRANSLATION_AT));
+        Handle::new(&self.world_span, coordinates.chain(inverse.into_iter().filter(|_| rows.is_finite())))
+    }
 }
 
 pub struct Prefab {
@@ -90,6 +108,7 @@ fn read_around(r: &mut Reader, scope: &Scope, data: impl FnOnce(&mut Reader) -> 
     let fog = scope.reference(r, "fog")?;
     let tags = scope.reference(r, ("user_define", "The designer's tags."))?;
     floats(r, "unknown_rotations", 18)?;
+    let local_start = r.offset();
     shown_matrix(r, "local")?;
     r.value::<Vec3>("translation")?;
     r.skip("junk", 4)?;
@@ -107,7 +126,8 @@ fn read_around(r: &mut Reader, scope: &Scope, data: impl FnOnce(&mut Reader) -> 
     let world = matrix(r, ("world", "Includes the parents."))?;
     let world_span = r.last_span();
     shown_matrix(r, "inverse_world")?;
-    Ok(Node { parent, resource, light, fog, tags, world, world_span })
+    let local_distance = (world_span.start - local_start) as i64;
+    Ok(Node { parent, resource, light, fog, tags, world, world_span, local_distance })
 }
 
 /// What a node keeps about its own copy of the resource. It nests, as deep as the reader lets groups go.

@@ -6,8 +6,9 @@ use glam::Vec3;
 
 use super::piece::{Category, Piece};
 use super::traced::{OWN, Parts, gathered};
-use crate::asset::Origin;
 use crate::asset::scene::{Curve, CurvePoint, Form, MarkerShape, Pose};
+use crate::asset::{Coordinate, Handle, Origin, Provenance, Traced};
+use crate::bytes::{Ranges, Trail};
 use crate::formats::games::chum::records::bezier;
 use crate::formats::games::chum::records::spline::{Section, Spline};
 use crate::formats::games::chum::scope::Target;
@@ -67,12 +68,27 @@ pub fn smooth(of: &Target, spline: &Arc<Spline>) -> Piece {
     let curve = Curve {
         colour: Category::Splines.colour(),
         points,
-        source,
+        source: Arc::new(Points(source)),
         time_unit: "units".into(),
         time_per_second: line.last().map_or(0.0, |pose| pose.time / TRAVEL_SECONDS).max(f32::EPSILON),
         line,
     };
     Piece::new(of, Category::Splines, Form::Curve(curve.into()))
+}
+
+/// Points that are three floats each, and so can be dragged.
+struct Points(Traced);
+
+impl Provenance for Points {
+    fn origin(&self, point: usize) -> Option<Origin> {
+        let origin = self.0.origin(point)?;
+        let handle = Handle::new(&origin.focus, Coordinate::floats(0).map(Coordinate::relative));
+        Some(origin.moved_by(handle))
+    }
+
+    fn elements(&self, selected: &Trail) -> Ranges {
+        self.0.elements(selected)
+    }
 }
 
 /// A section whose control points are damaged falls back on its stored pieces.

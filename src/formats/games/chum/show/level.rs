@@ -14,7 +14,7 @@ use super::{references, shapes};
 use crate::asset::scene::{
     Bounds, Facing, Falloff, Form, HeightFog, Lighting, MarkerShape, PointLight, Viewpoint,
 };
-use crate::asset::{Asset, Origin};
+use crate::asset::{Asset, Handle, Origin};
 use crate::bytes::{Reader, Result, Severity};
 use crate::formats::games::chum::records::Payload;
 use crate::formats::games::chum::records::node::Node;
@@ -204,6 +204,7 @@ impl<'a> Builder<'a> {
             .into();
         }
         let placement = Origin::new(node.world_span.clone()).owned_by(target.address.clone());
+        let handle = Arc::new(Handle { owner: Some(target.address.clone()), ..node.handle(world) });
         let related = [("resource", node.resource), ("tags", node.tags)];
         let related = related
             .into_iter()
@@ -220,8 +221,8 @@ impl<'a> Builder<'a> {
             }
             object.parent = anchor.or(parent);
             object.origin = Some(match object.origin {
-                Some(own) => own.also("placement", placement.bytes.clone()),
-                None => placement.clone(),
+                Some(own) => own.also("placement", placement.bytes.clone()).moved_by(handle.clone()),
+                None => placement.clone().moved_by(handle.clone()),
             });
             object.links.clone_from(&links);
             if links.iter().all(|(_, address)| *address != piece.record) {

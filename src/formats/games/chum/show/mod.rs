@@ -29,13 +29,19 @@ use super::records::node::Prefab;
 use super::records::{Payload, Record, Ref, Version};
 use super::scope::{Scope, Target};
 use super::types::Type;
-use crate::asset::{Asset, Row, Sound, Table};
-use crate::bytes::{Reader, Result, Severity};
+use crate::asset::{Asset, NewPicture, Row, Sound, Table};
+use crate::bytes::{Patches, Reader, Result, Severity};
 use crate::codec::gamecube::dsp;
 use crate::formats::kit::text::{game_text, looks_like_text};
 use crate::formats::{Content, Context};
 
 impl Content for Record {
+    fn store_picture(&self, new: &NewPicture, cx: &mut Context, patches: &mut Patches) -> Result<bool> {
+        let Payload::Bitmap(bitmap) = self.load()? else { return Ok(false) };
+        let own = Target { record: self.clone(), address: cx.place.address().clone() };
+        picture::store(new, &bitmap, &own, cx, patches).map(|()| true)
+    }
+
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         let scope = Scope::of(cx.place);
         facts::of_record(self, cx, &scope);

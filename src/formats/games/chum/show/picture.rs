@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::traced::Owned;
-use crate::asset::{Asset, Origin, Palette, PerElement, Picture, Raster, Rgba};
+use crate::asset::{Asset, NewPicture, Origin, Palette, PerElement, Picture, Raster, Rgba};
 use crate::bytes::cache::Key;
-use crate::bytes::{Address, Result};
+use crate::bytes::{Address, Error, Patches, Result};
 use crate::codec::gamecube::gx::{self, Format, Layout, PaletteFormat};
 use crate::formats::Context;
 use crate::formats::games::chum::records::bitmap::Bitmap;
 use crate::formats::games::chum::scope::Target;
+use crate::formats::kit::rebuild::fit_palette;
 
 #[derive(Clone, Copy, Hash)]
 struct Reading {
@@ -66,7 +67,6 @@ impl Reading {
             double_alpha(&mut palette.colours);
         }
         if self.interleaves_palette && palette.colours.len() == 256 {
-            let stored_at = |index: usize| index & !0x18 | (index & 0x08) << 1 | (index & 0x10) >> 1;
             let stride = span.len / 256;
             palette.colours = (0..256).map(|index| palette.colours[stored_at(index)]).collect();
             palette.source = Arc::new(PerElement {
@@ -94,6 +94,60 @@ impl Reading {
             Ok(picture)
         })
     }
+}
+
+/// Where an interleaved palette has the colour of an index.
+fn stored_at(index: usize) -> usize {
+    index & !0x18 | (index & 0x08) << 1 | (index & 0x10) >> 1
+}
+
+/// A paletted bitmap gives new colours the entries that no pixel keeps.
+pub fn store(
+    new: &NewPicture,
+    bitmap: &Bitmap,
+    own: &Target,
+    cx: &mut Context,
+    patches: &mut Patches,
+) -> Result<()> {
+    let reading @ Reading { layout, .. } = Reading::chosen(bitmap, own, cx)?;
+    let halved = |mut colour: Rgba| {
+        colour[3] = if reading.doubles_alpha { colour[3].div_ceil(2) } else { colour[3] };
+        colour
+    };
+    let texels = bitmap.data.sub(0, layout.stored_len().min(bitmap.layout.stored_len())).clipped();
+    let mut stored = texels.read()?.to_vec();
+    if layout.format.palette_len() == 0 {
+        new.changes().for_each(|(pixel, colour)| layout.store_colour(pixel, halved(colour), &mut stored));
+        return patches.update(&texels, stored);
+    }
+    let lacking = || Error::usage("the bitmap's palette is missing, or in a format that is not known");
+    let (span, format) = bitmap.palette_span(&layout).zip(bitmap.palette_format).ok_or_else(lacking)?;
+    let (mut entries, stride) = (span.read()?.to_vec(), format.texel().bits() / 8);
+    let count = entries.len() / stride;
+    let place =
+        |index| stride * if reading.interleaves_palette && count == 256 { stored_at(index) } else { index };
+    // Colours are compared as they are stored, since several may round to one.
+    let entry_of = |colour: Rgba| {
+        let mut entry = [0; 4];
+        Layout { is_tiled: false, format: format.texel(), ..layout }.store_colour(
+            0,
+            halved(colour),
+            &mut entry,
+        );
+        entry
+    };
+    let old: Vec<_> =
+        reading.palette(bitmap)?.ok_or_else(lacking)?.colours.into_iter().map(entry_of).collect();
+    let unchanged = (0..new.pixels.len()).filter(|pixel| !new.differs_at(*pixel));
+    let kept = unchanged.filter_map(|pixel| layout.index_at(pixel, &stored).map(usize::from)).collect();
+    let mut palette = old.clone();
+    let indices = fit_palette(&mut palette, count, &kept, new.changes().map(|(_, colour)| entry_of(colour)))?;
+    for (index, entry) in palette.iter().enumerate().filter(|(index, entry)| old[*index] != **entry) {
+        entries[place(index)..][..stride].copy_from_slice(&entry[..stride]);
+    }
+    new.changes()
+        .for_each(|(pixel, colour)| layout.store_index(pixel, indices[&entry_of(colour)] as u8, &mut stored));
+    patches.update(&texels, stored).and_then(|()| patches.update(&span, entries))
 }
 
 fn double_alpha(colours: &mut [Rgba]) {

@@ -2,7 +2,7 @@
 
 use super::runs::{Ink, LEGEND, Opcodes, Run, RunType};
 use crate::asset::Rgba;
-use crate::bytes::{Array, Endian, Hex, Label, Reader, Result, Stored};
+use crate::bytes::{Array, Endian, Hex, Label, Notation, Reader, Result, Stored};
 use crate::codec::rgb565::{from_five_bits, rgb565};
 
 pub const CLEAR: Rgba = [0; 4];
@@ -34,6 +34,7 @@ impl Stored for Rgb565 {
     fn describe(r: &mut Reader, label: Label) -> Result<()> {
         let Hex(stored) = r.value(label.doc("RGB565."))?;
         r.means(|| as_hex(rgb565(stored)));
+        r.typed_as(|| Notation::Rgb565);
         Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! The run-coded rows of Kohan's sprites.
 
 pub mod colour;
+pub mod encode;
 pub mod frame;
 pub mod players;
 pub mod rows;

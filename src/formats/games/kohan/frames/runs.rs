@@ -5,9 +5,9 @@ use std::ops::Range;
 use crate::asset::Rgba;
 
 pub const OPAQUE: u8 = 31;
-const SHADOW_ALPHA: u8 = 128;
+pub const SHADOW_ALPHA: u8 = 128;
 /// For opcodes 78 to 7F. These are a tool author's fit to the game's picture.
-const SOFT_SHADOW_ALPHAS: [u8; 8] = [SHADOW_ALPHA, 114, 102, 89, 76, 63, 51, 38];
+pub const SOFT_SHADOW_ALPHAS: [u8; 8] = [SHADOW_ALPHA, 114, 102, 89, 76, 63, 51, 38];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunType {

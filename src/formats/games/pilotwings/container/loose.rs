@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use super::form::{Packaging, Stored, Tag, form_header};
 use super::rom::FileSystem;
 use super::table::Layout;
-use crate::asset::{Asset, Kind};
-use crate::bytes::{Layer, Reader, Result};
+use crate::asset::{Asset, Kind, NewPicture};
+use crate::bytes::{Field, Layer, Patches, Reader, Result};
 use crate::formats::games::pilotwings::game::{Catalog, Item};
 use crate::formats::games::pilotwings::graphics::texture;
 use crate::formats::games::pilotwings::nodes;
@@ -72,6 +72,22 @@ impl Content for LooseFile {
         let top = top_of(place.outer().filter(|_| self.file_type.refers_to_others)?);
         let catalog = loose::catalog(top, |name, depth| depth == 1 && is_type_name(name), catalog_of);
         Some(Box::new(Resolver::new(catalog.ok()?, top)))
+    }
+
+    fn store_value(&self, field: &Field, text: &str, patches: &mut Patches) -> Result<bool> {
+        self.inner.store_value(field, text, patches)
+    }
+
+    fn store_picture(&self, new: &NewPicture, cx: &mut Context, patches: &mut Patches) -> Result<bool> {
+        self.inner.store_picture(new, cx, patches)
+    }
+
+    fn repacked(&self, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
+        self.inner.repacked(bytes)
+    }
+
+    fn write_back(&self, cx: &mut Context, patches: &mut Patches) -> Result<()> {
+        self.inner.write_back(cx, patches)
     }
 
     fn unpacked(&self) -> Result<Option<Layer>> {

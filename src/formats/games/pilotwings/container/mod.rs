@@ -2,6 +2,8 @@
 
 pub mod form;
 pub mod loose;
+mod relayout;
+pub mod repack;
 pub mod rom;
 pub mod system;
 pub mod table;

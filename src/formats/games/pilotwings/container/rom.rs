@@ -3,9 +3,12 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use super::relayout;
 use super::table::Layout;
 use crate::asset::{Asset, Kind};
-use crate::bytes::{Error, Field, Label, Layer, Reader, Result, Role, Severity, Span, Storage, Value};
+use crate::bytes::{
+    Error, Field, Label, Layer, Patches, Reader, Result, Role, Severity, Span, Storage, Value,
+};
 use crate::formats::games::pilotwings::game::{Catalog, Game};
 use crate::formats::games::pilotwings::nodes::Member;
 use crate::formats::games::pilotwings::retail::Release;
@@ -163,6 +166,25 @@ impl Content for FileSystem {
 
     fn resolver(&self, place: &dyn Place) -> Option<Box<dyn Any>> {
         Some(Box::new(Resolver::new(self.catalog.clone(), place)))
+    }
+
+    fn write_back(&self, cx: &mut Context, patches: &mut Patches) -> Result<()> {
+        let stored: Vec<_> = self.members.iter().map(|member| &member.stored).collect();
+        if stored.iter().any(|file| patches.is_pending(&file.layer)) {
+            return relayout::write_back(
+                &self.bytes,
+                &self.layout,
+                &stored,
+                self.cartridge.is_some(),
+                cx,
+                patches,
+            );
+        }
+        let unedited = cx.place.unedited().and_then(|place| place.shared_content::<Self>());
+        match (&self.cartridge, unedited.as_ref().and_then(|it| it.cartridge.as_ref())) {
+            (Some(cartridge), Some(unedited)) => cartridge.mend_checksums(unedited, cx, patches),
+            _ => Ok(()),
+        }
     }
 
     fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {

@@ -17,7 +17,8 @@ const MOST_CANDIDATES: usize = 64;
 const SEARCH_BLOCK_BYTES: u64 = 1 << 20;
 const LONGEST_GAP_BYTES: u64 = 64 << 10;
 /// The type of an entry that only skips bytes.
-const NO_FILE: Tag = [0; 4];
+pub const NO_FILE: Tag = [0; 4];
+pub const ENTRY_BYTES: usize = 8;
 
 /// A file, where it should lie. In a ROM that was cut short that may be past the end.
 #[derive(Clone)]
@@ -107,7 +108,6 @@ fn forms_of_type(rom: &Layer, wanted: Tag) -> impl Iterator<Item = Span> {
 }
 
 fn read_entries(r: &mut Reader, stored: &Stored) -> Result<Array<(Tag, u32)>> {
-    const ENTRY_BYTES: usize = 8;
     let mut entries = None;
     stored.read(r, |r, tag| {
         if tag != b"TABL" {

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::mission::{self, CLASSES, Mission, Test, VEHICLES};
 use super::path::{Key, Path};
-use super::{name_of, read_angles, read_point, rotation_of};
+use super::{read_angles, read_point, rotation_of};
 use crate::asset::Asset;
 use crate::asset::scene::Pose;
 use crate::bytes::cache::Weigh;
@@ -72,9 +72,9 @@ fn read_test(r: &mut Reader) -> Result<Test> {
     let number = r.i32(("test", "From 0."))?;
     r.i32("unknown_0x04")?;
     let class = r.i32("class")?;
-    r.means(|| name_of(&CLASSES, class));
+    super::name_last(r, &CLASSES, class);
     let vehicle = r.i32("vehicle")?;
-    r.means(|| name_of(&VEHICLES, vehicle));
+    super::name_last(r, &VEHICLES, vehicle);
     r.i32("unknown_0x10")?;
     Ok(Test { class, vehicle, number })
 }
@@ -199,6 +199,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
         },
         angles: Some(sample.angles.to_array()),
         records: [sample.record.clone()].into(),
+        offsets: Key::offsets_from(0),
     });
     let path = Path { keys: keys.collect(), line: None, time_unit: "s", time_per_second: 1.0 };
     show_path(r, cx, subject, path, mission.as_ref().map(|(_, mission)| &**mission))

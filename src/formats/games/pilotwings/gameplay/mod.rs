@@ -39,8 +39,14 @@ fn read_angles(r: &mut Reader, unit: &'static str) -> Result<Vec3> {
 /// A byte that picks one of `names`.
 fn read_named(r: &mut Reader, label: impl Into<Label>, names: &[&'static str]) -> Result<u8> {
     let code = r.u8(label)?;
-    r.means(|| name_of(names, code));
+    name_last(r, names, code);
     Ok(code)
+}
+
+/// Says that the last field picks one of `names`.
+fn name_last(r: &mut Reader, names: &[&'static str], code: impl TryInto<usize>) {
+    r.means(|| name_of(names, code));
+    r.one_of((0..).zip(names.iter().copied()));
 }
 
 pub fn name_of(names: &[&'static str], code: impl TryInto<usize>) -> &'static str {

@@ -70,6 +70,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
         Key {
             pose,
             angles: None,
+            offsets: Key::offsets_from(0),
             records: std::iter::once(positions.span_of(index)).chain(rotation.map(|it| it.1)).collect(),
         }
     });

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use glam::Vec3;
 use smallvec::SmallVec;
 
 use crate::asset::scene::{Curve, CurvePoint, Pose};
-use crate::asset::{Origin, Provenance};
+use crate::asset::{Coordinate, Handle, Origin, Provenance};
 use crate::bytes::{Ranges, Span, Trail};
 
 const PATH_COLOUR: [u8; 4] = [255, 196, 40, 255];
@@ -18,6 +19,15 @@ pub struct Key {
     /// Heading, pitch and roll, where the rotation is stored so.
     pub angles: Option<[f32; 3]>,
     pub records: SmallVec<[Span; 1]>,
+    /// Where X, Y and Z lie, from the start of the first record. A key of a spline may lack some.
+    pub offsets: [Option<i32>; 3],
+}
+
+impl Key {
+    /// For a record that has three floats at `start`.
+    pub fn offsets_from(start: i32) -> [Option<i32>; 3] {
+        [0, 4, 8].map(|offset| Some(start + offset))
+    }
 }
 
 pub struct Path {
@@ -51,8 +61,14 @@ struct Keys(Vec<Key>);
 
 impl Provenance for Keys {
     fn origin(&self, point: usize) -> Option<Origin> {
-        let (focus, others) = self.0.get(point)?.records.split_first()?;
-        Some(others.iter().fold(Origin::new(focus.clone()), |origin, other| {
+        let Key { records, offsets, .. } = self.0.get(point)?;
+        let (focus, others) = records.split_first()?;
+        let stored = offsets.iter().zip(Vec3::AXES);
+        let handle = Handle::new(
+            focus,
+            stored.filter_map(|(at, axis)| Some(Coordinate::new((*at)?.into(), axis).relative())),
+        );
+        Some(others.iter().fold(Origin::new(focus.clone()).moved_by(handle), |origin, other| {
             if other.layer == focus.layer {
                 origin.and(other.range())
             } else {

@@ -15,6 +15,8 @@ pub const TRACKS: [&Tag; 6] = [b"SCPX", b"SCPY", b"SCPZ", b"SCPH", b"SCPP", b"SC
 /// The game has room for 40.
 const MOST_KEYS: usize = 4096;
 const STEPS_BETWEEN_KEYS: u8 = 24;
+/// In a key, after its time.
+const VALUE_AT: i64 = 4;
 const CHORD_TENSION: f32 = 5.12;
 /// Playback takes a minute; the file does not say how long the trip is.
 const PERCENT_PER_SECOND: f32 = 100.0 / 60.0;
@@ -171,14 +173,26 @@ impl Spline {
 
     pub fn path(&self, tangents: Tangents) -> Path {
         let keys = self.key_times(3).into_iter().map(|time| {
-            let records = self.0[..3].iter().flatten().filter_map(|track| {
+            let by_axis = [0, 1, 2].map(|axis| {
+                let track = self.0[axis].as_ref()?;
                 let index = track.partition_point(|(at, _)| *at < time);
                 (track.get(index)?.0 == time).then(|| track.span_of(index))
             });
             let stored = |index: usize| self.track(index).iter().find(|(at, _)| *at == time).map(|it| it.1);
             let angles =
                 || Some([stored(3)?, stored(4)?, stored(5)?]).filter(|_| tangents != Tangents::Velocity);
-            Key { pose: self.pose(time, tangents), angles: angles(), records: records.collect() }
+            let first = by_axis.iter().flatten().next();
+            let offsets = by_axis.each_ref().map(|record| {
+                let (record, first) =
+                    record.as_ref().zip(first).filter(|(it, first)| it.layer == first.layer)?;
+                i32::try_from(record.start as i64 - first.start as i64 + VALUE_AT).ok()
+            });
+            Key {
+                pose: self.pose(time, tangents),
+                angles: angles(),
+                records: by_axis.into_iter().flatten().collect(),
+                offsets,
+            }
         });
         let times = self.key_times(TRACKS.len());
         let steps = times.windows(2).flat_map(|pair| {

@@ -2,9 +2,9 @@
 
 use glam::UVec2;
 
-use crate::asset::{Asset, Raster};
+use crate::asset::{Asset, NewPicture, Raster};
 use crate::bytes::cache::Weigh;
-use crate::bytes::{Error, Reader, Result, Span};
+use crate::bytes::{Error, Patches, Reader, Result, Span};
 use crate::codec::n64::{TexelFormat, Texels};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
@@ -70,4 +70,12 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
         canvas_fields: Some(size_fields.clone()),
         ..Raster::still(texels.decode(stored, None)?)
     }))
+}
+
+pub fn store(new: &NewPicture, subject: &Subject, patches: &mut Patches) -> Result<()> {
+    let Blit { texels, stored, .. } =
+        &*subject.parse::<Blit>(&mut Reader::silent(&subject.own.stored.layer))?;
+    let mut bytes = stored.read()?.to_vec();
+    texels.encode(new.changes(), &mut bytes);
+    patches.update(stored, bytes)
 }

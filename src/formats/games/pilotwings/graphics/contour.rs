@@ -6,6 +6,7 @@ use glam::{Mat4, Vec3};
 
 use super::geometry::{Batch, Geometry, read_area_mask};
 use super::read_tint_weight;
+use crate::asset::{self, Coordinate};
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Array, ElementLayout, Reader, Result, Span};
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse};
@@ -24,6 +25,8 @@ pub struct Placement {
     pub model_field: Span,
     /// They replace the model's own, and the first includes its scale.
     pub matrices: Array<Mat4>,
+    /// It moves the first matrix, and the position that repeats it.
+    pub handle: Arc<asset::Handle>,
 }
 
 impl Parse for Contour {
@@ -85,9 +88,16 @@ fn read_placement(r: &mut Reader, game: &Game) -> Result<Placement> {
         game.link(r, *b"UVMD", model);
     }
     r.value::<Vec3>(("position", "Repeats the first matrix's translation."))?;
+    let position = Coordinate::floats((r.last_span().start - matrices.span.start) as i64);
+    let translation = [0, 1, 2].map(|axis| {
+        let offset = 2 * (12 + axis as i64);
+        Coordinate { fraction_offset: Some(offset + 32), ..Coordinate::new(offset, Vec3::AXES[axis]) }
+    });
+    let handle =
+        asset::Handle::new(&matrices.span, translation.into_iter().chain(position).map(Coordinate::relative));
     read_area_mask(r)?;
     r.u16("unknown")?;
-    Ok(Placement { model, model_field, matrices })
+    Ok(Placement { model, model_field, matrices, handle: handle.into() })
 }
 
 /// The console's 16.16 matrix: all the whole parts, then all the fractions.

@@ -151,6 +151,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
         let boxes = font.glyphs.iter().enumerate();
         raster.overlays = boxes
             .map(|(index, glyph)| Overlay {
+                handles: Vec::new(),
                 name: "glyphs",
                 shape: Shape::Box(glyph.area),
                 fields: font.glyphs.span_of(index),

@@ -7,9 +7,9 @@ use glam::{UVec2, Vec2};
 use super::display_list::{DisplayList, Tile};
 use super::geometry::texture_index;
 use super::read_tint_weight;
-use crate::asset::{Asset, Choice, Picture, Raster};
+use crate::asset::{Asset, Choice, NewPicture, Picture, Raster};
 use crate::bytes::cache::Weigh;
-use crate::bytes::{Error, Reader, Result, Severity, Span, guess};
+use crate::bytes::{Error, Patches, Reader, Result, Severity, Span, guess};
 use crate::codec::n64::{TexelFormat, Texels};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form::Stored;
@@ -19,6 +19,7 @@ use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
 const MAIN_TILE: usize = 1;
 /// Eight times what texture memory can hold.
 const MOST_TEXELS: u32 = 65_536;
+const WRAPS: [&str; 3] = ["clamp", "repeat", "mirror"];
 
 pub struct Texture {
     pub body: Body,
@@ -57,7 +58,8 @@ impl Body {
         r.u8("bits_per_texel")?;
         for name in ["wrap_s", "wrap_t"] {
             let wrap = r.u8(name)?;
-            r.means(|| *["clamp", "repeat", "mirror"].get(usize::from(wrap)).unwrap_or(&"not known"));
+            r.means(|| *WRAPS.get(usize::from(wrap)).unwrap_or(&"not known"));
+            r.one_of((0..).zip(WRAPS));
         }
         let identity =
             r.u16(("index_and_flags", "The texture's own index, and 0x8000 if its alpha is gradual."))?;
@@ -183,15 +185,33 @@ pub fn own_index(stored: &Stored) -> Option<usize> {
     Some(body.ok()?.own_index)
 }
 
-pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
-    let texture = subject.parse::<Texture>(r)?;
+/// The mip level that is shown, and whether it is upside down.
+fn choose_view(texture: &Texture, cx: &mut Context) -> Result<(usize, bool)> {
     let levels = texture.levels();
     let choices = levels.iter().enumerate().map(|(level, tile)| {
         let size = tile.size.unwrap_or(texture.body.size);
         Choice::new(level, format!("{level}: {} × {}", size.x, size.y))
     });
     let level = if levels.len() > 1 { cx.choice("mip", "Mip level", choices.collect(), 0)? } else { 0 };
-    let is_flipped = cx.switch("flip", "Bottom row first", false)?;
+    Ok((level, cx.switch("flip", "Bottom row first", false)?))
+}
+
+/// Encodes the level that is shown. The smaller ones follow it, where the picture has changed.
+pub fn store(new: &NewPicture, cx: &mut Context, subject: &Subject, patches: &mut Patches) -> Result<()> {
+    let texture = subject.parse::<Texture>(&mut Reader::silent(&subject.own.stored.layer))?;
+    let ((level, is_flipped), memory) = (choose_view(&texture, cx)?, &texture.body.texels);
+    let mut bytes = memory.read()?.to_vec();
+    for tile in &texture.levels()[level..] {
+        let (stored, texels) = texture.body.texels_of(tile)?;
+        let start = (stored.start - memory.start) as usize;
+        Texels { is_flipped, ..texels }.encode(new.changes_at(texels.size), &mut bytes[start..]);
+    }
+    patches.update(memory, bytes)
+}
+
+pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
+    let texture = subject.parse::<Texture>(r)?;
+    let (levels, (level, is_flipped)) = (texture.levels(), choose_view(&texture, cx)?);
     let (stored, texels) = texture.body.texels_of(levels[level])?;
     let is_opaque = texels.format.is_intensity() && cx.switch("opaque", "Opaque grey", false)?;
     cx.fact("Format", texels.format.name());

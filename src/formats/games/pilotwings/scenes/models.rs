@@ -176,9 +176,12 @@ impl Assembler<'_> {
             matrices.get(part).copied().unwrap_or_else(|| rig.model.scaled(rig.model.matrices[part], is_root))
         };
         let origin_of = |part| match part < matrices.len() {
-            true => {
-                Origin::new(matrices.span_of(part)).and(placement.model_field.range()).owned_by(owner.clone())
-            }
+            true => Origin {
+                handle: (part == 0).then(|| placement.handle.clone()),
+                ..Origin::new(matrices.span_of(part))
+                    .and(placement.model_field.range())
+                    .owned_by(owner.clone())
+            },
             false => rig.own_origin(part),
         };
         let pose = rig.pose(world_from_cell, own_matrix);

@@ -9,12 +9,9 @@ use unicode_normalization::UnicodeNormalization;
 use super::ecm;
 use crate::bytes::{Error, Layer, Reader, Result};
 use crate::formats::Place;
+pub use crate::formats::kit::rebuild::stem;
 
 pub const IMAGE_EXTENSIONS: [&str; 3] = ["bin", "img", "iso"];
-
-pub fn stem(name: &str) -> &str {
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
-}
 
 /// The bytes of a data file as they were ripped.
 pub fn unwrapped(r: &mut Reader, data: &Layer) -> Result<Layer> {

@@ -4,13 +4,14 @@ pub mod bare;
 pub mod chd;
 mod clone_cd;
 mod container;
+mod copy;
 mod cso;
 mod cue;
 mod ecm;
 mod folder;
 mod hunks;
 mod nero;
-mod parity;
+pub mod parity;
 mod sheet;
 pub mod transforms;
 
@@ -57,6 +58,7 @@ impl Track {
 }
 
 /// A track as its container declares it.
+#[derive(Clone)]
 struct Declared {
     number: u32,
     stored: Span,
@@ -74,6 +76,7 @@ pub struct Image {
     pub ripped: Vec<(u32, Span)>,
     /// Why a track is missing or short, if one is.
     pub loss: Option<Error>,
+    declared: Vec<Declared>,
 }
 
 impl Image {
@@ -103,6 +106,7 @@ impl Image {
     }
 
     fn push(&mut self, r: &mut Reader, declared: Declared) -> Result<()> {
+        self.declared.push(declared.clone());
         let Declared { number, stored, stride, is_audio, stored_pregap: pregap, gap } = declared;
         let as_audio = || audio_sectors(&stored, stride);
         let rest = stored.after(stored.len - stored.len % stride as u64);

@@ -10,7 +10,7 @@ use self::header::{COMMON_BYTES, Header};
 use self::strings::Strings;
 use crate::asset::{Asset, Kind};
 use crate::bytes::limits::{self, Limit};
-use crate::bytes::{Endian, Error, Reader, Result, Scalar, Severity, Span, Storage};
+use crate::bytes::{Endian, Error, Patches, Reader, Result, Scalar, Severity, Span, Storage};
 use crate::formats::{Candidate, Content, Context, Entry, Identity};
 
 pub const SYNC: &[u8] = &[0x4A, 0xFC];
@@ -113,6 +113,15 @@ fn crc(bytes: &[u8]) -> u32 {
 }
 
 impl Content for Module {
+    fn write_back(&self, _: &mut Context, patches: &mut Patches) -> Result<()> {
+        let is_whole = |stored: &Span| self.header().is_ok_and(|header| header.size == stored.len);
+        let Some(stored) = self.stored().ok().filter(|it| it.is_edited() && is_whole(it)) else {
+            return Ok(());
+        };
+        let summed = stored.sub(0, stored.len - CRC_BYTES);
+        patches.mend(&stored.after(summed.len), crc(&summed.read()?).to_be_bytes()[1..].to_vec())
+    }
+
     fn is_branch(&self) -> bool {
         true
     }
@@ -151,7 +160,8 @@ impl Content for Module {
                 r.means(|| if is_intact { "valid" } else { "wrong" });
                 Ok(())
             })?;
-            if !is_intact {
+            // Saving gives an edited module its CRC.
+            if !is_intact && (!stored.is_edited() || field.is_edited()) {
                 r.report(
                     "os9.crc",
                     Severity::Error,

@@ -11,7 +11,7 @@ use serde_json::json;
 use self::streams::Stream;
 use self::title::Title;
 use crate::asset::{Asset, Kind, Row, Table};
-use crate::bytes::{Address, Error, Reader, Result, Severity, Value};
+use crate::bytes::{Address, Error, Patches, Reader, Result, Severity, Value};
 use crate::formats::platforms::cd::census::{Census, percent};
 use crate::formats::platforms::cd::sector::{disc_time, seconds};
 use crate::formats::platforms::cd::sectors::Sectors;
@@ -68,6 +68,10 @@ impl RealTimeFile {
 impl Content for RealTimeFile {
     fn is_branch(&self) -> bool {
         true
+    }
+
+    fn write_back(&self, _: &mut Context, patches: &mut Patches) -> Result<()> {
+        self.sectors.seal(patches)
     }
 
     fn children(&self, cx: &mut Context) -> Result<Vec<Entry>> {

@@ -39,7 +39,10 @@ fn sound(r: &mut Reader) -> Result<Option<Thing>> {
     let is_line = r.u32("flags")? & IS_LINE != 0;
     r.in_hex();
     r.flag("is_line", IS_LINE.into());
-    Ok(Some(if is_line { Thing::line(start, end) } else { Thing::at(position, MarkerShape::Point) }))
+    Ok(Some(match is_line {
+        true => Thing { point_offsets: &[64, 76], ..Thing::line(start, end) },
+        false => Thing { point_offsets: &[48], ..Thing::at(position, MarkerShape::Point) },
+    }))
 }
 
 fn wind_object(r: &mut Reader) -> Result<Option<Thing>> {
@@ -83,7 +86,7 @@ fn terrain_switch(r: &mut Reader) -> Result<Option<Thing>> {
     r.i32(("area_behind", "-1 for none."))?;
     r.f32("unknown_0x24")?;
     r.value::<Vec3>(("shift", "Added to the pilot's position."))?;
-    Ok(gate)
+    Ok(gate.map(|gate| Thing { point_offsets: &[4], ..gate }))
 }
 
 fn audio_switch(r: &mut Reader) -> Result<Option<Thing>> {

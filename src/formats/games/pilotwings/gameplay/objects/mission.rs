@@ -55,8 +55,14 @@ fn wind(r: &mut Reader) -> Result<Option<Thing>> {
     r.skip("padding", 2)?;
     let thing = match shape {
         0 => Thing::at(start, MarkerShape::Sphere { radius }),
-        1 => Thing::at(start, MarkerShape::Cylinder { top: end - start, radius }),
-        _ => Thing::posed(box_pose, MarkerShape::Box { min: -size / 2.0, max: size / 2.0 }),
+        1 => Thing {
+            point_offsets: &[0, 12],
+            ..Thing::at(start, MarkerShape::Cylinder { top: end - start, radius })
+        },
+        _ => Thing {
+            point_offsets: &[24],
+            ..Thing::posed(box_pose, MarkerShape::Box { min: -size / 2.0, max: size / 2.0 })
+        },
     };
     Ok(Some(Thing { area, ..thing }))
 }
@@ -212,7 +218,7 @@ fn hopper_goal(r: &mut Reader) -> Result<Option<Thing>> {
     r.skip("unknown_0x10", 4)?;
     let (shape, size) = read_cylinder(r)?;
     r.skip("unknown_0x1c", 4)?;
-    Ok(Some(Thing::at(position, shape).drawn_as(Prop::HopperGoal { size })))
+    Ok(Some(Thing { point_offsets: &[4], ..Thing::at(position, shape).drawn_as(Prop::HopperGoal { size }) }))
 }
 
 fn observation_point(r: &mut Reader) -> Result<Option<Thing>> {

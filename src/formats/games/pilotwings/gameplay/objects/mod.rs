@@ -9,7 +9,7 @@ use glam::{Mat4, Quat, Vec3};
 
 use super::{read_angles, read_point, rotation_of};
 use crate::asset::scene::{Form, Marker, MarkerShape, Object, Purpose};
-use crate::asset::{Origin, Rgba};
+use crate::asset::{self, Coordinate, Origin, Rgba};
 use crate::bytes::{Array, Label, Reader, Result, Severity, Span};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form;
@@ -44,6 +44,8 @@ pub struct Thing {
     /// 0 outdoors, 1 in the cave.
     pub area: i32,
     pub prop: Option<Prop>,
+    /// Where in its record the points lie that move when it is dragged.
+    pub point_offsets: &'static [i64],
 }
 
 /// What decides the model that the game draws for a record, and how that moves.
@@ -110,15 +112,24 @@ impl Thing {
     }
 
     fn posed((position, rotation): (Vec3, Quat), shape: MarkerShape) -> Self {
-        Self { position, rotation, shape, leads_to: Vec::new(), area: 0, prop: None }
+        Self { position, rotation, shape, leads_to: Vec::new(), area: 0, prop: None, point_offsets: &[0] }
     }
 
     fn line(from: Vec3, to: Vec3) -> Self {
-        Self::at(from, MarkerShape::Lines(Arc::new([[Vec3::ZERO, to - from]])))
+        Self {
+            point_offsets: &[0, 12],
+            ..Self::at(from, MarkerShape::Lines(Arc::new([[Vec3::ZERO, to - from]])))
+        }
     }
 
     fn drawn_as(self, prop: Prop) -> Self {
         Self { prop: Some(prop), ..self }
+    }
+
+    fn origin(&self, record: Span) -> Origin {
+        let handle =
+            asset::Handle::new(&record, self.point_offsets.iter().copied().flat_map(Coordinate::floats));
+        Origin::new(record).moved_by(handle)
     }
 
     pub fn placement(&self) -> Mat4 {
@@ -161,7 +172,8 @@ impl Objects {
     pub fn placed(&self) -> impl Iterator<Item = Placed<'_>> {
         self.found.iter().flat_map(|(sort, things)| {
             things.iter().enumerate().filter_map(|(index, thing)| {
-                let origin = Origin::new(things.span_of(index)).owned_by(self.owner.address.clone());
+                let origin =
+                    thing.as_ref()?.origin(things.span_of(index)).owned_by(self.owner.address.clone());
                 Some(Placed { name: sort.name_of(index, things.len()), thing: thing.as_ref()?, origin })
             })
         })
@@ -234,7 +246,7 @@ impl Objects {
                     thing.placement(),
                     Form::Marker(marker),
                 );
-                scene.add(Object { origin: Some(Origin::new(things.span_of(index))), ..object })?;
+                scene.add(Object { origin: Some(thing.origin(things.span_of(index))), ..object })?;
             }
             if !course.is_empty() {
                 let marker = Marker {

@@ -44,6 +44,39 @@ pub fn data_files(cue: &Layer, place: &dyn Place) -> Vec<Layer> {
     sheet.files.iter().filter(|file| !file.parts.is_empty()).filter_map(found).collect()
 }
 
+/// The sheet under another name, and its files renamed to match.
+pub fn copy_files(name: &str, cue: &Layer, place: &dyn Place) -> Result<Vec<(String, Layer)>> {
+    let (mut r, folder, text) = (Reader::silent(cue), Folder::of(place), cue.all().read()?);
+    let (sheet, mut files) = (read_sheet(&mut r, cue)?, Vec::new());
+    for file in sheet.files.iter().filter(|file| !file.parts.is_empty()) {
+        let data = data::find(&mut r, &folder, &sheet, file)?;
+        let track = format!(" (Track {:02})", sheet.tracks[file.parts[file.parts.len() - 1].track].number);
+        let own = folder::stem(data.name());
+        let infix = if sheet.files.len() == 1 {
+            ""
+        } else {
+            own.strip_prefix(folder::stem(place.name())).unwrap_or(&track)
+        };
+        files.push((file, format!("{}{infix}{}", folder::stem(name), &data.name()[own.len()..]), data));
+    }
+    // A sheet in UTF-16 becomes UTF-8, since its lines cannot be mixed with new ones.
+    let is_wide = encoding_rs::Encoding::for_bom(&text).is_some_and(|(_, mark_len)| mark_len == 2);
+    let (mut rewritten, mut at) = (Vec::new(), 0);
+    for line in sheet::lines(&text) {
+        let ending = if is_wide { b"\r\n" } else { &line.stored[line.stored.trim_ascii_end().len()..] };
+        match files.iter().find(|(file, name, _)| file.line.start == at && file.name != *name) {
+            Some((file, name, _)) => {
+                rewritten.extend([format!("FILE \"{name}\" {}", file.kind).as_bytes(), ending].concat())
+            }
+            None if is_wide => rewritten.extend([line.text.as_bytes(), ending].concat()),
+            None => rewritten.extend(line.stored),
+        }
+        at += line.stored.len() as u64;
+    }
+    let data = files.into_iter().map(|(_, name, data)| (name, data));
+    Ok([(name.to_owned(), Layer::of_bytes(name, rewritten))].into_iter().chain(data).collect())
+}
+
 /// What has been found of one track.
 #[derive(Clone, Default)]
 struct Gathered {

@@ -1,7 +1,11 @@
 //! TGW and TGX archives: the game's own data and a mod's, in one layout, without compression.
 
+mod write;
+
+pub use write::pack;
+
 use crate::asset::Asset;
-use crate::bytes::{Array, Endian, Error, Field, Layer, Reader, Result, Severity, Span, limits};
+use crate::bytes::{Array, Endian, Field, Layer, Patches, Reader, Result, Severity, Span, limits};
 use crate::formats::kit::Tree;
 use crate::formats::{Content, Context, Entry, Identity};
 
@@ -9,6 +13,9 @@ const TGX_MAGIC: u32 = 0x0001_000F;
 const TGW_MAGIC: u32 = 0x0001_000C;
 const SIGNATURE: u32 = 0xFA7E_843F;
 const HEADER_BYTES: u64 = 0x74;
+const LENGTH_AT: usize = 0x14;
+/// Of the name, length and position tables.
+const ROW_BYTES: [usize; 3] = [104, 20, 8];
 /// Members start on multiples of this.
 const ALIGNMENT: u64 = 0x800;
 
@@ -23,7 +30,6 @@ pub fn type_name(head: &[u8]) -> Option<&'static str> {
 
 /// The length that the archive whose header starts `head` says it has.
 pub fn archive_len(head: &[u8]) -> Option<u64> {
-    const LENGTH_AT: usize = 0x14;
     let len = u32::from_le_bytes(*head.get(LENGTH_AT..)?.first_chunk()?).into();
     type_name(head).map(|_| len).filter(|len| *len >= HEADER_BYTES)
 }
@@ -38,6 +44,10 @@ impl Content for Archive {
     fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
         let members = self.read_directory(&mut Reader::silent(&self.0)).map(|it| it.members);
         Ok(arrange(&members.unwrap_or_default()).0.into_entries())
+    }
+
+    fn write_back(&self, cx: &mut Context, patches: &mut Patches) -> Result<()> {
+        self.write(cx, patches)
     }
 
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
@@ -71,6 +81,8 @@ impl Content for Archive {
             cx.fact("Checksum", "not set");
         } else if self.xor_of_words(cx)? == 0 {
             cx.verdict("Checksum", "matches", true);
+        } else if self.0.is_edited() && !checksum_field.is_edited() {
+            cx.fact("Checksum", "set when the edits are saved");
         } else {
             r.report(
                 "tgx.checksum",
@@ -103,14 +115,20 @@ struct Member {
     span: Span,
     /// Its row of the name table.
     row: Span,
+    /// Its row of the other two.
+    index: u32,
     /// Whether the header or another member has some of its bytes.
     is_shared: bool,
 }
 
 impl Member {
+    fn layer(&self) -> Layer {
+        self.span.to_layer(self.path.rsplit(['\\', '/']).next().unwrap_or_default())
+    }
+
     /// Shared bytes are not looked into, or an archive could hold itself any number of times.
     fn entry(&self) -> Entry {
-        let bytes = self.span.to_layer(self.path.rsplit(['\\', '/']).next().unwrap_or_default());
+        let bytes = self.layer();
         match self.is_shared.then(|| self.row.charge_expansion(bytes.len())) {
             None => Entry::file(&self.path, bytes),
             Some(Ok(())) => Entry::known(&self.path, bytes, Identity::unknown()),
@@ -130,9 +148,9 @@ impl Archive {
         r.set_endian(Endian::Little);
         let header = r.open(&self.0.span(0, HEADER_BYTES).clipped(), |r| r.group("header", read_header))?;
         let [names, lengths, positions] = header.tables;
-        let names = self.read_table(r, "names", names, 104, read_name)?;
-        let lengths = r.attempt(|r| self.read_table(r, "lengths", lengths, 20, read_length));
-        let positions = self.read_table(r, "positions", positions, 8, read_position)?;
+        let names = self.read_table(r, "names", names, ROW_BYTES[0], read_name)?;
+        let lengths = r.attempt(|r| self.read_table(r, "lengths", lengths, ROW_BYTES[1], read_length));
+        let positions = self.read_table(r, "positions", positions, ROW_BYTES[2], read_position)?;
         let mut members = Vec::with_capacity(names.len());
         for (row, Name { path, length, index }) in names.iter().enumerate() {
             let mut complain = |message: String| {
@@ -148,7 +166,13 @@ impl Archive {
             } else if span.clipped().len < span.len {
                 complain(format!("{path:?} ends at {end:#X}, past the end of the archive"));
             }
-            members.push(Member { path: path.clone(), span, row: names.span_of(row), is_shared: false });
+            members.push(Member {
+                path: path.clone(),
+                span,
+                row: names.span_of(row),
+                index: *index,
+                is_shared: false,
+            });
         }
         mark_shared(r, &mut members);
         let end = names.span.end().max(positions.span.end()).max(lengths.map_or(0, |it| it.span.end()));
@@ -174,12 +198,15 @@ impl Archive {
         const BLOCK: u64 = 1 << 20;
         self.0.all().blocks(BLOCK).try_fold(0, |sum, block| {
             cx.progress.check()?;
-            let block = block.read()?;
-            let (words, rest) = block.as_chunks();
-            let last = rest.iter().rev().fold(0, |word, byte| word << 8 | u32::from(*byte));
-            Ok::<_, Error>(words.iter().fold(sum ^ last, |sum, word| sum ^ u32::from_le_bytes(*word)))
+            Ok(sum ^ xor_of_words(&block.read()?))
         })
     }
+}
+
+fn xor_of_words(bytes: &[u8]) -> u32 {
+    let (words, rest) = bytes.as_chunks();
+    let last = rest.iter().rev().fold(0, |word, byte| word << 8 | u32::from(*byte));
+    words.iter().fold(last, |sum, word| sum ^ u32::from_le_bytes(*word))
 }
 
 /// The members in their folders, and the path that each has there.
