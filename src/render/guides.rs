@@ -8,7 +8,8 @@ use super::{Aid, Shot};
 use crate::asset::Rgba;
 use crate::asset::scene::Form;
 
-const AXES: [(&str, Rgba); 3] =
+/// The name and colour of each axis.
+pub const AXES: [(&str, Rgba); 3] =
     [("X", [0xEE, 0x55, 0x5F, 0xFF]), ("Y", [0x62, 0xB8, 0x3E, 0xFF]), ("Z", [0x4C, 0x90, 0xF5, 0xFF])];
 const LABEL_GROUND: Rgba = [0x12, 0x15, 0x1C, 0xC4];
 const LABEL_CHARACTERS: usize = 32;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::{Mat4, Quat, Vec3};
 
 use super::{PreparedScene, Shot};
-use crate::asset::Origin;
+use crate::asset::{Handle, Origin};
 use crate::asset::scene::{Form, Material, Object};
-use crate::bytes::{Ranges, Result, Trail};
+use crate::bytes::{Address, Ranges, Result, Trail};
 use crate::jobs::Progress;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,9 +37,20 @@ impl Pick {
             _ => None,
         };
         let origin = origin.map(|it| object.with_placement(it)).or_else(|| object.origin.clone())?;
-        let added = prepared.added.iter().rfind(|(start, _)| *start <= self.object);
-        Some(Origin { owner: origin.owner.or(added.map(|(_, node)| node.clone())), ..origin })
+        
+        Some(Origin { owner: origin.owner.or_else(|| self.added_from(prepared)), ..origin })
     }
+
+    /// What moves it. A triangle moves with the object that it is a part of.
+pub fn handle(self, prepared: &PreparedScene) -> Option<Handle> {
+let handle = match self.part { Part::Point(point) => prepared.scene.point_handle(self.object, point), _ => prepared.scene.object_handle(self.object) }?;
+Some(Handle { owner: handle.owner.or_else(|| self.added_from(prepared)), ..handle })
+}
+
+/// The node that it comes from, if its scene was added to another.
+fn added_from(self, prepared: &PreparedScene) -> Option<Address> {
+prepared.added.iter().rfind(|(start, _)| *start <= self.object).map(|(_, node)| node.clone())
+}
 
     pub fn material(self, prepared: &PreparedScene) -> Option<&Arc<Material>> {
         let Form::Mesh(mesh) = &prepared.scene.objects.get(self.object)?.form else { return None };

@@ -37,7 +37,7 @@ pub fn take_arrival(ctx: &Context) -> bool {
     current(ctx, |it| std::mem::take(&mut it.is_arriving))
 }
 
-/// Says that a widget other than a text box takes letters as text. Call it in every frame that it does.
+/// Says that a widget other than a text box takes all plain keys, Escape too. Call it in every frame that it does.
 pub fn claim_letters(ctx: &Context) {
     let pass = ctx.cumulative_pass_nr();
     ctx.data_mut(|data| data.insert_temp(Id::unique("letters"), pass));

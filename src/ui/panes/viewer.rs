@@ -49,7 +49,7 @@ impl ViewerPane {
         widgets::viewer_area(ui, |ui| match &mut self.viewer {
             Some(viewer) if !self.prefers_gallery => {
                 viewer.ui(ui, cx);
-                if let Some(picture) = viewer.picture_area().filter(|_| self.shows_hint) {
+                if let Some(picture) = viewer.picture_area().filter(|_| self.shows_hint && cx.selection().is_none()) {
                     hint_ui(ui, picture, &view.document.asset);
                 }
             }
@@ -114,7 +114,9 @@ fn no_picture_ui(ui: &mut Ui, document: &Document) {
 }
 
 fn hint_ui(ui: &Ui, picture: egui::Rect, asset: &Asset) {
-    const SIDE_MARGIN: f32 = 24.0;
+    const MARGIN: f32 = 24.0;
+/// A scene has its axes in the top right corner.
+const AXES_WIDTH: f32 = 84.0;
     let text = match asset {
         Asset::Scene(_) => "Click anything in the picture to land on the bytes that made it.",
         Asset::Sprite(_) | Asset::Image(_) => "Click any pixel to land on the bytes that made it.",
@@ -122,10 +124,11 @@ fn hint_ui(ui: &Ui, picture: egui::Rect, asset: &Asset) {
     };
     let colours = theme::colours(ui);
     let mut job = widgets::marked(ui, Icon::MousePointerClick, colours.accent, text);
-    job.wrap.max_width = (picture.width() - 2.0 * SIDE_MARGIN).max(SIDE_MARGIN);
+let picture = picture.with_max_x(picture.right() - if matches!(asset, Asset::Scene(_)) { AXES_WIDTH } else { 0.0 });
+    job.wrap.max_width = (picture.width() - 2.0 * MARGIN).max(AXES_WIDTH);
     let galley = ui.painter().layout_job(job);
-    let rect = egui::Align2::CENTER_BOTTOM
-        .anchor_size(picture.center_bottom() - egui::vec2(0.0, 16.0), galley.size());
+    let rect = egui::Align2::CENTER_TOP
+        .anchor_size(picture.center_top() + egui::vec2(0.0, 16.0), galley.size());
     ui.painter().rect(
         rect.expand2(egui::vec2(12.0, 6.0)),
         14.0,

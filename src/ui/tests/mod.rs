@@ -4,6 +4,7 @@ mod access;
 mod browsing;
 mod bytes;
 mod damage;
+mod dragging;
 mod editing;
 mod files;
 mod memory;

@@ -8,7 +8,7 @@ use crate::bytes::{Address, Field};
 use crate::edit::{Edit, Input, InputKind};
 use crate::ui::editing::{Gesture, Request};
 use crate::ui::theme::{self, Icon};
-use crate::ui::{Action, Cx, widgets};
+use crate::ui::{Action, Cx, focus, widgets};
 
 /// The field that is being changed. It goes by address, since its row is made anew with every value.
 pub struct Target {
@@ -61,6 +61,7 @@ impl Editor {
 
     /// Gives whether it stays open.
     pub fn ui(&mut self, ctx: &egui::Context, cx: &mut Cx) -> bool {
+focus::claim_letters(ctx);
         let (refusal, is_settled) = (self.target.gesture.refusal(), !cx.session.editing.is_busy());
         if self.is_submitted && is_settled && refusal.is_none() {
             return false;
@@ -78,7 +79,7 @@ impl Editor {
                         ui,
                         Icon::CircleX,
                         theme::colours(ui).error,
-                        &error.to_string(),
+                        error.to_string().trim_start_matches(&format!("{}: ", self.target.field)),
                     )),
                     None => ui.label(egui::RichText::new(self.advice()).small().weak()),
                 };
@@ -203,6 +204,7 @@ impl Sweep {
     pub fn follow(&mut self, response: &Response, cx: &mut Cx) -> bool {
         const POINTS_PER_WHOLE: f64 = 4.0;
         let ctx = &response.ctx;
+focus::claim_letters(ctx);
         if ctx.input(|input| input.key_pressed(Key::Escape)) {
             cx.act(Action::Edit(Request::Cancel(self.target.gesture.clone())));
             return false;

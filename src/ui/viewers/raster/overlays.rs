@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use egui::{Button, Color32, Painter, Pos2, RichText, Stroke, StrokeKind, Ui, vec2};
 
 use super::RasterViewer;
-use super::canvas::Placement;
-use crate::asset::{Area, Origin, Shape};
+use super::camera::Placement;
+use crate::asset::{Area, Handle, Origin, Shape};
 use crate::bytes::{Span, Trail};
 use crate::ui::context::Hover;
 use crate::ui::theme::{self, Icon};
@@ -23,7 +23,8 @@ pub struct Drawn {
     pub name: &'static str,
     shape: Shape,
     fields: Option<Span>,
-    colour: Color32,
+    pub handles: Vec<Handle>,
+    pub colour: Color32,
     /// Whether its fields are selected or under the pointer.
     is_active: bool,
 }
@@ -43,7 +44,7 @@ impl RasterViewer {
         if raster.overlays.len() > MOST_TINTED {
             return None;
         }
-        let tints = self.tints.get_soon(ctx, view.serial, || {
+        self.tints.get_soon(ctx, view.serial, || {
             let stated: Vec<Span> = raster.overlays.iter().map(|it| it.fields.clone()).collect();
             let frame = raster.frames.iter().find_map(|it| it.area_fields.clone());
             let (canvas, document) = (raster.canvas_fields.clone(), view.document.clone());
@@ -56,7 +57,8 @@ impl RasterViewer {
                 })
             }
         });
-        tints?.clone().ok()
+        // Until those of an edited view are known, the last ones keep the colours from flickering.
+self.tints.latest().map(|(_, tints)| tints.clone())
     }
 
     pub(super) fn overlays(&mut self, frame: usize, ui: &Ui, cx: &Cx) -> Vec<Drawn> {
@@ -68,18 +70,18 @@ impl RasterViewer {
             .get(frame)
             .filter(|it| !it.is_empty() && (it.area != whole || it.area_fields.is_some()));
         let stated = raster.overlays.iter().enumerate().map(|(index, it)| {
-            (it.name, it.shape, Some(it.fields.clone()), tints.stated.get(index).copied())
+            (it.name, it.shape, Some(it.fields.clone()), tints.stated.get(index).copied(), it.handles.clone())
         });
         let own = [
-            frame.map(|frame| ("Frame", Shape::Box(frame.area), frame.area_fields.clone(), tints.frame)),
+            frame.map(|frame| ("Frame", Shape::Box(frame.area), frame.area_fields.clone(), tints.frame, Vec::new())),
             raster
                 .canvas_fields
                 .clone()
-                .map(|fields| ("Canvas", Shape::Box(whole), Some(fields), tints.canvas)),
+                .map(|fields| ("Canvas", Shape::Box(whole), Some(fields), tints.canvas, Vec::new())),
         ];
         let trails: Vec<&Trail> = cx.selection().map(|it| &*it.trail).into_iter().chain(cx.hovered).collect();
         let colours = theme::colours(ui);
-        let drawn = stated.chain(own.into_iter().flatten()).map(|(name, shape, fields, tint)| {
+        let drawn = stated.chain(own.into_iter().flatten()).map(|(name, shape, fields, tint, handles)| {
             let is_active =
                 fields.as_ref().is_some_and(|span| trails.iter().any(|trail| lies_in(trail, span)));
             Drawn {
@@ -87,7 +89,7 @@ impl RasterViewer {
                 shape,
                 fields,
                 colour: colours.nth(tint.map_or(theme::series_of(name), |it| it.0)),
-                is_active,
+                is_active, handles,
             }
         });
         drawn.collect()
@@ -120,9 +122,11 @@ impl Drawn {
         }
     }
 
+    pub fn origin(&self) -> Option<Origin> { self.fields.clone().map(Origin::new) }
+
     /// Shows it in the status bar, and selects its fields if it was clicked.
     pub fn point_at(&self, is_clicked: bool, cx: &mut Cx) {
-        let origin = self.fields.clone().map(Origin::new);
+        let origin = self.origin();
         cx.hover = Some(Hover::new(self.describe(), origin.as_ref()));
         cx.actions.extend(origin.filter(|_| is_clicked).map(Action::Pick));
     }

@@ -13,8 +13,8 @@ use crate::ui::{Action, Cx, widgets};
 
 const WIDTH: f32 = 210.0;
 const MARGIN: f32 = 6.0;
-/// Kept free around what was picked.
-const CLEARANCE: f32 = 20.0;
+/// Kept free around what was picked, for its arrows.
+const CLEARANCE: f32 = 60.0;
 /// The axes take this much of the top right corner.
 const GIZMO_HEIGHT: f32 = 80.0;
 const NAME_WIDTH: f32 = 56.0;
