@@ -158,3 +158,16 @@ fn a_member_is_replaced_with_a_file_and_export_sees_it() {
     let written = it.path("out").join(manifest["files"][0]["path"].as_str().unwrap());
     assert_eq!(fs::read_to_string(written).unwrap(), "Other words\n");
 }
+
+#[test]
+fn a_folder_is_packed_with_its_edits() {
+    let mut it = Modder::new();
+    let folder = folder_of(&[("mod/Art/unit.tgr", &it.original)]);
+    it.window.act(Action::Open(vec![folder.path().join("mod")]));
+    it.window.act(Action::Go(format!("{}/mod/Art/unit.tgr#header.hotspot.y", folder.path().display()).into()));
+    it.window.edit("7");
+    it.window.choose_from_menu_of("mod", "Pack as a TGX…");
+    it.window.choose_file(&it.path("mod.tgx"));
+    let packed = crate::testing::open(it.path("mod.tgx/Art/unit.tgr").to_str().unwrap());
+    assert_eq!(packed.decoded().field("header.hotspot.y").value, 7.into());
+}

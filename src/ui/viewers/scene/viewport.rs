@@ -116,6 +116,7 @@ self.navigation.hold();
         }
         let mut hit = shot.pick(pixel);
         if let Some(Hit { pick, position }) = &mut hit {
+*position = stored_position(&shot, *pick).unwrap_or(*position);
             if ui.input(|input| input.modifiers.shift) {
                 *pick = Pick { object: self.placed_ancestor(pick.object), part: Part::Whole };
             }
@@ -211,4 +212,14 @@ fn preview(ui: &Ui, rect: Rect, shot: &Shot, pick: Pick) -> Option<()> {
     let centre = on_screen(dot)?;
     painter.extend(strokes.map(|stroke| Shape::circle_stroke(centre, 6.0, stroke)));
     Some(())
+}
+
+/// Where a vertex or a path point is, which is not quite where the pointer met it.
+fn stored_position(shot: &Shot, Pick { object, part }: Pick) -> Option<Vec3> {
+    let own = match (&shot.prepared.scene.objects[object].form, part) {
+        (Form::Mesh(mesh), Part::Vertex(index)) => mesh.vertices.get(index)?.position,
+        (Form::Curve(curve), Part::Point(index)) => curve.points.get(index)?.pose.position,
+        _ => return None,
+    };
+    Some(shot.placement(object)?.transform_point3(own))
 }
