@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{Mat4, Quat, Vec3};
 
 use super::{PreparedScene, Shot};
-use crate::asset::{Handle, Origin};
 use crate::asset::scene::{Form, Material, Object};
+use crate::asset::{Handle, Origin};
 use crate::bytes::{Address, Ranges, Result, Trail};
 use crate::jobs::Progress;
 
@@ -37,20 +37,23 @@ impl Pick {
             _ => None,
         };
         let origin = origin.map(|it| object.with_placement(it)).or_else(|| object.origin.clone())?;
-        
+
         Some(Origin { owner: origin.owner.or_else(|| self.added_from(prepared)), ..origin })
     }
 
     /// What moves it. A triangle moves with the object that it is a part of.
-pub fn handle(self, prepared: &PreparedScene) -> Option<Handle> {
-let handle = match self.part { Part::Point(point) => prepared.scene.point_handle(self.object, point), _ => prepared.scene.object_handle(self.object) }?;
-Some(Handle { owner: handle.owner.or_else(|| self.added_from(prepared)), ..handle })
-}
+    pub fn handle(self, prepared: &PreparedScene) -> Option<Handle> {
+        let handle = match self.part {
+            Part::Point(point) => prepared.scene.point_handle(self.object, point),
+            _ => prepared.scene.object_handle(self.object),
+        }?;
+        Some(Handle { owner: handle.owner.or_else(|| self.added_from(prepared)), ..handle })
+    }
 
-/// The node that it comes from, if its scene was added to another.
-fn added_from(self, prepared: &PreparedScene) -> Option<Address> {
-prepared.added.iter().rfind(|(start, _)| *start <= self.object).map(|(_, node)| node.clone())
-}
+    /// The node that it comes from, if its scene was added to another.
+    fn added_from(self, prepared: &PreparedScene) -> Option<Address> {
+        prepared.added.iter().rfind(|(start, _)| *start <= self.object).map(|(_, node)| node.clone())
+    }
 
     pub fn material(self, prepared: &PreparedScene) -> Option<&Arc<Material>> {
         let Form::Mesh(mesh) = &prepared.scene.objects.get(self.object)?.form else { return None };

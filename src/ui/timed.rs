@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::session::Select;
 use super::app::App;
+use super::session::Select;
 use super::{launch, task};
 
 /// The whole application, and whether it has come to rest.
@@ -31,13 +31,15 @@ impl Window {
     }
 
     /// Selects what an address names, without leaving the asset in the viewer.
-pub fn select(&mut self, ctx: &egui::Context, address: &str) { self.0.session.select(ctx, Select::Address(address.into())); }
+    pub fn select(&mut self, ctx: &egui::Context, address: &str) {
+        self.0.session.select(ctx, Select::Address(address.into()));
+    }
 
-/// Differs for every set of edits, once the viewer has drawn it.
-pub fn drawn_revision(&self) -> Option<u64> {
-self.0.panes.viewer.viewer.as_ref().filter(|viewer| !viewer.is_loading())?;
-Some(self.0.session.view.as_ref()?.node.library().revision())
-}
+    /// Differs for every set of edits, once the viewer has drawn it.
+    pub fn drawn_revision(&self) -> Option<u64> {
+        self.0.panes.viewer.viewer.as_ref().filter(|viewer| !viewer.is_loading())?;
+        Some(self.0.session.view.as_ref()?.node.library().revision())
+    }
 
     /// Whether any background work is left.
     pub fn is_working(&self, ctx: &egui::Context) -> bool {

@@ -273,9 +273,17 @@ impl Gallery {
         }
         let (upper, lower) = captions.translate(vec2(0.0, 2.0)).split_top_bottom_at_fraction(0.55);
         // The line below has the type, so a long name can do without its extension.
-let title = node.title();
-let stem = title.rsplit_once('.').filter(|_| widgets::text_width(ui, &title, theme::BODY) > upper.width());
-widgets::paint_name(painter, upper, Align2::CENTER_CENTER, stem.map_or(&title, |(stem, _)| stem), theme::BODY, colours.text);
+        let title = node.title();
+        let stem =
+            title.rsplit_once('.').filter(|_| widgets::text_width(ui, &title, theme::BODY) > upper.width());
+        widgets::paint_name(
+            painter,
+            upper,
+            Align2::CENTER_CENTER,
+            stem.map_or(&title, |(stem, _)| stem),
+            theme::BODY,
+            colours.text,
+        );
         let caption = self.caption_of(node, cx);
         widgets::paint_name(painter, lower, Align2::CENTER_CENTER, &caption, theme::SMALL, colours.weak);
         if cx.session.is_edited(node) {

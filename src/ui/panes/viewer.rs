@@ -49,7 +49,9 @@ impl ViewerPane {
         widgets::viewer_area(ui, |ui| match &mut self.viewer {
             Some(viewer) if !self.prefers_gallery => {
                 viewer.ui(ui, cx);
-                if let Some(picture) = viewer.picture_area().filter(|_| self.shows_hint && cx.selection().is_none()) {
+                if let Some(picture) =
+                    viewer.picture_area().filter(|_| self.shows_hint && cx.selection().is_none())
+                {
                     hint_ui(ui, picture, &view.document.asset);
                 }
             }
@@ -115,8 +117,8 @@ fn no_picture_ui(ui: &mut Ui, document: &Document) {
 
 fn hint_ui(ui: &Ui, picture: egui::Rect, asset: &Asset) {
     const MARGIN: f32 = 24.0;
-/// A scene has its axes in the top right corner.
-const AXES_WIDTH: f32 = 84.0;
+    /// A scene has its axes in the top right corner.
+    const AXES_WIDTH: f32 = 84.0;
     let text = match asset {
         Asset::Scene(_) => "Click anything in the picture to land on the bytes that made it.",
         Asset::Sprite(_) | Asset::Image(_) => "Click any pixel to land on the bytes that made it.",
@@ -124,11 +126,12 @@ const AXES_WIDTH: f32 = 84.0;
     };
     let colours = theme::colours(ui);
     let mut job = widgets::marked(ui, Icon::MousePointerClick, colours.accent, text);
-let picture = picture.with_max_x(picture.right() - if matches!(asset, Asset::Scene(_)) { AXES_WIDTH } else { 0.0 });
+    let picture =
+        picture.with_max_x(picture.right() - if matches!(asset, Asset::Scene(_)) { AXES_WIDTH } else { 0.0 });
     job.wrap.max_width = (picture.width() - 2.0 * MARGIN).max(AXES_WIDTH);
     let galley = ui.painter().layout_job(job);
-    let rect = egui::Align2::CENTER_TOP
-        .anchor_size(picture.center_top() + egui::vec2(0.0, 16.0), galley.size());
+    let rect =
+        egui::Align2::CENTER_TOP.anchor_size(picture.center_top() + egui::vec2(0.0, 16.0), galley.size());
     ui.painter().rect(
         rect.expand2(egui::vec2(12.0, 6.0)),
         14.0,

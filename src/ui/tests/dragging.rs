@@ -29,13 +29,17 @@ fn a_hotspot_and_an_edge_are_dragged_while_the_picture_stays() {
 #[test]
 fn a_ring_is_dragged_upwards_with_camera_and_selection_kept() {
     let mut window = Window::rendered_at(format!("{ISLAND}/UPWT/0#RNGS.records[0].position"));
-    let position = |window: &Window| ["x", "y", "z"].map(|it| window.number(&format!("RNGS.records[0].position.{it}")));
+    let position =
+        |window: &Window| ["x", "y", "z"].map(|it| window.number(&format!("RNGS.records[0].position.{it}")));
     let (before, camera, address) = (position(&window), window.camera(), window.address());
     let tip = window.rect_of("Move along Z").center();
     window.drag(tip + vec2(0.0, 6.0), tip - vec2(0.0, 24.0));
     let after = position(&window);
     assert!(after[..2] == before[..2] && after[2] > before[2], "{before:?} became {after:?}");
-    assert!((window.rect_of("Move along Z").center().y - (tip.y - 30.0)).abs() < 4.0, "it follows the pointer");
+    assert!(
+        (window.rect_of("Move along Z").center().y - (tip.y - 30.0)).abs() < 4.0,
+        "it follows the pointer"
+    );
     assert_eq!((window.camera(), window.address(), window.edit_count()), (camera, address, 1));
     window.key(Modifiers::COMMAND, Key::Z);
     assert_eq!(position(&window), before);
@@ -48,10 +52,13 @@ fn a_picture_over_the_grass_repaints_the_island() {
     window.act(Action::Go(format!("{ISLAND}/UVTX/0").into()));
     let size = window.app().session.view.as_ref().unwrap().document.asset.raster().unwrap().canvas;
     let folder = folder_of(&[]);
-    image::RgbaImage::from_pixel(size.x, size.y, image::Rgba([255, 0, 0, 255])).save(folder.path().join("red.png")).unwrap();
+    image::RgbaImage::from_pixel(size.x, size.y, image::Rgba([255, 0, 0, 255]))
+        .save(folder.path().join("red.png"))
+        .unwrap();
     let red_in_island = |window: &mut Window| {
         let (scene, screen) = (window.rect_of("Scene"), window.harness.render().unwrap());
-        let inside = screen.enumerate_pixels().filter(|(x, y, _)| scene.contains(egui::pos2(*x as f32, *y as f32)));
+        let inside =
+            screen.enumerate_pixels().filter(|(x, y, _)| scene.contains(egui::pos2(*x as f32, *y as f32)));
         inside.filter(|(.., pixel)| pixel[0] > 100 && pixel[1] < 30).count()
     };
     let before = red_in_island(&mut window);
@@ -68,8 +75,9 @@ fn a_palette_entry_is_picked_from_colours_and_an_enum_from_names() {
     window.click("Show the palette");
     window.click_at(window.rect_of("Palette").center() + vec2(3.0, 3.0));
     window.key(Modifiers::NONE, Key::F2);
-    window.click_at(window.rect_of("Shade").right_top() + vec2(-0.5, 0.5));
-    window.click_at(window.rect_of("Hue").left_center() + vec2(0.5, 0.0));
+    let [shade, hue] = ["Shade", "Hue"].map(|name| window.rect_of(name));
+    window.drag(shade.center(), shade.right_top() + vec2(9.0, -9.0));
+    window.drag(hue.center(), hue.left_center() - vec2(9.0, 0.0));
     assert_eq!(window.value(&window.selected_field()).as_integer(), Some(0xF800));
     window.click("Bytes at 000010");
     assert!(!window.shows("New value") && window.edit_count() == 1);

@@ -164,7 +164,8 @@ fn a_folder_is_packed_with_its_edits() {
     let mut it = Modder::new();
     let folder = folder_of(&[("mod/Art/unit.tgr", &it.original)]);
     it.window.act(Action::Open(vec![folder.path().join("mod")]));
-    it.window.act(Action::Go(format!("{}/mod/Art/unit.tgr#header.hotspot.y", folder.path().display()).into()));
+    it.window
+        .act(Action::Go(format!("{}/mod/Art/unit.tgr#header.hotspot.y", folder.path().display()).into()));
     it.window.edit("7");
     it.window.choose_from_menu_of("mod", "Pack as a TGX…");
     it.window.choose_file(&it.path("mod.tgx"));

@@ -21,7 +21,12 @@ pub struct Drag {
 
 impl Drag {
     pub fn start(handle: Handle, cx: &Cx) -> Option<Self> {
-        Some(Self { node: cx.node()?.clone(), position: handle.position, handle, gesture: Gesture::default() })
+        Some(Self {
+            node: cx.node()?.clone(),
+            position: handle.position,
+            handle,
+            gesture: Gesture::default(),
+        })
     }
 
     /// Takes the handle `to` a place, if the pointer names one. Gives whether the drag goes on.
@@ -40,7 +45,10 @@ impl Drag {
         }
         ctx.set_cursor_icon(CursorIcon::Grabbing);
         let moved = super::scene::triple(self.position - self.handle.position);
-        let text = self.gesture.refusal().map_or(format!("moved by {moved} · Escape puts it back"), |it| it.to_string());
+        let text = self
+            .gesture
+            .refusal()
+            .map_or(format!("moved by {moved} · Escape puts it back"), |it| it.to_string());
         cx.hover = Some(Hover::new(text, None));
         response.dragged()
     }

@@ -61,7 +61,7 @@ impl Editor {
 
     /// Gives whether it stays open.
     pub fn ui(&mut self, ctx: &egui::Context, cx: &mut Cx) -> bool {
-focus::claim_letters(ctx);
+        focus::claim_letters(ctx);
         let (refusal, is_settled) = (self.target.gesture.refusal(), !cx.session.editing.is_busy());
         if self.is_submitted && is_settled && refusal.is_none() {
             return false;
@@ -204,7 +204,7 @@ impl Sweep {
     pub fn follow(&mut self, response: &Response, cx: &mut Cx) -> bool {
         const POINTS_PER_WHOLE: f64 = 4.0;
         let ctx = &response.ctx;
-focus::claim_letters(ctx);
+        focus::claim_letters(ctx);
         if ctx.input(|input| input.key_pressed(Key::Escape)) {
             cx.act(Action::Edit(Request::Cancel(self.target.gesture.clone())));
             return false;

@@ -30,7 +30,7 @@ pub struct Camera {
 
 impl Camera {
     pub fn fit(&mut self) {
-(self.chosen, self.fitted) = (None, None);
+        (self.chosen, self.fitted) = (None, None);
     }
 
     pub fn frame(&mut self, area: Option<Area>) {
@@ -52,7 +52,14 @@ impl Camera {
         }
     }
 
-    pub fn place(&mut self, ui: &Ui, response: &Response, content: Area, is_flipped: bool, may_pan: bool) -> Placement {
+    pub fn place(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        content: Area,
+        is_flipped: bool,
+        may_pan: bool,
+    ) -> Placement {
         let (view, density) = (response.rect, ui.pixels_per_point());
         let room = Vec2::new(view.width() - 20.0, view.height() - 20.0).max(Vec2::ONE) * density;
         let fitted = |area: Area, share: f32| {
@@ -107,9 +114,13 @@ impl Placement {
         self.point(corner.as_vec2())
     }
 
-pub fn point(&self, on_canvas: Vec2) -> Pos2 { self.origin + egui::Vec2::from((on_canvas * self.scale).to_array()) }
+    pub fn point(&self, on_canvas: Vec2) -> Pos2 {
+        self.origin + egui::Vec2::from((on_canvas * self.scale).to_array())
+    }
 
-pub fn in_pixels(&self, points: egui::Vec2) -> Vec2 { Vec2::new(points.x, points.y) / self.scale }
+    pub fn in_pixels(&self, points: egui::Vec2) -> Vec2 {
+        Vec2::new(points.x, points.y) / self.scale
+    }
 
     pub fn rect(&self, area: Area) -> Rect {
         Rect::from_two_pos(self.position(area.at), self.position(area.end()))
@@ -129,4 +140,3 @@ pub fn in_pixels(&self, points: egui::Vec2) -> Vec2 { Vec2::new(points.x, points
         painter.image(texture.id(), rect, uv, Color32::WHITE.gamma_multiply(opacity));
     }
 }
-

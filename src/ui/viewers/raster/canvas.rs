@@ -43,11 +43,11 @@ impl RasterViewer {
             content
         };
         self.camera.fitted.take_if(|(frames, _)| *frames != content);
-let (_, content) = *self.camera.fitted.get_or_insert((content, wanted));
-// In its first frame a drag may yet turn out to be on a handle.
-let may_pan = self.drag.is_none() && !response.drag_started();
-let sheet = self.camera.place(ui, &response, content, look.is_flipped, may_pan);
-let mut of_current = None;
+        let (_, content) = *self.camera.fitted.get_or_insert((content, wanted));
+        // In its first frame a drag may yet turn out to be on a handle.
+        let may_pan = self.drag.is_none() && !response.drag_started();
+        let sheet = self.camera.place(ui, &response, content, look.is_flipped, may_pan);
+        let mut of_current = None;
 
         self.frames.get_first(current);
         let (mut pointed, mut is_on_overlay) = (None, false);
@@ -63,7 +63,7 @@ let mut of_current = None;
                 .map(|it| (placement, Pixel { frame, point: placement.pixel(it) }))
                 .or(pointed);
             if frame == current {
-of_current = Some(placement);
+                of_current = Some(placement);
                 overlays.iter().rev().for_each(|overlay| overlay.paint(&painter, &placement));
                 let label = ui.interact(rect, response.id.with("canvas"), Sense::hover());
                 label.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Picture"));
@@ -89,7 +89,9 @@ of_current = Some(placement);
             None if response.clicked() => cx.act(Action::Deselect),
             None => {}
         }
-if let Some(placement) = of_current { self.handles_ui(&painter, &response, &placement, &overlays, cx); }
+        if let Some(placement) = of_current {
+            self.handles_ui(&painter, &response, &placement, &overlays, cx);
+        }
     }
 
     /// Says why a frame has no picture.

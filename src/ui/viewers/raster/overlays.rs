@@ -58,7 +58,7 @@ impl RasterViewer {
             }
         });
         // Until those of an edited view are known, the last ones keep the colours from flickering.
-self.tints.latest().map(|(_, tints)| tints.clone())
+        self.tints.latest().map(|(_, tints)| tints.clone())
     }
 
     pub(super) fn overlays(&mut self, frame: usize, ui: &Ui, cx: &Cx) -> Vec<Drawn> {
@@ -73,7 +73,9 @@ self.tints.latest().map(|(_, tints)| tints.clone())
             (it.name, it.shape, Some(it.fields.clone()), tints.stated.get(index).copied(), it.handles.clone())
         });
         let own = [
-            frame.map(|frame| ("Frame", Shape::Box(frame.area), frame.area_fields.clone(), tints.frame, Vec::new())),
+            frame.map(|frame| {
+                ("Frame", Shape::Box(frame.area), frame.area_fields.clone(), tints.frame, Vec::new())
+            }),
             raster
                 .canvas_fields
                 .clone()
@@ -89,7 +91,8 @@ self.tints.latest().map(|(_, tints)| tints.clone())
                 shape,
                 fields,
                 colour: colours.nth(tint.map_or(theme::series_of(name), |it| it.0)),
-                is_active, handles,
+                is_active,
+                handles,
             }
         });
         drawn.collect()
@@ -122,7 +125,9 @@ impl Drawn {
         }
     }
 
-    pub fn origin(&self) -> Option<Origin> { self.fields.clone().map(Origin::new) }
+    pub fn origin(&self) -> Option<Origin> {
+        self.fields.clone().map(Origin::new)
+    }
 
     /// Shows it in the status bar, and selects its fields if it was clicked.
     pub fn point_at(&self, is_clicked: bool, cx: &mut Cx) {

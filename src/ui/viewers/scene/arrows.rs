@@ -53,22 +53,28 @@ fn place_under(shot: &Shot, rect: Rect, pointer: Pos2, grip: Grip, anchor: Vec3)
     let back = shot.world_from_view.z_axis;
     let along = if let Grip::Axis(axis) = grip { Some(Vec3::AXES[axis]) } else { None };
     let normal = along.map_or(back, |along| back.reject_from_normalized(along));
-    let depth = Some((anchor - ray.start).dot(normal) / ray.direction.dot(normal)).filter(|depth| *depth > 0.0)?;
+    let depth =
+        Some((anchor - ray.start).dot(normal) / ray.direction.dot(normal)).filter(|depth| *depth > 0.0)?;
     let hit = ray.start + ray.direction * depth;
     Some(along.map_or(hit, |along| anchor + along * along.dot(hit - anchor)))
 }
 
 impl Arrows {
     fn grip_at(shot: &Shot, rect: Rect, handle: &Handle, pointer: Pos2) -> Option<Grip> {
-        let near = grips(shot, rect, handle, handle.position).into_iter().map(|(grip, line)| (grip, distance_to(line, pointer)));
+        let near = grips(shot, rect, handle, handle.position)
+            .into_iter()
+            .map(|(grip, line)| (grip, distance_to(line, pointer)));
         let rank = |(grip, distance): &(Grip, f32)| if *grip == Grip::Middle { 0.0 } else { *distance };
-        near.filter(|(_, distance)| *distance <= REACH).min_by(|a, b| rank(a).total_cmp(&rank(b))).map(|it| it.0)
+        near.filter(|(_, distance)| *distance <= REACH)
+            .min_by(|a, b| rank(a).total_cmp(&rank(b)))
+            .map(|it| it.0)
     }
 
     /// Gives whether the pointer is dragging the handle, and so is not for the camera.
     pub fn follow(&mut self, response: &Response, shot: &Shot, handle: Option<&Handle>, cx: &mut Cx) -> bool {
         let (rect, pressed) = (response.rect, response.ctx.input(|input| input.pointer.press_origin()));
-        if let Some((handle, pointer)) = handle.zip(pressed).filter(|_| response.drag_started_by(PointerButton::Primary))
+        if let Some((handle, pointer)) =
+            handle.zip(pressed).filter(|_| response.drag_started_by(PointerButton::Primary))
             && let Some(grip) = Self::grip_at(shot, rect, handle, pointer)
             && let Some(from) = place_under(shot, rect, pointer, grip, handle.position)
         {
@@ -89,9 +95,11 @@ impl Arrows {
         let (rect, colours) = (response.rect, theme::colours(ui));
         let (handle, at, active) = match (&self.drag, handle) {
             (Some((drag, grip, _)), _) => (&drag.handle, drag.position, Some(*grip)),
-            (None, Some(handle)) => {
-                (handle, handle.position, response.hover_pos().and_then(|it| Self::grip_at(shot, rect, handle, it)))
-            }
+            (None, Some(handle)) => (
+                handle,
+                handle.position,
+                response.hover_pos().and_then(|it| Self::grip_at(shot, rect, handle, it)),
+            ),
             (None, None) => return,
         };
         if active.is_some() && self.drag.is_none() {
@@ -106,14 +114,27 @@ impl Arrows {
             };
             let colour = if active == Some(grip) { colours.highlight } else { own };
             if grip == Grip::Middle {
-                painter.extend([(4.0, outline), (2.0, colour)].map(|it| Shape::circle_stroke(start, REACH - 1.0, it)));
+                painter.extend(
+                    [(4.0, outline), (2.0, colour)].map(|it| Shape::circle_stroke(start, REACH - 1.0, it)),
+                );
             } else {
                 let way = (tip - start).normalized();
                 let (base, side) = (tip - way * 11.0, way.rot90() * 5.5);
-                painter.extend([(4.5, outline), (2.5, colour)].map(|it| Shape::line_segment([start + way * REACH, base], it)));
-                painter.add(Shape::convex_polygon(vec![tip, base + side, base - side], colour, (1.0, outline)));
+                painter.extend(
+                    [(4.5, outline), (2.5, colour)]
+                        .map(|it| Shape::line_segment([start + way * REACH, base], it)),
+                );
+                painter.add(Shape::convex_polygon(
+                    vec![tip, base + side, base - side],
+                    colour,
+                    (1.0, outline),
+                ));
             }
-            let named = ui.interact(Rect::from_center_size(tip, vec2(2.0, 2.0)), response.id.with(&name), egui::Sense::hover());
+            let named = ui.interact(
+                Rect::from_center_size(tip, vec2(2.0, 2.0)),
+                response.id.with(&name),
+                egui::Sense::hover(),
+            );
             named.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, &name));
         }
     }

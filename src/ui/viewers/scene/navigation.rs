@@ -41,7 +41,9 @@ impl Navigation {
     }
 
     /// Stops fitting the camera to the scene, as if the user had moved it.
-    pub fn hold(&mut self) { self.following = Following::User; }
+    pub fn hold(&mut self) {
+        self.following = Following::User;
+    }
 
     pub fn frame_all(&mut self) {
         (self.following, self.fitted_size, self.has_lost_target) = (Following::Everything, None, false);

@@ -84,7 +84,9 @@ impl Outliner {
     }
 
     /// Takes over the folding and scrolling of an outliner of as many objects.
-pub fn continue_from(&mut self, before: Self) { (self.unfolded, self.filter, self.rows) = (before.unfolded, before.filter, before.rows); }
+    pub fn continue_from(&mut self, before: Self) {
+        (self.unfolded, self.filter, self.rows) = (before.unfolded, before.filter, before.rows);
+    }
 
     pub fn totals(&self) -> &str {
         &self.totals

@@ -29,13 +29,13 @@ impl Shown {
         (self.view.px_per_point, self.view.paper) = (scale, theme::colours(ui).well.to_array());
 
         self.navigation.fit(&self.prepared, &mut self.view, size);
-let is_editable = self.comparison.is_none() && !self.ruler.is_on && !self.player.is_riding();
-let shot = Shot::new(&self.prepared, &self.view, size);
-let pick = self.selected.pick().filter(|pick| is_editable && shot.placement(pick.object).is_some());
-let handle = pick.and_then(|pick| pick.handle(&self.prepared));
-if self.arrows.follow(&response, &shot, handle.as_ref(), cx) {
-self.navigation.hold();
-} else if self.player.is_riding() && !response.dragged() {
+        let is_editable = self.comparison.is_none() && !self.ruler.is_on && !self.player.is_riding();
+        let shot = Shot::new(&self.prepared, &self.view, size);
+        let pick = self.selected.pick().filter(|pick| is_editable && shot.placement(pick.object).is_some());
+        let handle = pick.and_then(|pick| pick.handle(&self.prepared));
+        if self.arrows.follow(&response, &shot, handle.as_ref(), cx) {
+            self.navigation.hold();
+        } else if self.player.is_riding() && !response.dragged() {
             self.player.zoom_ride(navigation::wheel_factor(ui, &response));
         } else if self.navigation.steer(ui, &response, &self.prepared, &mut self.view, size) {
             self.player.dismount();
@@ -116,7 +116,7 @@ self.navigation.hold();
         }
         let mut hit = shot.pick(pixel);
         if let Some(Hit { pick, position }) = &mut hit {
-*position = stored_position(&shot, *pick).unwrap_or(*position);
+            *position = stored_position(&shot, *pick).unwrap_or(*position);
             if ui.input(|input| input.modifiers.shift) {
                 *pick = Pick { object: self.placed_ancestor(pick.object), part: Part::Whole };
             }
