@@ -138,6 +138,15 @@ pub struct Definition {
     pub content: Option<Span>,
 }
 
+impl Definition {
+    /// Stands in a path for the folder of the layouts that come with the program.
+    pub const SHIPPED_FOLDER: &str = "built-in:";
+
+    pub fn is_shipped(&self) -> bool {
+        self.file.starts_with(Self::SHIPPED_FOLDER)
+    }
+}
+
 #[derive(Clone)]
 pub struct Field {
     pub name: Name,
@@ -224,7 +233,7 @@ impl Field {
     }
 
     pub fn with_children(self, children: Vec<Self>) -> Self {
-        Self { inside: Inside::Listed(children.into()), ..self }
+        Self { inside: Inside::Listed(children.into()), layout: ElementLayout::Varied, ..self }
     }
 
     /// Children that are made each time they are wanted.

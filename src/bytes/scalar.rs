@@ -67,6 +67,10 @@ impl Scalar {
         Self::new(self.form, self.size(), endian)
     }
 
+    pub fn is_float(self) -> bool {
+        self.form == Form::Float
+    }
+
     pub fn size(self) -> usize {
         self.size.into()
     }

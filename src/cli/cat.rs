@@ -7,7 +7,7 @@ use super::args::{SetArgs, address, open};
 use super::output::{Stdout, report, with_progress};
 use crate::bytes::{Error, Fragment, Region, Result, Severity, damage_in};
 use crate::jobs::Progress;
-use crate::library::Detail;
+use crate::library::{Detail, Spot};
 
 const BLOCK_BYTES: u64 = 1 << 20;
 
@@ -39,8 +39,12 @@ impl Cat {
                 vec![node.span_at(*start, *len, layer.as_deref(), &settings, &progress)?]
             }
             Some(field) => {
-                let region = node.spot(Some(field), &settings, &progress)?.bytes;
-                region.iter().flat_map(|region| region.spans()).collect()
+                let Spot { document, field, .. } = node.spot(Some(field), &settings, &progress)?;
+                field
+                    .and_then(|path| document.fields.get(&path))
+                    .iter()
+                    .map(|it| it.content().clipped())
+                    .collect()
             }
         };
         let mut out = Stdout::new();

@@ -161,11 +161,12 @@ fn print_verdicts(kept: &[Checked], out: &mut Stdout) -> Result<()> {
 }
 
 fn print_coverage(coverage: Coverage, out: &mut Stdout) -> Result<()> {
-    let (Coverage { decoded, padding, unknown, unread }, total) = (coverage, coverage.total());
+    let (Coverage { decoded, padding, unknown, unread, by_layouts }, total) = (coverage, coverage.total());
     // Rounded down, so that 100% means every byte.
     let Some(tenths) = (u128::from(decoded + padding) * 1000).checked_div(total.into()) else {
         return Ok(());
     };
-    let parts = format!("{decoded} decoded, {padding} padding, {unknown} unknown, {unread} unread");
+    let own = if by_layouts > 0 { format!(" ({by_layouts} by your layouts)") } else { String::new() };
+    let parts = format!("{decoded} decoded{own}, {padding} padding, {unknown} unknown, {unread} unread");
     writeln!(out, "Understood {}.{}% of {total} bytes: {parts}", tenths / 10, tenths % 10)
 }

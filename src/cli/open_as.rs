@@ -3,7 +3,8 @@
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
-use super::output::Stdout;
+use super::layout;
+use super::output::{Stdout, plain};
 use crate::bytes::{Error, Result};
 use crate::library::{Detail, Library, Selector};
 
@@ -40,17 +41,17 @@ pub fn choices(library: &Library, addresses: &[String]) -> Result<Vec<(Selector,
 }
 
 pub fn library(detail: Detail, addresses: &[String]) -> Result<Library> {
-    let library = Library::new(detail);
+    let library = layout::library(detail)?;
     for (selector, id) in choices(&library, addresses)? {
         library.open_as(selector, Some(id))?;
     }
-    Ok(library)
+    layout::pin(&library, addresses)
 }
 
 pub fn print_formats() -> Result<ExitCode> {
     let mut out = Stdout::new();
-    for format in Library::new(Detail::AssetsOnly).registry().formats() {
-        writeln!(out, "{:16} {}", format.id, format.title)?;
+    for (id, title) in layout::library(Detail::AssetsOnly)?.formats() {
+        writeln!(out, "{:16} {}", plain(&id), plain(&title))?;
     }
     out.finish(false)
 }

@@ -4,7 +4,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 
 use crate::asset::{Control, OptionSpec};
-use crate::bytes::{Children, Field, Problem};
+use crate::bytes::{Children, Field, Problem, Value};
 use crate::library::{Document, Node};
 
 const VERSION: u32 = 1;
@@ -103,7 +103,13 @@ impl Serialize for One {
         let (field, depth) = (&self.field, self.depth.saturating_sub(1));
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("name", &format_args!("{}", field.name))?;
-        map.serialize_entry("value", &field.value)?;
+        match field.value {
+            // Kaitai's runtimes give every float in double precision, and scripts compare with them.
+            Value::Float(number) if field.definition.is_some() => {
+                map.serialize_entry("value", &Value::Double(number.into()))?
+            }
+            _ => map.serialize_entry("value", &field.value)?,
+        }
         if let Some(meaning) = &field.meaning {
             map.serialize_entry("meaning", meaning)?;
         }

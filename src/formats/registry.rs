@@ -41,6 +41,7 @@ pub enum Confidence {
 }
 
 /// A probe's answer.
+#[derive(Clone)]
 pub struct Claim {
     pub confidence: Confidence,
     pub identity: Identity,
@@ -118,7 +119,7 @@ impl Registry {
     }
 
     /// What the bytes are, or what they are as the format that the user has `chosen`.
-    pub fn recognise(&self, place: &dyn Place, bytes: &Layer, chosen: Option<&str>) -> Result<Identity> {
+    pub fn recognise(&self, place: &dyn Place, bytes: &Layer, chosen: Option<&str>) -> Result<Claim> {
         let head = bytes.head(HEAD_BYTES)?;
         let candidate =
             Candidate { name: place.name(), bytes, head: &head, place, is_chosen: chosen.is_some() };
@@ -126,15 +127,15 @@ impl Registry {
             let Format { title, probe, .. } = self.format(id)?;
             let refusal =
                 || Error::damaged("format.refused", format!("these bytes cannot be opened as: {title}"));
-            return Ok(probe(&candidate).ok_or_else(refusal)?.identity);
+            return Ok(probe(&candidate).ok_or_else(refusal)?.identity.with(Confidence::Certain));
         }
         let mut best: Option<Claim> = None;
         for claim in self.formats.iter().filter_map(|format| (format.probe)(&candidate)) {
             if claim.confidence == Confidence::Certain {
-                return Ok(claim.identity);
+                return Ok(claim);
             }
             best = best.filter(|best| best.confidence > claim.confidence).or(Some(claim));
         }
-        Ok(best.map_or_else(Identity::unknown, |claim| claim.identity))
+        Ok(best.unwrap_or_else(|| Identity::unknown().with(Confidence::Weak)))
     }
 }

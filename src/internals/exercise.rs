@@ -16,7 +16,11 @@ use crate::workbench::scan::{Depth, Hit};
 /// `seed` chooses which nodes, fields, elements and options. Every fault is a panic.
 pub fn exercise(files: &[(&str, &[u8])], seed: u64) {
     let files = files.iter().map(|(name, bytes)| (*name, Bytes::copy_from_slice(bytes)));
-    let (top, mut dice) = (Library::in_memory(Detail::Fields, files), Dice(seed));
+    exercise_below(&Library::in_memory(Detail::Fields, files), seed);
+}
+
+pub(super) fn exercise_below(top: &Node, seed: u64) {
+    let mut dice = Dice(seed);
     for _ in 0..NODES_VISITED {
         let mut node = top.clone();
         while let Some(child) =

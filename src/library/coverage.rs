@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::{AddAssign, Range};
 
 use super::{Document, Node};
-use crate::bytes::{Children, ElementLayout, Field, Layer, Ranges, Role, Storage};
+use crate::bytes::{Children, ElementLayout, Field, Label, Layer, Ranges, Region, Role, Span, Storage};
 
 /// How well some bytes are understood.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,8 +53,25 @@ pub trait Walk {
     fn alike(&mut self, array: &Field, elements: &Children);
 
     fn layer(&mut self, document: &Document, layer: &Layer) {
+        self.some_fields(document, layer, |_| true);
+    }
+
+    fn some_fields(&mut self, document: &Document, layer: &Layer, is_wanted: impl Fn(&Field) -> bool) {
         let all = layer.all();
-        self.fields(all.range(), document.fields.tips(&all).map(|(_, field)| field));
+        let tips = document.fields.tips(&all).map(|(_, field)| field).filter(|field| is_wanted(field));
+        let members = document.fields.apart().members.iter().filter(|span| span.layer == *layer);
+        let members = Region::new(layer, members.map(Span::range));
+        if members.ranges.is_empty() {
+            return self.fields(all.range(), tips);
+        }
+        // What lies wholly in a member need not be gone through.
+        let is_open =
+            |field: &&Field| members.ranges.within(field.span.range()).next() != Some(field.span.range());
+        let claims: Vec<Field> =
+            members.spans().map(|span| Field::opaque(Label::from(0).role(Role::Member), span)).collect();
+        let mut fields: Vec<&Field> = tips.filter(is_open).chain(&claims).collect();
+        fields.sort_by_key(|field| field.span.start);
+        self.fields(all.range(), fields.into_iter());
     }
 
     /// Bytes that a child node or an inner layer accounts for.
@@ -97,7 +114,7 @@ pub trait Walk {
         let children = field.children();
         if !matches!(field.layout, ElementLayout::Varied) && bounds == field.span.range() {
             self.alike(field, &children);
-        } else if field.storage == Storage::Array {
+        } else if field.storage == Storage::Array || field.has_lazy_elements() {
             for (_, element) in children.overlapping(bounds.clone()) {
                 let inside = element.span.start.max(bounds.start)..element.span.end().min(bounds.end);
                 self.field(inside, &element);
@@ -166,13 +183,26 @@ pub struct Coverage {
     pub unknown: u64,
     pub padding: u64,
     pub unread: u64,
+    /// The part of `decoded` that the user's own layouts account for.
+    pub by_layouts: u64,
 }
 
 impl Coverage {
     /// The bytes of `node` that it does not hand on to its children.
     pub fn of(node: &Node, document: &Document) -> Self {
         let mut coverage = Self::default();
-        document.layers().filter(|_| !node.is_derived()).for_each(|layer| coverage.layer(document, layer));
+        let is_users = |field: &Field| field.definition.as_ref().is_some_and(|it| !it.is_shipped());
+        for layer in document.layers().filter(|_| !node.is_derived()) {
+            let (mut whole, mut users, all) = (Self::default(), Self::default(), layer.all());
+            whole.layer(document, layer);
+            let tips = || document.fields.tips(&all).map(|(_, field)| is_users(field));
+            if tips().all(|is_users| is_users) {
+                users = whole;
+            } else if tips().any(|is_users| is_users) {
+                users.some_fields(document, layer, is_users);
+            }
+            coverage += Self { by_layouts: users.decoded, ..whole };
+        }
         coverage
     }
 
@@ -218,5 +248,6 @@ impl AddAssign for Coverage {
         self.unknown += other.unknown;
         self.padding += other.padding;
         self.unread += other.unread;
+        self.by_layouts += other.by_layouts;
     }
 }

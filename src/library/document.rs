@@ -37,7 +37,13 @@ impl Document {
         let layer = bytes.clone().unwrap_or_else(|| Layer::of_bytes(node.name(), Bytes::new()));
         let mut reader = Reader::new(&layer, detail);
         let mut cx = Context::new(&place, settings, progress);
-        let decoded = contain_panic(|| node.identity().content.decode(&mut reader, &mut cx));
+        let decoded = contain_panic(|| {
+            let content = &*node.identity().content;
+            match node.applied().map(|applied| &applied.refinements).filter(|it| !it.is_empty()) {
+                Some(refinements) => refinements.decode(content, &mut reader, &mut cx),
+                None => content.decode(&mut reader, &mut cx),
+            }
+        });
         let asset = match decoded.unwrap_or_else(|panic| Err(panic.into())) {
             Err(error) if error.kind() == ErrorKind::Usage => return Err(error),
             result => reader.recover(result).unwrap_or_default(),

@@ -14,7 +14,8 @@ use super::walk::Repeats;
 use super::{Document, Library, memory};
 use crate::asset::{Kind, Settings};
 use crate::bytes::{Address, Bytes, Error, Layer, Problem, Result, Severity, cache, limits};
-use crate::formats::{self, Context, Entry, Identity};
+use crate::formats::layouts::Applied;
+use crate::formats::{self, Claim, Confidence, Context, Entry, Identity};
 use crate::jobs::{Progress, contain_panic, may_take_long};
 
 /// Differs for a file that was read anew, but not for one that was edited.
@@ -29,7 +30,9 @@ pub(super) struct State {
     on_disk: Option<(PathBuf, Staleness)>,
     /// See [`formats::Place::anchor`].
     anchor: OnceLock<Layer>,
-    recognised: OnceLock<Identity>,
+    recognised: OnceLock<Claim>,
+    /// What layouts make of it, if anything.
+    applied: OnceLock<Option<Box<Applied>>>,
     children: OnceLock<Box<Listing>>,
     /// Children that are made when their address is asked for.
     unlisted: Mutex<BTreeMap<String, Arc<State>>>,
@@ -74,8 +77,8 @@ impl State {
     }
 
     fn with_id(id: NodeId, entry: Entry, on_disk: Option<(PathBuf, Staleness)>) -> Arc<Self> {
-        let (anchor, recognised, children, unlisted, has_errors) = Default::default();
-        Arc::new(Self { id, entry, on_disk, anchor, recognised, children, unlisted, has_errors })
+        let (anchor, recognised, applied, children, unlisted, has_errors) = Default::default();
+        Arc::new(Self { id, entry, on_disk, anchor, recognised, applied, children, unlisted, has_errors })
     }
 
     /// Outdates the documents that were made from it, and gives the layers whose cached values can go.
@@ -174,7 +177,7 @@ impl Node {
 
     /// Whether kind, type and [`Node::is_branch`] can be told without reading anything.
     pub fn is_recognised(&self) -> bool {
-        self.0.state.entry.identity.is_some() || self.0.state.recognised.get().is_some()
+        self.0.state.applied.get().is_some() || self.is_beyond_layouts()
     }
 
     pub fn kind(&self) -> Kind {
@@ -191,7 +194,7 @@ impl Node {
     }
 
     pub fn is_branch(&self) -> bool {
-        self.identity().content.is_branch()
+        self.identity().content.is_branch() || self.applied().is_some_and(|it| !it.children.is_empty())
     }
 
     /// The node that this one was reached from.
@@ -296,19 +299,62 @@ impl Node {
     }
 
     pub fn identity(&self) -> &Identity {
-        let State { entry, recognised, .. } = &*self.0.state;
-        entry.identity.as_ref().unwrap_or_else(|| {
-            recognised.get_or_init(|| {
-                let Some(bytes) = &entry.bytes else { return Identity::unknown() };
-                may_take_long();
-                let nesting = limits::NESTING.check(bytes.depth());
-                let (registry, chosen) = (self.library().registry(), self.chosen_format());
-                let recognise =
-                    || bytes.sampling(|| registry.recognise(&*self.place(), bytes, chosen.as_deref()));
-                let identity = nesting.and_then(|()| contain_panic(recognise)?);
-                identity.unwrap_or_else(Identity::failed)
-            })
+        self.applied()
+            .and_then(|applied| applied.identity.as_ref())
+            .unwrap_or_else(|| self.built_in_identity())
+    }
+
+    /// What it is without layouts, which is all that built-in formats know of each other.
+    pub(super) fn built_in_identity(&self) -> &Identity {
+        self.0.state.entry.identity.as_ref().unwrap_or_else(|| &self.recognised().identity)
+    }
+
+    fn recognised(&self) -> &Claim {
+        self.0.state.recognised.get_or_init(|| {
+            let Some(bytes) = self.bytes() else { return Identity::unknown().with(Confidence::Weak) };
+            may_take_long();
+            let nesting = limits::NESTING.check(bytes.depth());
+            let chosen = self.chosen_format().filter(|id| self.library().layouts().named(id).is_none());
+            let recognise = || {
+                bytes.sampling(|| {
+                    self.library().registry().recognise(&*self.place(), bytes, chosen.as_deref())
+                })
+            };
+            let claim = nesting.and_then(|()| contain_panic(recognise)?);
+            claim.unwrap_or_else(|error| Identity::failed(error).with(Confidence::Certain))
         })
+    }
+
+    /// Whether it is a part of a format that no layout asks for.
+    fn is_beyond_layouts(&self) -> bool {
+        let (entry, layouts) = (&self.0.state.entry, self.library().layouts());
+        entry
+            .identity
+            .as_ref()
+            .is_some_and(|it| entry.bytes.is_none() || !layouts.may_read(self.address(), &it.type_name))
+    }
+
+    pub(super) fn applied(&self) -> Option<&Applied> {
+        let apply = || {
+            let bytes = self.bytes().filter(|_| !self.is_beyond_layouts())?;
+            limits::NESTING.check(bytes.depth()).ok()?;
+            let listed =
+                self.0.state.entry.identity.clone().map(|identity| identity.with(Confidence::Certain));
+            let (built_in, chosen) =
+                (listed.as_ref().unwrap_or_else(|| self.recognised()), self.chosen_format());
+            let apply = || {
+                self.library().layouts().apply(
+                    &*self.place(),
+                    bytes,
+                    built_in,
+                    self.is_file(),
+                    chosen.as_deref(),
+                )
+            };
+            let applied = contain_panic(|| bytes.sampling(apply)).ok()?;
+            (!applied.is_empty()).then(|| Box::new(applied))
+        };
+        self.0.state.applied.get_or_init(apply).as_deref()
     }
 
     fn state_of(&self, child: Entry) -> Arc<State> {
@@ -348,6 +394,7 @@ impl Node {
                 if let Some(layer) = entries.iter().find_map(|entry| entry.bytes.as_ref()) {
                     layer.charge_nodes(entries.len())?;
                 }
+                entries.extend(self.applied().into_iter().flat_map(|applied| applied.children.clone()));
                 formats::make_names_distinct(&mut entries);
                 (entries.into_iter().map(|entry| self.state_of(entry)).collect(), cx.finish().omissions)
             }

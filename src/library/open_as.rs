@@ -31,10 +31,32 @@ impl Library {
         node.is_file().then_some(node).ok_or_else(folder)
     }
 
+    /// The id and the title of everything that a file can be opened as.
+    pub fn formats(&self) -> Vec<(SmolStr, SmolStr)> {
+        let built_in =
+            self.registry().formats().iter().map(|format| (format.id.clone(), format.title.clone()));
+        built_in
+            .chain(self.layouts().choices().map(|layout| (layout.format_id().into(), layout.title().into())))
+            .collect()
+    }
+
+    /// The last node on the way to `address` that exists.
+    pub fn last_existing(&self, address: &str) -> Result<Node> {
+        let top = self.top_of(address)?;
+        let starts = address.rmatch_indices(['/', '\\', '#']).map(|(end, _)| &address[..end]);
+        let mut within =
+            std::iter::once(address).chain(starts).take_while(|it| it.len() > top.address().as_str().len());
+        Ok(within.find_map(|start| self.node(start).ok()).unwrap_or(top))
+    }
+
     /// Overrules the probes with the format of this id, or with `None` lets them decide again. Nodes that are
     /// open already keep their format, and have to be opened anew.
     pub fn open_as(&self, selector: Selector, id: Option<&str>) -> Result<()> {
-        let format = id.map(|id| self.registry().format(id)).transpose()?;
+        let known = |id| match self.layouts().named(id) {
+            Some(layout) => Ok(layout.format_id().into()),
+            None => self.registry().format(id).map(|format| format.id.clone()),
+        };
+        let id = id.map(known).transpose()?;
         if let Selector::Address(address) = &selector {
             match self.top_of(address.as_str()).as_ref().map(Node::path) {
                 Ok(Some(path)) => self.forget(path),
@@ -47,7 +69,7 @@ impl Library {
         }
         let mut chosen = self.0.chosen.write();
         chosen.retain(|(known, _)| *known != selector);
-        chosen.extend(format.map(|format| (selector, format.id.clone())));
+        chosen.extend(id.map(|id| (selector, id)));
         Ok(())
     }
 }

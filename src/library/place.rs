@@ -50,7 +50,7 @@ impl Place for Visit {
     }
 
     fn identity(&self) -> &Identity {
-        self.node.identity()
+        self.node.built_in_identity()
     }
 
     fn registry(&self) -> &Registry {

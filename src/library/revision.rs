@@ -1,4 +1,4 @@
-//! A library with edits over it. It shares the files and the caches, and has a tree of its own.
+//! A library with edits over it, or with other layouts. It shares the files and the caches, and has a tree of its own.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,11 +11,15 @@ use super::{Detail, Document, Library, Node, NodeId, Selector};
 use crate::asset::Settings;
 use crate::bytes::{Address, Patches, Result};
 use crate::formats::Entry;
+use crate::formats::layouts::Layouts;
 use crate::jobs::Progress;
 
 pub(super) struct Revision {
     number: u64,
     patches: Patches,
+    layouts: Arc<Layouts>,
+    /// With patches, the revision that has the same layouts and none.
+    unedited: Option<Arc<Revision>>,
     /// Its own files and folders, by the ids that they share with the unedited ones.
     tops: Mutex<HashMap<NodeId, Arc<State>>>,
 }
@@ -23,24 +27,44 @@ pub(super) struct Revision {
 impl Library {
     /// The same files under `patches`, in place of any that this library has.
     pub fn with_patches(&self, patches: &Patches) -> Self {
+        let unedited = self.unedited();
+        if patches.is_empty() {
+            unedited
+        } else {
+            self.revised(patches.clone(), self.layouts().clone(), unedited.1)
+        }
+    }
+
+    /// The same files, read with `layouts`.
+    pub fn with_layouts(&self, layouts: Layouts) -> Self {
+        self.revised(Patches::default(), layouts.into(), None).with_patches(&self.patches())
+    }
+
+    fn revised(&self, patches: Patches, layouts: Arc<Layouts>, unedited: Option<Arc<Revision>>) -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(1);
-        let revision = (!patches.is_empty()).then(|| Revision {
-            number: NEXT.fetch_add(1, Ordering::Relaxed),
-            patches: patches.clone(),
-            tops: Mutex::default(),
-        });
-        Self(self.0.clone(), revision.map(Arc::new))
+        let number = NEXT.fetch_add(1, Ordering::Relaxed);
+        Self(
+            self.0.clone(),
+            Some(Arc::new(Revision { number, patches, layouts, unedited, tops: Mutex::default() })),
+        )
+    }
+
+    pub fn layouts(&self) -> &Arc<Layouts> {
+        self.1.as_ref().map_or(&self.0.layouts, |revision| &revision.layouts)
     }
 
     pub fn unedited(&self) -> Self {
-        Self(self.0.clone(), None)
+        match &self.1 {
+            Some(revision) if !revision.patches.is_empty() => Self(self.0.clone(), revision.unedited.clone()),
+            _ => self.clone(),
+        }
     }
 
     pub fn patches(&self) -> Patches {
         self.1.as_ref().map(|it| it.patches.clone()).unwrap_or_default()
     }
 
-    /// 0 without edits, and otherwise different for each library.
+    /// Differs between libraries that have other edits or layouts.
     pub fn revision(&self) -> u64 {
         self.1.as_ref().map_or(0, |it| it.number)
     }
@@ -61,7 +85,8 @@ impl Library {
 
     /// An empty library that opens what lies at `copy` in the formats that this one has for `source`.
     pub fn for_copy(&self, source: &Address, copy: &Address) -> Self {
-        let library = Self::with_registry(Detail::Fields, self.0.registry.clone());
+        let library =
+            Self::of(Detail::Fields, self.0.registry.clone(), self.layouts().moved(source, copy).into());
         let moved = |selector: &Selector| match selector {
             Selector::Address(address) => Selector::Address(address.moved(source, copy)),
             by_name => by_name.clone(),
@@ -79,7 +104,9 @@ impl Library {
     }
 
     pub(super) fn patched(&self, mut entry: Entry) -> Entry {
-        if let (Some(revision), Some(bytes)) = (&self.1, &mut entry.bytes) {
+        if let (Some(revision), Some(bytes)) =
+            (self.1.as_ref().filter(|it| !it.patches.is_empty()), &mut entry.bytes)
+        {
             *bytes = bytes.under(&revision.patches);
         }
         entry

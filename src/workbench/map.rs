@@ -223,14 +223,20 @@ mod tests {
     #[test]
     fn gaps_are_listed_largest_first_and_cells_follow_the_file() {
         let map = map_of(&Toy::new(&[(1, 2), (3, 4)]).node());
-        assert_eq!(map.total, Coverage { decoded: 6, unknown: 4 + 2 * 2, padding: 2, unread: 8 });
+        assert_eq!(
+            map.total,
+            Coverage { decoded: 6, unknown: 4 + 2 * 2, padding: 2, unread: 8, by_layouts: 0 }
+        );
         let gaps: Vec<_> = map.gaps.iter().map(|gap| (gap.span.range(), gap.field.as_deref())).collect();
         assert_eq!(
             gaps[..3],
             [(16..24, None), (2..6, Some("header.unknown_0x02")), (10..12, Some("rings[0].unknown"))]
         );
         let cells = map.cells(3);
-        assert_eq!(cells[1].coverage, Coverage { decoded: 4, unknown: 4, padding: 0, unread: 0 });
+        assert_eq!(
+            cells[1].coverage,
+            Coverage { decoded: 4, unknown: 4, padding: 0, unread: 0, by_layouts: 0 }
+        );
         assert_eq!((cells[2].coverage.unread, map.cells(100).len()), (8, 100));
     }
 

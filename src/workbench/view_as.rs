@@ -7,12 +7,11 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 
 use crate::asset::scene::{Curve, CurvePoint, Form, Object, Pose, Purpose, Up};
-use crate::asset::{PerElement, Row, Scene, Sound, Strided, Table};
+use crate::asset::{PerElement, Row, Scene, Table};
 use crate::bytes::{Error, Result, Scalar, Span, Value};
 
 /// A preview takes no more of a longer selection, so that it keeps up with a slider.
 pub const MOST_ELEMENTS: u64 = 50_000;
-const MOST_SAMPLES: u64 = 8 << 20;
 const MOST_COLUMNS: usize = 64;
 const MOST_BYTES: u64 = 32 << 20;
 
@@ -82,30 +81,6 @@ impl Points {
     }
 }
 
-/// Uncompressed samples, channels interleaved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Pcm {
-    pub scalar: Scalar,
-    pub rate: u32,
-    pub channels: u16,
-}
-
-impl Pcm {
-    pub fn sound(self, span: &Span) -> Result<Sound> {
-        let (size, channels) = (self.scalar.size(), self.channels.max(1));
-        let stride = size * usize::from(channels);
-        let len = first(span, MOST_SAMPLES, stride).len as usize / stride;
-        if len == 0 {
-            return Err(too_short("sample", stride, span));
-        }
-        let span = span.sub(0, (len * stride) as u64);
-        let level = |stored: &[u8]| (self.scalar.read_level(stored).unwrap_or(0.0) * 32768.0) as i16;
-        let samples: Vec<i16> = span.read()?.chunks_exact(size).map(level).collect();
-        let source = Arc::new(Strided { span, stride: stride as u64 });
-        Ok(Sound { rate: self.rate, channels, len, samples: Arc::new(samples), loop_range: None, source })
-    }
-}
-
 /// Records of one size. The last type repeats until the record is full.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Records {
@@ -164,6 +139,7 @@ impl Records {
 mod tests {
     use super::*;
     use crate::bytes::Layer;
+    use crate::codec::catalogue::Pcm;
 
     fn span_of(bytes: impl IntoIterator<Item = u8>) -> Span {
         Layer::of_bytes("data", [0xEE; 4].into_iter().chain(bytes).collect::<Vec<_>>()).all().after(4)

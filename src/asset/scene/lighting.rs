@@ -2,6 +2,8 @@
 
 use glam::{Mat4, Vec3};
 
+use super::Up;
+
 /// `ambient + colour * max(0, normal · towards_light)`, plus the point lights, under an optional fog.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lighting {
@@ -46,6 +48,20 @@ impl Lighting {
     pub fn at(&self, position: Vec3, normal: Vec3) -> Vec3 {
         let points = self.points.iter().take(4).map(|point| point.at(position, normal));
         self.ambient + self.colour * normal.dot(self.towards_light).max(0.0) + points.sum::<Vec3>()
+    }
+}
+
+impl Lighting {
+    /// A lamp from above and in front, for a model that has no lights of its own.
+    pub fn stand_in(up: Up) -> Self {
+        Self {
+            ambient: Vec3::splat(0.55),
+            colour: Vec3::splat(0.5),
+            towards_light: 0.36 * Vec3::X + 0.8 * up.axis() - 0.48 * up.forward(),
+            points: Vec::new(),
+            fog: None,
+            is_stand_in: true,
+        }
     }
 }
 

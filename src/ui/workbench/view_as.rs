@@ -10,13 +10,13 @@ use crate::asset::Asset;
 use crate::asset::scene::Up;
 use crate::bytes::{Result, Scalar, Severity, Span};
 use crate::codec::catalogue::{
-    self, Colours, Compression, PaletteCoding, PictureLayout, PixelFormat, SoundCoding,
+    self, Colours, Compression, PaletteCoding, Pcm, PictureLayout, PixelFormat, SoundCoding,
 };
 use crate::ui::task::{Derived, Task};
 use crate::ui::theme::Icon;
 use crate::ui::viewers::{self, Viewer};
 use crate::ui::{Action, Cx, widgets};
-use crate::workbench::view_as::{Pcm, Points, Records};
+use crate::workbench::view_as::{Points, Records};
 
 const SLIDER_WIDTH: f32 = 110.0;
 const SKIP_WIDTH: f32 = 72.0;
@@ -83,8 +83,10 @@ impl Reading {
         Ok(match (self.form, self.sound_coding) {
             (Form::Picture, _) => Asset::Image(self.picture.raster(&span)?),
             (Form::Points, _) => Asset::Scene(self.points.scene(&span)?),
-            (Form::Sound, Some(coding)) => Asset::Sound(coding.sound(&span, self.pcm.rate)?),
-            (Form::Sound, None) => Asset::Sound(self.pcm.sound(&span)?),
+            (Form::Sound, Some(coding)) => {
+                Asset::Sound(coding.sound(&catalogue::start_of(&span), self.pcm.rate)?)
+            }
+            (Form::Sound, None) => Asset::Sound(self.pcm.sound(&catalogue::start_of(&span))?),
             (Form::Records, _) => Asset::Table(self.records.table(&span)?),
         })
     }
@@ -103,7 +105,7 @@ pub struct ViewAs {
     requested: Option<Key>,
     shown: Option<Key>,
     viewer: Option<Box<dyn Viewer>>,
-    suggestion: Option<Task<Option<u32>>>,
+    suggestion: Option<Task<Vec<u32>>>,
 }
 
 fn slider_ui<T: egui::emath::Numeric>(
@@ -217,8 +219,8 @@ impl ViewAs {
 
     fn picture_ui(&mut self, ui: &mut Ui, subject: &Subject, cx: &mut Cx) {
         match Task::finish(&mut self.suggestion) {
-            Some(Ok(Some(width))) => self.reading.picture.width = width,
-            Some(Ok(None)) => cx.act(Action::Notify(Severity::Note, "No width stands out".to_owned())),
+            Some(Ok(widths)) if !widths.is_empty() => self.reading.picture.width = widths[0],
+            Some(Ok(_)) => cx.act(Action::Notify(Severity::Note, "No width stands out".to_owned())),
             Some(Err(error)) => cx.act(Action::Notify(Severity::Warning, error.to_string())),
             None => {}
         }
@@ -251,8 +253,9 @@ impl ViewAs {
         }
         if wants_suggestion {
             let (subject, reading) = (subject.clone(), self.reading.clone());
-            let suggest =
-                move |progress: &_| reading.picture.format.suggest_width(&reading.bytes(&subject)?, progress);
+            let suggest = move |progress: &_| {
+                reading.picture.format.suggest_widths(&reading.bytes(&subject)?, progress)
+            };
             self.suggestion = Some(Task::spawn(ui.ctx(), suggest));
         }
     }

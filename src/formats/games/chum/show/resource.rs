@@ -6,7 +6,7 @@ use glam::{Mat4, Vec3};
 
 use super::assembler::Assembler;
 use super::{curve, shapes, surface, weights};
-use crate::asset::scene::{Lighting, Viewpoint};
+use crate::asset::scene::{Lighting, Up, Viewpoint};
 use crate::bytes::Result;
 use crate::formats::Context;
 use crate::formats::games::chum::records::Payload;
@@ -47,12 +47,5 @@ pub fn show(assembler: &mut Assembler, own: &Target, payload: Payload, cx: &mut 
 
 /// Lights belong to nodes, so a resource by itself has none of its own.
 pub fn studio_lighting() -> Arc<Lighting> {
-    Arc::new(Lighting {
-        ambient: Vec3::splat(0.55),
-        colour: Vec3::splat(0.5),
-        towards_light: Vec3::new(0.36, 0.8, 0.48),
-        points: Vec::new(),
-        fog: None,
-        is_stand_in: true,
-    })
+    Arc::new(Lighting::stand_in(Up::Y))
 }

@@ -1,0 +1,4 @@
+//! A layout's expressions.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| assetscope::internals::fuzz_expression(bytes));
