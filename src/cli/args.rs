@@ -5,8 +5,8 @@ use std::path::Path;
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
 
-use super::open_as;
 use super::output::{warn, with_progress};
+use super::{edit, open_as};
 use crate::asset::{Kind, Settings};
 use crate::bytes::{Error, Fragment, Result, Severity};
 use crate::library::{Detail, Document, Filter, Library, Node, address_of_path};
@@ -35,7 +35,7 @@ impl FilterArgs {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct SetArgs {
     /// Set an option, such as player=red; `show` lists a node's options
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = parse_setting)]
@@ -94,7 +94,7 @@ pub fn parse_pair<T: std::str::FromStr>(text: &str, separators: &[char]) -> Opti
 
 /// The node at an address, and the address's `#` part.
 pub fn open(address: &str, detail: Detail) -> Result<(Node, Option<Fragment>)> {
-    let library = open_as::library(detail, &[address.to_owned()])?;
+    let library = edited(open_as::library(detail, &[address.to_owned()])?, address)?;
     let (node, fragment) = resolve(&library, address)?;
     library.set_roots(vec![node.address().clone()]);
     Ok((node, fragment))
@@ -102,8 +102,30 @@ pub fn open(address: &str, detail: Detail) -> Result<(Node, Option<Fragment>)> {
 
 /// The nodes at some addresses. A `#` part stands for the innermost node there.
 pub fn open_all(addresses: &[String], detail: Detail) -> Result<Vec<Node>> {
+    open_nodes(addresses, detail, true)
+}
+
+/// [`open_one`] without `--edits` and `--patch`.
+pub fn open_unedited(address: &str, detail: Detail) -> Result<Node> {
+    Ok(open_nodes(&[address.to_owned()], detail, false)?.remove(0))
+}
+
+/// With `--edits` and `--patch` over the file that `address` lies in.
+fn edited(library: Library, address: &str) -> Result<Library> {
+    if !edit::is_any_laid_over() {
+        return Ok(library);
+    }
+    let file = library.file_of(address).or_else(|_| library.node(address)).map_err(Error::usage)?;
+    Ok(edit::laid_over(&file)?.library().clone())
+}
+
+fn open_nodes(addresses: &[String], detail: Detail, is_edited: bool) -> Result<Vec<Node>> {
     let has_fragments = addresses.iter().any(|address| address.contains('#'));
     let library = open_as::library(if has_fragments { Detail::Fields } else { detail }, addresses)?;
+    let library = match addresses.first().filter(|_| is_edited) {
+        Some(first) => edited(library, first)?,
+        None => library,
+    };
     let open = |address: &String| match resolve(&library, address)? {
         (node, None) => Ok(node),
         (node, fragment) => {

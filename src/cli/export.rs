@@ -1,12 +1,13 @@
 //! `export`
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::args::{FilterArgs, JobsArgs, SetArgs, address, open_all};
+use super::args::{FilterArgs, JobsArgs, SetArgs, address, open_all, parse_pair};
 use super::output::{Stdout, counted, is_stdout, warn, with_progress};
 use crate::bytes::Result;
-use crate::export::{self, Format, Request};
+use crate::export::{self, Drawing, Format, Part, Request};
 use crate::library::Detail;
 
 /// The manifest has them all.
@@ -17,6 +18,7 @@ const PRINTED_FAILURES: usize = 20;
 #[command(after_help = "Examples:
   assetscope export demo: -o out
   assetscope export demo:/kohan/unit.tgr -o unit --as sheet,gif --set player=red
+  assetscope export demo:/kohan/unit.tgr -o walk --as gif --animation walk_SW --fps 15 --scale 4 --background 486838
   assetscope export demo:/kohan/base.tgw -o members --as raw")]
 pub struct Export {
     /// Assets, archives or folders
@@ -34,6 +36,27 @@ pub struct Export {
     /// Include a scene's sky, sea, collision and marker shapes
     #[arg(long)]
     extras: bool,
+    /// Only this frame, or these, such as 3 or 8-15
+    #[arg(long, value_name = "N[-M]", value_parser = parse_range, group = "part")]
+    frames: Option<Range<usize>>,
+    /// Only this animation and direction, such as walk_SW
+    #[arg(long, value_name = "NAME", group = "part")]
+    animation: Option<String>,
+    /// Only this stretch of sound, by its first and last sample
+    #[arg(long, value_name = "N-M", value_parser = parse_range, group = "part")]
+    samples: Option<Range<usize>>,
+    /// Frames a second, for those that have no time of their own [default: 10]
+    #[arg(long, value_name = "N", value_parser = parse_rate)]
+    fps: Option<f32>,
+    /// Enlarge GIF and APNG so many times
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=16))]
+    scale: u32,
+    /// Draw GIF and APNG over this colour, so that shadows and soft edges show
+    #[arg(long, value_name = "RRGGBB", value_parser = parse_colour)]
+    background: Option<[u8; 3]>,
+    /// Keep the folders that the addresses lie in, from the last that they share
+    #[arg(long)]
+    keep_folders: bool,
     /// Replace files that exist
     #[arg(short, long)]
     force: bool,
@@ -43,6 +66,21 @@ pub struct Export {
     set: SetArgs,
     #[command(flatten)]
     jobs: JobsArgs,
+}
+
+fn parse_range(text: &str) -> Result<Range<usize>, &'static str> {
+    let [first, last] = parse_pair::<u32>(text, &['-'])
+        .or_else(|| text.parse().ok().map(|it| [it; 2]))
+        .ok_or("expected N or N-M")?;
+    if first <= last { Ok(first as usize..last as usize + 1) } else { Err("the first is after the last") }
+}
+
+fn parse_rate(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|rate| (0.1..=100.0).contains(rate)).ok_or("expected a number from 0.1 to 100")
+}
+
+fn parse_colour(text: &str) -> Result<[u8; 3], &'static str> {
+    hex::FromHex::from_hex(text.trim_start_matches('#')).map_err(|_| "expected six hexadecimal digits")
 }
 
 impl Export {
@@ -55,6 +93,13 @@ impl Export {
             folder: self.output,
             formats: self.formats,
             settings: self.set.settings(),
+            settings_of: None,
+            part: (self.frames.map(Part::Frames).or(self.animation.map(Part::Animation)))
+                .or(self.samples.map(Part::Samples))
+                .unwrap_or_default(),
+            frames_per_second: self.fps,
+            drawing: Drawing { scale: self.scale, background: self.background },
+            keeps_folders: self.keep_folders,
             trim: self.trim,
             force: self.force,
             extras: self.extras,

@@ -2,15 +2,18 @@
 
 use std::fmt;
 
-use crate::asset::Kind;
+use crate::asset::scene::Form;
+use crate::asset::{Asset, Kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     Png,
+    Indexed,
     Sheet,
     Apng,
     Gif,
+    Avi,
     Gpl,
     Glb,
     Obj,
@@ -25,9 +28,11 @@ impl Format {
     pub fn description(self) -> &'static str {
         match self {
             Self::Png => "Exact pixels, one file for each frame",
+            Self::Indexed => "The same as PNG files with the asset's own palette",
             Self::Sheet => "All frames in one PNG, with Aseprite-style JSON",
             Self::Apng => "Animated PNG, one for each animation and direction",
             Self::Gif => "The same with 256 colours and no translucency",
+            Self::Avi => "One video of the exact frames, with their sound",
             Self::Gpl => "GIMP palette",
             Self::Glb => "Binary glTF, with its textures",
             Self::Obj => "Wavefront OBJ, with its materials and textures",
@@ -39,29 +44,48 @@ impl Format {
         }
     }
 
-    pub const ALL: [Self; 12] = {
+    pub const ALL: [Self; 14] = {
         use Format::*;
-        [Png, Sheet, Apng, Gif, Gpl, Glb, Obj, Wav, Csv, Txt, Raw, Json]
+        [Png, Indexed, Sheet, Apng, Gif, Avi, Gpl, Glb, Obj, Wav, Csv, Txt, Raw, Json]
     };
 
-    /// The formats that are particular to a kind, its default first.
+    /// The formats that are particular to a kind, its defaults first.
     fn of(kind: Kind) -> &'static [Self] {
         match kind {
             Kind::Container => &[],
-            Kind::Sprite => &[Self::Png, Self::Sheet, Self::Apng, Self::Gif],
-            Kind::Image => &[Self::Png],
+            Kind::Sprite => &[Self::Png, Self::Indexed, Self::Sheet, Self::Apng, Self::Gif, Self::Gpl],
+            Kind::Image => &[Self::Png, Self::Indexed, Self::Gpl],
             Kind::Palette => &[Self::Png, Self::Gpl],
             Kind::Scene => &[Self::Glb, Self::Obj, Self::Csv],
             Kind::Sound => &[Self::Wav],
-            Kind::Timeline => &[Self::Csv, Self::Png, Self::Apng, Self::Gif, Self::Wav],
+            Kind::Timeline => &[Self::Csv, Self::Png, Self::Wav, Self::Apng, Self::Gif, Self::Avi],
             Kind::Table => &[Self::Csv],
             Kind::Text => &[Self::Txt],
             Kind::Data => &[Self::Raw],
         }
     }
 
-    pub fn default_for(kind: Kind) -> Option<Self> {
-        Self::of(kind).first().copied()
+    /// A timeline also gives its frames and its sound, where it has those.
+    pub fn defaults_for(kind: Kind) -> &'static [Self] {
+        let all = Self::of(kind);
+        &all[..all.len().min(if kind == Kind::Timeline { 3 } else { 1 })]
+    }
+
+    /// Whether an asset of a kind that it suits has anything to write in it.
+    pub fn applies_to(self, asset: &Asset) -> bool {
+        match (self, asset) {
+            (Self::Png | Self::Gpl, Asset::Palette(_)) => true,
+            (Self::Indexed | Self::Gpl, _) => asset.raster().is_some_and(|raster| raster.palette.is_some()),
+            (Self::Png | Self::Sheet | Self::Apng | Self::Gif | Self::Avi, _) => asset.raster().is_some(),
+            (Self::Wav, _) => asset.sound().is_some(),
+            (Self::Csv, Asset::Scene(scene)) => scene.content().any(|it| matches!(it.form, Form::Curve(_))),
+            _ => true,
+        }
+    }
+
+    /// What its files end in.
+    pub fn ending(self) -> String {
+        if self == Self::Indexed { ".indexed.png".to_owned() } else { format!(".{self}") }
     }
 
     /// A container has no raw form of its own, because its members are written instead.

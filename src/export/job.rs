@@ -1,5 +1,6 @@
 //! Exporting one node in each of its formats.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 use std::io::{Read, Seek, Write};
 
@@ -11,11 +12,12 @@ use super::manifest::Record;
 use super::names::{Names, safe};
 use super::plan::{Item, SHEET_DATA, SHEET_PICTURE};
 use super::{
-    Format, Request, Sources, encoding_failed, fields, palette, png, raster, scene, sheet, sound, table,
+    Format, Part, Request, Sources, encoding_failed, fields, palette, png, raster, scene, sheet, sound,
+    table, video,
 };
-use crate::asset::{Asset, Kind, Raster, Scene};
+use crate::asset::{Asset, Kind, Picture, Raster, Scene};
 use crate::bytes::limits::Limit;
-use crate::bytes::{Error, Layer, Problem, Result, Severity, Trail, damage_in};
+use crate::bytes::{Error, Layer, Problem, Region, Result, Severity, Trail, damage_in};
 use crate::jobs::{Progress, contain_panic};
 use crate::library::Document;
 use crate::library::bulk::{Share, TooLarge};
@@ -51,7 +53,9 @@ pub fn run(
     let decoded = match is_copy {
         true => None,
         false => {
-            share.admit_node(&item.node).map(|()| Some(item.node.decode(&request.settings, progress)))?
+            let own = request.settings_of.as_ref().map(|settings_of| settings_of(&item.node));
+            share.admit_node(&item.node)?;
+            Some(item.node.decode(own.as_ref().unwrap_or(&request.settings), progress))
         }
     };
     for document in decoded.iter().flatten() {
@@ -64,7 +68,8 @@ pub fn run(
         )?;
     }
     let mut job = Job {
-        item,
+        item: Cow::Borrowed(item),
+        first_frame: 0,
         request,
         sources,
         progress,
@@ -99,7 +104,9 @@ fn failure_of(problems: &[&Problem]) -> Result<()> {
 }
 
 struct Job<'a> {
-    item: &'a Item,
+    item: Cow<'a, Item>,
+    /// The number of the first frame that is written.
+    first_frame: usize,
     request: &'a Request,
     sources: &'a Sources,
     progress: &'a Progress,
@@ -115,7 +122,10 @@ struct Job<'a> {
 impl Job<'_> {
     /// A node that is only copied is not `decoded`.
     fn run(&mut self, decoded: Option<Result<Document>>) -> Result<()> {
-        let Item { node, formats, .. } = self.item;
+        let (node, formats) = (&self.item.node.clone(), &self.item.formats.clone());
+        if let Part::Bytes(region) = &self.request.part {
+            return self.region(region);
+        }
         if formats.contains(&Format::Raw) {
             let result = node.unpacked_bytes().and_then(|bytes| bytes.map_or(Ok(()), |it| self.raw(&it)));
             self.keep(result);
@@ -130,9 +140,16 @@ impl Job<'_> {
         };
         self.options =
             document.remarks.options.iter().map(|it| (it.key.to_string(), it.value.clone())).collect();
+        let Request { part, frames_per_second, .. } = self.request;
+        let is_whole =
+            *part == Part::Whole && (frames_per_second.is_none() || document.asset.raster().is_none());
+        let cut = (!is_whole).then(|| part.cut(&document.asset, *frames_per_second)).transpose()?;
+        if let Some(cut) = &cut {
+            (self.item, self.first_frame) = (Cow::Owned(self.item.with_suffix(&cut.suffix)), cut.first_frame);
+        }
         for &format in formats {
             self.format = format;
-            let result = self.decoded(&document);
+            let result = self.decoded(&document, cut.as_ref().map_or(&document.asset, |cut| &cut.asset));
             self.keep(result);
         }
         // An asset that is not supported has only a warning, but is missing from the export all the same.
@@ -143,17 +160,25 @@ impl Job<'_> {
         if self.outcome.errors.is_empty() { failure_of(&failures) } else { Ok(()) }
     }
 
-    fn decoded(&mut self, document: &Document) -> Result<()> {
-        let (asset, extras, progress) = (&document.asset, self.request.extras, self.progress);
-        let path = format!("{}.{}", self.item.stem, self.format);
+    fn decoded(&mut self, document: &Document, asset: &Asset) -> Result<()> {
+        let (extras, progress) = (self.request.extras, self.progress);
+        let path = self.item.stem.clone() + &self.format.ending();
         match (self.format, asset, asset.raster(), asset.sound()) {
             (Format::Png, Asset::Palette(palette), ..) => {
                 self.bytes(path, &png(&palette::swatches(palette)?)?)
             }
-            (Format::Png, _, Some(raster), _) => self.frames(raster),
+            (Format::Png, _, Some(raster), _) => self.frames(raster, png),
+            (Format::Indexed, _, Some(raster @ Raster { palette: Some(palette), .. }), _) => {
+                self.frames(raster, |picture| raster::indexed_png(picture, palette))
+            }
+            (Format::Avi, _, Some(raster), sound) => {
+                FRAME_PIXELS.check(frame_pixels(raster, raster.frames.len()))?;
+                self.write(path, None, |sink| video::avi(raster, sound, sink, progress))
+            }
             (Format::Sheet, _, Some(raster), _) => self.sheet(raster),
             (Format::Apng | Format::Gif, _, Some(raster), _) => self.animations(raster),
-            (Format::Gpl, Asset::Palette(palette), ..) => {
+            (Format::Gpl, Asset::Palette(palette), ..)
+            | (Format::Gpl, _, Some(Raster { palette: Some(palette), .. }), _) => {
                 self.bytes(path, palette::gpl(palette, self.name()).as_bytes())
             }
             (Format::Glb, Asset::Scene(scene), ..) => {
@@ -171,7 +196,8 @@ impl Job<'_> {
             }
             (Format::Txt, Asset::Text(text), ..) => self.bytes(path, text.text.as_bytes()),
             (Format::Json, ..) if document.fields.roots().len() > 0 => {
-                let report = fields::Report::new(&self.item.node, document);
+                let node = self.item.node.clone();
+                let report = fields::Report::new(&node, document);
                 self.write(path, None, |sink| serde_json::to_writer(sink, &report).map_err(encoding_failed))
             }
             _ => Ok(()),
@@ -188,18 +214,36 @@ impl Job<'_> {
         })
     }
 
-    fn frames(&mut self, raster: &Raster) -> Result<()> {
+    /// Scattered bytes are joined.
+    fn region(&mut self, region: &Region) -> Result<()> {
+        let start = region.ranges.hull().unwrap_or_default().start;
+        self.layers = Some(
+            LayerRanges::of(&Trail::new(region.clone()))
+                .into_iter()
+                .map(|it| it.at_most(LISTED_RANGES))
+                .collect(),
+        );
+        self.write(format!("{}_{start:#X}+{}.bin", self.item.stem, region.ranges.count()), None, |sink| {
+            region
+                .spans()
+                .flat_map(|span| span.blocks(BLOCK_BYTES).collect::<Vec<_>>())
+                .try_for_each(|it| Ok(sink.write_all(&it.read()?)?))
+        })
+    }
+
+    fn frames(&mut self, raster: &Raster, encode: impl Fn(&Picture) -> Result<Vec<u8>>) -> Result<()> {
         FRAME_PIXELS.check(frame_pixels(raster, raster.frames.len()))?;
-        let digits = raster.frames.len().saturating_sub(1).to_string().len().max(3);
-        for (index, frame) in raster.frames.iter().enumerate() {
+        let digits = (self.first_frame + raster.frames.len()).saturating_sub(1).to_string().len().max(3);
+        let ending = self.format.ending();
+        for (index, frame) in (self.first_frame..).zip(&raster.frames) {
             self.progress.check()?;
             let picture = if self.request.trim { frame.picture() } else { raster.on_canvas(frame).map(Some) };
             let Some(picture) = self.keep(picture).flatten() else { continue };
             let path = match raster.frames.len() {
-                1 => format!("{}.png", self.item.stem),
-                _ => self.in_folder(&format!("{index:0digits$}.png")),
+                1 => format!("{}{ending}", self.item.stem),
+                _ => self.in_folder(&format!("{index:0digits$}{ending}")),
             };
-            let result = self.write(path, Some(index), |sink| Ok(sink.write_all(&png(&picture)?)?));
+            let result = self.write(path, Some(index), |sink| Ok(sink.write_all(&encode(&picture)?)?));
             self.keep(result);
         }
         Ok(())
@@ -207,7 +251,7 @@ impl Job<'_> {
 
     fn sheet(&mut self, raster: &Raster) -> Result<()> {
         let name = format!("{}{SHEET_PICTURE}", self.name());
-        let sheet = sheet::Sheet::of(raster, &name, self.request.trim, self.progress)?;
+        let sheet = sheet::Sheet::of(raster, &name, self.first_frame, self.request.trim, self.progress)?;
         for error in sheet.errors {
             self.keep::<()>(Err(error));
         }
@@ -218,7 +262,8 @@ impl Job<'_> {
     fn animations(&mut self, raster: &Raster) -> Result<()> {
         let (sequences, format, progress) = (raster::sequences(raster), self.format, self.progress);
         let count = sequences.iter().map(|(_, frames)| frames.len()).sum();
-        FRAME_PIXELS.check(frame_pixels(raster, count))?;
+        let drawing = self.request.drawing;
+        FRAME_PIXELS.check(frame_pixels(raster, count).saturating_mul(u64::from(drawing.scale).pow(2)))?;
         // Animations may share frames, and so ask for far more than the sprite was charged for.
         if let Some(bytes) = self.item.node.bytes().filter(|_| count > raster.frames.len()) {
             bytes.all().charge_pixels(u64::MAX, frame_pixels(raster, count - raster.frames.len()))?;
@@ -230,7 +275,8 @@ impl Job<'_> {
                 _ => self.in_folder(&names.claim_file(&format!("{name}.{format}"))),
             };
             let encode = if format == Format::Gif { raster::gif } else { raster::apng };
-            let result = self.write(path, None, |sink| encode(raster, frames.clone(), sink, progress));
+            let result =
+                self.write(path, None, |sink| encode(raster, frames.clone(), drawing, sink, progress));
             self.keep(result);
         }
         Ok(())

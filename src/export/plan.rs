@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::names::{Names, without_extension};
-use super::{Failure, Format, Request, Sources, manifest};
+use foldhash::HashMap;
+
+use super::names::{Names, safe, without_extension};
+use super::{Failure, Format, Part, Request, Sources, manifest};
 use crate::asset::Kind;
 use crate::bytes::{Error, ErrorKind, Result};
 use crate::jobs::Progress;
-use crate::library::Node;
+use crate::library::{Node, NodeId};
 
 pub struct Plan {
     pub items: Vec<Item>,
@@ -19,6 +21,7 @@ pub struct Plan {
 }
 
 /// One node. Paths count from the export folder, with `/` between their segments.
+#[derive(Clone)]
 pub struct Item {
     pub node: Node,
     /// With none, the node is only decoded to report its damage.
@@ -31,6 +34,16 @@ pub struct Item {
 }
 
 impl Item {
+    /// For a part of the node, whose files have `suffix` in their names.
+    pub fn with_suffix(&self, suffix: &str) -> Self {
+        let suffix = if suffix.is_empty() { String::new() } else { safe(suffix) };
+        Self {
+            stem: format!("{}{suffix}", self.stem),
+            frame_folder: format!("{}{suffix}", self.frame_folder),
+            ..self.clone()
+        }
+    }
+
     pub fn obj_folder(&self) -> String {
         format!("{}{OBJ_FOLDER}", self.stem)
     }
@@ -62,7 +75,12 @@ impl Plan {
                     "{folder} is being exported, and so cannot take the export"
                 )));
             }
-            plan.add(node, &mut top, is_lone, request, progress)?;
+            let way = if request.keeps_folders && !(is_lone && node.is_branch()) {
+                way_to(node, &roots)
+            } else {
+                Vec::new()
+            };
+            plan.add(node, way.into_iter().fold(&mut top, Folder::inner), is_lone, request, progress)?;
         }
         roots.first().inspect(|root| plan.sources.add_in_use(root.library()));
         Ok(plan)
@@ -86,7 +104,8 @@ impl Plan {
         if self.is_target(node) {
             return Ok(());
         }
-        let members = node.members(&progress.inner());
+        let members =
+            if request.part == Part::Whole { node.members(&progress.inner()) } else { Ok(Vec::new()) };
         progress.check()?;
         self.sources.add_node(node);
         let children = match members {
@@ -111,17 +130,21 @@ impl Plan {
         if children.is_empty() {
             return Ok(());
         }
-        let mut own;
-        let folder = if is_lone {
-            folder
-        } else {
-            let name = if node.bytes().is_some() { without_extension(node.name()) } else { node.name() };
-            let path = format!("{}{}/", folder.path, folder.names.claim(name, &[""]));
-            own = Folder { path, names: Names::default() };
-            &mut own
-        };
+        let folder = if is_lone { folder } else { folder.inner(node) };
         children.iter().try_for_each(|child| self.add(child, folder, false, request, progress))
     }
+}
+
+/// The nodes around a root, outermost first, below the last that holds all the roots. A name that is only a
+/// number says nothing without its folder.
+fn way_to<'a>(root: &'a Node, roots: &[Node]) -> Vec<&'a Node> {
+    let is_shared = |outer: &Node| roots.iter().all(|it| it.address().starts_with(outer.address()));
+    let is_number = root.title() != root.name();
+    let outwards =
+        root.lineage().skip(1).enumerate().take_while(|(step, it)| *step == 0 && is_number || !is_shared(it));
+    let mut way: Vec<_> = outwards.map(|(_, node)| node).collect();
+    way.reverse();
+    way
 }
 
 /// Whether it is a file in an archive that is being exported.
@@ -131,10 +154,12 @@ fn is_inner_file(node: &Node, request: &Request) -> bool {
 
 fn formats_for(node: &Node, request: &Request) -> Vec<Format> {
     let is_wanted = |format: &Format| match request.formats.as_slice() {
+        _ if matches!(request.part, Part::Bytes(_)) => *format == Format::Raw,
         // An archive among a disc's files is copied whole as well, or the copy of the disc would lack it.
         chosen if *format == Format::Raw && chosen.contains(format) && is_inner_file(node, request) => true,
         _ if node.is_companion() => false,
-        [] => Format::default_for(node.kind()) == Some(*format),
+        [] if matches!(request.part, Part::Samples(_)) => *format == Format::Wav,
+        [] => Format::defaults_for(node.kind()).contains(format),
         chosen => chosen.contains(format) && format.suits(node.kind()),
     };
     Format::ALL.into_iter().filter(is_wanted).collect()
@@ -145,9 +170,19 @@ struct Folder {
     /// Empty, or ends in `/`.
     path: String,
     names: Names,
+    inner: HashMap<NodeId, Folder>,
 }
 
 impl Folder {
+    /// The folder for a node's children.
+    fn inner(&mut self, node: &Node) -> &mut Self {
+        let Self { path, names, inner } = self;
+        inner.entry(node.id()).or_insert_with(|| {
+            let name = if node.bytes().is_some() { without_extension(node.name()) } else { node.name() };
+            Self { path: format!("{path}{}/", names.claim(name, &[""])), ..Self::default() }
+        })
+    }
+
     fn place(&mut self, node: &Node, formats: Vec<Format>, has_children: bool) -> Item {
         let folder_ending = if has_children { "_frames" } else { "" };
         let has_frames = matches!(node.kind(), Kind::Sprite | Kind::Timeline);
@@ -157,10 +192,10 @@ impl Folder {
                 Format::Raw => {}
                 Format::Sheet => endings.extend([SHEET_PICTURE, SHEET_DATA].map(str::to_owned)),
                 Format::Obj => endings.push(OBJ_FOLDER.to_owned()),
-                Format::Png | Format::Apng | Format::Gif if has_frames => {
-                    endings.extend([format!(".{format}"), folder_ending.to_owned()]);
+                Format::Png | Format::Indexed | Format::Apng | Format::Gif if has_frames => {
+                    endings.extend([format.ending(), folder_ending.to_owned()]);
                 }
-                _ => endings.push(format!(".{format}")),
+                _ => endings.push(format.ending()),
             }
         }
         let mut raw_path = self.path.clone();

@@ -4,7 +4,7 @@ use glam::UVec2;
 use serde_json::{Value as Json, json};
 
 use super::raster::{delays, sequences};
-use crate::asset::{Area, Picture, Raster};
+use crate::asset::{Area, Picture, Raster, Shape};
 use crate::bytes::{Error, Result};
 use crate::jobs::Progress;
 
@@ -16,7 +16,13 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    pub fn of(raster: &Raster, file_name: &str, trim: bool, progress: &Progress) -> Result<Self> {
+    pub fn of(
+        raster: &Raster,
+        file_name: &str,
+        first_frame: usize,
+        trim: bool,
+        progress: &Progress,
+    ) -> Result<Self> {
         let whole = Area::of_size(raster.canvas);
         let areas: Vec<_> = raster.frames.iter().map(|frame| if trim { frame.area } else { whole }).collect();
         let cell = areas.iter().map(|area| area.size).fold(UVec2::ONE, UVec2::max);
@@ -33,7 +39,7 @@ impl Sheet {
                 Err(error) => errors.push(error),
             }
             frames.push(json!({
-                "filename": format!("{index:03}"),
+                "filename": format!("{:03}", first_frame + index as usize),
                 "frame": rectangle(Area { at, ..area }),
                 "rotated": false,
                 "trimmed": area != whole,
@@ -50,6 +56,12 @@ impl Sheet {
                 json!({ "frame": 0, "bounds": rectangle(whole), "pivot": { "x": pivot.x, "y": pivot.y } });
             json!({ "name": "pivot", "keys": [key] })
         });
+        let boxes = raster.overlays.iter().filter_map(|overlay| match overlay.shape {
+            Shape::Box(area) => {
+                Some(json!({ "name": overlay.name, "keys": [{ "frame": 0, "bounds": rectangle(area) }] }))
+            }
+            Shape::Point(_) => None,
+        });
         let meta = json!({
             "app": env!("CARGO_PKG_NAME"),
             "version": env!("CARGO_PKG_VERSION"),
@@ -58,7 +70,7 @@ impl Sheet {
             "size": { "w": picture.size.x, "h": picture.size.y },
             "scale": "1",
             "frameTags": tags.collect::<Json>(),
-            "slices": slices.collect::<Json>(),
+            "slices": slices.chain(boxes).collect::<Json>(),
         });
         Ok(Self { picture, data: json!({ "frames": frames, "meta": meta }), errors })
     }

@@ -27,9 +27,11 @@ impl Sources {
 
     pub fn add(&mut self, layer: &Layer) {
         layer.origins().iter().for_each(|origin| self.add(&origin.layer));
-        if let Some(path) = layer.file()
-            && self.seen.insert(path.to_owned())
-        {
+        layer.file().into_iter().for_each(|path| self.add_path(path));
+    }
+
+    pub fn add_path(&mut self, path: &Path) {
+        if self.seen.insert(path.to_owned()) {
             self.files.extend(fs::canonicalize(path));
         }
     }

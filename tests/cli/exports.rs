@@ -241,3 +241,78 @@ fn a_kill_in_the_middle_of_a_file_leaves_the_old_one() {
         assert_eq!(sandbox.files("out").len(), if has_unnamed_files { 2 } else { 3 });
     }
 }
+
+#[test]
+fn a_frame_or_an_animation_is_exported_alone_at_its_rate_scale_and_background() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.expect(0, &format!("export {UNIT} -o out --frames 5"));
+    sandbox.expect(
+        0,
+        &format!("export {UNIT} -o out --animation walk_sw --as apng --fps 20 --scale 3 --background 102030"),
+    );
+    assert_eq!(sandbox.files("out"), ["manifest.json", "unit_005.png", "unit_walk_SW.apng"]);
+    assert_eq!(sha256(sandbox.rgba("out/unit_005.png").into_raw()), unit_frames()[5]["canvas_sha256"]);
+    let mut apng = png::Decoder::new(Cursor::new(sandbox.read("out/unit_walk_SW.apng"))).read_info().unwrap();
+    let mut pixels = vec![0; 144 * 144 * 4];
+    apng.next_frame(&mut pixels).unwrap();
+    let (frames, delay) =
+        (apng.info().animation_control().unwrap().num_frames, apng.info().frame_control().unwrap().delay_num);
+    assert_eq!((frames, delay, &pixels[..4]), (4, 50, &[0x10, 0x20, 0x30, 255][..]));
+    assert!(sandbox.expect(2, &format!("export {UNIT} -o out --animation fly")).stderr.contains("walk_SW"));
+    sandbox.expect(2, &format!("export {UNIT} -o out --frames 9999"));
+}
+
+#[test]
+fn a_paletted_sprite_gives_indexed_pictures_of_the_same_pixels_and_its_palette() {
+    let sandbox = Sandbox::with(&[("unit.tgr", &sample("synthetic/unit_8bit.tgr"))]);
+    sandbox.expect(0, "export unit.tgr -o out --as png,indexed,gpl,sheet");
+    assert!(sandbox.rgba("out/unit/003.indexed.png") == sandbox.rgba("out/unit/003.png"));
+    let indexed =
+        png::Decoder::new(Cursor::new(sandbox.read("out/unit/003.indexed.png"))).read_info().unwrap();
+    let palette = String::from_utf8(sandbox.read("out/unit.gpl")).unwrap();
+    let first: Vec<u8> =
+        palette.lines().nth(4).unwrap().split_whitespace().take(3).map(|it| it.parse().unwrap()).collect();
+    assert_eq!(indexed.info().palette.as_ref().unwrap()[..3], first);
+    assert_eq!(sandbox.json("out/unit.sheet.json")["meta"]["slices"][1]["name"], "Bounding box");
+}
+
+#[test]
+fn a_stretch_of_sound_is_those_samples_of_the_whole() {
+    let sandbox = Sandbox::with(&[]);
+    let sound = &sandbox.expect(0, "ls -r demo:/chum --kind sound --json").addresses()[0];
+    let samples = |flags: &str| {
+        let wav = sandbox.expect(0, &format!("export {sound} -o -{flags}")).stdout;
+        hound::WavReader::new(&wav[..]).unwrap().into_samples::<i16>().map(Result::unwrap).collect::<Vec<_>>()
+    };
+    assert_eq!(samples(" --samples 100-1099"), samples("")[100..1100]);
+}
+
+#[test]
+fn namesakes_from_different_folders_can_keep_their_folders() {
+    let (sandbox, rom) = (Sandbox::with(&[]), "demo:/pilotwings/island.z64");
+    sandbox.expect(0, &format!("export {rom}/UVRM/0 {rom}/ADAT/0 -o out --keep-folders"));
+    sandbox.expect(0, &format!("export {rom}/UVTX/0 -o out --keep-folders"));
+    assert_eq!(sandbox.files("out"), ["ADAT/0.csv", "UVRM/0.csv", "UVTX/0.png", "manifest.json"]);
+}
+
+#[test]
+fn an_animation_on_a_disc_gives_its_frames_and_sound_and_one_video_that_holds_both() {
+    let sandbox = Sandbox::with(&[]);
+    let animation = &sandbox.expect(0, "ls -r demo:/cdi --type animation --json").addresses()[0];
+    sandbox.expect(0, &format!("export {animation} -o plain"));
+    let files = sandbox.files("plain");
+    let wav = sandbox.read(&format!("plain/{}", files.iter().find(|it| it.ends_with(".wav")).unwrap()));
+    let first = sandbox.read(&format!("plain/{}", files.iter().find(|it| it.ends_with("000.png")).unwrap()));
+    let video = sandbox.expect(0, &format!("export {animation} -o - --as avi --type animation")).stdout;
+
+    // Through the index, as a player that seeks would.
+    let word = |at: usize| u32::from_le_bytes(video[at..at + 4].try_into().unwrap()) as usize;
+    let movie = memchr::memmem::find(&video, b"movi").unwrap();
+    let index = movie + word(movie - 4) + 8;
+    let chunks = |tag: &'static [u8]| {
+        let entries = (index..video.len()).step_by(16).filter(|at| video[*at..].starts_with(tag));
+        entries.map(|at| &video[movie + word(at + 8) + 8..][..word(at + 12)]).collect::<Vec<_>>()
+    };
+    assert!(word(4) == video.len() - 8 && chunks(b"00dc")[0] == first);
+    assert!(chunks(b"01wb").concat().len() > 1000 && wav.ends_with(&chunks(b"01wb").concat()));
+}

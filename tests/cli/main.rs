@@ -6,6 +6,7 @@ mod containers;
 mod contract;
 mod damage;
 mod documented;
+mod editing;
 mod exports;
 #[cfg(unix)]
 mod harm;

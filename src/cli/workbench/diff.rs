@@ -4,8 +4,9 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 
-use crate::bytes::{Address, Result, Value};
-use crate::cli::args::{address, open_all};
+use crate::bytes::{Address, Error, Result, Value};
+use crate::cli::args::{address, open_one, open_unedited};
+use crate::cli::edit::is_any_laid_over;
 use crate::cli::output::{Stdout, plain, with_progress};
 use crate::library::{Detail, Node};
 use crate::workbench::diff;
@@ -16,14 +17,15 @@ use crate::workbench::diff::{Change, Difference, Pair, Side};
 #[command(after_help = "\
 Examples:
   assetscope diff demo:/kohan/alpha_mask.tgr demo:/kohan/base.tgw/Art/Test/mask.TGR
-  assetscope diff original.z64 patched.z64 --json")]
+  assetscope diff original.z64 patched.z64 --json
+  assetscope diff game.z64 --patch hack.bps")]
 pub struct Diff {
     /// The earlier one
     #[arg(value_name = "A", value_parser = address())]
     left: String,
-    /// The later one
+    /// The later one, which --edits and --patch lie over [default with those: A]
     #[arg(value_name = "B", value_parser = address())]
-    right: String,
+    right: Option<String>,
     /// List at most this many fields of each changed asset
     #[arg(long, value_name = "N", default_value_t = 20, conflicts_with = "json")]
     limit: usize,
@@ -35,17 +37,16 @@ pub struct Diff {
 impl Diff {
     pub fn run(self) -> Result<ExitCode> {
         // Each side has a library of its own, so that neither borrows what it lacks from the other.
-        let open = |address: &String| open_all(std::slice::from_ref(address), Detail::Fields);
+        let later = self.right.as_ref().or(is_any_laid_over().then_some(&self.left));
+        let later = later.ok_or_else(|| Error::usage("name a second address, or give --edits or --patch"))?;
+        let (left, right) = (open_unedited(&self.left, Detail::Fields)?, open_one(later, Detail::Fields)?);
         let mut out = Stdout::new();
-        for (left, right) in open(&self.left)?.iter().zip(&open(&self.right)?) {
-            let mut print = |change: Change| {
-                out.fail_if(true);
-                if self.json { out.json(&Record::of(&change)) } else { self.print(&change, &mut out) }
-            };
-            let skipped =
-                with_progress("Comparing", |progress| diff::diff(left, right, progress, &mut print))?;
-            out.fail_if(super::report(&skipped));
-        }
+        let mut print = |change: Change| {
+            out.fail_if(true);
+            if self.json { out.json(&Record::of(&change)) } else { self.print(&change, &mut out) }
+        };
+        let skipped = with_progress("Comparing", |progress| diff::diff(&left, &right, progress, &mut print))?;
+        out.fail_if(super::report(&skipped));
         out.finish(false)
     }
 
