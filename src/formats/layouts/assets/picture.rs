@@ -58,6 +58,7 @@ impl Maker<'_> {
                 name: "hotspot",
                 shape: Shape::Point(pivot),
                 fields: fields.clone(),
+                handles: Vec::new(),
             });
         }
         raster.palette = placed.first().and_then(|(stored, _)| stored.palette.clone());
