@@ -1,6 +1,6 @@
 //! Asking for files and folders: with the system's dialog, or with our own where the system has none.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -79,8 +79,10 @@ impl Chooser {
         matches!(self.asking, Some((_, Stage::Own(_) | Stage::Replacing(_))))
     }
 
-    pub fn ui(&mut self, ctx: &egui::Context) {
+    /// The first time, our own dialog starts in the folder that is `near`.
+    pub fn ui(&mut self, ctx: &egui::Context, near: Option<&Path>) {
         let Some((question, stage)) = self.asking.take() else { return };
+self.folder = self.folder.take().or(near.map(Path::to_owned));
         let answer = |paths| {
             *question.answer.0.lock() = paths;
             ctx.request_repaint();
@@ -142,7 +144,7 @@ fn ask_system(title: &str, wanted: &Wanted) -> Option<Vec<PathBuf>> {
 }
 
 /// Gives whether the file may be replaced, once the user has said.
-fn replacing_ui(ctx: &egui::Context, path: &std::path::Path) -> Option<bool> {
+fn replacing_ui(ctx: &egui::Context, path: &Path) -> Option<bool> {
     let shown = widgets::dialog(ctx, egui::Id::unique("replace")).show(ctx, |ui| {
         ui.set_width(420.0);
         widgets::title_ui(ui, "Replace the file?");

@@ -63,7 +63,8 @@ impl Dialogs {
     }
 
     pub fn ui(&mut self, ctx: &egui::Context, preferences: &mut Preferences, cx: &mut Cx) {
-        self.chooser.ui(ctx);
+        let viewed = cx.node().and_then(|node| node.lineage().find_map(Node::path));
+self.chooser.ui(ctx, viewed.and_then(std::path::Path::parent));
         cx.actions.extend(Some(self.opening.take_all()).filter(|paths| !paths.is_empty()).map(Action::Open));
         let Some(dialog) = self.open.as_mut().filter(|_| !self.chooser.is_showing()) else { return };
         let id = egui::Id::unique(("dialog", std::mem::discriminant(dialog)));

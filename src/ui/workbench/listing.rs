@@ -43,7 +43,7 @@ impl Listing {
         }
         match ui.push_id(headings, |ui| self.view.show(ui, &self.table, &Ranges::default(), None)).inner? {
             TableEvent::Select(row) => items.get(row),
-            TableEvent::Open(_) => None,
+            TableEvent::Open(_) | TableEvent::Edit => None,
         }
     }
 

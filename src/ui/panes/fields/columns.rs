@@ -13,7 +13,7 @@ const MARK_WIDTH: f32 = 19.0;
 const SWATCH_WIDTH: f32 = 18.0;
 const GAP: f32 = 7.0;
 /// A pane that leaves less than this to names and values shows no types.
-const LEAST_ROOM: f32 = 170.0;
+const LEAST_ROOM: f32 = 230.0;
 
 const NAME: usize = 0;
 const VALUE: usize = 1;
@@ -158,7 +158,8 @@ impl Columns {
                 VALUE => (value, colours.weak),
                 _ => (self.cell(column, rect), colours.weak),
             };
-            widgets::paint_text(painter, cell, align, &texts[column], font, colour);
+            let paint = if column == NAME { widgets::paint_name } else { widgets::paint_text };
+paint(painter, cell, align, &texts[column], font, colour);
         }
     }
 }

@@ -12,6 +12,9 @@ use crate::library::{Document, Node};
 /// A header, or the only group, starts open if it has no more fields than this.
 const SHORT_GROUP: usize = 24;
 
+/// So does a picked field.
+const PICKED_GROUP: usize = 64;
+
 /// What offsets count from.
 #[derive(Clone, Default, PartialEq)]
 pub enum Origin {
@@ -143,7 +146,7 @@ impl Sheet {
         }
         let row = self.unfolded.reveal(path)?;
         let inner = if unfolds { self.unfolded.row(row)?.field.children().len() } else { 0 };
-        let inner = if inner <= SHORT_GROUP { inner } else { 0 };
+        let inner = if inner <= PICKED_GROUP { inner } else { 0 };
         if inner > 0 {
             self.unfolded.set_open(path, true);
         }

@@ -135,7 +135,7 @@ impl Unfolded {
 fn glimpse(field: &Field) -> String {
     const VALUES_SHOWN: usize = 8;
     /// Unfolding a larger field may run a long parse.
-    const LARGEST: u64 = 1024;
+    const LARGEST: u64 = 16 << 10;
     let own = field.summary();
     let count = field.element_count();
     let says_enough = field.is_leaf() || field.meaning.is_some() || (count.is_none() && !own.is_empty());

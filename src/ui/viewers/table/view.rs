@@ -28,6 +28,8 @@ pub enum TableEvent {
     /// A row of the table was clicked, or reached with the keys.
     Select(usize),
     Open(Address),
+    /// The chosen row was double-clicked, and leads nowhere.
+    Edit,
 }
 
 #[derive(Default)]
@@ -275,7 +277,7 @@ impl TableView {
             response.ctx.copy_text(line(&row.cells, "\t"));
         }
         if response.double_clicked() && self.hovered == self.cursor || visible.key(Key::Enter) {
-            return Some(TableEvent::Open(current?.links.first()?.1.clone()));
+            return Some(current?.links.first().map_or(TableEvent::Edit, |(_, address)| TableEvent::Open(address.clone())));
         }
         for (key, is_onward) in [(Key::ArrowLeft, false), (Key::ArrowRight, true)] {
             if visible.key(key) {
