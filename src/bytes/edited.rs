@@ -183,6 +183,10 @@ impl Source for Edited {
         }
     }
 
+    fn up_by_duty(&self, ranges: &Ranges) -> Vec<(super::Duty, Region)> {
+        if self.is_mapped() { self.unedited.up_by_duty(ranges) } else { Vec::new() }
+    }
+
     fn inputs(&self, ranges: &Ranges) -> Vec<Region> {
         if self.is_mapped() { self.unedited.inputs(ranges) } else { Vec::new() }
     }

@@ -47,6 +47,25 @@ pub enum TokenSource {
     Mirror(usize),
 }
 
+/// What a byte of compressed data does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Duty {
+    /// It holds the value of an output byte.
+    Literal,
+    /// It says which earlier output to repeat.
+    Match,
+    /// It says what kind of step comes next.
+    Flag,
+}
+
+impl Duty {
+    pub const ALL: [Self; 3] = [Self::Literal, Self::Match, Self::Flag];
+
+    pub fn plural(self) -> &'static str {
+        ["literals", "matches", "flags"][self as usize]
+    }
+}
+
 impl Token {
     /// The input byte, or else the earlier output byte, that output byte `at` repeats.
     fn sources(&self, at: usize) -> (Option<usize>, Option<usize>) {
@@ -126,13 +145,18 @@ impl<C: Codec + Hash> Source for Unpacked<C> {
         Ok(self.output()?.slice(range.start as usize..range.end as usize))
     }
 
-    /// Walks backwards, so that a copy hands its need on to the bytes that it copies.
     fn up(&self, ranges: &Ranges) -> Vec<Region> {
+        let duties = self.up_by_duty(ranges);
+        vec![Region::new(&self.packed.layer, duties.iter().flat_map(|(_, region)| region.ranges.iter()))]
+    }
+
+    /// Walks backwards, so that a copy hands its need on to the bytes that it copies.
+    fn up_by_duty(&self, ranges: &Ranges) -> Vec<(Duty, Region)> {
         let (tokens, mut wanted) = self.replay();
         for range in ranges.within(0..wanted.len() as u64) {
             wanted[range.start as usize..range.end as usize].fill(true);
         }
-        let mut inputs = Vec::new();
+        let mut inputs = Duty::ALL.map(|_| Vec::new());
         for token in tokens.iter().rev() {
             for at in token.output.clone().rev() {
                 if !wanted[at] {
@@ -140,16 +164,19 @@ impl<C: Codec + Hash> Source for Unpacked<C> {
                 }
                 let (input, earlier) = token.sources(at);
                 let code = self.in_parent(&token.code);
-                if inputs.last() != Some(&code) {
-                    inputs.push(code);
+                let is_match = matches!(token.source, TokenSource::Copy(_) | TokenSource::Mirror(_));
+                let codes = &mut inputs[if is_match { Duty::Match } else { Duty::Flag } as usize];
+                if codes.last() != Some(&code) {
+                    codes.push(code);
                 }
-                inputs.extend(input.map(|input| self.in_parent(&(input..input + 1))));
+                inputs[Duty::Literal as usize].extend(input.map(|input| self.in_parent(&(input..input + 1))));
                 if let Some(mark) = earlier.and_then(|earlier| wanted.get_mut(earlier)) {
                     *mark = true;
                 }
             }
         }
-        vec![Region::new(&self.packed.layer, inputs)]
+        let regions = Duty::ALL.into_iter().zip(inputs.map(|ranges| Region::new(&self.packed.layer, ranges)));
+        regions.filter(|(_, region)| !region.ranges.is_empty()).collect()
     }
 
     fn pack(&self, bytes: &[u8]) -> Result<Option<Vec<u8>>> {

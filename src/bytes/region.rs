@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Layer, Span};
+use super::{Duty, Layer, Span};
 
 /// A set of offsets or element numbers, as sorted ranges that do not touch.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -148,6 +148,14 @@ impl Trail {
     /// Innermost first.
     pub fn steps(&self) -> &[Step] {
         &self.steps
+    }
+
+    /// The compressed bytes behind these, by what they do, literals first. Of several codings, the innermost counts.
+    pub fn by_duty(&self) -> Vec<(Duty, Self)> {
+        let mut found =
+            self.steps.iter().map(|step| step.region.layer.source().up_by_duty(&step.region.ranges));
+        let innermost = found.find(|duties| !duties.is_empty()).unwrap_or_default();
+        innermost.into_iter().map(|(duty, region)| (duty, Self::new(region))).collect()
     }
 
     /// The same bytes as `layer` counts them, whether it lies further in or further out.

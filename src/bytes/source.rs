@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::SystemTime;
 
-use super::{Bytes, Ranges, Region, Result, Span};
+use super::{Bytes, Duty, Ranges, Region, Result, Span};
 
 /// Where a layer's bytes come from, and how they map to its parents' and back.
 ///
@@ -27,6 +27,11 @@ pub trait Source: Send + Sync + 'static {
 
     /// The fewest bytes of the parents that decide `ranges`.
     fn up(&self, _ranges: &Ranges) -> Vec<Region> {
+        Vec::new()
+    }
+
+    /// For compressed data, [`Source::up`] by what each byte does there.
+    fn up_by_duty(&self, _ranges: &Ranges) -> Vec<(Duty, Region)> {
         Vec::new()
     }
 

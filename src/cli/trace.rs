@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 
 use super::args::{SetArgs, address, open, parse_pair};
 use super::output::{Stdout, plain, report, with_progress};
-use crate::bytes::{Error, Fragment, Result, Trail, Value, damage_in};
+use crate::bytes::{Error, Fragment, Region, Result, Trail, Value, damage_in};
 use crate::export::layers::LayerRanges;
 use crate::library::{self, Detail, Element};
 
@@ -92,13 +92,26 @@ impl Trace {
 fn as_json(trace: &library::Trace) -> Json {
     let also =
         trace.also.iter().map(|(name, trail)| json!({ "name": name, "layers": LayerRanges::of(trail) }));
-    json!({
+    let outermost = trace.trail.steps().last().map(|step| &step.region.layer);
+    let duties =
+        outermost.into_iter().flat_map(|layer| trace.whereabouts.duties_in(layer)).map(|(duty, ranges)| {
+            (duty.plural(), ranges.iter().map(|it| json!([it.start, it.end - it.start])).collect::<Json>())
+        });
+    let duties: Vec<_> = duties.collect();
+    let mut object = json!({
         "address": trace.spot.node.address(),
         "field": trace.spot.field_text(),
         "values": trace.values.iter().cloned().collect::<Json>(),
         "layers": LayerRanges::of(&trace.trail),
         "also": also.collect::<Json>(),
-    })
+    });
+    if !duties.is_empty() {
+        object["compressed"] = duties.into_iter().collect();
+    }
+    if let Some(sector) = &trace.whereabouts.sector {
+        object["sector"] = json!(sector);
+    }
+    object
 }
 
 fn print(trace: &library::Trace, out: &mut Stdout) -> Result<()> {
@@ -108,24 +121,36 @@ fn print(trace: &library::Trace, out: &mut Stdout) -> Result<()> {
     for (name, value) in &trace.values {
         writeln!(out, "  {name}: {}", plain(value))?;
     }
+    trace.whereabouts.sector.iter().try_for_each(|sector| writeln!(out, "  on the disc: {sector}"))?;
     print_trail("Bytes", &trace.trail, out)?;
+    if let Some(layer) = trace.trail.steps().last().map(|step| &step.region.layer) {
+        for (duty, ranges) in trace.whereabouts.duties_in(layer) {
+            writeln!(out, "    {}:{}", duty.plural(), listed(&Region { layer: layer.clone(), ranges })?)?;
+        }
+    }
     trace.also.iter().try_for_each(|(name, trail)| print_trail(&format!("Also, {name}"), trail, out))
 }
 
 fn print_trail(title: &str, trail: &Trail, out: &mut Stdout) -> Result<()> {
     writeln!(out, "{title}")?;
     for (layer, step) in LayerRanges::of(trail).iter().zip(trail.steps()) {
-        let mut line = format!("  {}:", layer.file.as_ref().unwrap_or(&layer.name));
-        for span in step.region.spans().take(SHOWN_RANGES) {
-            line += &format!(" {:#X}+{}", span.start, span.len);
-            if step.region.ranges.count() <= SHOWN_BYTES {
-                line += &format!(" [{}]", Value::Bytes(span.read()?));
-            }
-        }
-        if layer.ranges.len() > SHOWN_RANGES {
-            line += &format!(" and {} more", layer.ranges.len() - SHOWN_RANGES);
-        }
+        let line = format!("  {}:{}", layer.file.as_ref().unwrap_or(&layer.name), listed(&step.region)?);
         writeln!(out, "{}{}", plain(&line), if layer.exact { "" } else { " (somewhere in this block)" })?;
     }
     Ok(())
+}
+
+/// Each range with a space before it, and with its bytes if there are few.
+fn listed(region: &Region) -> Result<String> {
+    let mut line = String::new();
+    for span in region.spans().take(SHOWN_RANGES) {
+        line += &format!(" {:#X}+{}", span.start, span.len);
+        if region.ranges.count() <= SHOWN_BYTES {
+            line += &format!(" [{}]", Value::Bytes(span.read()?));
+        }
+    }
+    if let more @ 1.. = region.ranges.iter().len().saturating_sub(SHOWN_RANGES) {
+        line += &format!(" and {more} more");
+    }
+    Ok(line)
 }

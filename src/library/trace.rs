@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::{Node, Spot};
+use super::{Node, Spot, Whereabouts};
 use crate::asset::{Asset, Origin, Settings};
 use crate::bytes::{Error, Fragment, Region, Result, Trail};
 use crate::jobs::Progress;
@@ -35,6 +35,7 @@ pub struct Trace {
     pub trail: Trail,
     pub also: Vec<(&'static str, Trail)>,
     pub values: Vec<(&'static str, String)>,
+    pub whereabouts: Whereabouts,
 }
 
 impl Node {
@@ -68,7 +69,14 @@ impl Node {
         };
         let spot = self.spot_of(&origin, settings, progress)?;
         let also = origin.also.into_iter().map(|(name, region)| (name, Trail::new(region))).collect();
-        Ok(Trace { spot, trail: Trail::new(origin.bytes), also, values: origin.values })
+        let trail = Trail::new(origin.bytes);
+        Ok(Trace {
+            whereabouts: Whereabouts::of(&trail, Some(&origin.focus)),
+            spot,
+            trail,
+            also,
+            values: origin.values,
+        })
     }
 
     /// The bytes behind a field or an offset.
@@ -82,8 +90,19 @@ impl Node {
         let bytes: Option<Region> = spot.bytes.clone();
         let bytes = bytes.ok_or_else(|| Error::usage(format!("{} has no bytes", spot.address())))?;
         let field = spot.field.as_ref().and_then(|path| spot.document.fields.get(path));
-        let values = field.map(|field| ("value", field.summary())).into_iter().collect();
-        Ok(Trace { spot, trail: Trail::new(bytes), also: Vec::new(), values })
+        let mut values: Vec<_> = field.map(|field| ("value", field.summary())).into_iter().collect();
+        let trail = Trail::new(bytes);
+        let whereabouts = Whereabouts::of(&trail, None);
+        if let Fragment::Bytes { start, layer, .. } = fragment {
+            // The trail of a compressed byte has others too, and may start far before it.
+            let asked = self.span_at(*start, 1, layer.as_deref(), settings, progress)?;
+            let duty =
+                whereabouts.duties_in(&asked.layer).into_iter().find(|(_, ranges)| ranges.contains(*start));
+            values.extend(
+                duty.map(|(duty, _)| ("offset", format!("{start:#X} is among the {}", duty.plural()))),
+            );
+        }
+        Ok(Trace { spot, trail, whereabouts, also: Vec::new(), values })
     }
 }
 

@@ -173,7 +173,10 @@ impl App {
             (Action::SelectBytes(_) | Action::SelectField(_), None) => {}
             (Action::Deselect, _) => self.session.select(ctx, Select::Nothing),
             (Action::SetOption(key, value), _) => self.session.set_option(ctx, &key, value),
-            (Action::Export(nodes), _) => self.dialogs.start_export(nodes, &self.session, &self.preferences),
+            (Action::Export(nodes), _) => {
+                let seen = self.panes.viewer.viewer.as_ref().map(|viewer| viewer.seen()).unwrap_or_default();
+                self.dialogs.start_export(nodes, seen, &self.session, &self.preferences);
+            }
             (Action::OpenTool(tool), _) => self.show_pane(Pane::Tool(tool)),
             (Action::Edit(request), _) => self.session.editing.request(request),
             (Action::Errand(errand), _) => {

@@ -36,6 +36,9 @@ pub struct Colours {
     pub selected: Color32,
     /// Selected pixels, geometry and bytes. It stands out from any game's art.
     pub highlight: Color32,
+    /// Selected compressed bytes that hold no value themselves.
+    pub highlight_of_matches: Color32,
+    pub highlight_of_flags: Color32,
     pub on_highlight: Color32,
     pub good: Color32,
     pub warning: Color32,
@@ -70,6 +73,8 @@ const DARK: Colours = Colours {
     accent: rgb(0x6CB2FF),
     selected: rgb(0x27466E),
     highlight: rgb(0xFFD23F),
+    highlight_of_matches: rgb(0x8FD0FF),
+    highlight_of_flags: rgb(0xB9BEC9),
     on_highlight: rgb(0x1A1500),
     good: rgb(0x67D391),
     warning: rgb(0xF2B450),
@@ -91,6 +96,8 @@ const LIGHT: Colours = Colours {
     accent: rgb(0x1263C7),
     selected: rgb(0xC6DDFB),
     highlight: rgb(0xFFBE0B),
+    highlight_of_matches: rgb(0x8FD0FF),
+    highlight_of_flags: rgb(0xB9BEC9),
     on_highlight: rgb(0x1A1500),
     good: rgb(0x15803D),
     warning: rgb(0xA35C00),

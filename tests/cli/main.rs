@@ -12,4 +12,5 @@ mod exports;
 mod harm;
 mod limits;
 mod sandbox;
+mod whereabouts;
 mod workbench;

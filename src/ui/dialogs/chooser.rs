@@ -82,7 +82,7 @@ impl Chooser {
     /// The first time, our own dialog starts in the folder that is `near`.
     pub fn ui(&mut self, ctx: &egui::Context, near: Option<&Path>) {
         let Some((question, stage)) = self.asking.take() else { return };
-self.folder = self.folder.take().or(near.map(Path::to_owned));
+        self.folder = self.folder.take().or(near.map(Path::to_owned));
         let answer = |paths| {
             *question.answer.0.lock() = paths;
             ctx.request_repaint();

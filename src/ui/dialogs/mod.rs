@@ -49,9 +49,17 @@ impl Dialogs {
         self.show(Dialog::About);
     }
 
-    pub fn start_export(&mut self, nodes: Vec<Node>, session: &Session, preferences: &Preferences) {
+    pub fn start_export(
+        &mut self,
+        nodes: Vec<Node>,
+        seen: crate::export::Seen,
+        session: &Session,
+        preferences: &Preferences,
+    ) {
         if !nodes.is_empty() {
-            self.show(Dialog::Export(Box::new(export::ExportDialog::new(nodes, session, preferences))));
+            self.show(Dialog::Export(Box::new(
+                export::ExportDialog::new(nodes, session, preferences).seeing(seen),
+            )));
         }
     }
 
@@ -64,7 +72,7 @@ impl Dialogs {
 
     pub fn ui(&mut self, ctx: &egui::Context, preferences: &mut Preferences, cx: &mut Cx) {
         let viewed = cx.node().and_then(|node| node.lineage().find_map(Node::path));
-self.chooser.ui(ctx, viewed.and_then(std::path::Path::parent));
+        self.chooser.ui(ctx, viewed.and_then(std::path::Path::parent));
         cx.actions.extend(Some(self.opening.take_all()).filter(|paths| !paths.is_empty()).map(Action::Open));
         let Some(dialog) = self.open.as_mut().filter(|_| !self.chooser.is_showing()) else { return };
         let id = egui::Id::unique(("dialog", std::mem::discriminant(dialog)));

@@ -15,7 +15,7 @@ use self::keeper::Keeper;
 pub use self::request::{Gesture, Request};
 use super::session::View;
 use super::task::Task;
-use crate::bytes::{Error, ErrorKind, Result, Severity};
+use crate::bytes::{Address, Error, ErrorKind, Result, Severity};
 use crate::edit::{Edited, Edits, Journal};
 use crate::jobs::Progress;
 use crate::library::{Library, Node};
@@ -45,6 +45,8 @@ struct State {
     /// The gesture that made the last change, which may go on without another step of undo.
     gesture: Option<u64>,
     journal: Option<Journal>,
+    /// The files and folders whose unsaved edits have been looked for.
+    recalled: Vec<Address>,
 }
 
 impl Editing {
@@ -54,7 +56,15 @@ impl Editing {
         let (sources, undo, redo, gesture) = Default::default();
         Self {
             keeper: Keeper::new(journal.clone()),
-            state: State { edited: Edited::new(library), sources, undo, redo, gesture, journal },
+            state: State {
+                edited: Edited::new(library),
+                sources,
+                undo,
+                redo,
+                gesture,
+                journal,
+                recalled: Vec::new(),
+            },
             shows_before: false,
             waiting: VecDeque::new(),
             running: None,

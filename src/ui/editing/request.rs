@@ -77,14 +77,20 @@ impl Request {
 
 impl State {
     pub(super) fn after(mut self, request: Request, progress: &Progress) -> Result<(Self, Vec<Message>)> {
-        let (before, mut messages) = (self.edited.edits().clone(), Vec::new());
+        let (mut before, mut messages) = (self.edited.edits().clone(), Vec::new());
         let (gesture, is_going_on) =
             (request.gesture(), request.gesture().is_some() && request.gesture() == self.gesture);
         let is_a_step =
             !matches!(request, Request::Undo | Request::Redo | Request::Cancel(_)) && request.is_by_user();
         let edits = match request {
             Request::Add(make, gesture) => {
-                let added = make(progress).and_then(|edits| self.edited.add(edits, progress));
+                let added = make(progress).and_then(|edits| {
+                    self.recall_before(&edits, &mut messages, progress)?;
+                    before = self.edited.edits().clone();
+                    // Each value of a gesture takes the place of the one before.
+                    let start = self.undo.last().filter(|_| is_going_on).unwrap_or(&before);
+                    self.edited.with(start.clone(), progress)?.add(edits, progress)
+                });
                 gesture.iter().for_each(|it| *it.refusal.lock() = added.as_ref().err().cloned());
                 match added {
                     Ok(edited) => self.edited = edited,
@@ -132,11 +138,31 @@ impl State {
         Ok((self, messages))
     }
 
+    /// A scene may borrow from a file that is not open. Its earlier edits must not be lost to the new ones.
+    fn recall_before(
+        &mut self,
+        new: &[Edit],
+        messages: &mut Vec<Message>,
+        progress: &Progress,
+    ) -> Result<()> {
+        for Edit { address, .. } in new {
+            if !self.recalled.iter().any(|root| address.starts_with(root))
+                && let Ok(file) = self.edited.library().file_of(address.as_str())
+                && let Some(edits) = self.recall(&file, messages, progress)
+            {
+                self.edited = self.edited.with(edits, progress)?;
+                self.sources = self.edited.sources();
+            }
+        }
+        Ok(())
+    }
+
     /// Gives all the edits, if any came back.
     fn recall(&mut self, root: &Node, messages: &mut Vec<Message>, progress: &Progress) -> Option<Edits> {
         let failed = |error: &Error| {
             messages.push((Severity::Warning, format!("Unsaved edits cannot be read: {error}")))
         };
+        self.recalled.push(root.address().clone());
         let mut recalled = self.journal.as_ref()?.recall(root, progress).inspect_err(failed).ok()?;
         // The edits of a file that was closed and opened again have stayed here.
         recalled.retain(|it| self.edited.edits().below(&it.source).is_empty());

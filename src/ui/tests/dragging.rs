@@ -79,7 +79,7 @@ fn a_palette_entry_is_picked_from_colours_and_an_enum_from_names() {
     window.drag(shade.center(), shade.right_top() + vec2(9.0, -9.0));
     window.drag(hue.center(), hue.left_center() - vec2(9.0, 0.0));
     assert_eq!(window.value(&window.selected_field()).as_integer(), Some(0xF800));
-    window.click("Bytes at 000010");
+    window.click("Bytes");
     assert!(!window.shows("New value") && window.edit_count() == 1);
 
     window.act(Action::Go(format!("{ISLAND}/PDAT/0#RHDR.mission.vehicle").into()));

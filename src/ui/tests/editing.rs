@@ -144,3 +144,15 @@ fn the_edits_pane_lists_switches_and_compares() {
     window.click("Remove unit.tgr#header.hotspot.x");
     assert_eq!((window.value("header.hotspot.x"), window.edit_count()), (old, 0));
 }
+
+#[test]
+fn a_line_of_text_grows_as_it_is_typed_and_stays_one_edit() {
+    let mut window = Window::at(format!("{ISLAND}/ADAT/0#DATA.text"));
+    window.key(Modifiers::NONE, Key::F2);
+    ["Mine", ",", " and a good deal longer than before"].into_iter().for_each(|text| window.type_text(text));
+    window.key(Modifiers::NONE, Key::Enter);
+    assert_eq!(
+        (window.value("DATA.text"), window.edit_count()),
+        ("Mine, and a good deal longer than before".into(), 1)
+    );
+}

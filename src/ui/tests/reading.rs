@@ -118,3 +118,29 @@ fn quick_open_finds_chunks_by_their_tags() {
     window.click("Match PPOS in PDAT/0");
     assert_eq!(window.address(), format!("{ISLAND}/PDAT/0#samples[0].header.tag"));
 }
+
+#[test]
+fn in_the_rom_a_compressed_value_leads_with_its_literal() {
+    let mut window = Window::at(format!("{ISLAND}/UVTX/0#COMM.width"));
+    let low_byte = window.selection().field.as_ref().unwrap().0.span.sub(1, 1);
+    let width = low_byte.read().unwrap();
+    window.act(Action::SelectBytes(low_byte.into()));
+    window.click("Layer island.z64");
+    window.harness.event(egui::Event::PointerGone);
+    window.settle();
+    let rom = window.selection().trail.steps().last().unwrap().region.clone();
+    let literal =
+        rom.ranges.members().filter(|at| rom.layer.span(*at, 1).read().unwrap() == width).last().unwrap();
+    assert!(window.shows(&format!("island.z64 literal at {literal:#X}")) && window.shows("flags"));
+    window.click("Next range (])");
+    assert!(window.shows(&format!("{literal:#X}, 1 byte of literals")));
+}
+
+#[test]
+fn a_disc_names_the_sector_of_a_pixel_and_shows_it_in_the_track() {
+    let mut window = Window::at("demo:/cdi/disc.chd/tcanim.toc/4#video[1].lines[100][11]");
+    assert!(window.shows("· sector 366, 00:06:66, channel 15 ·"));
+    window.click("All 6 layers");
+    window.click("Layer track 1");
+    window.rect_of("sector 366, 00:06:66, channel 15");
+}

@@ -172,3 +172,15 @@ fn a_folder_is_packed_with_its_edits() {
     let packed = crate::testing::open(it.path("mod.tgx/Art/unit.tgr").to_str().unwrap());
     assert_eq!(packed.decoded().field("header.hotspot.y").value, 7.into());
 }
+
+#[test]
+fn editing_a_file_that_is_not_open_keeps_its_earlier_edits() {
+    let mut it = Modder::new();
+    let file = it.path("unit.tgr").display().to_string();
+    it.window.act(Action::Close(file.as_str().into()));
+    it = it.restart();
+    assert_eq!(it.window.edit_count(), 0);
+    let edit = crate::edit::Edit::value(format!("{file}#header.hotspot.y").into(), "4");
+    it.window.act(Action::Edit(crate::ui::editing::Request::add(|_| Ok(edit))));
+    assert_eq!(it.window.edit_count(), 2);
+}

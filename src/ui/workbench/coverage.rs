@@ -144,8 +144,11 @@ impl Shown {
             for class in Class::ALL {
                 let bytes = total.in_class(class);
                 let share = |bytes: u64| 100.0 * bytes as f64 / total.total() as f64;
-let own = match total.by_layouts { own @ 1.. if class == Class::Decoded => format!(" ({:.1}% by your layouts)", share(own)), _ => String::new() };
-let text = format!("{:.1}% {}{own}", share(bytes), class.label());
+                let own = match total.by_layouts {
+                    own @ 1.. if class == Class::Decoded => format!(" ({:.1}% by your layouts)", share(own)),
+                    _ => String::new(),
+                };
+                let text = format!("{:.1}% {}{own}", share(bytes), class.label());
                 legend_ui(ui, Some(class), &text).on_hover_text(widgets::count(bytes, "byte"));
             }
             legend_ui(ui, None, "entropy").on_hover_text(

@@ -12,6 +12,7 @@ pub mod audio;
 pub mod census;
 mod damage;
 pub mod image;
+pub mod place;
 mod seal;
 pub mod sector;
 pub mod sectors;

@@ -159,7 +159,7 @@ impl Columns {
                 _ => (self.cell(column, rect), colours.weak),
             };
             let paint = if column == NAME { widgets::paint_name } else { widgets::paint_text };
-paint(painter, cell, align, &texts[column], font, colour);
+            paint(painter, cell, align, &texts[column], font, colour);
         }
     }
 }

@@ -6,7 +6,7 @@ use egui::text::{LayoutJob, TextFormat};
 use egui::{Align2, Color32, Pos2, Rangef, Rect, StrokeKind, Ui, pos2, vec2};
 
 use super::page::Page;
-use crate::bytes::{Ranges, Role};
+use crate::bytes::{Duty, Ranges, Role};
 use crate::ui::theme::{self, Colours};
 use crate::ui::widgets::VisibleRows;
 
@@ -17,6 +17,7 @@ pub struct Marks<'a> {
     pub selected: &'a Ranges,
     /// The range of a scattered selection that has been stepped to.
     pub current: Option<Range<u64>>,
+    pub duties: &'a [(Duty, Ranges)],
     pub edited: &'a Ranges,
     /// The offset and first digit of a byte that is being typed.
     pub half_typed: Option<(u64, u8)>,
@@ -114,6 +115,22 @@ impl Grid {
         };
         for rect in boxes(marks.selected) {
             painter.rect_filled(rect, 2.0, colours.highlight);
+        }
+        for (duty, ranges) in marks.duties.iter().rev() {
+            boxes(ranges).into_iter().for_each(|rect| {
+                _ = painter.rect_filled(rect, 2.0, super::scattered::colour_of(*duty, colours))
+            });
+        }
+        for start in page.sectors.iter().filter(|start| shown.contains(start)) {
+            // A sector may start in the middle of a row, so its line has a step.
+            let row = visible.rect(start / self.bytes_per_row);
+            let (left, x, right) =
+                (row.left(), self.hex_x(start % self.bytes_per_row) - self.gap() / 2.0, row.right());
+            let y = if start % self.bytes_per_row == 0 { row.top() } else { row.bottom() };
+            painter.line(
+                vec![pos2(left, y), pos2(x, y), pos2(x, row.top()), pos2(right, row.top())],
+                (1.5, colours.accent),
+            );
         }
         for rect in marks.current.clone().map(|range| boxes(&range.into())).unwrap_or_default() {
             painter.rect_stroke(rect, 2.0, (2.0, colours.strong), StrokeKind::Outside);

@@ -62,7 +62,7 @@ impl Hex {
     }
 
     fn go(&mut self, ctx: &egui::Context, layer: &Layer, cx: &mut Cx) {
-        let here = self.selected_in(ctx, layer, cx).hull().map_or(0, |hull| hull.start);
+        let here = self.selected_in(ctx, layer, cx).ranges.hull().map_or(0, |hull| hull.start);
         let (text, base) = (self.go_to.trim(), number(&self.base).unwrap_or(0));
         let offset = match text.split_at_checked(1) {
             Some(("+", rest)) => number(rest).and_then(|by| here.checked_add(by)),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::asset::Settings;
 use crate::bytes::{Bytes, Error, Layer, Result, Span};
+use crate::formats::{RawSectors, SectorPlace};
 use crate::jobs::Progress;
 use crate::library::{Document, Node};
 use crate::ui::Cx;
@@ -17,12 +18,16 @@ const MARGIN: u64 = 2048;
 #[derive(Default)]
 pub struct Pages {
     bytes: Derived<PageKey, Bytes>,
+    sectors: Derived<PageKey, Option<Sectors>>,
     fields: Derived<PageKey, Option<Owners>>,
     pointed: Derived<(Span, PageKey), Option<(String, Span)>>,
 }
 
 /// With the serial of the view, since options can change fields and edits can change bytes.
 type PageKey = (Span, u64);
+
+/// The sectors that a page of a disc image lies in.
+type Sectors = Vec<(Range<u64>, Option<SectorPlace>)>;
 
 struct Owners {
     document: Arc<Document>,
@@ -35,6 +40,8 @@ pub struct Page<'a> {
     pub bytes: Option<(u64, &'a [u8])>,
     /// `None` where no document has fields in this layer.
     pub patches: Option<(Range<u64>, &'a [Patch])>,
+    /// Where sectors start.
+    pub sectors: Vec<u64>,
 }
 
 impl Pages {
@@ -55,6 +62,10 @@ impl Pages {
         {
             return Err(error.clone());
         }
+        self.sectors.get_soon(ctx, (span.clone(), cx.view.map_or(0, |view| view.serial)), || {
+            let span = span.clone();
+            move |_| Ok(sectors_of(&span))
+        });
         if let Some(((node, document), view)) = cx.session.inspected().zip(cx.session.view.as_ref()) {
             self.fields.get_soon(ctx, (span.clone(), view.serial), || {
                 let (node, document) = (node.clone(), document.clone());
@@ -71,9 +82,23 @@ impl Pages {
             .latest()
             .and_then(|((span, _), it)| Some((span, it.as_ref().filter(|_| span.layer == *layer)?)));
         Ok(Page {
+            sectors: self.sectors_in(layer).into_iter().flatten().map(|(range, _)| range.start).collect(),
             bytes: bytes.map(|(span, bytes)| (span.start, &bytes[..])),
             patches: owners.map(|(span, owners)| (span.range(), &owners.patches[..])),
         })
+    }
+
+    fn sectors_in(&self, layer: &Layer) -> Option<&Sectors> {
+        self.sectors.latest().filter(|((span, _), _)| span.layer == *layer)?.1.as_ref()
+    }
+
+    pub fn has_sectors(&self, layer: &Layer) -> bool {
+        self.sectors_in(layer).is_some()
+    }
+
+    /// For a byte of the last page.
+    pub fn sector_at(&self, layer: &Layer, offset: u64) -> Option<&SectorPlace> {
+        self.sectors_in(layer)?.iter().find(|(range, _)| range.contains(&offset))?.1.as_ref()
     }
 
     /// The field at a byte of the last page, in words, and its bytes.
@@ -112,4 +137,11 @@ fn owners(span: &Span, node: &Node, inspected: Arc<Document>, progress: &Progres
         _ => inspected,
     };
     Ok(has_fields(&document).then(|| Owners { patches: tint::patches(&document.fields, span), document }))
+}
+
+fn sectors_of(span: &Span) -> Option<Sectors> {
+    let sectors = RawSectors::of(&span.layer)?;
+    let starts =
+        (span.start / sectors.stride..span.end().div_ceil(sectors.stride)).map(|it| it * sectors.stride);
+    Some(starts.map(|start| (start..start + sectors.stride, sectors.place_of(start))).collect())
 }

@@ -174,8 +174,11 @@ pub fn toggles_ui(ui: &mut Ui, overlays: &[Drawn], hidden: &mut BTreeSet<&'stati
     for overlay in overlays.iter().filter(|overlay| seen.insert(overlay.name)) {
         let (name, is_hidden) = (overlay.name, hidden.contains(overlay.name));
         // An eye stays on one line with its name.
-if ui.available_size_before_wrap().x < crate::ui::widgets::text_width(ui, name, theme::BODY) + 24.0 { ui.end_row(); }
-        let eye = RichText::new(if is_hidden { Icon::EyeOff } else { Icon::Eye }.unicode()).color(overlay.colour);
+        if ui.available_size_before_wrap().x < crate::ui::widgets::text_width(ui, name, theme::BODY) + 24.0 {
+            ui.end_row();
+        }
+        let eye =
+            RichText::new(if is_hidden { Icon::EyeOff } else { Icon::Eye }.unicode()).color(overlay.colour);
         let label = format!("{} the {}", if is_hidden { "Show" } else { "Hide" }, name.to_lowercase());
         if ui.add(Button::new(eye).frame(false)).accessible_name(&label).on_hover_text(&label).clicked()
             && !hidden.remove(name)

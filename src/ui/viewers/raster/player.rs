@@ -7,6 +7,7 @@ use egui::{ComboBox, DragValue, Ui};
 
 use super::frames::Frames;
 use crate::asset::{Frame, Raster};
+use crate::export::Seen;
 use crate::ui::playback;
 
 const FRAMES_AHEAD: usize = 6;
@@ -34,6 +35,16 @@ impl Player {
         player.sequence = sequences(raster).next().map(|(sequence, _)| sequence);
         player.frame = player.frames(raster).start;
         player
+    }
+
+    pub fn seen(&self, raster: &Raster) -> Seen {
+        let has_no_timing = raster.frames.iter().any(|frame| frame.seconds.is_none());
+        Seen {
+            frame: Some(self.frame),
+            frames: Some(self.frames(raster)).filter(|frames| frames.len() < raster.frames.len()),
+            frames_per_second: has_no_timing.then_some(self.frames_per_second),
+            samples: None,
+        }
     }
 
     pub fn stop(&mut self) {

@@ -9,7 +9,7 @@ use crate::ui::viewers::tools::{fit_ui, zoom_to_selection_ui};
 use crate::ui::{Cx, widgets};
 
 const AIDS: [(Aid, &str); 5] = [
-(Aid::Bounds, "Bounds (B)"),
+    (Aid::Bounds, "Bounds (B)"),
     (Aid::Axes, "Axis gizmo"),
     (Aid::Labels, "Labels"),
     (Aid::Points, "Path points and handles"),
@@ -33,8 +33,14 @@ impl Shown {
         widgets::icon_toggle(ui, Icon::RulerDimensionLine, "Measure (T)", &mut self.ruler.is_on);
         ui.separator();
         self.shading_ui(ui);
-if widgets::icon_toggle(ui, Icon::Grid3x3, "Grid (G)", &mut self.view.draws(Aid::Grid)).clicked() || key(ui, Key::G) { toggle(&mut self.view.aids, Aid::Grid); }
-if key(ui, Key::B) { toggle(&mut self.view.aids, Aid::Bounds); }
+        if widgets::icon_toggle(ui, Icon::Grid3x3, "Grid (G)", &mut self.view.draws(Aid::Grid)).clicked()
+            || key(ui, Key::G)
+        {
+            toggle(&mut self.view.aids, Aid::Grid);
+        }
+        if key(ui, Key::B) {
+            toggle(&mut self.view.aids, Aid::Bounds);
+        }
         let layers = widgets::icon_button(ui, Icon::Layers, "Layers and overlays");
         Popup::menu(&layers)
             .close_behavior(PopupCloseBehavior::CloseOnClickOutside)

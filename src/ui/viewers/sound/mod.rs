@@ -16,6 +16,7 @@ use super::axis::{Axis, RULER_HEIGHT, SCROLLBAR_HEIGHT, Scale};
 use super::tools::{fit_ui, surface, zoom_to_selection_ui};
 use super::tracer::Tracer;
 use crate::asset::{Asset, Sound};
+use crate::export::Seen;
 use crate::ui::playback::{Transport, clock};
 use crate::ui::theme::{self, Icon};
 use crate::ui::{Cx, widgets};
@@ -150,6 +151,10 @@ impl SoundViewer {
 }
 
 impl Viewer for SoundViewer {
+    fn seen(&self) -> Seen {
+        Seen { samples: self.marked.clone(), ..Seen::default() }
+    }
+
     fn replace(&mut self, asset: &Asset) -> bool {
         let Asset::Sound(sound) = asset else { return false };
         let before = std::mem::replace(self, Self::new(sound.clone()));

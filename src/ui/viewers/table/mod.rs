@@ -13,11 +13,11 @@ use egui::Ui;
 pub use order::Order;
 pub use view::{TableEvent, TableView};
 
-use crate::ui::command::Command;
 use super::Viewer;
 use super::tracer::Lit;
 use crate::asset::{Asset, Table};
 use crate::bytes::{Ranges, Trail};
+use crate::ui::command::Command;
 use crate::ui::context::Hover;
 use crate::ui::theme::Icon;
 use crate::ui::{Action, Cx, widgets};
@@ -91,10 +91,11 @@ impl Viewer for TableViewer {
         match self.view.show(ui, &self.table, &self.lit.elements, Some(cx.thumbnails)) {
             Some(TableEvent::Select(row)) => _ = self.select_bytes(row, cx),
             Some(TableEvent::Open(address)) => cx.act(Action::Go(address)),
-Some(TableEvent::Edit) => {
-let is_a_value = cx.selection().and_then(|it| it.field.as_ref()).is_some_and(|(field, _)| field.is_leaf());
-cx.actions.extend(is_a_value.then_some(Action::Run(Command::EditValue)));
-}
+            Some(TableEvent::Edit) => {
+                let is_a_value =
+                    cx.selection().and_then(|it| it.field.as_ref()).is_some_and(|(field, _)| field.is_leaf());
+                cx.actions.extend(is_a_value.then_some(Action::Run(Command::EditValue)));
+            }
             None => {}
         }
         if let Some((index, row)) =

@@ -277,7 +277,12 @@ impl TableView {
             response.ctx.copy_text(line(&row.cells, "\t"));
         }
         if response.double_clicked() && self.hovered == self.cursor || visible.key(Key::Enter) {
-            return Some(current?.links.first().map_or(TableEvent::Edit, |(_, address)| TableEvent::Open(address.clone())));
+            return Some(
+                current?
+                    .links
+                    .first()
+                    .map_or(TableEvent::Edit, |(_, address)| TableEvent::Open(address.clone())),
+            );
         }
         for (key, is_onward) in [(Key::ArrowLeft, false), (Key::ArrowRight, true)] {
             if visible.key(key) {

@@ -34,6 +34,10 @@ impl Film {
         self.viewer.set_raster(raster);
     }
 
+    pub fn frame(&self) -> usize {
+        self.viewer.frame()
+    }
+
     pub fn seconds(&self) -> f64 {
         self.ends.last().copied().unwrap_or(0.0)
     }
