@@ -9,7 +9,7 @@ use serde_json::json;
 use super::output::{Stdout, plain, warn};
 use crate::bytes::{Error, Result};
 use crate::formats::layouts::{Fault, Layout, Layouts, Standing};
-use crate::library::{Detail, Library, layouts_folder};
+use crate::library::{Detail, Library, data_folder};
 
 const JSON_VERSION: u32 = 1;
 
@@ -41,7 +41,7 @@ fn layouts() -> &'static Layouts {
             Layouts::clone(Library::new(Detail::AssetsOnly).layouts()),
         );
         layouts.loader.folders.clone_from(&flags.folders);
-        layouts_folder().inspect(|folder| layouts.install(folder));
+        data_folder().inspect(|folder| layouts.install(&Layouts::folder_in(folder)));
         for path in &flags.layouts {
             layouts.add(Standing::Given, Arc::new(layouts.loader.load(path, None)));
         }

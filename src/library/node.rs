@@ -305,8 +305,13 @@ impl Node {
     }
 
     /// What it is without layouts, which is all that built-in formats know of each other.
-    pub(super) fn built_in_identity(&self) -> &Identity {
+    pub fn built_in_identity(&self) -> &Identity {
         self.0.state.entry.identity.as_ref().unwrap_or_else(|| &self.recognised().identity)
+    }
+
+    /// Whether a built-in format is more than a guess at it.
+    pub fn is_built_in(&self) -> bool {
+        !self.is_file() || self.recognised().confidence > Confidence::Weak
     }
 
     fn recognised(&self) -> &Claim {

@@ -85,8 +85,11 @@ impl Library {
 
     /// An empty library that opens what lies at `copy` in the formats that this one has for `source`.
     pub fn for_copy(&self, source: &Address, copy: &Address) -> Self {
-        let library =
-            Self::of(Detail::Fields, self.0.registry.clone(), self.layouts().moved(source, copy).into());
+        let library = Self::of(
+            Detail::Fields,
+            self.0.registry.clone(),
+            self.layouts().moved(|pinned| pinned.moved(source, copy)).into(),
+        );
         let moved = |selector: &Selector| match selector {
             Selector::Address(address) => Selector::Address(address.moved(source, copy)),
             by_name => by_name.clone(),

@@ -23,6 +23,7 @@ use super::watcher::{Change, Watcher};
 use super::workbench::{Tool, Workbench};
 use super::{Action, Cx, theme};
 use crate::bytes::{Address, Result, Severity};
+use crate::formats::layouts::Layouts;
 use crate::jobs;
 use crate::library::{DEMO, Node, Selector, address_of_path};
 
@@ -52,15 +53,16 @@ pub struct App {
 impl App {
     #[cfg(any(test, feature = "internals"))]
     pub fn new(ctx: &egui::Context, data_folder: Option<PathBuf>, addresses: &[String]) -> Self {
-        Self::with_formats(ctx, data_folder, addresses, &[])
+        Self::with_formats(ctx, data_folder, addresses, &[], None)
     }
 
-    /// Without a data folder, nothing is remembered between runs. `formats` hold for this run alone.
+    /// Without a data folder, nothing is remembered between runs. `formats` and `layouts` hold for this run alone.
     pub fn with_formats(
         ctx: &egui::Context,
         data_folder: Option<PathBuf>,
         addresses: &[String],
         formats: &[(Selector, &str)],
+        layouts: Option<&Layouts>,
     ) -> Self {
         theme::install(ctx);
         FirstFrame::allow_passes(ctx);
@@ -74,7 +76,10 @@ impl App {
             preferences_file.as_ref().map(|file| file.preferences().clone()).unwrap_or_default();
         ctx.set_theme(preferences.theme);
         let mut app = Self {
-            session: Session::new(data_folder.clone()),
+            session: Session::new(
+                data_folder.clone(),
+                layouts.map(|it| it.moved(|pinned| window_address(pinned.as_str()))),
+            ),
             panes: Panes::default(),
             workbench: Workbench::new(data_folder),
             notices,
@@ -103,6 +108,15 @@ impl App {
             if let Err(error) = app.session.library.open_as(selector, Some(id)) {
                 app.notices.add(Severity::Warning, error.to_string());
             }
+        }
+        for fault in app
+            .session
+            .library
+            .layouts()
+            .iter()
+            .filter_map(|(_, it)| it.faults.iter().find(|it| it.is_error()))
+        {
+            app.notices.add(Severity::Warning, format!("A layout is off: {fault}"));
         }
         match addresses {
             [] => app.restore_workspace(ctx),
@@ -156,8 +170,15 @@ impl App {
         let inspected = self.session.inspected().map(|(node, _)| node.clone());
         match (action, inspected) {
             (Action::Open(paths), _) => {
-                paths.iter().for_each(|path| self.open(ctx, &address_of_path(path)));
+                let is_layout =
+                    |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ksy"));
+                let (layouts, files): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_layout);
+                files.iter().for_each(|path| self.open(ctx, &address_of_path(path)));
                 self.preferences.layout.reveal(Pane::Viewer);
+                for path in layouts {
+                    self.workbench.layouts.open(ctx, path, self.session.library.layouts());
+                    self.show_pane(Pane::Tool(Tool::Layouts));
+                }
             }
             (Action::Close(address), _) => self.close(ctx, &address),
             (Action::OpenAs(file, id), _) => self.open_as(ctx, file, id),

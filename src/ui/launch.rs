@@ -9,6 +9,7 @@ use eframe::egui_wgpu::WgpuSetup;
 
 use super::app::App;
 use crate::bytes::{Error, Result};
+use crate::formats::layouts::Layouts;
 use crate::jobs::{Interrupted, contain_panic};
 use crate::library::{self, Selector};
 use crate::render::Gpu;
@@ -16,8 +17,8 @@ use crate::render::Gpu;
 const WITHOUT_A_WINDOW: &str = "The commands in `assetscope --help` work without a window.";
 
 /// Opens the window at `addresses`, with some files read as the given formats, and returns when it is closed.
-pub fn run(addresses: &[String], formats: &[(Selector, &str)]) -> Result<()> {
-    run_wrapped(library::data_folder(), addresses, formats, |app| app)
+pub fn run(addresses: &[String], formats: &[(Selector, &str)], layouts: &Layouts) -> Result<()> {
+    run_wrapped(library::data_folder(), addresses, formats, Some(layouts), |app| app)
 }
 
 /// `wrap` lets a benchmark watch the very window that users get.
@@ -25,6 +26,7 @@ pub(super) fn run_wrapped<A: eframe::App>(
     data_folder: Option<PathBuf>,
     addresses: &[String],
     formats: &[(Selector, &str)],
+    layouts: Option<&Layouts>,
     wrap: impl FnOnce(App) -> A,
 ) -> Result<()> {
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).unwrap_or_default();
@@ -43,7 +45,7 @@ pub(super) fn run_wrapped<A: eframe::App>(
     }
     // The addresses are read while the window and its graphics adapter are made.
     let ctx = egui::Context::default();
-    let app = App::with_formats(&ctx, data_folder, addresses, formats);
+    let app = App::with_formats(&ctx, data_folder, addresses, formats, layouts);
     let faults = app.graphics_faults.clone();
     let app = wrap(app);
 

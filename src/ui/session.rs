@@ -9,6 +9,7 @@ use super::editing::{self, Editing, Message};
 use super::task::Task;
 pub use super::view::{Select, Selection, View};
 use crate::bytes::{Address, Error, ErrorKind, Result, Span};
+use crate::formats::layouts::Layouts;
 use crate::jobs::Progress;
 use crate::library::{DEMO, Detail, Document, Library, Node};
 
@@ -56,8 +57,14 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(data_folder: Option<PathBuf>) -> Self {
+    /// Without `layouts`, it has those of the data folder.
+    pub fn new(data_folder: Option<PathBuf>, layouts: Option<Layouts>) -> Self {
         let library = Library::new(Detail::Fields);
+        let library = library.with_layouts(layouts.unwrap_or_else(|| {
+            let mut layouts = Layouts::clone(library.layouts());
+            data_folder.iter().for_each(|folder| layouts.install(&Layouts::folder_in(folder)));
+            layouts
+        }));
         Self {
             editing: Editing::new(&library, data_folder),
             library,
@@ -199,7 +206,8 @@ impl Session {
         let (library, address, select) = (self.library.clone(), view.node.address().clone(), self.reselect());
         let settings = view.settings.clone();
         self.spawn(ctx, move |progress| {
-            let view = View::decode(library.node(address.as_str())?, settings, progress)?;
+            // A layout that is being written may no longer list what was in view.
+            let view = View::decode(library.last_existing(address.as_str())?, settings, progress)?;
             let selection = view.select(select, progress)?;
             Ok((view, selection))
         });

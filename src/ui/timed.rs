@@ -21,7 +21,7 @@ impl Window {
         address: &str,
         wrap: impl FnOnce(Self) -> A,
     ) -> Result<(), String> {
-        launch::run_wrapped(Some(data_folder), &[address.to_owned()], &[], |app| wrap(Self(app)))
+        launch::run_wrapped(Some(data_folder), &[address.to_owned()], &[], None, |app| wrap(Self(app)))
             .map_err(|error| error.to_string())
     }
 

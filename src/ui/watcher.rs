@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use super::session::View;
 use crate::bytes::{Bytes, Layer, Ranges};
 
-const POLL_INTERVAL: Duration = Duration::from_millis(400);
+pub const POLL_INTERVAL: Duration = Duration::from_millis(400);
 
 /// Changes are marked in layers up to this size, since the old bytes have to be kept.
 const LARGEST_SNAPSHOT: u64 = 16 << 20;
@@ -52,9 +52,9 @@ struct Watched {
 }
 
 /// A file's length and time, if it exists.
-type Stamp = Option<(u64, SystemTime)>;
+pub type Stamp = Option<(u64, SystemTime)>;
 
-fn stamp(path: &Path) -> Stamp {
+pub fn stamp(path: &Path) -> Stamp {
     let metadata = path.metadata().ok()?;
     Some((metadata.len(), metadata.modified().ok()?))
 }

@@ -9,6 +9,7 @@ pub mod notes;
 pub mod query;
 pub mod runs;
 pub mod scan;
+pub mod starter;
 mod survey;
 #[cfg(test)]
 mod toy;

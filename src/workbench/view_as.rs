@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
 
-use crate::asset::scene::{Curve, CurvePoint, Form, Object, Pose, Purpose, Up};
-use crate::asset::{PerElement, Row, Scene, Table};
+use crate::asset::scene::{Curve, CurvePoint, Object, Pose, Purpose, Up};
+use crate::asset::{Asset, PerElement, Row, Scene, Table, scene};
 use crate::bytes::{Error, Result, Scalar, Span, Value};
+use crate::codec::catalogue::{Compression, Pcm, PictureLayout, SoundCoding, start_of};
+use crate::library::Node;
 
 /// A preview takes no more of a longer selection, so that it keeps up with a slider.
 pub const MOST_ELEMENTS: u64 = 50_000;
@@ -76,7 +78,7 @@ impl Points {
         };
         let mut scene = Scene::new(self.up);
         let group = scene.group("Points", Purpose::Content);
-        scene.add(Object::new("points", group, Mat4::IDENTITY, Form::Curve(Arc::new(curve))))?;
+        scene.add(Object::new("points", group, Mat4::IDENTITY, scene::Form::Curve(Arc::new(curve))))?;
         Ok(scene)
     }
 }
@@ -91,7 +93,7 @@ pub struct Records {
 
 impl Records {
     /// Each column's heading, offset and type.
-    fn columns(&self) -> Result<Vec<(String, usize, Scalar)>> {
+    pub fn columns(&self) -> Result<Vec<(String, usize, Scalar)>> {
         let words = self.layout.split([' ', ',']).filter(|word| !word.is_empty());
         let named = words.map(|word| word.split_once(':').unwrap_or(("", word)));
         let given: Vec<(&str, Scalar)> =
@@ -135,11 +137,80 @@ impl Records {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Picture,
+    Points,
+    Sound,
+    Records,
+}
+
+/// Every choice, so that each form keeps its own while another is tried.
+#[derive(Clone, PartialEq)]
+pub struct Reading {
+    pub form: Form,
+    pub compression: Option<Compression>,
+    pub skip: u64,
+    pub picture: PictureLayout,
+    /// The node that a stored palette lies in.
+    pub palette_node: Option<Node>,
+    pub points: Points,
+    /// With none, the samples are plain.
+    pub sound_coding: Option<SoundCoding>,
+    pub pcm: Pcm,
+    pub records: Records,
+}
+
+impl Default for Reading {
+    fn default() -> Self {
+        Self {
+            form: Form::Picture,
+            compression: None,
+            skip: 0,
+            picture: PictureLayout::default(),
+            palette_node: None,
+            points: Points { scalar: Scalar::F32BE, stride: 12, is_path: false, up: Up::Y },
+            sound_coding: None,
+            pcm: Pcm { scalar: Scalar::I16BE, rate: 22_050, channels: 1 },
+            records: Records { layout: "u16be".to_owned(), stride: 16 },
+        }
+    }
+}
+
+impl Reading {
+    /// What is read of `stored`, after unpacking and skipping.
+    pub fn bytes(&self, stored: &Span) -> Result<Span> {
+        let unpacked = self.compression.map(|compression| compression.unpack(stored)).transpose()?;
+        Ok(unpacked.map_or_else(|| stored.clone(), |layer| layer.all()).after(self.skip))
+    }
+
+    /// How far to skip without shifting the columns.
+    pub fn step(&self) -> u64 {
+        const WHOLE_BLOCKS: u64 = 1152;
+        match self.form {
+            Form::Picture => self.picture.row_bytes().map_or(1, |bytes| bytes + self.picture.row_padding),
+            Form::Points => self.points.stride.max(1) as u64,
+            Form::Records => self.records.stride.max(1) as u64,
+            Form::Sound => WHOLE_BLOCKS,
+        }
+    }
+
+    pub fn asset(&self, stored: &Span) -> Result<Asset> {
+        let span = self.bytes(stored)?;
+        Ok(match (self.form, self.sound_coding) {
+            (Form::Picture, _) => Asset::Image(self.picture.raster(&span)?),
+            (Form::Points, _) => Asset::Scene(self.points.scene(&span)?),
+            (Form::Sound, Some(coding)) => Asset::Sound(coding.sound(&start_of(&span), self.pcm.rate)?),
+            (Form::Sound, None) => Asset::Sound(self.pcm.sound(&start_of(&span))?),
+            (Form::Records, _) => Asset::Table(self.records.table(&span)?),
+        })
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::bytes::Layer;
-    use crate::codec::catalogue::Pcm;
 
     fn span_of(bytes: impl IntoIterator<Item = u8>) -> Span {
         Layer::of_bytes("data", [0xEE; 4].into_iter().chain(bytes).collect::<Vec<_>>()).all().after(4)
@@ -151,7 +222,7 @@ mod tests {
         let span = span_of(floats.into_iter().flat_map(f32::to_be_bytes));
         let scene =
             Points { scalar: Scalar::F32BE, stride: 16, is_path: true, up: Up::Y }.scene(&span).unwrap();
-        let Form::Curve(curve) = &scene.objects[0].form else { panic!("no curve") };
+        let scene::Form::Curve(curve) = &scene.objects[0].form else { panic!("no curve") };
         let positions: Vec<_> = curve.line.iter().map(|pose| pose.position.to_array()).collect();
         assert_eq!(positions, [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]);
         assert_eq!(scene.point_origin(1).unwrap().focus.range(), 36..48);

@@ -27,6 +27,13 @@ enum Meaning {
 }
 
 impl Packed {
+    pub const INDEX8: Self = Self {
+        name: *b"index8\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0",
+        bits: 8,
+        endian: Endian::Big,
+        meaning: Meaning::Index,
+    };
+
     /// Those that are offered in a list. Any other can be typed.
     pub const COMMON: [&str; 16] = [
         "index8",

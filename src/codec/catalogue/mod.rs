@@ -16,7 +16,7 @@ mod widths;
 pub use cipher::Cipher;
 pub use compression::Compression;
 pub use lz::Lzss;
-pub use pictures::{Colours, PaletteCoding, PictureLayout, TALLEST, WIDEST};
+pub use pictures::{Colours, Lent, PaletteCoding, PictureLayout, TALLEST, WIDEST};
 pub use pixels::{GameCoding, PixelFormat};
 pub use sounds::{Pcm, SampleFormat, SoundCoding};
 

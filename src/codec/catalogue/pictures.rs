@@ -1,13 +1,13 @@
 //! Any bytes as a picture or a palette.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::channels::Packed;
 use super::pixels::PixelFormat;
 use super::{id_from, start_of};
 use crate::asset::{Palette, Raster};
-use crate::bytes::{Error, Pieces, Result, Span};
-use crate::codec::cdi::Coding;
+use crate::bytes::{Address, Error, Pieces, Result, Span};
 use crate::codec::cdi::palette::{Shape, false_colour, grey};
 use crate::codec::gamecube::gx;
 
@@ -68,11 +68,25 @@ impl fmt::Display for PaletteCoding {
 }
 
 /// What indices stand for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq)]
 pub enum Colours {
     Grey,
     False,
     Stored(Span, PaletteCoding),
+    Lent(Lent),
+}
+
+/// Another asset's palette.
+#[derive(Clone)]
+pub struct Lent {
+    pub owner: Address,
+    pub palette: Arc<Palette>,
+}
+
+impl PartialEq for Lent {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.palette, &other.palette)
+    }
 }
 
 impl Colours {
@@ -81,11 +95,12 @@ impl Colours {
             Self::Grey => Ok(grey(count)),
             Self::False => Ok(false_colour(count)),
             Self::Stored(span, coding) => coding.palette(span, count),
+            Self::Lent(lent) => Ok(Palette::clone(&lent.palette)),
         }
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq)]
 pub struct PictureLayout {
     pub format: PixelFormat,
     pub width: u32,
@@ -99,7 +114,7 @@ pub struct PictureLayout {
 impl Default for PictureLayout {
     fn default() -> Self {
         Self {
-            format: PixelFormat::Cdi(Coding::Clut8),
+            format: PixelFormat::Packed(Packed::INDEX8),
             width: 256,
             most_rows: 320,
             row_padding: 0,

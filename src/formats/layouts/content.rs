@@ -9,9 +9,10 @@ use super::program::{Parameter, Program, ROOT, Source, Ty, TypeId};
 use super::run::{Parse, Route};
 use super::view::{Reading, View};
 use super::{fields, files, survey};
-use crate::asset::{Asset, Choice, Kind};
+use crate::asset::{Asset, Choice, Kind, Settings};
 use crate::bytes::limits::PROBLEMS_KEPT;
 use crate::bytes::{Apart, Error, FieldTree, Layer, Patches, Problem, Read, Reader, Result, Span};
+use crate::codec::catalogue::{Colours, Lent};
 use crate::formats::kit::Tree;
 use crate::formats::{Content, Context, Entry, Identity, Place};
 use crate::jobs::Progress;
@@ -95,12 +96,27 @@ pub fn read(view: &Arc<View>, route: &[usize], home: &dyn Place, progress: &Prog
             Apart { fields: survey.apart, members: files.into_iter().map(|file| file.bytes).collect() };
         machine.forgive_steps();
         let fields = FieldTree::new(fields::of_struct(view, machine, this, &cursor), apart);
-        (fields, Maker { view, home, problems: &mut problems }.asset(machine, this))
+        (
+            fields,
+            Maker { view, home, problems: &mut problems, palette_of, lent: Default::default() }
+                .asset(machine, this),
+        )
     });
     for problem in &mut problems {
         problem.span = problem.span.take().map(|span| view.in_node(span));
     }
     (Read { fields, problems, references: Vec::new(), inputs: Vec::new() }, asset)
+}
+
+/// A layout's own nodes lend none, since they could be waiting for this one.
+fn palette_of(place: &dyn Place) -> Option<Colours> {
+    let (settings, progress) = (Settings::new(), Progress::default());
+    let mut reader = Reader::silent(place.bytes().filter(|_| place.content::<Part>().is_none())?);
+    let asset =
+        place.identity().content.decode(&mut reader, &mut Context::new(place, &settings, &progress)).ok()?;
+    let palette =
+        if let Asset::Palette(palette) = asset { palette } else { asset.raster()?.palette.clone()? };
+    Some(Colours::Lent(Lent { owner: place.address().clone(), palette: palette.into() }))
 }
 
 fn children(view: &View, route: &[usize], cx: &mut Context) -> Result<Vec<Entry>> {

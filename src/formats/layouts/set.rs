@@ -1,7 +1,7 @@
 //! The layouts that are on, and which of them reads a node.
 
 use std::cell::LazyCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::content::Whole;
@@ -53,15 +53,24 @@ impl Layouts {
         Self { all: SHIPPED.files().map(|file| (Standing::Shipped, load(file.path()))).collect(), loader }
     }
 
+    /// Where in the data folder the layouts lie that are always on.
+    pub fn folder_in(data_folder: &Path) -> PathBuf {
+        data_folder.join("layouts")
+    }
+
     /// Adds every layout in a folder, in which they can also import each other.
     pub fn install(&mut self, folder: &Path) {
         self.loader.folders.push(folder.to_owned());
+        for path in Self::files_in(folder) {
+            self.add(Standing::Installed, Arc::new(self.loader.load(&path, None)));
+        }
+    }
+
+    pub fn files_in(folder: &Path) -> Vec<PathBuf> {
         let paths = folder.read_dir().into_iter().flatten().filter_map(|entry| Some(entry.ok()?.path()));
         let mut paths: Vec<_> = paths.filter(|path| Self::is_layout(path)).collect();
         paths.sort();
-        for path in paths {
-            self.add(Standing::Installed, Arc::new(self.loader.load(&path, None)));
-        }
+        paths
     }
 
     pub fn is_layout(path: &Path) -> bool {
@@ -73,10 +82,28 @@ impl Layouts {
         self.all.insert(self.all.partition_point(|(other, _)| *other <= standing), (standing, layout));
     }
 
-    /// Puts a layout in the place of every one from the same file. False if there is none.
-    pub fn replace(&mut self, layout: &Arc<Layout>) -> bool {
+    /// Puts a layout in the place of every one from the same file. If there is none, it gets this standing.
+    pub fn put(&mut self, standing: Standing, layout: &Arc<Layout>) {
         let same = self.all.iter_mut().filter(|(_, known)| known.is_at(&layout.path));
-        same.map(|(_, known)| *known = layout.clone()).count() > 0
+        if same.map(|(_, known)| *known = layout.clone()).count() == 0 {
+            self.add(standing, layout.clone());
+        }
+    }
+
+    /// The layouts that are made from a file, loaded anew.
+    pub fn reloaded(&self, changed: &Path) -> Vec<Arc<Layout>> {
+        let mut paths: Vec<&Path> = self
+            .iter()
+            .filter(|(_, it)| it.files.iter().any(|file| file == changed))
+            .map(|(_, it)| &*it.path)
+            .collect();
+        paths.sort();
+        paths.dedup();
+        paths.into_iter().map(|path| Arc::new(self.loader.load(path, None))).collect()
+    }
+
+    pub fn at(&self, path: &Path) -> Option<&Arc<Layout>> {
+        self.iter().map(|(_, layout)| layout).find(|layout| layout.path == path)
     }
 
     pub fn retain(&mut self, is_kept: impl Fn(&Standing, &Layout) -> bool) {
@@ -103,12 +130,12 @@ impl Layouts {
             .find(|layout| layout.format_id().eq_ignore_ascii_case(format_id))
     }
 
-    /// The same layouts for a copy of a file.
-    pub fn moved(&self, source: &Address, copy: &Address) -> Self {
+    /// The same layouts, with those that are pinned at other addresses.
+    pub fn moved(&self, to: impl Fn(&Address) -> Address) -> Self {
         let mut moved = self.clone();
         for (standing, _) in &mut moved.all {
             if let Standing::Pinned(address) = standing {
-                *address = address.moved(source, copy);
+                *address = to(address);
             }
         }
         moved

@@ -20,12 +20,12 @@ pub fn open_as_ui(ui: &mut Ui, file: Option<&Node>, cx: &mut Cx) {
             ui.weak(file.name());
             entry_ui(ui, None, "Automatic");
             ui.separator();
-            let mut formats: Vec<_> = file.library().registry().formats().iter().collect();
-            formats.sort_by_key(|format| format.title.to_lowercase());
+            let mut formats = file.library().formats();
+            formats.sort_by_key(|(_, title)| title.to_lowercase());
             let height = ui.ctx().content_rect().height() * 0.75;
             ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
             ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
-                formats.into_iter().for_each(|format| entry_ui(ui, Some(&format.id), &format.title));
+                formats.into_iter().for_each(|(id, title)| entry_ui(ui, Some(&id), &title));
             });
         });
     });

@@ -8,7 +8,8 @@ use parking_lot::Mutex;
 
 use super::{Message, State, UNDO_STEPS};
 use crate::bytes::{Address, Error, Result, Severity};
-use crate::edit::{Edit, Edits, Recalled, read_list};
+use crate::edit::{Edit, Edited, Edits, Recalled, read_list};
+use crate::formats::layouts::Layouts;
 use crate::jobs::Progress;
 use crate::library::Node;
 use crate::ui::widgets;
@@ -31,6 +32,8 @@ pub enum Request {
     Recall(Node),
     /// Applies all edits anew, since a file was read again.
     Replay,
+    /// Changes which layouts are on. The edits are then applied anew, since they may lie in a layout's fields.
+    Layouts(Box<dyn FnOnce(&mut Layouts) + Send>),
 }
 
 /// One sweep, drag or spell of typing. However many values it tries, it is one step of undo.
@@ -71,7 +74,7 @@ impl Request {
     }
 
     pub(super) fn is_by_user(&self) -> bool {
-        !matches!(self, Self::Recall(_) | Self::Replay)
+        !matches!(self, Self::Recall(_) | Self::Replay | Self::Layouts(_))
     }
 }
 
@@ -115,6 +118,13 @@ impl State {
                 Some(before.joined(&edits))
             }
             Request::Recall(root) => self.recall(&root, &mut messages, progress),
+            Request::Layouts(change) => {
+                let library = self.edited.library().unedited();
+                let mut layouts = Layouts::clone(library.layouts());
+                change(&mut layouts);
+                self.edited = Edited::new(&library.with_layouts(layouts)).with(before.clone(), progress)?;
+                None
+            }
             Request::Replay => Some(before.clone()).filter(|edits| !edits.is_empty()),
         };
         if let Some(edits) = edits {

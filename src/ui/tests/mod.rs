@@ -7,6 +7,7 @@ mod damage;
 mod dragging;
 mod editing;
 mod files;
+mod layouts;
 mod memory;
 mod panes;
 mod reading;

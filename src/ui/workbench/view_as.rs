@@ -2,8 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Button, DragValue, Slider, SliderClamping, Ui};
+use egui::{Button, DragValue, Popup, PopupCloseBehavior, Slider, SliderClamping, Ui};
 
+use super::palettes::Palettes;
 use super::subject::{Pinned, Subject};
 use super::{borrowed_viewer_ui, tabs_ui};
 use crate::asset::Asset;
@@ -12,85 +13,16 @@ use crate::bytes::{Result, Scalar, Severity, Span};
 use crate::codec::catalogue::{
     self, Colours, Compression, PaletteCoding, Pcm, PictureLayout, PixelFormat, SoundCoding,
 };
+use crate::ui::layouts::{LayoutEditor, Start, name_for};
 use crate::ui::task::{Derived, Task};
 use crate::ui::theme::Icon;
 use crate::ui::viewers::{self, Viewer};
 use crate::ui::{Action, Cx, widgets};
-use crate::workbench::view_as::{Points, Records};
+use crate::workbench::starter::{self, Reach, Starter};
+use crate::workbench::view_as::{Form, Points, Reading, Records};
 
 const SLIDER_WIDTH: f32 = 110.0;
 const SKIP_WIDTH: f32 = 72.0;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Form {
-    Picture,
-    Points,
-    Sound,
-    Records,
-}
-
-/// Every choice, so that each form keeps its own while another is tried.
-#[derive(Clone, PartialEq)]
-pub(super) struct Reading {
-    form: Form,
-    compression: Option<Compression>,
-    skip: u64,
-    picture: PictureLayout,
-    points: Points,
-    /// With none, the samples are plain.
-    sound_coding: Option<SoundCoding>,
-    pcm: Pcm,
-    records: Records,
-}
-
-impl Default for Reading {
-    fn default() -> Self {
-        Self {
-            form: Form::Picture,
-            compression: None,
-            skip: 0,
-            picture: PictureLayout::default(),
-            points: Points { scalar: Scalar::F32BE, stride: 12, is_path: false, up: Up::Y },
-            sound_coding: None,
-            pcm: Pcm { scalar: Scalar::I16BE, rate: 22_050, channels: 1 },
-            records: Records { layout: "u16be".to_owned(), stride: 16 },
-        }
-    }
-}
-
-impl Reading {
-    fn bytes(&self, subject: &Subject) -> Result<Span> {
-        let bytes = match self.compression {
-            Some(compression) => compression.unpack(&subject.span)?.all(),
-            None => subject.bytes()?,
-        };
-        Ok(bytes.after(self.skip))
-    }
-
-    /// How far to skip without shifting the columns.
-    fn step(&self) -> u64 {
-        const WHOLE_BLOCKS: u64 = 1152;
-        match self.form {
-            Form::Picture => self.picture.row_bytes().map_or(1, |bytes| bytes + self.picture.row_padding),
-            Form::Points => self.points.stride.max(1) as u64,
-            Form::Records => self.records.stride.max(1) as u64,
-            Form::Sound => WHOLE_BLOCKS,
-        }
-    }
-
-    fn asset(&self, subject: &Subject) -> Result<Asset> {
-        let span = self.bytes(subject)?;
-        Ok(match (self.form, self.sound_coding) {
-            (Form::Picture, _) => Asset::Image(self.picture.raster(&span)?),
-            (Form::Points, _) => Asset::Scene(self.points.scene(&span)?),
-            (Form::Sound, Some(coding)) => {
-                Asset::Sound(coding.sound(&catalogue::start_of(&span), self.pcm.rate)?)
-            }
-            (Form::Sound, None) => Asset::Sound(self.pcm.sound(&catalogue::start_of(&span))?),
-            (Form::Records, _) => Asset::Table(self.records.table(&span)?),
-        })
-    }
-}
 
 type Key = (Subject, Reading);
 
@@ -106,6 +38,12 @@ pub struct ViewAs {
     shown: Option<Key>,
     viewer: Option<Box<dyn Viewer>>,
     suggestion: Option<Task<Vec<u32>>>,
+    /// What Suggest found, best first.
+    widths: Vec<u32>,
+    palettes: Palettes,
+    /// What Keep will call the layout, and what it will be for.
+    name: String,
+    reach: Reach,
 }
 
 fn slider_ui<T: egui::emath::Numeric>(
@@ -126,12 +64,17 @@ fn slider_ui<T: egui::emath::Numeric>(
     ui.add(DragValue::new(value).speed(0.1)).labelled_by(label.id).on_hover_text(tooltip);
 }
 
+/// A whole asset is read decompressed, unless the user is trying a decompressor on it.
+fn stored(subject: &Subject, reading: &Reading) -> Result<Span> {
+    if reading.compression.is_some() { Ok(subject.span.clone()) } else { subject.bytes() }
+}
+
 fn scalar_ui(ui: &mut Ui, scalar: &mut Scalar) -> bool {
     widgets::choice(ui, "Number type", scalar, Scalar::all().map(|it| (it, it)))
 }
 
 impl ViewAs {
-    pub fn ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
+    pub fn ui(&mut self, ui: &mut Ui, editor: &mut LayoutEditor, cx: &mut Cx) {
         let Some(subject) = self.subject.get(cx) else {
             return widgets::placeholder(
                 ui,
@@ -139,15 +82,21 @@ impl ViewAs {
                 "Select some bytes to try them as a picture, points, sound or records.",
             );
         };
-        if self.tried.replace(subject.clone()).is_some_and(|before| before != subject) {
+        // A layout or an edit makes the node anew, and leaves it the same subject.
+        let place = |it: &Subject| (it.node.id(), it.span.clone());
+        if self.tried.replace(subject.clone()).is_none_or(|before| place(&before) != place(&subject)) {
             (self.reading.skip, self.reading.compression) = (0, None);
+            (self.widths, self.name) = (Vec::new(), name_for(&subject.node));
         }
         widgets::toolbar(ui, |ui| self.source_ui(ui, subject.span.len, cx));
-        widgets::toolbar(ui, |ui| match self.reading.form {
-            Form::Picture => self.picture_ui(ui, &subject, cx),
-            Form::Points => points_ui(ui, &mut self.reading.points),
-            Form::Sound => sound_ui(ui, &mut self.reading.sound_coding, &mut self.reading.pcm),
-            Form::Records => records_ui(ui, &mut self.reading.records),
+        widgets::toolbar(ui, |ui| {
+            self.keep_ui(ui, &subject, editor, cx);
+            match self.reading.form {
+                Form::Picture => self.picture_ui(ui, &subject, cx),
+                Form::Points => points_ui(ui, &mut self.reading.points),
+                Form::Sound => sound_ui(ui, &mut self.reading.sound_coding, &mut self.reading.pcm),
+                Form::Records => records_ui(ui, &mut self.reading.records),
+            }
         });
         let wanted = (subject, self.reading.clone());
         if self.asset.progress().is_none() {
@@ -159,7 +108,7 @@ impl ViewAs {
         }
         let decode = || {
             let (subject, reading) = key.clone();
-            move |_: &_| reading.asset(&subject)
+            move |_: &_| reading.asset(&stored(&subject, &reading)?)
         };
         match self.asset.get(ui.ctx(), key.clone(), decode) {
             Some(Err(error)) => return widgets::failure_ui(ui, error),
@@ -176,6 +125,36 @@ impl ViewAs {
         if let (Some(viewer), Some((subject, _))) = (&mut self.viewer, &self.shown) {
             borrowed_viewer_ui(ui, &subject.node, cx, |ui, cx| viewer.ui(ui, cx));
         }
+    }
+
+    fn keep_ui(&mut self, ui: &mut Ui, subject: &Subject, editor: &mut LayoutEditor, cx: &mut Cx) {
+        let about = "Turn this into a layout: an asset in the tree, which can be exported and shared";
+        let button = ui
+            .add(Button::new(widgets::with_icon(Icon::Save, "Keep…")))
+            .accessible_name("Keep…")
+            .on_hover_text(about);
+        Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+            let input = widgets::input(ui, &mut self.name, "Name of the layout", 190.0)
+                .on_hover_text("Its file is called after it");
+            let one = format!("For {}", subject.node.title());
+            ui.radio_value(&mut self.reach, Reach::One, one)
+                .on_hover_text("And for whatever else has its name");
+            if let Some(alike) = starter::alike(&subject.node) {
+                ui.radio_value(&mut self.reach, Reach::Alike, format!("For every {alike}"))
+                    .on_hover_text("In this and every later run");
+            }
+            if widgets::button(ui, true, widgets::main_button(ui, "Keep"), about)
+                || widgets::submitted(ui, &input)
+            {
+                let (subject, reading, reach) = (subject.clone(), self.reading.clone(), self.reach);
+                let start: Start = Box::new(move |name| {
+                    let starter = Starter::new(&subject.node, &stored(&subject, &reading)?, name, reach)?;
+                    Ok((starter.keeping(&reading)?, Some(starter.address())))
+                });
+                editor.start(ui.ctx(), &self.name, start, cx);
+                ui.close();
+            }
+        });
     }
 
     fn source_ui(&mut self, ui: &mut Ui, len: u64, cx: &Cx) {
@@ -219,7 +198,9 @@ impl ViewAs {
 
     fn picture_ui(&mut self, ui: &mut Ui, subject: &Subject, cx: &mut Cx) {
         match Task::finish(&mut self.suggestion) {
-            Some(Ok(widths)) if !widths.is_empty() => self.reading.picture.width = widths[0],
+            Some(Ok(widths)) if !widths.is_empty() => {
+                (self.reading.picture.width, self.widths) = (widths[0], widths)
+            }
             Some(Ok(_)) => cx.act(Action::Notify(Severity::Note, "No width stands out".to_owned())),
             Some(Err(error)) => cx.act(Action::Notify(Severity::Warning, error.to_string())),
             None => {}
@@ -235,6 +216,10 @@ impl ViewAs {
         layout.width = layout.width.clamp(1, catalogue::WIDEST);
         let about = "The width at which neighbouring rows are most alike";
         let wants_suggestion = widgets::button(ui, self.suggestion.is_none(), Button::new("Suggest"), about);
+        for (rank, width) in self.widths.iter().enumerate() {
+            let about = if rank == 0 { "The best width" } else { "A runner-up" };
+            ui.selectable_value(&mut layout.width, *width, width.to_string()).on_hover_text(about);
+        }
         if let Some(row_bytes) = layout.row_bytes() {
             let mut stride = row_bytes + layout.row_padding;
             let input = ui.add(
@@ -249,41 +234,16 @@ impl ViewAs {
         let rows = DragValue::new(&mut layout.most_rows).range(1..=catalogue::TALLEST).suffix(" rows");
         ui.add(rows).accessible_name("Most rows").on_hover_text("The most rows to show");
         if layout.format.colour_count().is_some() {
-            palette_ui(ui, &mut layout.colours, cx);
+            self.palettes.ui(ui, &mut self.reading, &subject.node, cx);
         }
         if wants_suggestion {
             let (subject, reading) = (subject.clone(), self.reading.clone());
             let suggest = move |progress: &_| {
-                reading.picture.format.suggest_widths(&reading.bytes(&subject)?, progress)
+                reading.picture.format.suggest_widths(&reading.bytes(&stored(&subject, &reading)?)?, progress)
             };
             self.suggestion = Some(Task::spawn(ui.ctx(), suggest));
         }
     }
-}
-
-fn palette_ui(ui: &mut Ui, colours: &mut Colours, cx: &Cx) {
-    let label = match colours {
-        Colours::Grey => "Greys".to_owned(),
-        Colours::False => "False colours".to_owned(),
-        Colours::Stored(span, coding) => format!("{coding} at {:#X}", span.start),
-    };
-    let button = ui
-        .button(widgets::with_icon(Icon::Palette, label))
-        .accessible_name("Palette")
-        .on_hover_text("The colours that the indices stand for");
-    egui::Popup::menu(&button).show(|ui| {
-        ui.selectable_value(colours, Colours::Grey, "Greys");
-        ui.selectable_value(colours, Colours::False, "False colours");
-        ui.separator();
-        let Some(selected) = Subject::of_selection(cx) else {
-            return drop(ui.weak("Select a palette's first byte to use it."));
-        };
-        ui.weak(format!("From the selection, at {:#X}:", selected.span.start));
-        for coding in PaletteCoding::all() {
-            let onwards = selected.span.layer.all().after(selected.span.start);
-            ui.selectable_value(colours, Colours::Stored(onwards, coding), coding.to_string());
-        }
-    });
 }
 
 fn points_ui(ui: &mut Ui, points: &mut Points) {

@@ -3,12 +3,13 @@
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
+use glam::Vec3;
 
-use crate::asset::{Origin, Provenance};
+use crate::asset::{Coordinate, Handle, Origin, Provenance};
 use crate::bytes::{Layer, Ranges, Region, Span, Trail};
 use crate::formats::layouts::datum::{Stretch, StructId};
-use crate::formats::layouts::program::{AssetKey, ExprId, Loop};
-use crate::formats::layouts::run::{Machine, Route, Use};
+use crate::formats::layouts::program::{AssetKey, Code, ExprId, Loop};
+use crate::formats::layouts::run::{Machine, Route, Scope, Use};
 use crate::formats::layouts::view::View;
 use crate::jobs::Progress;
 
@@ -34,6 +35,23 @@ pub fn adjacent(mut all: impl Iterator<Item = Stretch>) -> Option<Stretch> {
             run
         }
     }))
+}
+
+/// Dragging can change a coordinate that is a stored number as it stands.
+pub fn handle(view: &View, machine: &mut Machine, axes: &[ExprId], scope: &Scope) -> Option<Handle> {
+    let mut fields = Vec::new();
+    for (id, axis) in axes.iter().zip(Vec3::AXES) {
+        let Code::Member { owner, member, .. } = machine.program.expressions[*id].code else { continue };
+        let uses = machine.trace(|machine| drop(machine.evaluate(*id, scope)));
+        let own = uses.last().filter(|_| machine.program.types[owner].members[member].stored().is_some());
+        fields.extend(own.map(|it| (view.span(machine, it.bytes), axis)));
+    }
+    let base = &fields.first()?.0;
+    let near = fields.iter().filter(|(field, _)| field.layer == base.layer);
+    Some(Handle::new(
+        base,
+        near.map(|(field, axis)| Coordinate::new(field.start as i64 - base.start as i64, *axis)),
+    ))
 }
 
 /// The loop of a key, the expressions of a position, and the others.
@@ -88,6 +106,15 @@ impl Rounds {
         own.into_iter().chain(of_loop).map(|Use { bytes, .. }| bytes).collect()
     }
 
+    fn handle(&self, machine: &mut Machine, round: usize) -> Option<Handle> {
+        let owner = machine.follow(&self.owner).and_then(|it| it.as_struct()).ok()?;
+        let (each, position, _) = expressions(machine.type_of(owner).asset.as_ref()?)?;
+        let indices = &self.indices[round * self.depth..][..self.depth];
+        machine
+            .round(each, owner, indices, |machine, scope| Ok(handle(&self.view, machine, position, scope)))
+            .ok()?
+    }
+
     fn shared(&self, machine: &mut Machine) -> &[Stretch] {
         // Corners share vertices, so among a few rounds any bytes could happen to be common.
         const SAMPLES: usize = 9;
@@ -121,6 +148,9 @@ impl Rounds {
                 }
             }
             origin.also.extend(regions(&spans(shared)).into_iter().map(|region| ("shared", region)));
+            if let [round] = rounds {
+                origin.handle = self.handle(machine, *round as usize).map(Arc::new);
+            }
             Some(origin)
         })
     }

@@ -8,12 +8,15 @@ mod table;
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::datum::StructId;
 use super::program::AssetKey;
 use super::run::{Failure, Machine, Outcome};
 use super::view::View;
 use crate::asset::{Asset, Kind};
 use crate::bytes::Problem;
+use crate::codec::catalogue::Colours;
 use crate::formats::Place;
 
 /// What making an asset needs, and what it finds wrong.
@@ -22,6 +25,9 @@ pub struct Maker<'a> {
     /// The node that the layout reads.
     pub home: &'a dyn Place,
     pub problems: &'a mut Vec<Problem>,
+    /// Decodes another node for its palette. Each that has been asked for is kept by its path.
+    pub palette_of: fn(&dyn Place) -> Option<Colours>,
+    pub lent: HashMap<String, Option<Colours>>,
 }
 
 impl Maker<'_> {

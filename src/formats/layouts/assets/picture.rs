@@ -5,9 +5,11 @@ use std::sync::Arc;
 use glam::{IVec2, UVec2};
 
 use super::Maker;
-use crate::asset::{Area, Frame, Origin, Overlay, Palette, Picture, Provenance, Raster, Shape, Traced};
+use crate::asset::{
+    Area, Frame, Handle, Origin, Overlay, Palette, Picture, Provenance, Raster, Shape, Traced,
+};
 use crate::bytes::limits::PICTURE_PIXELS;
-use crate::bytes::{Error, Layer, Ranges, Result, Span, Trail};
+use crate::bytes::{Error, Ranges, Result, Span, Trail};
 use crate::codec::catalogue::{Colours, PictureLayout, PixelFormat};
 use crate::formats::Place;
 use crate::formats::layouts::datum::StructId;
@@ -24,8 +26,8 @@ struct Stored {
     is_flipped: bool,
 }
 
-/// A frame, its hotspot and the fields that hold that.
-type Placed = (Stored, Option<(IVec2, Option<Span>)>);
+/// A frame and its hotspot, with the overlay that shows that.
+type Placed = (Stored, Option<(IVec2, Option<Overlay>)>);
 
 impl Stored {
     fn picture(&self) -> Result<Arc<Picture>> {
@@ -53,13 +55,8 @@ impl Maker<'_> {
         let hotspot = |(_, hotspot): &Placed| hotspot.as_ref().map_or(IVec2::ZERO, |(point, _)| *point);
         let pivot = placed.iter().map(hotspot).reduce(IVec2::max).unwrap_or_default();
         let mut raster = Raster { pivot: key.hotspot.map(|_| pivot), ..Raster::default() };
-        if let [(_, Some((_, Some(fields))))] = placed.as_slice() {
-            raster.overlays.push(Overlay {
-                name: "hotspot",
-                shape: Shape::Point(pivot),
-                fields: fields.clone(),
-                handles: Vec::new(),
-            });
+        if let [(_, Some((_, overlay)))] = placed.as_slice() {
+            raster.overlays.extend(overlay.clone());
         }
         raster.palette = placed.first().and_then(|(stored, _)| stored.palette.clone());
         for frame in placed {
@@ -75,14 +72,23 @@ impl Maker<'_> {
         machine: &mut Machine,
         axes: [ExprId; 2],
         scope: &Scope,
-    ) -> Outcome<(IVec2, Option<Span>)> {
+    ) -> Outcome<(IVec2, Option<Overlay>)> {
         let mut point = Ok(IVec2::ZERO);
         let uses = machine.trace(|machine| {
             let [x, y] = axes.map(|axis| machine.float(axis, scope).map(|it| i32::from(it as i16)));
             point = x.and_then(|x| Ok(IVec2::new(x, y?)));
         });
         let fields = super::elements::adjacent(uses.iter().map(|it| it.bytes));
-        Ok((point?, fields.map(|bytes| self.view.span(machine, bytes))))
+        let (point, handle) = (point?, super::elements::handle(self.view, machine, &axes, scope));
+        let handles =
+            handle.map(|it| Handle { position: point.as_vec2().extend(0.0), ..it }).into_iter().collect();
+        let overlay = |bytes| Overlay {
+            name: "hotspot",
+            shape: Shape::Point(point),
+            fields: self.view.span(machine, bytes),
+            handles,
+        };
+        Ok((point, fields.map(overlay)))
     }
 
     fn frame(
@@ -155,45 +161,59 @@ impl Maker<'_> {
         if !key.condition.map_or(Ok(true), |condition| machine.holds(condition, scope))? {
             return Ok(Colours::Grey);
         }
-        let (Some((_, coding)), Some(source)) = (machine.choose(&key.format, scope)?, key.data.or(key.file))
-        else {
-            return Ok(Colours::Grey);
-        };
+        let Some(source) = key.data.or(key.file) else { return Ok(Colours::Grey) };
         let (datum, line) = (machine.evaluate(source, scope)?, &machine.program.expressions[source].at);
-        let bytes = match key.file {
-            _ if datum.is_absent() => return Ok(Colours::Grey),
-            None => self.view.data(machine, &datum)?,
-            Some(_) => {
-                let path = machine.show(&datum)?;
-                let missing = || {
-                    Error::unsupported(
-                        "layout.palette.missing",
-                        format!("there is no {path}, so greys stand in"),
-                    )
-                };
-                find_file(self.home, &path).ok_or_else(|| Failure::from(missing()).on_line(line))?.all()
-            }
-        };
+        let coding = key.format.as_ref().map(|format| machine.choose(format, scope)).transpose()?;
         let offset = key.offset.map_or(Ok(0), |offset| machine.count(offset, scope))?;
-        Ok(Colours::Stored(bytes.after(offset), *coding))
+        let path = machine.show(&datum)?;
+        let found = match coding {
+            _ if datum.is_absent() => Some(Colours::Grey),
+            Some(None) => Some(Colours::Grey),
+            Some(Some((_, coding))) if key.file.is_none() => {
+                Some(Colours::Stored(self.view.data(machine, &datum)?.after(offset), *coding))
+            }
+            Some(Some((_, coding))) => find_file(self.home, &path, &|place| {
+                let bytes = place.identity().content.unpacked().ok()?.or_else(|| place.bytes().cloned())?;
+                Some(Colours::Stored(bytes.all().after(offset), *coding))
+            }),
+            None => self
+                .lent
+                .entry(path.clone())
+                .or_insert_with(|| find_file(self.home, &path, &self.palette_of))
+                .clone(),
+        };
+        let missing = || {
+            Error::unsupported(
+                "layout.palette.missing",
+                format!("no palette is at {path}, so greys stand in"),
+            )
+        };
+        found.ok_or_else(|| Failure::from(missing()).on_line(line))
     }
 }
 
-/// A path starts in the layout's own files, or else beside its node, or else in anything else that is open.
-fn find_file(home: &dyn Place, path: &str) -> Option<Layer> {
-    fn below(place: &dyn Place, names: &[&str]) -> Option<Layer> {
+/// A path starts in the layout's own files, or else beside its node, or else at anything that is open.
+fn find_file(home: &dyn Place, path: &str, take: &dyn Fn(&dyn Place) -> Option<Colours>) -> Option<Colours> {
+    fn below(
+        place: &dyn Place,
+        names: &[&str],
+        take: &dyn Fn(&dyn Place) -> Option<Colours>,
+    ) -> Option<Colours> {
         match names {
-            [] => place.identity().content.unpacked().ok()?.or_else(|| place.bytes().cloned()),
-            ["..", rest @ ..] => below(place.outer()?, rest),
-            [name, rest @ ..] => below(&*place.named(name)?, rest),
+            [] => take(place),
+            ["..", rest @ ..] => below(place.outer()?, rest, take),
+            [name, rest @ ..] => below(&*place.named(name)?, rest, take),
         }
     }
     let names: Vec<&str> = path.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
     let downwards = &names[names.iter().take_while(|name| **name == "..").count()..];
-    let own = || below(home, &names).filter(|_| downwards.len() == names.len());
-    own()
-        .or_else(|| below(home.outer()?, &names))
-        .or_else(|| home.roots().iter().find_map(|root| below(&**root, downwards)))
+    let in_root = |root: &dyn Place| match downwards {
+        [first, rest @ ..] if root.name().eq_ignore_ascii_case(first) => below(root, rest, take),
+        _ => below(root, downwards, take),
+    };
+    let own = (downwards.len() == names.len()).then(|| below(home, &names, take)).flatten();
+    own.or_else(|| below(home.outer()?, &names, take))
+        .or_else(|| home.roots().iter().find_map(|root| in_root(&**root)))
 }
 
 /// For a picture whose last row is stored first.

@@ -146,6 +146,9 @@ impl Compiler<'_, '_> {
         if node.get("data").is_some() == node.get("file").is_some() {
             return Err(node.at.error("a palette has either `data` or a `file`"));
         }
+        if node.get("file").is_none() {
+            node.require("format")?;
+        }
         let coding = |this: &mut Self, name: &Node| {
             let known = PaletteCoding::all().find(|coding| name.text() == Ok(&coding.id()));
             known.map_or_else(|| this.pixel_format(name).map(PaletteCoding::Row), Ok)
@@ -155,7 +158,7 @@ impl Compiler<'_, '_> {
             data: self.optional(node, "data", site, DATA)?,
             file: self.optional(node, "file", site, Want::TEXT)?,
             offset: self.optional(node, "offset", site, Want::INTEGER)?,
-            format: self.switch(node.require("format")?, site, coding)?,
+            format: node.read("format", |format| self.switch(format, site, coding))?,
         })
     }
 

@@ -74,7 +74,8 @@ pub struct PaletteKey {
     /// Another node, and where in it the colours start.
     pub file: Option<ExprId>,
     pub offset: Option<ExprId>,
-    pub format: Switch<PaletteCoding>,
+    /// Without one, the other node is an asset that has a palette.
+    pub format: Option<Switch<PaletteCoding>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -113,6 +113,17 @@ types: {point: {seq: [{id: raw, type: s1}, {id: t, type: u1}], instances: {x: {v
 }
 
 #[test]
+fn only_coordinates_that_are_stored_as_they_stand_can_be_dragged() {
+    let node =
+        read(&format!("{POINTS}-path: {{for: {{p: points}}, position: [p.y, p.x * 2, p.x]}}"), &POINT_BYTES);
+    let Form::Curve(curve) = form(&node.decoded()) else { panic!("no curve") };
+    let handle = curve.source.origin(1).unwrap().handle.unwrap();
+    let moved: Vec<_> =
+        handle.coordinates.iter().map(|it| (handle.base.start as i64 + it.offset, it.gradient)).collect();
+    assert_eq!(moved, [(4, glam::Vec3::X), (3, glam::Vec3::Z)]);
+}
+
+#[test]
 fn a_sound_has_channels_and_a_loop() {
     let node = read(
         "seq: [{id: s, size-eos: true}]\n-sound: {data: s, format: s2be, rate: 8000, channels: 2, loop: 1}",

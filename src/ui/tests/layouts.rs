@@ -1,0 +1,106 @@
+//! Writing a layout in the window.
+
+use std::path::PathBuf;
+
+use egui::{Key, Modifiers};
+use tempfile::TempDir;
+
+use crate::asset::Kind;
+use crate::testing::folder_of;
+use crate::ui::context::Action;
+use crate::ui::testing::Window;
+use crate::ui::workbench::Tool;
+
+const LAYOUT: &str = "meta: {id: pic}
+-match: {name: '*.pic'}
+seq:
+  - {id: width, type: u1}
+  - {id: pixels, size-eos: true}
+-picture: {data: pixels, format: grey8, width: width}
+";
+
+/// A width of 4, and 24 pixels.
+fn files() -> TempDir {
+    let bytes: Vec<u8> = [4].into_iter().chain(0..24).collect();
+    folder_of(&[("a.pic", &bytes), ("b.pic", &bytes), ("home/layouts/pic.ksy", LAYOUT.as_bytes())])
+}
+
+fn editing(files: &TempDir) -> (Window, PathBuf) {
+    let mut window =
+        Window::start(&files.path().join("home"), &[files.path().join("a.pic").display().to_string()], false);
+    window.act(Action::OpenTool(Tool::Layouts));
+    (window, files.path().join("home/layouts/pic.ksy"))
+}
+
+fn retype(window: &mut Window, text: &str) {
+    window.click("Layout text");
+    window.key(Modifiers::COMMAND, Key::A);
+    window.type_text(text);
+}
+
+fn canvas(window: &Window) -> Option<[u32; 2]> {
+    Some(window.app().session.view.as_ref()?.document.asset.raster()?.canvas.into())
+}
+
+#[test]
+fn the_picture_follows_the_text_and_stays_while_that_is_broken() {
+    let files = files();
+    let (mut window, path) = editing(&files);
+    assert_eq!((canvas(&window), window.unexplained_controls()), (Some([4, 6]), vec![]));
+    retype(&mut window, &LAYOUT.replace("width: width", "width: width * 2"));
+    assert_eq!(canvas(&window), Some([8, 3]));
+    let broken = LAYOUT.replace("width: width", "width: widht");
+    retype(&mut window, &broken);
+    assert!(canvas(&window) == Some([8, 3]) && window.shows("Line 6: the type `pic` has no field `widht`"));
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), broken);
+    retype(&mut window, &LAYOUT.replace("size-eos: true", "size: 99"));
+    assert!(window.shows("Line 5: pixels at 0x1"));
+}
+
+#[test]
+fn a_file_that_another_editor_saves_is_read_again() {
+    let files = files();
+    let (mut window, path) = editing(&files);
+    std::fs::write(&path, LAYOUT.replace("width: width", "width: 12").replace('\n', "\r\n")).unwrap();
+    window.wait_until(|window| canvas(window) == Some([12, 2]));
+    retype(&mut window, LAYOUT);
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), LAYOUT.replace('\n', "\r\n"));
+}
+
+#[test]
+fn neither_text_is_lost_when_two_editors_write() {
+    let files = files();
+    let (mut window, path) = editing(&files);
+    window.click("Layout text");
+    std::fs::write(&path, "theirs").unwrap();
+    window.harness.event(egui::Event::Text("# mine".to_owned()));
+    window.harness.step();
+    drop(window);
+    assert!(std::fs::read_to_string(&path).unwrap().contains("# mine"));
+    assert_eq!(std::fs::read_to_string(path.with_added_extension("bak")).unwrap(), "theirs");
+}
+
+#[test]
+fn a_line_leads_to_its_field() {
+    let files = files();
+    let (mut window, _) = editing(&files);
+    let lines = window.rect_of("Line numbers");
+    let row = window.harness.ctx.fonts_mut(|fonts| fonts.row_height(&crate::ui::theme::MONO));
+    window.click_at(lines.center_top() + egui::vec2(0.0, 4.0 + 4.5 * row));
+    assert!(window.address().ends_with("a.pic#pixels"));
+}
+
+#[test]
+fn what_view_as_shows_is_kept_for_many_files_and_for_the_next_run() {
+    let files = files();
+    let (home, at) = (files.path().join("other"), |name| [files.path().join(name).display().to_string()]);
+    let mut window = Window::start(&home, &at("a.pic"), false);
+    window.act(Action::OpenTool(Tool::ViewAs));
+    for label in ["Sound", "Keep…", "For every *.pic", "Keep"] {
+        window.click(label);
+    }
+    assert_eq!(window.app().session.view.as_ref().unwrap().node.kind(), Kind::Sound);
+    drop(window);
+    let window = Window::start(&home, &at("b.pic"), false);
+    assert_eq!(window.app().session.view.as_ref().unwrap().document.asset.sound().unwrap().len, 12);
+}
