@@ -198,7 +198,9 @@ impl Starter {
         if let Some(stride) = stride.filter(|_| layout.row_padding > 0) {
             _ = writeln!(key, "  stride: {stride}");
         }
-        let file = |owner: &Address| quoted(&quoted(&relative(&self.address(), owner)));
+        // It is text in an expression, inside text in YAML.
+        let file =
+            |owner: &Address| format!("'{}'", quoted(&relative(&self.address(), owner)).replace('\'', "''"));
         match (layout.format.colour_count(), &layout.colours, &reading.palette_node) {
             (Some(count), Colours::Stored(span, coding), owner) => {
                 let (owner, format) = (owner.as_ref().unwrap_or(&self.node), coding.id());

@@ -10,6 +10,7 @@ mod editing;
 mod exports;
 #[cfg(unix)]
 mod harm;
+mod layouts;
 mod limits;
 mod sandbox;
 mod whereabouts;

@@ -47,12 +47,8 @@ fn the_width_is_suggested_for_rows_and_for_tiles() {
         suggest(PixelFormat::GameCube { format: gx::Format::I8, is_tiled: true }, tiles.collect()),
         Some(72)
     );
-    let dither = |x: u32, y: u32| {
-        u8::from(
-            (x.abs_diff(190).pow(2) + y.abs_diff(30).pow(2) * 9) / 40 % 256
-                > [32, 160, 224, 96][(x % 2 + y % 2 * 2) as usize],
-        ) * 99
-    };
+    let level = |x: u32, y: u32| (x.abs_diff(190).pow(2) + y.abs_diff(30).pow(2) * 9) / 40 % 256;
+    let dither = |x: u32, y: u32| u8::from(level(x, y) > [85, 170][(x + y) as usize % 2]) * 99;
     assert_eq!(
         suggest(named("index8"), (0..60).flat_map(|y| (0..384).map(move |x| dither(x, y))).collect()),
         Some(384)

@@ -26,7 +26,7 @@ pub const SEARCHED_FIELDS: Limit =
     limit("limit.layout.searched", "fields of one asset that `field` searches", 4_000_000);
 pub const REFINED_FIELDS: Limit =
     limit("limit.layout.refined", "fields of one asset that a layout refines", 100_000);
-pub const CORNERS: Limit = limit("limit.layout.corners", "corners or points in one asset", 3_000_000);
+pub const CORNERS: Limit = limit("limit.layout.corners", "corners or points in one asset", 1_500_000);
 pub const FRAMES: Limit = limit("limit.layout.frames", "frames in one picture", 65_536);
 pub const CELLS: Limit = limit("limit.layout.cells", "cells in one table", 4_000_000);
 

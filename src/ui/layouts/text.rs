@@ -110,6 +110,7 @@ impl TextPane {
             .clone()
             .accessible_name("Layout text")
             .on_hover_cursor(egui::CursorIcon::Text);
+        ui.ctx().accesskit_node_builder(id, |node| node.set_description("Every change is saved and applied"));
         let (galley, origin, clip) = (&output.galley, output.galley_pos.to_vec2(), ui.clip_rect());
         let row_of = |line: u32| {
             let row = galley
@@ -172,7 +173,8 @@ impl TextPane {
             id.with("lines"),
             Sense::CLICK,
         );
-        let gutter = gutter.accessible_name("Line numbers").on_hover_text("Click a line to select its field");
+        gutter.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, "Line numbers"));
+        let gutter = gutter.on_hover_text("Click a line to select its field");
         let pointer = [&response, &gutter].into_iter().find(|it| it.clicked())?.interact_pointer_pos()?;
         (1..)
             .zip(&galley.rows)

@@ -1,6 +1,8 @@
 //! From a triangle or a point to its bytes and back, by running its expressions again and noting what they read.
+//!
+//! That is done once for a whole mesh, because the viewer asks at every move of the pointer and cannot wait.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use glam::Vec3;
@@ -9,43 +11,38 @@ use crate::asset::{Coordinate, Handle, Origin, Provenance};
 use crate::bytes::{Layer, Ranges, Region, Span, Trail};
 use crate::formats::layouts::datum::{Stretch, StructId};
 use crate::formats::layouts::program::{AssetKey, Code, ExprId, Loop};
-use crate::formats::layouts::run::{Machine, Route, Scope, Use};
+use crate::formats::layouts::run::{Machine, Route, Scope};
 use crate::formats::layouts::view::View;
-use crate::jobs::Progress;
 
-/// The rounds of a key's loop that made something: a mesh's corners, or a path's points.
-pub struct Rounds {
-    view: Arc<View>,
-    owner: Route,
-    /// For each round, its index in each array.
-    indices: Vec<usize>,
-    depth: usize,
-    /// What every round seems to read, such as a scale.
-    shared: OnceLock<Vec<Stretch>>,
-}
+/// Of a round that reads more places than this, only the first are kept.
+const MOST_PIECES: usize = 12;
 
 /// The first of some bytes, with those that lie next to it.
 pub fn adjacent(mut all: impl Iterator<Item = Stretch>) -> Option<Stretch> {
     let first = all.next()?;
-    Some(all.fold(first, |run, next| {
-        let (start, end) = (run.start.min(next.start), run.end().max(next.end()));
-        if next.layer == run.layer && end - start <= run.len + next.len {
-            Stretch { start, len: end - start, ..run }
-        } else {
-            run
-        }
-    }))
+    Some(all.fold(first, |run, next| joined(run, next).unwrap_or(run)))
 }
 
-/// Dragging can change a coordinate that is a stored number as it stands.
-pub fn handle(view: &View, machine: &mut Machine, axes: &[ExprId], scope: &Scope) -> Option<Handle> {
-    let mut fields = Vec::new();
-    for (id, axis) in axes.iter().zip(Vec3::AXES) {
-        let Code::Member { owner, member, .. } = machine.program.expressions[*id].code else { continue };
-        let uses = machine.trace(|machine| drop(machine.evaluate(*id, scope)));
-        let own = uses.last().filter(|_| machine.program.types[owner].members[member].stored().is_some());
-        fields.extend(own.map(|it| (view.span(machine, it.bytes), axis)));
-    }
+fn joined(left: Stretch, right: Stretch) -> Option<Stretch> {
+    let (start, end) = (left.start.min(right.start), left.end().max(right.end()));
+    (left.layer == right.layer && end - start <= left.len + right.len).then_some(Stretch {
+        start,
+        len: end - start,
+        ..left
+    })
+}
+
+/// The field of a coordinate that is a stored number as it stands, and so can be dragged.
+pub fn field_of(machine: &mut Machine, id: ExprId, scope: &Scope) -> Option<Stretch> {
+    let Code::Member { owner, member, .. } = machine.program.expressions[id].code else { return None };
+    machine.program.types[owner].members[member].stored()?;
+    Some(machine.trace(|machine| drop(machine.evaluate(id, scope))).last()?.bytes)
+}
+
+/// Takes the fields of X, Y and Z.
+pub fn handle(fields: impl IntoIterator<Item = Option<Span>>) -> Option<Handle> {
+    let fields: Vec<(Span, Vec3)> =
+        fields.into_iter().zip(Vec3::AXES).filter_map(|(it, axis)| Some((it?, axis))).collect();
     let base = &fields.first()?.0;
     let near = fields.iter().filter(|(field, _)| field.layer == base.layer);
     Some(Handle::new(
@@ -55,165 +52,192 @@ pub fn handle(view: &View, machine: &mut Machine, axes: &[ExprId], scope: &Scope
 }
 
 /// The loop of a key, the expressions of a position, and the others.
-fn expressions(key: &AssetKey) -> Option<(&Loop, &[ExprId], Vec<ExprId>)> {
+fn expressions(key: &AssetKey) -> Option<(&Loop, [ExprId; 3], Vec<ExprId>)> {
     match key {
         AssetKey::Mesh(mesh) => {
             let others = mesh.uv.iter().flatten().chain(mesh.normal.iter().flatten()).chain(&mesh.colour);
-            Some((&mesh.each, &mesh.position, others.copied().collect()))
+            Some((&mesh.each, mesh.position, others.copied().collect()))
         }
-        AssetKey::Path(path) => Some((&path.each, &path.position, path.time.into_iter().collect())),
+        AssetKey::Path(path) => Some((&path.each, path.position, path.time.into_iter().collect())),
         _ => None,
     }
 }
 
+/// The rounds of a key's loop that made something: a mesh's corners, or a path's points.
+pub struct Rounds {
+    owner: Route,
+    /// For each round, its index in each array.
+    indices: Vec<usize>,
+    depth: usize,
+}
+
 impl Rounds {
-    pub fn new(view: &Arc<View>, machine: &Machine, owner: StructId, each: &Loop) -> Self {
-        let (view, owner, depth) = (view.clone(), machine.route_of(owner), each.arrays.len());
-        Self { view, owner, indices: Vec::new(), depth, shared: OnceLock::new() }
+    pub fn new(machine: &Machine, owner: StructId, each: &Loop) -> Self {
+        Self { owner: machine.route_of(owner), indices: Vec::new(), depth: each.arrays.len().max(1) }
     }
 
     pub fn push(&mut self, indices: &[usize]) {
         self.indices.extend(indices);
     }
 
-    pub fn len(&self) -> usize {
-        self.indices.len() / self.depth.max(1)
-    }
-
-    /// What a round reads, with its position's own bytes first.
-    fn uses(&self, machine: &mut Machine, round: usize) -> Vec<Stretch> {
-        machine.forgive_steps();
-        let Ok(owner) = machine.follow(&self.owner).and_then(|it| it.as_struct()) else { return Vec::new() };
-        let Some((each, position, others)) = machine.type_of(owner).asset.as_ref().and_then(expressions)
-        else {
-            return Vec::new();
-        };
-        let mut own = Vec::new();
-        let of_loop = machine.trace(|machine| {
-            let _ = machine.round(
-                each,
-                owner,
-                &self.indices[round * self.depth..][..self.depth],
-                |machine, scope| {
-                    own = machine.trace(|machine| {
-                        position.iter().chain(&others).for_each(|it| drop(machine.evaluate(*it, scope)))
-                    });
-                    Ok(())
-                },
-            );
-        });
-        own.sort_by_key(|it| it.is_indirect);
-        own.into_iter().chain(of_loop).map(|Use { bytes, .. }| bytes).collect()
-    }
-
-    fn handle(&self, machine: &mut Machine, round: usize) -> Option<Handle> {
-        let owner = machine.follow(&self.owner).and_then(|it| it.as_struct()).ok()?;
-        let (each, position, _) = expressions(machine.type_of(owner).asset.as_ref()?)?;
-        let indices = &self.indices[round * self.depth..][..self.depth];
-        machine
-            .round(each, owner, indices, |machine, scope| Ok(handle(&self.view, machine, position, scope)))
-            .ok()?
-    }
-
-    fn shared(&self, machine: &mut Machine) -> &[Stretch] {
+    /// What each round reads. With `can_drag`, the fields of its coordinates are noted too.
+    pub fn trace(&self, view: &View, machine: &mut Machine, can_drag: bool) -> Arc<Reads> {
         // Corners share vertices, so among a few rounds any bytes could happen to be common.
         const SAMPLES: usize = 9;
-        self.shared.get_or_init(|| {
-            let rounds = (0..SAMPLES)
-                .filter(|_| self.len() > 1)
-                .map(|sample| (self.len() - 1) * sample / (SAMPLES - 1));
-            let common = |left: Vec<Stretch>, right: Vec<Stretch>| {
-                left.into_iter().filter(|it| right.contains(it)).collect()
-            };
-            rounds.map(|round| self.uses(machine, round)).reduce(common).unwrap_or_default()
-        })
-    }
-
-    fn origin(&self, rounds: &[u32]) -> Option<Origin> {
-        self.view.parse().with(&Progress::default(), |machine| {
-            let shared = self.shared(machine);
-            let uses: Vec<Vec<Stretch>> =
-                rounds.iter().map(|round| self.uses(machine, *round as usize)).collect();
-            let own =
-                |uses: &[Stretch]| uses.iter().copied().filter(|it| !shared.contains(it)).collect::<Vec<_>>();
-            let focus = adjacent(own(uses.first()?).into_iter()).or_else(|| shared.first().copied())?;
-            let spans =
-                |all: &[Stretch]| all.iter().map(|it| self.view.span(machine, *it)).collect::<Vec<_>>();
-            let mut origin = Origin::new(self.view.span(machine, focus));
-            for region in regions(&spans(&own(&uses.concat()))) {
-                if region.layer == origin.focus.layer {
-                    origin.bytes = region
-                } else {
-                    origin.also.push(("also reads", region))
-                }
-            }
-            origin.also.extend(regions(&spans(shared)).into_iter().map(|region| ("shared", region)));
-            if let [round] = rounds {
-                origin.handle = self.handle(machine, *round as usize).map(Arc::new);
-            }
-            Some(origin)
-        })
-    }
-
-    /// For each round, whether it reads any of the selected bytes.
-    fn touched(&self, selected: &Trail) -> Vec<bool> {
-        let (mut touched, mut by_layer) = (Vec::new(), HashMap::<Layer, Ranges>::default());
-        let mut is_selected = |span: Span| {
-            by_layer
-                .entry(span.layer.clone())
-                .or_insert_with(|| selected.seen_from(&span.layer))
-                .overlaps(span.range())
+        let (mut reads, count) = (Reads::default(), self.indices.len() / self.depth);
+        let Ok(owner) = machine.follow(&self.owner).and_then(|it| it.as_struct()) else {
+            return reads.into();
         };
-        // The parse is let go of in between, so that its fields can be browsed meanwhile.
-        const AT_ONCE: usize = 1024;
-        for first in (0..self.len()).step_by(AT_ONCE) {
-            self.view.parse().with(&Progress::default(), |machine| {
-                for round in first..self.len().min(first + AT_ONCE) {
-                    touched.push(
-                        self.uses(machine, round)
-                            .into_iter()
-                            .any(|it| is_selected(self.view.span(machine, it))),
-                    );
-                }
+        let Some((each, position, others)) = machine.type_of(owner).asset.as_ref().and_then(expressions)
+        else {
+            return reads.into();
+        };
+        let indices = |round: usize| &self.indices[round * self.depth..][..self.depth];
+        let uses_of = |machine: &mut Machine, round: usize| {
+            let mut own = Vec::new();
+            let of_loop = machine.trace(|machine| {
+                _ = machine.round(each, owner, indices(round), |machine, scope| {
+                    own = machine.trace(|it| {
+                        position.iter().chain(&others).for_each(|id| drop(it.evaluate(*id, scope)))
+                    });
+                    Ok(())
+                });
             });
-        }
-        touched
+            // The position's own bytes come before whatever chose them.
+            own.sort_by_key(|it| it.is_indirect);
+            own.into_iter().chain(of_loop).map(|it| it.bytes).collect::<Vec<_>>()
+        };
+        machine.forgive_steps();
+        let samples = (0..SAMPLES)
+            .filter(|_| count > 1)
+            .map(|sample| uses_of(machine, (count - 1) * sample / (SAMPLES - 1)));
+        let common = |left: Vec<Stretch>, right: Vec<Stretch>| {
+            left.into_iter().filter(|it| right.contains(it)).take(64).collect()
+        };
+        let shared = samples.reduce(common).unwrap_or_default();
+        reads.shared = shared.iter().map(|it| view.span(machine, *it)).collect();
+        let shared: Vec<Span> = shared.into_iter().map(|it| machine.span(it)).collect();
+        _ = machine.repeat(count, |machine, round| {
+            let mut pieces: Vec<Stretch> = Vec::new();
+            for bytes in uses_of(machine, round) {
+                let is_shared = shared.iter().any(|it| it.start == bytes.start && *it == machine.span(bytes));
+                match pieces.iter_mut().find_map(|piece| Some((joined(*piece, bytes)?, piece))) {
+                    _ if is_shared => {}
+                    Some((both, piece)) => *piece = both,
+                    None => pieces.extend((pieces.len() < MOST_PIECES).then_some(bytes)),
+                }
+            }
+            for bytes in pieces {
+                let piece = reads.piece(view.span(machine, bytes));
+                reads.pieces.push(piece);
+            }
+            reads.ends.push(reads.pieces.len());
+            if can_drag {
+                let fields = machine.round(each, owner, indices(round), |it, scope| {
+                    Ok(position.map(|id| field_of(it, id, scope)))
+                })?;
+                let fields = fields.map(|field| Some(reads.piece(view.span(machine, field?))));
+                reads.coordinates.push(fields);
+            }
+            Ok(())
+        });
+        reads.into()
     }
 }
 
-fn regions(spans: &[Span]) -> Vec<Region> {
-    let mut layers: Vec<&Layer> = Vec::new();
-    for span in spans {
-        if !layers.contains(&&span.layer) {
-            layers.push(&span.layer);
+/// A span, in half the memory.
+#[derive(Clone, Copy)]
+struct Piece {
+    start: u64,
+    len: u32,
+    layer: u32,
+}
+
+#[derive(Default)]
+pub struct Reads {
+    layers: Vec<Layer>,
+    layer_numbers: HashMap<Layer, u32>,
+    /// Those of every round, the most telling first, and where each round's end.
+    pieces: Vec<Piece>,
+    ends: Vec<usize>,
+    coordinates: Vec<[Option<Piece>; 3]>,
+    /// What every round seems to read, such as a scale.
+    shared: Vec<Span>,
+}
+
+impl Reads {
+    fn piece(&mut self, Span { layer, start, len }: Span) -> Piece {
+        let add = |layer: &Layer| {
+            self.layers.push(layer.clone());
+            self.layers.len() as u32 - 1
+        };
+        Piece {
+            start,
+            len: len.try_into().unwrap_or(u32::MAX),
+            layer: *self.layer_numbers.entry(layer).or_insert_with_key(add),
         }
     }
-    let ranges_in =
-        |layer: &Layer| Region::new(layer, spans.iter().filter(|it| it.layer == *layer).map(Span::range));
-    layers.into_iter().map(ranges_in).collect()
+
+    fn span(&self, piece: &Piece) -> Span {
+        self.layers[piece.layer as usize].span(piece.start, piece.len.into())
+    }
+
+    fn of_round(&self, round: u32) -> &[Piece] {
+        let start = round.checked_sub(1).map_or(Some(&0), |before| self.ends.get(before as usize));
+        start.zip(self.ends.get(round as usize)).map_or(&[], |(start, end)| &self.pieces[*start..*end])
+    }
+}
+
+fn regions(spans: &[Span]) -> impl Iterator<Item = Region> {
+    let firsts = spans
+        .iter()
+        .enumerate()
+        .filter(|(index, span)| spans[..*index].iter().all(|it| it.layer != span.layer));
+    firsts.map(|(_, first)| {
+        Region::new(&first.layer, spans.iter().filter(|it| it.layer == first.layer).map(Span::range))
+    })
 }
 
 /// Elements that are each made of `N` rounds.
 pub struct Elements<const N: usize> {
-    pub rounds: Arc<Rounds>,
+    pub reads: Arc<Reads>,
     pub made_of: Vec<[u32; N]>,
 }
 
 impl Elements<1> {
-    pub fn one_each(rounds: Arc<Rounds>) -> Self {
-        Self { made_of: (0..rounds.len() as u32).map(|round| [round]).collect(), rounds }
+    pub fn one_each(reads: Arc<Reads>) -> Self {
+        Self { made_of: (0..reads.ends.len() as u32).map(|round| [round]).collect(), reads }
     }
 }
 
 impl<const N: usize> Provenance for Elements<N> {
     fn origin(&self, element: usize) -> Option<Origin> {
-        self.rounds.origin(self.made_of.get(element)?)
+        let (reads, rounds) = (&self.reads, self.made_of.get(element)?);
+        let own: Vec<Span> =
+            rounds.iter().flat_map(|round| reads.of_round(*round)).map(|it| reads.span(it)).collect();
+        let mut origin = Origin::new(own.first().or(reads.shared.first())?.clone());
+        let mut own = regions(&own);
+        origin.bytes = own.next().unwrap_or(origin.bytes);
+        origin.also =
+            own.map(|it| ("also reads", it)).chain(regions(&reads.shared).map(|it| ("shared", it))).collect();
+        let coordinates = reads.coordinates.get(element).into_iter().flatten();
+        origin.handle = handle(coordinates.map(|piece| Some(reads.span(piece.as_ref()?)))).map(Arc::new);
+        Some(origin)
     }
 
     fn elements(&self, selected: &Trail) -> Ranges {
-        let touched = self.rounds.touched(selected);
-        let elements =
-            (0..).zip(&self.made_of).filter(|(_, rounds)| rounds.iter().any(|it| touched[*it as usize]));
-        elements.map(|(element, _)| element..element + 1).collect()
+        if self.reads.shared.iter().any(|span| selected.seen_from(&span.layer).overlaps(span.range())) {
+            return (0..self.made_of.len() as u64).into();
+        }
+        let by_layer: Vec<Ranges> = self.reads.layers.iter().map(|layer| selected.seen_from(layer)).collect();
+        let is_selected =
+            |it: &Piece| by_layer[it.layer as usize].overlaps(it.start..it.start + u64::from(it.len));
+        let is_touched =
+            |rounds: &[u32; N]| rounds.iter().flat_map(|it| self.reads.of_round(*it)).any(is_selected);
+        (0..)
+            .zip(&self.made_of)
+            .filter(|(_, rounds)| is_touched(rounds))
+            .map(|(element, _)| element..element + 1)
+            .collect()
     }
 }

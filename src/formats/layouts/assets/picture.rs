@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{IVec2, UVec2};
 
 use super::Maker;
+use super::elements::{adjacent, field_of, handle};
 use crate::asset::{
     Area, Frame, Handle, Origin, Overlay, Palette, Picture, Provenance, Raster, Shape, Traced,
 };
@@ -78,8 +79,9 @@ impl Maker<'_> {
             let [x, y] = axes.map(|axis| machine.float(axis, scope).map(|it| i32::from(it as i16)));
             point = x.and_then(|x| Ok(IVec2::new(x, y?)));
         });
-        let fields = super::elements::adjacent(uses.iter().map(|it| it.bytes));
-        let (point, handle) = (point?, super::elements::handle(self.view, machine, &axes, scope));
+        let fields = adjacent(uses.iter().map(|it| it.bytes));
+        let (point, stored) = (point?, axes.map(|axis| field_of(machine, axis, scope)));
+        let handle = handle(stored.map(|field| Some(self.view.span(machine, field?))));
         let handles =
             handle.map(|it| Handle { position: point.as_vec2().extend(0.0), ..it }).into_iter().collect();
         let overlay = |bytes| Overlay {

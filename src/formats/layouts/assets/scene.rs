@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use glam::{Mat4, Vec3};
 
 use super::Maker;
-use super::elements::{Elements, Rounds};
+use super::elements::{Elements, Reads, Rounds};
 use crate::asset::Rgba;
 use crate::asset::scene::{
     Batch, Blend, Curve, CurvePoint, Filter, Form, Geometry, Lighting, Material, Mesh, Object, Pose, Purpose,
@@ -17,6 +17,7 @@ use crate::formats::layouts::datum::{Datum, StructId};
 use crate::formats::layouts::limits;
 use crate::formats::layouts::program::{AssetKey, ExprId, MeshKey, PathKey, Topology};
 use crate::formats::layouts::run::{Failure, Machine, Outcome, Route, Scope};
+use crate::jobs::Progress;
 
 const PATH_COLOUR: Rgba = [255, 170, 40, 255];
 const BARE_COLOUR: Rgba = [205, 205, 205, 255];
@@ -93,7 +94,7 @@ impl Maker<'_> {
     }
 
     pub(super) fn mesh(&mut self, machine: &mut Machine, key: &MeshKey, this: StructId) -> Outcome<Scene> {
-        let mut rounds = Rounds::new(self.view, machine, this, &key.each);
+        let mut rounds = Rounds::new(machine, this, &key.each);
         let (mut vertices, mut triangles, mut batches) = (Vec::new(), Vec::new(), Vec::<Batch>::new());
         let mut assembly = Assembly { topology: key.topology, run: Vec::new(), outermost: None };
         let mut materials = HashMap::default();
@@ -128,24 +129,35 @@ impl Maker<'_> {
             Ok(())
         });
         self.keep(outcome);
-        let (name, rounds) = (machine.type_of(this).name.as_str(), Arc::new(rounds));
+        let name = machine.type_of(this).name.as_str();
         if key.topology == Topology::Points {
             let poses = (0..).zip(&vertices).map(|(index, it)| Pose {
                 time: index as f32,
                 position: it.position,
                 rotation: None,
             });
-            return scene(name, key.up, curve(poses.collect(), rounds, false, false), false);
+            return scene(
+                name,
+                key.up,
+                curve(poses.collect(), rounds.trace(self.view, machine, true), false, false),
+                false,
+            );
         }
         // Without normals, a texture has its light painted in.
         let is_lit = key.texture.is_none() || key.normal.is_some();
-        let geometry = Geometry {
-            triangle_source: Arc::new(Elements { rounds: rounds.clone(), made_of: triangles.clone() }),
-            vertex_source: Arc::new(Elements::one_each(rounds)),
-            vertices,
-            triangles,
+        let view = self.view.clone();
+        let geometry = move || {
+            let reads =
+                view.parse().with(&Progress::default(), |machine| rounds.trace(&view, machine, false));
+            let triangle_source = Arc::new(Elements { reads: reads.clone(), made_of: triangles.clone() });
+            Geometry {
+                vertices,
+                triangles,
+                triangle_source,
+                vertex_source: Arc::new(Elements::one_each(reads)),
+            }
         };
-        scene(name, key.up, Form::Mesh(Arc::new(Mesh::new(name, batches, move || geometry))), is_lit)
+        scene(name, key.up, Form::Mesh(Arc::new(Mesh::new(name, batches, geometry))), is_lit)
     }
 
     /// A texture that cannot be had costs only the triangle's colour.
@@ -192,7 +204,7 @@ impl Maker<'_> {
     }
 
     pub(super) fn path(&mut self, machine: &mut Machine, key: &PathKey, this: StructId) -> Outcome<Scene> {
-        let (mut rounds, mut poses) = (Rounds::new(self.view, machine, this, &key.each), Vec::new());
+        let (mut rounds, mut poses) = (Rounds::new(machine, this, &key.each), Vec::new());
         let outcome = machine.for_each(&key.each, this, &mut |machine, scope, indices| {
             let Some(position) = self.position(machine, key.position, scope, poses.len())? else {
                 return Ok(());
@@ -206,13 +218,13 @@ impl Maker<'_> {
         scene(
             &machine.type_of(this).name,
             key.up,
-            curve(poses, Arc::new(rounds), true, key.time.is_some()),
+            curve(poses, rounds.trace(self.view, machine, true), true, key.time.is_some()),
             false,
         )
     }
 }
 
-fn curve(poses: Vec<Pose>, rounds: Arc<Rounds>, is_joined: bool, has_times: bool) -> Form {
+fn curve(poses: Vec<Pose>, reads: Arc<Reads>, is_joined: bool, has_times: bool) -> Form {
     // Time never runs backwards along the line.
     let onwards = |latest: &mut f32, pose: &Pose| {
         *latest = latest.max(pose.time);
@@ -222,7 +234,7 @@ fn curve(poses: Vec<Pose>, rounds: Arc<Rounds>, is_joined: bool, has_times: bool
         colour: PATH_COLOUR,
         line: poses.iter().filter(|_| is_joined).scan(f32::MIN, onwards).collect(),
         points: poses.into_iter().map(|pose| CurvePoint { pose, handle_of: None, angles: None }).collect(),
-        source: Arc::new(Elements::one_each(rounds)),
+        source: Arc::new(Elements::one_each(reads)),
         time_unit: if has_times { "s" } else { "points" }.into(),
         time_per_second: if has_times { 1.0 } else { 10.0 },
     }))
