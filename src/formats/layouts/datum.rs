@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 pub type StructId = usize;
 pub type ArrayId = usize;
 pub type StreamId = usize;
-pub type LayerIndex = u32;
+pub type LayerIndex = usize;
 
 #[derive(Clone, Debug, Default)]
 pub enum Datum {

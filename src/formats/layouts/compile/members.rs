@@ -121,6 +121,7 @@ impl Compiler<'_, '_> {
             labels,
             source,
             follows_bits: false,
+            unneeded: None,
             interest: Interest::Nothing,
         })
     }

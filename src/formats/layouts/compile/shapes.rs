@@ -18,6 +18,7 @@ struct Note {
     labels: Option<EnumId>,
     fixed: Option<Fixed>,
     interest: Interest,
+    is_named: bool,
 }
 
 impl Notes {
@@ -27,6 +28,9 @@ impl Notes {
             (member.labels, member.interest) = (note.labels, note.interest);
             if let Source::Stored(stored) = &mut member.source {
                 stored.fixed = note.fixed;
+                let is_single = stored.repeat.is_none() && member.condition.is_none();
+                member.unneeded =
+                    note.fixed.filter(|_| is_single && !note.is_named && note.interest == Interest::Nothing);
             }
         }
     }
@@ -185,6 +189,6 @@ impl Checker<'_> {
             let keeps_step = bits % 8 == 0 || matches!(stored.form.only()?, Form::Bits { .. });
             (is_plain && bits > 0 && keeps_step).then_some(Fixed { bits, is_dense })
         });
-        Note { labels, fixed, interest }
+        Note { labels, fixed, interest, is_named: self.named.contains(&(owner, index)) }
     }
 }

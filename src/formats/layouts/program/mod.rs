@@ -86,6 +86,8 @@ pub struct Member {
     pub source: Source,
     /// Whether it is the first field after bit fields, and so starts at a whole byte.
     pub follows_bits: bool,
+    /// Set for a field of `seq` that cannot fail and that no expression names. It is read when it is looked at.
+    pub unneeded: Option<Fixed>,
     /// What a walk can find inside it that reading it does not.
     pub interest: Interest,
 }

@@ -50,7 +50,9 @@ impl Slot {
                 Ok(&failed.0)
             }
             Self::Failed(failed) => Err(failed.1.clone()),
-            Self::Unread => Err(Failure::in_expression("this needs a field that has not been read")),
+            Self::Unread | Self::Skipped(_) => {
+                Err(Failure::in_expression("this needs a field that has not been read"))
+            }
             Self::Busy => Err(Failure::in_expression("this instance depends on itself")),
         }
     }
@@ -93,12 +95,14 @@ impl Machine<'_> {
         })
     }
 
-    /// The commonest expressions are a constant and a field of the same struct, which need no recursion.
     #[inline]
     pub(super) fn run(&mut self, code: &Code, scope: &Scope) -> Outcome<Datum> {
         match code {
             Code::Constant(datum) => self.spend(1).map(|()| datum.clone()),
             Code::This => Ok(Datum::Struct(scope.this)),
+            Code::Member { of, owner, member } if matches!(**of, Code::This) => {
+                self.nested(|this| this.member(&Datum::Struct(scope.this), *owner, *member))
+            }
             _ => self.nested(|this| this.operate(code, scope)),
         }
     }
@@ -180,6 +184,9 @@ impl Machine<'_> {
             && self.slot(id, member).has_value()
         {
             let _ = self.evaluate(value, &Scope::of(id));
+        }
+        if self.uses.is_none() {
+            return Ok(self.slot(id, member).usable()?.datum.clone());
         }
         let item = self.slot(id, member).usable()?.clone();
         Ok(self.used(&item))

@@ -35,6 +35,8 @@ impl From<Datum> for Item {
 pub enum Slot {
     #[default]
     Unread,
+    /// A field that was passed over at this position of its struct's stream.
+    Skipped(u64),
     /// An instance that is being evaluated.
     Busy,
     Read(Item),
@@ -45,7 +47,7 @@ pub enum Slot {
 impl Slot {
     pub fn item(&self) -> Option<&Item> {
         match self {
-            Self::Unread | Self::Busy => None,
+            Self::Unread | Self::Skipped(_) | Self::Busy => None,
             Self::Read(item) => Some(item),
             Self::Failed(failed) => Some(&failed.0),
         }
@@ -111,7 +113,8 @@ pub struct Page {
 
 /// A change to something that was there before, which cutting back has to undo.
 enum Change {
-    Instance(usize),
+    /// With the position that the field was skipped at, if it is no instance.
+    Slot(usize, Option<u64>),
     Element(ArrayId, usize),
 }
 
@@ -158,9 +161,19 @@ impl Heap {
         self.structs[spot.owner].first_slot + spot.member
     }
 
-    /// Says that the instance in this slot is about to be filled.
-    pub fn will_fill(&mut self, slot: usize) {
-        self.changes.push(Change::Instance(slot));
+    /// Says that this slot, which was left for later, is about to be filled.
+    pub fn will_fill(&mut self, slot: usize, skipped: Option<u64>) {
+        self.changes.push(Change::Slot(slot, skipped));
+        self.slots[slot] = Slot::Busy;
+    }
+
+    /// Nearly every slot is filled only once. Knowing that lets the value be built in place.
+    #[inline(always)]
+    pub fn put(&mut self, slot: usize, value: impl FnOnce() -> Slot) {
+        match &mut self.slots[slot] {
+            empty @ Slot::Unread => *empty = value(),
+            filled => *filled = value(),
+        }
     }
 
     pub fn keep(&mut self, array: ArrayId, index: usize, element: Slot) {
@@ -194,7 +207,9 @@ impl Heap {
     pub fn rewind(&mut self, mark: &Mark) {
         while self.changes.len() > mark.changes {
             match self.changes.pop() {
-                Some(Change::Instance(slot)) => self.slots[slot] = Slot::Unread,
+                Some(Change::Slot(slot, skipped)) => {
+                    self.slots[slot] = skipped.map_or(Slot::Unread, Slot::Skipped)
+                }
                 Some(Change::Element(array, index)) => drop(self.kept.remove(&(array, index))),
                 None => {}
             }
@@ -206,7 +221,7 @@ impl Heap {
         if self.layers.len() > mark.layers {
             self.layers.truncate(mark.layers);
             self.earlier_pages.push(std::mem::take(&mut self.page));
-            self.earlier_pages.retain(|page| (page.layer as usize) < mark.layers && !page.bytes.is_empty());
+            self.earlier_pages.retain(|page| page.layer < mark.layers && !page.bytes.is_empty());
         }
         (self.starts, self.made_bytes, self.data_bytes) = (mark.starts, mark.made_bytes, mark.data_bytes);
     }

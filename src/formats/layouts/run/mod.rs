@@ -135,7 +135,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn span(&self, stretch: Stretch) -> Span {
-        self.heap.layers[stretch.layer as usize].span(stretch.start, stretch.len)
+        self.heap.layers[stretch.layer].span(stretch.start, stretch.len)
     }
 
     /// The size of the data, with what has been unpacked of it.

@@ -43,7 +43,7 @@ impl Machine<'_> {
         // A stream that is broken fails here, and not in whatever happens to read it first.
         layer.head(1)?;
         self.spend(16 + layer.len() / 1024)?;
-        let stretch = Stretch { layer: self.heap.layers.len() as u32, start: 0, len: layer.len() };
+        let stretch = Stretch { layer: self.heap.layers.len(), start: 0, len: layer.len() };
         self.heap.data_bytes = self.heap.data_bytes.saturating_add(layer.len());
         self.heap.layers.push(layer);
         Ok(stretch)

@@ -45,7 +45,9 @@ impl<'a> Machine<'a> {
         let (id, ty, first_slot) = (self.heap.structs.len(), &self.program.types[new.ty], new.first_slot);
         let stream = new.stream;
         self.heap.structs.push(new);
-        self.heap.slots.extend(arguments.into_iter().map(|datum| Slot::Read(datum.into())));
+        for datum in arguments {
+            self.heap.slots.push(Slot::Read(datum.into()));
+        }
         self.heap.slots.resize_with(first_slot + ty.members.len(), Slot::default);
         item.datum = Datum::Struct(id);
         self.nested(|this| {
@@ -60,8 +62,18 @@ impl<'a> Machine<'a> {
                 if declared.follows_bits {
                     this.take(stream, 0)?;
                 }
-                let is_whole =
-                    this.fill(Spot { owner: id, member, index: None }, declared, first_slot + member)?;
+                let skipped = declared
+                    .unneeded
+                    .and_then(|it| Some((this.skip(stream, it.bits, declared.is_bits())?, it.is_dense)));
+                let is_whole = match skipped {
+                    Some((position, is_dense)) => {
+                        this.heap.put(first_slot + member, || Slot::Skipped(position));
+                        is_dense
+                    }
+                    None => {
+                        this.fill(Spot { owner: id, member, index: None }, declared, first_slot + member)?
+                    }
+                };
                 is_dense &= is_whole && matches!(declared.role, Role::Known | Role::Guess);
             }
             item.is_dense = is_dense;
@@ -69,19 +81,28 @@ impl<'a> Machine<'a> {
         })
     }
 
-    /// A member as it stands, once an instance has been evaluated.
+    /// A member as it stands, once an instance has been evaluated or a skipped field read.
+    #[inline]
     pub fn slot(&mut self, owner: StructId, member: usize) -> &Slot {
-        let (spot, ty) = (Spot { owner, member, index: None }, self.type_of(owner));
+        let spot = Spot { owner, member, index: None };
         let slot = self.heap.slot_of(spot);
-        if matches!(self.heap.slots[slot], Slot::Unread) && member >= ty.first_instance {
-            self.heap.will_fill(slot);
-            (self.heap.slots[slot], self.touched) = (Slot::Busy, self.touched.min(owner));
-            // What reading it needs is no part of the expression that happens to ask first.
-            let uses = self.uses.take();
-            let _ = self.fill(spot, &ty.members[member], slot);
-            self.uses = uses;
+        match self.heap.slots[slot] {
+            Slot::Skipped(position) => self.fill_late(spot, slot, Some(position)),
+            Slot::Unread if member >= self.type_of(owner).first_instance => self.fill_late(spot, slot, None),
+            _ => {}
         }
         &self.heap.slots[slot]
+    }
+
+    fn fill_late(&mut self, spot: Spot, slot: usize, skipped: Option<u64>) {
+        self.heap.will_fill(slot, skipped);
+        self.touched = self.touched.min(spot.owner);
+        // What reading it needs is no part of the expression that happens to ask first.
+        let (uses, stream) = (self.uses.take(), self.heap.structs[spot.owner].stream);
+        let before = self.heap.streams[stream].position;
+        self.heap.streams[stream].position = skipped.unwrap_or(before);
+        _ = self.fill(spot, self.member_at(spot), slot);
+        (self.heap.streams[stream].position, self.uses) = (before, uses);
     }
 
     /// Reads or computes a member into its slot, and says whether it is dense.
@@ -89,9 +110,13 @@ impl<'a> Machine<'a> {
     fn fill(&mut self, spot: Spot, member: &'a Member, slot: usize) -> Outcome<bool> {
         let mut item = Item::default();
         let outcome = self.read_member(spot, member, &mut item);
-        let is_dense = item.is_dense;
-        self.heap.slots[slot] = self.settle(spot, item, outcome);
-        self.heap.slots[slot].failure().map_or(Ok(is_dense), |failure| Err(failure.clone()))
+        let (is_dense, failure) = (item.is_dense, outcome.err());
+        let Some(failure) = failure else {
+            self.heap.put(slot, || Slot::Read(item));
+            return Ok(is_dense);
+        };
+        self.heap.slots[slot] = self.failed(spot, item, failure);
+        self.heap.slots[slot].failure().map_or(Ok(false), |failure| Err(failure.clone()))
     }
 
     #[inline]
@@ -203,9 +228,9 @@ impl<'a> Machine<'a> {
         (item.case, item.is_dense) = (case as u32, stored.process.is_none());
         match form {
             Form::Number { scalar, has_endian } => {
-                item.extent = self.take(stream, scalar.size() as u64)?;
+                let extent = self.take(stream, scalar.size() as u64)?;
                 let scalar = if *has_endian { *scalar } else { self.in_order_of(spot.owner, *scalar)? };
-                item.datum = number(scalar.read(self.bytes(item.extent)?));
+                (item.datum, item.extent) = (number(scalar.read(self.bytes(extent)?)), extent);
             }
             &Form::Bits { count, endian, is_flag } => {
                 let bits;
@@ -233,7 +258,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Takes the bytes of a field that has bounds, and gives them trimmed and processed.
-    #[inline]
+    #[inline(always)]
     fn content(
         &mut self,
         spot: Spot,
@@ -269,7 +294,10 @@ impl<'a> Machine<'a> {
             stored.bounds.is_set().then(|| self.content(spot, stored, None, outer, item)).transpose()?;
         self.heap.streams.extend(substream.map(|extent| Stream { extent, position: 0 }));
         let stream = if substream.is_some() { self.heap.streams.len() - 1 } else { outer };
-        let arguments = arguments.iter().map(|it| self.evaluate(*it, &scope)).collect::<Outcome<_>>()?;
+        let mut values = Vec::new();
+        for argument in arguments {
+            values.push(self.evaluate(*argument, &scope)?);
+        }
         let top = self.program.types[ty].top;
         let is_local = top == self.type_of(spot.owner).top;
         let parent = match stored.parent {
@@ -283,7 +311,7 @@ impl<'a> Machine<'a> {
         let (first_slot, endian) = (self.heap.slots.len(), owner.endian);
         item.is_dense = false;
         let new = Struct { ty, first_slot, stream, extent, spot: Some(spot), parent, root, endian };
-        let outcome = self.read_struct(new, arguments, item);
+        let outcome = self.read_struct(new, values, item);
         let read = self.heap.streams[stream];
         if substream.is_some() {
             item.is_dense &= extent == item.extent && read.rest().len == 0;

@@ -41,7 +41,7 @@ impl Page {
 }
 
 impl Machine<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&mut self, wanted: Stretch) -> Outcome<&[u8]> {
         if !self.heap.page.holds(wanted) {
             self.turn_page(wanted)?;
@@ -78,15 +78,29 @@ impl Machine<'_> {
     }
 
     /// Passes over whole bytes without reading them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take(&mut self, id: StreamId, len: u64) -> Outcome<Stretch> {
         let stream = &mut self.heap.streams[id];
         let rest = stream.rest();
         if len > rest.len {
-            return Err(self.cut_short(rest, &format!("{len} bytes are needed and {} are left", rest.len)));
+            return Err(self.too_few_bytes(id, len));
         }
         stream.position = (rest.start + len - stream.extent.start) * 8;
         Ok(Stretch { len, ..rest })
+    }
+
+    #[cold]
+    fn too_few_bytes(&self, id: StreamId, len: u64) -> Failure {
+        let rest = self.heap.streams[id].rest();
+        self.cut_short(rest, &format!("{len} bytes are needed and {} are left", rest.len))
+    }
+
+    /// Passes over a field, if it is all there and starts where it has to. Gives where that was.
+    #[inline]
+    pub(super) fn skip(&mut self, id: StreamId, bits: u64, is_bit_field: bool) -> Option<u64> {
+        let Stream { extent, position } = &mut self.heap.streams[id];
+        let end = position.checked_add(bits).filter(|end| *end <= extent.len * 8)?;
+        (is_bit_field || *position % 8 == 0).then(|| std::mem::replace(position, end))
     }
 
     #[cold]
@@ -118,7 +132,7 @@ impl Machine<'_> {
     }
 
     /// Takes what `bounds` delimit. Gives all that was taken, and the part that is the value.
-    #[inline]
+    #[inline(always)]
     pub(super) fn delimit(
         &mut self,
         id: StreamId,
