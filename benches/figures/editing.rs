@@ -36,9 +36,16 @@ pub fn keystroke(rom: &Path) -> Result {
 pub fn save(rom: &Path) -> Result {
     let (source, folder) = (address(rom)?, tempfile::tempdir()?);
     let copy = folder.path().join("copy.z64");
-    let edit = || time_command(assetscope(&["edit", source, "--value", FIELD, "0.5", "--force", "-o"]).arg(&copy));
-    let copy_and_check = || Ok(time(|| Ok(std::fs::copy(rom, &copy)?))? + time_command(assetscope(&["check"]).arg(&copy))?);
+    let edit =
+        || time_command(assetscope(&["edit", source, "--value", FIELD, "0.5", "--force", "-o"]).arg(&copy));
+    let copy_and_check =
+        || Ok(time(|| Ok(std::fs::copy(rom, &copy)?))? + time_command(assetscope(&["check"]).arg(&copy))?);
     let [ours, theirs] = best([&edit, &copy_and_check])?;
-    report::seconds("Saving the ROM with an edit in MIO0", ours, ("a copy and its `check`", theirs), Within(2.0));
+    report::seconds(
+        "Saving the ROM with an edit in MIO0",
+        ours,
+        ("a copy and its `check`", theirs),
+        Within(2.0),
+    );
     Ok(())
 }

@@ -38,10 +38,11 @@ fn settle(harness: &mut Harness<Window>) -> Result {
 pub fn island(rom: &Path) -> Result {
     let (rom, data_folder) = (address(&std::path::absolute(rom)?)?.to_owned(), tempfile::tempdir()?);
     let mut start = Instant::now();
-    let mut harness = Harness::builder().with_size([1440.0, 860.0]).with_max_steps(1000).wgpu().build_eframe(|created| {
-        start = Instant::now();
-        Window::new(&created.egui_ctx, data_folder.path().to_owned(), &format!("{rom}/UVLV/1"))
-    });
+    let mut harness =
+        Harness::builder().with_size([1440.0, 860.0]).with_max_steps(1000).wgpu().build_eframe(|created| {
+            start = Instant::now();
+            Window::new(&created.egui_ctx, data_folder.path().to_owned(), &format!("{rom}/UVLV/1"))
+        });
     run_until(&mut harness, |it| it.state().drawn_revision().is_some())?;
     let opening = start.elapsed().as_secs_f64();
 
@@ -54,12 +55,18 @@ pub fn island(rom: &Path) -> Result {
     for byte in 0..KEYSTROKES {
         let before = harness.state().drawn_revision();
         harness.event(Event::Text(format!("{byte:02X}")));
-        let is_redrawn = |it: &Harness<Window>| it.state().drawn_revision().is_some_and(|now| Some(now) != before);
+        let is_redrawn =
+            |it: &Harness<Window>| it.state().drawn_revision().is_some_and(|now| Some(now) != before);
         times.push(time(|| run_until(&mut harness, is_redrawn))?);
         settle(&mut harness)?;
     }
     times.sort_by(f64::total_cmp);
     let median = times[times.len() / 2];
-    report::seconds("A keystroke in a texture, to the redrawn island", median, ("opening it", opening), Within(0.1));
+    report::seconds(
+        "A keystroke in a texture, to the redrawn island",
+        median,
+        ("opening it", opening),
+        Within(0.1),
+    );
     Ok(())
 }

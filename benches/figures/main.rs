@@ -3,6 +3,8 @@
 mod commands;
 mod decoders;
 mod disc;
+mod editing;
+mod keystroke;
 mod measure;
 mod memory;
 mod report;
@@ -85,6 +87,8 @@ enum Group {
     Export,
     Frames,
     HeldKey,
+    Editing,
+    Keystroke,
     Start,
     Browsing,
     Scaling,
@@ -112,6 +116,8 @@ impl Inputs {
             Group::Export => with(&self.rom, &commands::export),
             Group::Frames => window::frames(),
             Group::HeldKey => with(&self.rom, &window::held_key),
+            Group::Editing => with(&self.rom, &|it| editing::keystroke(it).and_then(|()| editing::save(it))),
+            Group::Keystroke => with(&self.rom, &keystroke::island),
             Group::Start => window::start(),
             Group::Browsing => memory::browsing(self.archives().map(|(_, path)| path)),
             Group::Scaling => memory::scaling(self),

@@ -11,6 +11,8 @@ pub struct Table {
     pub totals: Option<Vec<Value>>,
     /// Whether each row shows a thumbnail of the node that it links to.
     pub has_thumbnails: bool,
+    /// Whether the other columns are also drawn as curves over the first.
+    pub has_curves: bool,
 }
 
 #[derive(Clone, Default)]

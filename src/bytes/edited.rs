@@ -19,6 +19,8 @@ pub(super) struct Marks {
     inner: Vec<(Ranges, u64)>,
     /// For changes that may reach any byte, such as one to the compressed input. 0 without any.
     general: u64,
+    /// What is new in a layer that has been given another length.
+    spliced: Ranges,
 }
 
 impl Marks {
@@ -41,6 +43,7 @@ impl Marks {
         }
         if let Some(own) = patches.of(id) {
             marks.direct.extend(own.runs.iter().map(|run| (run.range(), run.hash)));
+            marks.spliced = own.spliced.clone();
             marks.mix(own.replacement.as_ref().map_or(0, |_| own.hash));
         }
         marks.direct.sort_unstable_by_key(|(range, _)| range.start);
@@ -91,10 +94,8 @@ impl Layer {
 
     /// The bytes that edits have changed.
     pub fn edited(&self) -> Ranges {
-        if self.is_replaced() {
-            return (0..self.len()).into();
-        }
-        self.marks().iter().flat_map(|marks| &marks.direct).map(|(range, _)| range.clone()).collect()
+        let Some(marks) = self.marks() else { return Ranges::default() };
+        marks.direct.iter().map(|(range, _)| range.clone()).chain(marks.spliced.iter()).collect()
     }
 
     /// Whether an edit reaches these bytes or a layer that is made from them.
@@ -117,9 +118,9 @@ impl Span {
     /// Whether an edit has changed these bytes, or a layer that they store.
     pub fn is_edited(&self) -> bool {
         let is_marked = |marks: &Marks| {
-            marks.touching(self.range()).next().is_some() || marks.is_stored_in(self.range()).next().is_some()
+            marks.spliced.overlaps(self.range()) || marks.touching(self.range()).next().is_some() || marks.is_stored_in(self.range()).next().is_some()
         };
-        self.layer.is_replaced() || self.layer.marks().is_some_and(is_marked)
+        self.layer.marks().is_some_and(is_marked)
     }
 
     pub(super) fn version(&self, with_inner: bool) -> u64 {

@@ -36,9 +36,10 @@ A folder as the source is packed as a TGX.
 
 Examples:
   assetscope edit demo:/kohan/unit.tgr --value '#header.hotspot.x' -3 -o fixed.tgr
-  assetscope edit demo:/pilotwings/island.z64 --value 'UPWT/0#RNGS.records[0].position.z' 180 -o up.z64
+  assetscope edit demo:/pilotwings/island.z64 --bytes 'UVTX/0#0x14@MIO0' FF -o speck.z64
   assetscope edit demo:/kohan/unit.tgr --value '#header.hotspot' 20,44 --as bps -o unit.bps
   assetscope show 'demo:/kohan/unit.tgr#header.hotspot' --patch unit.bps
+  assetscope edit game.z64 --value 'UPWT/0#RNGS.records[0].position.z' 180 -o up.z64
   assetscope edit game.z64 --picture UVTX/0 grass.png -o patched.z64")]
 pub struct Edit {
     /// The file or member to start from. It is never written

@@ -3,7 +3,8 @@
 use crate::bytes::{Bytes, Result, Span, latin1};
 use crate::jobs::Progress;
 
-pub const DEFAULT_MAX_PITCH: usize = 1024;
+/// Room for a CD sector with its subcode, and for a row of 1024 pixels of 32 bits.
+pub const DEFAULT_MAX_PITCH: usize = 4200;
 pub const DEFAULT_STRING_LEN: usize = 4;
 
 const CHUNK_BYTES: u64 = 1 << 20;
@@ -64,6 +65,8 @@ pub struct Autocorrelation {
     pub matches: Vec<f64>,
     /// What shuffling the compared bytes would give at any pitch.
     pub baseline: f64,
+    /// The fewest pairs of bytes that any share rests on.
+    compared: usize,
 }
 
 impl Autocorrelation {
@@ -81,31 +84,57 @@ impl Autocorrelation {
             Ok(equal as f64 / samples.iter().map(|sample| sample.len() - pitch).sum::<usize>() as f64)
         };
         let matches = (1..=max_pitch as usize).map(share_at).collect::<Result<_>>()?;
-        Ok(Self { matches, baseline: Histogram::of(&samples.concat()).chance_of_match() })
+        let compared = samples.iter().map(|sample| sample.len() - max_pitch as usize).sum();
+        Ok(Self { matches, baseline: Histogram::of(&samples.concat()).chance_of_match(), compared })
     }
 
     /// The pitches that stand out from their neighbours and the baseline, strongest first.
     ///
-    /// A multiple of a pitch that is about as strong is only its echo, and is left out.
+    /// A multiple of a pitch is only its echo, and is left out, unless it rises above the other multiples.
+    /// Then it is the record and the pitch a field's size, so it comes first.
     pub fn peaks(&self) -> Vec<(usize, f64)> {
-        const LEAST_LIFT: f64 = 0.02;
-        const NEIGHBOURS: usize = 8;
-        const ECHO: f64 = 0.9;
+        // Each with the share that ranks it.
         let mut peaks: Vec<(usize, f64)> = Vec::new();
-        for (pitch, &[before, share, after]) in (2_usize..).zip(self.matches.array_windows()) {
-            // Long runs of one byte lift every pitch, so a peak has to rise above those around it too.
-            let around = &self.matches
-                [pitch.saturating_sub(NEIGHBOURS + 1)..(pitch + NEIGHBOURS).min(self.matches.len())];
-            let lift = share - self.baseline.max(around.iter().sum::<f64>() / around.len() as f64);
-            let is_echo = |(other, its): &(usize, f64)| {
-                pitch % other == 0 && its - self.baseline >= ECHO * (share - self.baseline)
-            };
-            if share > before && share > after && lift > LEAST_LIFT && !peaks.iter().any(is_echo) {
-                peaks.push((pitch, share));
+        for pitch in (2..self.matches.len()).filter(|pitch| self.is_peak(*pitch)) {
+            let divisors = || peaks.iter().filter(|(other, _)| pitch % other == 0);
+            if divisors().all(|(divisor, _)| self.rises_above_multiples(pitch, *divisor)) {
+                let rank = divisors().map(|(_, rank)| rank.next_up()).fold(self.matches[pitch - 1], f64::max);
+                peaks.push((pitch, rank));
             }
         }
         peaks.sort_by(|left, right| right.1.total_cmp(&left.1));
-        peaks
+        peaks.into_iter().map(|(pitch, _)| (pitch, self.matches[pitch - 1])).collect()
+    }
+
+    /// By how much chance alone seldom moves a share.
+    fn noise(&self, share: f64) -> f64 {
+        5.0 * (share * (1.0 - share) / self.compared as f64).sqrt()
+    }
+
+    fn is_peak(&self, pitch: usize) -> bool {
+        const CLEAR_LIFT: f64 = 0.02;
+        /// A sector's header is less than a hundredth of it.
+        const FAINT_LIFT: f64 = 0.003;
+        const NEIGHBOURS: usize = 8;
+        let [before, share, after] = [pitch - 2, pitch - 1, pitch].map(|index| self.matches[index]);
+        // Long runs of one byte lift every pitch, so a peak has to rise above those around it too.
+        let around =
+            &self.matches[pitch.saturating_sub(NEIGHBOURS + 1)..(pitch + NEIGHBOURS).min(self.matches.len())];
+        let mean = around.iter().sum::<f64>() / around.len() as f64;
+        let lift = share - self.baseline.max(mean);
+        let is_alone = || around.iter().filter(|other| share - **other < lift / 2.0).count() == 1;
+        share > before
+            && share > after
+            && (lift > CLEAR_LIFT || lift > FAINT_LIFT.max(self.noise(share)) && is_alone())
+    }
+
+    /// Whether the first few multiples of `pitch` each beat the multiples of `divisor` beside them.
+    fn rises_above_multiples(&self, pitch: usize, divisor: usize) -> bool {
+        let share_at = |pitch: usize| self.matches.get(pitch - 1).copied();
+        [pitch, 2 * pitch, 3 * pitch].into_iter().all(|at| {
+            let mut beside = [at - divisor, at + divisor].into_iter().filter_map(share_at);
+            share_at(at).is_none_or(|share| beside.all(|other| share - other > self.noise(other)))
+        })
     }
 }
 
@@ -212,6 +241,31 @@ mod tests {
         records.chunks_exact_mut(20).for_each(|record| record[..5].copy_from_slice(b"RING\0"));
         let peaks = stats(records).autocorrelation.peaks();
         assert!(matches!(peaks[..], [(20, share)] if (0.25..0.26).contains(&share)), "{peaks:?}");
+    }
+
+    fn pitches(bytes: Vec<u8>) -> Vec<usize> {
+        let found = Autocorrelation::of(
+            &Layer::of_bytes("data", bytes).all(),
+            DEFAULT_MAX_PITCH,
+            &Progress::default(),
+        );
+        found.unwrap().peaks().into_iter().map(|(pitch, _)| pitch).collect()
+    }
+
+    #[test]
+    fn a_sector_shows_by_its_header_alone() {
+        let mut sectors = noise(100 * 2352);
+        let header = [[0].as_slice(), &[0xFF; 10], &[0, 0, 2, 0, 2, 1, 1, 0x64, 0, 1, 1, 0x64, 0]].concat();
+        sectors.chunks_exact_mut(2352).for_each(|sector| sector[..24].copy_from_slice(&header));
+        assert_eq!(pitches(sectors), [2352]);
+    }
+
+    #[test]
+    fn a_record_comes_before_the_size_of_its_fields() {
+        let mut records = noise(96_000);
+        records.chunks_exact_mut(4).for_each(|word| word[..2].fill(0));
+        records.chunks_exact_mut(48).for_each(|record| record[2] = 7);
+        assert_eq!(pitches(records), [48, 4]);
     }
 
     #[test]

@@ -37,7 +37,8 @@ pub fn store(field: &Field, encoding: &'static Encoding, text: &str, patches: &m
 /// The format has trimmed or converted the field's text, so that is looked for among its bytes. In a text file
 /// it may change its length.
 pub fn store_parsed(document: &Document, field: &Field, text: &str, patches: &mut Patches) -> Result<()> {
-    let (stored, old) = (field.span.read()?, field.value.to_string());
+    let span = Some(field.content()).filter(|it| it.layer != field.span.layer).unwrap_or(&field.span);
+    let (stored, old) = (span.read()?, field.value.to_string());
     let option = document.remarks.options.iter().find(|option| option.key == "encoding");
     let marked = Encoding::for_bom(&field.span.layer.head(3)?).map(|(encoding, _)| encoding);
     let chosen = option.and_then(|option| Encoding::for_label(option.value.as_bytes()));
@@ -50,7 +51,7 @@ pub fn store_parsed(document: &Document, field: &Field, text: &str, patches: &mu
     let (encoding, place) =
         found.ok_or_else(|| Error::usage("this text is not stored as it is shown; edit its bytes"))?;
     let mut new = encoded(text, encoding)?;
-    let at = field.span.after(place.start as u64);
+    let at = span.after(place.start as u64);
     if new.len() != place.len() && matches!(document.asset, Asset::Text(_)) {
         let mut file = at.layer.read_whole()?;
         file.splice(at.start as usize..at.start as usize + place.len(), new);

@@ -157,10 +157,10 @@ pub fn store(
     match storage_of(field) {
         _ if node.identity().content.store_value(field, text, patches)? => {}
         _ if text.trim_start().starts_with('#') && colour_of(field).is_some() => {
-            store_colour(field, text, patches)?
+            store_colour(field, text, patches)?;
         }
         Storage::Number(_) | Storage::Bits { .. } => {
-            write_all([(field, parse_number(field, text)?)], patches)?
+            write_all([(field, parse_number(field, text)?)], patches)?;
         }
         Storage::Text(encoding) => text::store(field, encoding, text, patches)?,
         Storage::ParsedText => text::store_parsed(document, field, text, patches)?,

@@ -50,7 +50,7 @@ impl Part {
         };
         match (self, raster, sound) {
             (Self::Whole | Self::Bytes(_), raster, _) => {
-                raster.into_iter().for_each(|it| pace(it, frames_per_second))
+                raster.into_iter().for_each(|it| pace(it, frames_per_second));
             }
             (Self::Frames(_) | Self::Animation(_), Some(raster), sound) => {
                 pace(raster, frames_per_second);

@@ -64,6 +64,20 @@ impl Question {
         Some(Self { form, text, ..Self::default() })
     }
 
+    /// What text that cannot be bytes was meant as. Bytes that only lack a digit stay bytes.
+    fn likely_form(&self) -> Form {
+        let text = self.text.trim();
+        let is_spaced_hex =
+            text.contains([' ', '?']) && text.chars().all(|it| it.is_ascii_hexdigit() || " ?".contains(it));
+        match self.form {
+            Form::Hex if Needle::hex(text).is_ok() || is_spaced_hex => Form::Hex,
+            Form::Hex if Needle::int(text, None).is_ok() => Form::Integer,
+            Form::Hex if Needle::float(text, 0.0, None).is_ok() => Form::Float,
+            Form::Hex => Form::Text,
+            chosen => chosen,
+        }
+    }
+
     fn needle(&self) -> Result<Needle> {
         match self.form {
             Form::Hex => Needle::hex(&self.text),
@@ -133,6 +147,13 @@ impl Find {
         });
         self.is_due |= self.freshness.has_lapsed(cx) && self.search.is_some();
         if std::mem::take(&mut self.is_due) && !self.question.text.is_empty() {
+            let meant = self.question.likely_form();
+            if std::mem::replace(&mut self.question.form, meant) != meant {
+                cx.act(Action::Notify(
+                    Severity::Note,
+                    format!("That is not hexadecimal bytes, so it is searched for as {meant:?}."),
+                ));
+            }
             let (question, scope, library) =
                 (self.question.clone(), self.scope.clone(), cx.session.library.clone());
             self.hits = Listing::default();
@@ -145,7 +166,10 @@ impl Find {
             return widgets::placeholder(ui, Icon::Search, advice);
         };
         if search.poll(ui.ctx()).is_empty() {
-            return search.empty_ui(ui, Icon::SearchX, "Nothing was found.");
+            let may_be_other = self.question.form == Form::Hex && !self.question.text.contains([' ', '?']);
+            let advice =
+                if may_be_other { " This was read as hexadecimal bytes; try Text or Integer." } else { "" };
+            return search.empty_ui(ui, Icon::SearchX, &format!("Nothing was found.{advice}"));
         }
         let cells = |Hit { node, span, field, spelling, value }: &Hit| {
             vec![
@@ -221,5 +245,18 @@ impl Find {
                 self.is_due |= tolerance.lost_focus() || tolerance.drag_stopped();
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_cannot_be_bytes_is_taken_for_a_number_or_text() {
+        let form = |text: &str| Question { text: text.to_owned(), ..Question::default() }.likely_form();
+        assert_eq!(["4D49", "4D 4", "3? 0"].map(form), [Form::Hex; 3]);
+        assert_eq!(["300", "-5", "0x12C"].map(form), [Form::Integer; 3]);
+        assert_eq!(["12.5", "hang glider", "nan"].map(form), [Form::Float, Form::Text, Form::Text]);
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use super::align;
 use crate::bytes::{Children, Field, Fragment, Name, Ranges, Result, Role, Span, Storage, Value};
 use crate::jobs::Progress;
 use crate::library::Document;
@@ -10,6 +11,8 @@ use crate::workbench::runs;
 use crate::workbench::runs::Class;
 
 const PAIRS_KEPT: usize = 20_000;
+/// Longer lists are compared by position.
+const LONGEST_ALIGNED: usize = 1 << 16;
 const CHUNK_BYTES: u64 = 1 << 20;
 /// Beyond this many in one span, the differing stretches are given as one.
 const STRETCHES_KEPT: usize = 100_000;
@@ -45,6 +48,8 @@ impl Comparison {
 /// A field, or some bytes that no field owns, on each side that has it.
 pub struct Pair {
     pub field: Option<String>,
+    /// Its path on the right, where a list has shifted it.
+    pub right_field: Option<String>,
     pub left: Option<Side>,
     pub right: Option<Side>,
     pub differs: bool,
@@ -136,7 +141,7 @@ pub(super) fn compare(
         }
     }
     let mut walk = Walk { comparison: Comparison::default(), keep_equal, unexpanded, progress };
-    walk.children("", &left.fields.roots(), &right.fields.roots())?;
+    walk.children(["", ""], &left.fields.roots(), &right.fields.roots())?;
     let [old, new] = [left, right].map(|document| runs::spans(document, |class| class == Class::Unread));
     for index in 0..old.len().max(new.len()) {
         walk.unread(old.get(index), new.get(index))?;
@@ -183,6 +188,44 @@ fn segments(children: &Children) -> Vec<(Name, Field)> {
     named.collect()
 }
 
+/// A field's path on the left and on the right.
+type Paths<'a> = [&'a str; 2];
+
+/// For each child on the left, the position of its partner. They go by name, but a list, or the fields that
+/// share a name, are aligned by their bytes if their number has changed.
+fn partners(sides: [&[(Name, Field)]; 2]) -> Vec<Option<usize>> {
+    let by_name: HashMap<&Name, usize> = sides[1].iter().map(|(segment, _)| segment).zip(0..).collect();
+    let mut partners: Vec<_> = sides[0].iter().map(|(segment, _)| by_name.get(segment).copied()).collect();
+    if sides[0].len() == sides[1].len() && partners.iter().all(Option::is_some) {
+        return partners;
+    }
+    let mut lists: HashMap<Option<&str>, [Vec<usize>; 2]> = HashMap::new();
+    for (side, children) in sides.into_iter().enumerate() {
+        for (position, (_, field)) in children.iter().enumerate() {
+            lists.entry(field.name.text()).or_default()[side].push(position);
+        }
+    }
+    for list in lists.into_values().filter(|[old, new]| old.len() != new.len()) {
+        let fields = |side: usize| list[side].iter().map(move |position| &sides[side][*position].1);
+        // Numbers with gaps are ids, not positions.
+        let is_counted =
+            |(index, it): (usize, &Field)| it.name.text().is_some() || it.name == Name::Index(index);
+        if (0..2).all(|side| {
+            (1..=LONGEST_ALIGNED).contains(&list[side].len()) && fields(side).enumerate().all(is_counted)
+        }) {
+            let key = |field: &Field| {
+                let head = field.span.sub(0, field.span.len.min(CHUNK_BYTES)).read().unwrap_or_default();
+                (field.span.len, crc32fast::hash(&head))
+            };
+            let [old, new] = [0, 1].map(|side| fields(side).map(key).collect::<Vec<_>>());
+            for (position, partner) in list[0].iter().zip(align::partners(&old, &new)) {
+                partners[*position] = partner.map(|index| list[1][index]);
+            }
+        }
+    }
+    partners
+}
+
 impl Walk<'_> {
     fn has_room(&self) -> bool {
         self.comparison.pairs.len() < PAIRS_KEPT
@@ -195,7 +238,7 @@ impl Walk<'_> {
 
     fn record(
         &mut self,
-        field: Option<&str>,
+        paths: Option<Paths>,
         left: Option<Side>,
         right: Option<Side>,
         differing_bytes: Option<u64>,
@@ -204,22 +247,28 @@ impl Walk<'_> {
         self.comparison.differences += usize::from(differs);
         self.comparison.differing_bytes += differing_bytes.unwrap_or(0);
         if self.has_room() {
-            self.comparison.pairs.push(Pair { field: field.map(str::to_owned), left, right, differs });
+            let field = paths.map(|[old, _]| old.to_owned());
+            let right_field = paths.filter(|[old, new]| old != new).map(|[_, new]| new.to_owned());
+            self.comparison.pairs.push(Pair { field, right_field, left, right, differs });
         }
     }
 
-    fn children(&mut self, path: &str, left: &Children, right: &Children) -> Result<()> {
-        let new = segments(right);
-        let mut unpaired: HashMap<&Name, &Field> =
-            new.iter().map(|(segment, field)| (segment, field)).collect();
-        for (segment, old) in segments(left) {
-            self.field(&below(path, &segment), Some(&old), unpaired.remove(&segment))?;
+    fn children(&mut self, paths: Paths, left: &Children, right: &Children) -> Result<()> {
+        let (old, new) = (segments(left), segments(right));
+        let mut is_paired = vec![false; new.len()];
+        for ((segment, field), partner) in old.iter().zip(partners([&old, &new])) {
+            partner.into_iter().for_each(|position| is_paired[position] = true);
+            let (own, partner) = (below(paths[0], segment), partner.map(|position| &new[position]));
+            let other = partner.map(|(segment, _)| below(paths[1], segment));
+            self.field([&own, other.as_ref().unwrap_or(&own)], Some(field), partner.map(|(_, field)| field))?;
         }
-        let mut added = new.iter().filter(|(segment, _)| unpaired.contains_key(segment));
-        added.try_for_each(|(segment, field)| self.field(&below(path, segment), None, Some(field)))
+        let mut added = new.iter().zip(is_paired).filter(|(_, is_paired)| !is_paired);
+        added.try_for_each(|((segment, field), _)| {
+            self.field([&below(paths[1], segment); 2], None, Some(field))
+        })
     }
 
-    fn field(&mut self, path: &str, left: Option<&Field>, right: Option<&Field>) -> Result<()> {
+    fn field(&mut self, path: Paths, left: Option<&Field>, right: Option<&Field>) -> Result<()> {
         self.progress.check()?;
         let (Some(old), Some(new)) = (left, right) else {
             if let Some(only) = left.or(right).filter(|field| counts(field)) {
@@ -248,7 +297,7 @@ impl Walk<'_> {
         }
     }
 
-    fn leaf(&mut self, path: &str, old: &Field, new: &Field) -> Result<()> {
+    fn leaf(&mut self, path: Paths, old: &Field, new: &Field) -> Result<()> {
         // What follows the end of a text is junk, and a value is the same in either byte order.
         let is_by_value = old.storage.is_text() || old.storage != new.storage;
         let agrees = is_by_value && old.value != Value::None && old.value == new.value;
@@ -265,9 +314,12 @@ impl Walk<'_> {
     }
 
     /// Makes only the elements whose bytes differ, since there may be millions.
-    fn array(&mut self, path: &str, old: &Field, new: &Field) -> Result<()> {
+    fn array(&mut self, path: Paths, old: &Field, new: &Field) -> Result<()> {
         let (left, right) = (old.children(), new.children());
         let count = left.len().max(right.len()) as u64;
+        if left.len() != right.len() && count <= LONGEST_ALIGNED as u64 {
+            return self.children(path, &left, &right);
+        }
         let elements: Ranges =
             match [(old, &left), (new, &right)].map(|(it, all)| it.span.len.checked_div(all.len() as u64)) {
                 [Some(stride @ 1..), Some(other)] if stride == other && !self.lists_equal() => {
@@ -277,7 +329,8 @@ impl Walk<'_> {
                 _ => (0..count).into(),
             };
         elements.members().map(|index| index as usize).try_for_each(|index| {
-            self.field(&below(path, &Name::Index(index)), left.get(index).as_ref(), right.get(index).as_ref())
+            let [own, other] = path.map(|path| below(path, &Name::Index(index)));
+            self.field([&own, &other], left.get(index).as_ref(), right.get(index).as_ref())
         })
     }
 

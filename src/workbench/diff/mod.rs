@@ -1,5 +1,6 @@
 //! What differs between two assets or two archives. Junk never counts.
 
+mod align;
 mod content;
 mod fields;
 mod picture;
@@ -193,5 +194,15 @@ mod tests {
     fn a_longer_array_shifts_nothing_after_it() {
         let found = changes(&toy().node(), &Toy::new(&[(1, 2), (3, 4), (5, 6)]).node());
         assert_eq!(found, ["changed ", "header.count: 2 > 3", "rings[2]: - > 5, 6"]);
+    }
+
+    #[test]
+    fn one_insertion_is_one_difference() {
+        let (old, new) = (Toy::new(&[(1, 2), (3, 4), (5, 6)]), Toy::new(&[(7, 7), (1, 2), (3, 4), (5, 9)]));
+        let expected = ["changed ", "header.count: 3 > 4", "rings[2].unknown: 6 > 9", "rings[0]: - > 7, 7"];
+        assert_eq!(changes(&old.clone().node(), &new.clone().node()), expected);
+        let [old, new] = [old, new].map(|it| it.node().decoded());
+        let pairs = fields::compare(&old, &new, false, &Progress::default()).unwrap().pairs;
+        assert_eq!(pairs[1].right_field.as_deref(), Some("rings[3].unknown"));
     }
 }

@@ -87,9 +87,11 @@ impl Term {
 }
 
 pub struct Query {
-    /// The shown globs, then one for each condition.
+    /// The shown globs, then those of the conditions.
     terms: Vec<Term>,
-    conditions: Vec<Condition>,
+    shown: usize,
+    /// Each with the position of its first term.
+    conditions: Vec<(usize, Condition)>,
 }
 
 /// What is known only when a query has ended.
@@ -101,10 +103,16 @@ pub struct Outcome {
 
 impl Query {
     pub fn new(globs: &[String], conditions: &[String]) -> Result<Self> {
-        let conditions: Vec<Condition> =
-            conditions.iter().map(|it| Condition::parse(it)).collect::<Result<_>>()?;
-        let texts = globs.iter().chain(conditions.iter().map(|condition| &condition.field));
-        Ok(Self { terms: texts.map(|text| Term::parse(text)).collect::<Result<_>>()?, conditions })
+        let terms = globs.iter().map(|text| Term::parse(text)).collect::<Result<_>>()?;
+        let mut query = Self { terms, shown: globs.len(), conditions: Vec::new() };
+        for text in conditions {
+            let (first, condition) = (query.terms.len(), Condition::parse(text)?);
+            for text in [&condition.field].into_iter().chain(&condition.other) {
+                query.terms.push(Term::parse(text)?);
+            }
+            query.conditions.push((first, condition));
+        }
+        Ok(query)
     }
 
     pub fn run(
@@ -115,8 +123,11 @@ impl Query {
         progress: &Progress,
         sink: Sink<Row>,
     ) -> Result<Outcome> {
-        let shown = self.terms.len() - self.conditions.len();
-        let mut matched = vec![false; self.terms.len()];
+        let (shown, mut matched) = (self.shown, vec![false; self.terms.len()]);
+        // A word that names no field is plain text.
+        for (term, _) in self.conditions.iter().filter(|(_, it)| it.other.is_some() && !it.needs_other()) {
+            matched[term + 1] = true;
+        }
         let held = Held::default();
         // Passing the limit ends the query, since which asset meets it first depends on the threads.
         let rows_of = |node: &Node, document: Document| {
@@ -126,10 +137,12 @@ impl Query {
             held.release();
             for mut row in rows? {
                 row.cells.iter().for_each(|cell| matched[cell.term] = true);
-                let holds = |(term, condition): (usize, &Condition)| {
-                    row.cells.iter().any(|cell| cell.term == term && condition.holds(cell))
+                let holds = |(term, condition): &(usize, Condition)| {
+                    let others =
+                        row.cells.iter().filter(|it| condition.other.is_some() && it.term == term + 1);
+                    row.cells.iter().any(|cell| cell.term == *term && condition.holds(cell, others.clone()))
                 };
-                if (shown..).zip(&self.conditions).all(holds) {
+                if self.conditions.iter().all(holds) {
                     row.cells.retain(|cell| cell.term < shown);
                     row.cells.sort_by_key(|cell| cell.term);
                     (!row.cells.is_empty()).then(|| sink(row)).transpose()?;

@@ -85,7 +85,19 @@ fn wrong_queries_are_refused() {
     for glob in ["", "a[", "a[x]", "@nothing"] {
         assert!(Query::new(&[glob.into()], &[]).is_err(), "{glob}");
     }
-    for condition in ["a", "a<x", "a&1.5", "=1"] {
+    for condition in ["a", "a<1x", "a&1.5", "=1"] {
         assert!(Query::new(&[], &[condition.into()]).is_err(), "{condition}");
     }
+}
+
+#[test]
+fn a_condition_can_compare_two_fields() {
+    let elements = |condition| lines("rings[*].radius", condition)[1..].join(" ");
+    assert_eq!(elements("rings[*].unknown>header.count"), "pack/c#rings[0],10");
+    assert_eq!(elements("rings[*].unknown=count"), "pack/a#rings[1],20");
+    assert_eq!(elements("rings[*].unknown='count'"), "");
+    assert_eq!(elements("count<=@index"), "");
+    assert_eq!(elements("rings[*].radius>rings[*].unknown"), elements("count!=word"));
+    let unmatched = |condition| run("count", condition, &Notes::default()).1.unmatched;
+    assert_eq!([unmatched("count>typo"), unmatched("count=word")].concat(), ["typo"]);
 }

@@ -92,7 +92,8 @@ impl Repaint<'_> {
     /// With the colour as RGB565. A frame that has the player's colours gets them wherever they are painted.
     fn ink_of(&self, colour @ [red, green, blue, opacity]: Rgba, has_player: bool) -> Ink {
         let (alpha, opaque) = (narrow(opacity, 5) as u8, [red, green, blue, u8::MAX]);
-        match self.style.shades.iter().position(|shade| has_player && *shade == opaque) {
+        // Shade 0 can look like shade 1, and other tools cannot read it.
+        match self.style.shades.iter().rposition(|shade| has_player && *shade == opaque) {
             _ if alpha == 0 => Ink::Clear,
             _ if [red, green, blue] == [0; 3] && SOFT_SHADOW_ALPHAS.contains(&opacity) => {
                 Ink::Shadow(opacity)

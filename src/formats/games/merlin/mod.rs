@@ -15,6 +15,7 @@ mod survey;
 mod toc;
 mod toc_index;
 mod toc_table;
+mod widths;
 
 use std::ops::Range;
 
@@ -71,12 +72,15 @@ fn entries(census: &Census, place: &dyn Place) -> Vec<Entry> {
     let survey =
         Entry::derived("survey", Identity::new(Kind::Table, "survey", Survey(census.sectors.clone())));
     let survey = Entry { caption: Some("tests of the inferred formats".to_owned()), ..survey };
+    let widths = Identity::new(Kind::Table, "RL7 widths", widths::Widths(census.sectors.clone()));
+    let caption = Some("how well the video reads at each width".to_owned());
+    let widths = Entry { caption, ..Entry::derived("rl7-widths", widths) };
     if toc::entries_for(place).is_some() {
-        return vec![survey];
+        return vec![survey, widths];
     }
     let animations = stretches(census).into_iter().enumerate();
     let animations = animations.map(|(index, range)| Animation::entry(index, &census.sectors, place, range));
-    vec![Entry::folder(ANIMATIONS, animations.collect()), survey]
+    vec![Entry::folder(ANIMATIONS, animations.collect()), survey, widths]
 }
 
 /// Each animation of a file, with its name and its node if it has one.

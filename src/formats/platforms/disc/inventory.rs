@@ -8,9 +8,10 @@ use super::file::{File, Stored};
 use crate::asset::{Asset, Row, Table};
 use crate::bytes::{Reader, Result, Value};
 use crate::formats::platforms::cd::census::{Census, percent};
+use crate::formats::platforms::cd::volume::Record;
 use crate::formats::{Content, Context};
 
-const COLUMNS: [&str; 9] = [
+const COLUMNS: [&str; 11] = [
     "file",
     "block",
     "sectors",
@@ -20,11 +21,15 @@ const COLUMNS: [&str; 9] = [
     "padding %",
     "damaged",
     "channels",
+    "file number",
+    "% of disc",
 ];
 
 pub struct Inventory {
     /// Each extent, with its file's path from the disc.
     pub files: Vec<(String, File)>,
+    /// Of all tracks.
+    pub disc_sectors: usize,
 }
 
 #[derive(Default)]
@@ -54,11 +59,11 @@ impl Tally {
         self.channels.extend(channels);
     }
 
-    fn cells(&self, name: &str, block: Value) -> Vec<Value> {
+    fn cells(&self, name: &str, record: Option<&Record>, disc_sectors: usize) -> Vec<Value> {
         let channels: Vec<String> = self.channels.iter().map(u8::to_string).collect();
         vec![
             name.into(),
-            block,
+            record.map_or(Value::None, |record| record.block.into()),
             self.sectors.into(),
             self.payload.into(),
             self.directory_size.into(),
@@ -66,6 +71,8 @@ impl Tally {
             percent(self.empty, self.sectors).into(),
             self.damaged.into(),
             channels.join(" ").into(),
+            record.and_then(|record| record.file_number).map_or(Value::None, Value::from),
+            percent(self.sectors, disc_sectors).into(),
         ]
     }
 }
@@ -86,7 +93,7 @@ impl Content for Inventory {
                 real_time.push(json!({ "file": path, "sectors": tally.sectors, "empty": tally.empty, "channels": tally.channels }));
             }
             table.rows.push(Row {
-                cells: tally.cells(path, file.record.block.into()),
+                cells: tally.cells(path, Some(&file.record), self.disc_sectors),
                 span: Some(file.record.span.clone()),
                 links: disc.iter().map(|disc| ("file", disc.address().join(path))).collect(),
                 is_flagged: tally.damaged > 0 || file.shortfall().is_some(),
@@ -101,7 +108,7 @@ impl Content for Inventory {
             total.damaged == 0,
         );
         cx.report(json!({ "real_time_files": real_time }));
-        table.totals = Some(total.cells("total", Value::None));
+        table.totals = Some(total.cells("total", None, self.disc_sectors));
         Ok(Asset::Table(table))
     }
 }

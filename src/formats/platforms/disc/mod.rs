@@ -175,8 +175,11 @@ impl Content for Disc {
         }
         if label.is_some() && image.tracks.iter().any(|it| !it.is_audio && it.sectors.layout.has_subheader())
         {
-            let census =
-                Entry::derived("census", Identity::new(Kind::Table, "census", Inventory { files: listed }));
+            let disc_sectors = image.tracks.iter().map(|track| track.sectors.len()).sum();
+            let census = Entry::derived(
+                "census",
+                Identity::new(Kind::Table, "census", Inventory { files: listed, disc_sectors }),
+            );
             entries.push(Entry { caption: Some("what each file's sectors hold".to_owned()), ..census });
         }
         Ok(entries)

@@ -1,6 +1,7 @@
 //! A table whose rows are tied to their bytes.
 
 mod columns;
+mod curves;
 mod order;
 #[cfg(test)]
 mod tests;
@@ -82,6 +83,9 @@ impl Viewer for TableViewer {
     fn contents_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
         if self.table.rows.is_empty() {
             return widgets::placeholder(ui, Icon::Table, "This table has no rows.");
+        }
+        if self.table.has_curves {
+            curves::curves_ui(ui, &self.table);
         }
         self.remember_order(cx);
         self.lit.follow(ui.ctx(), cx, || {

@@ -228,8 +228,7 @@ fn fields_ui(ui: &mut Ui, listing: &mut Listing, pairs: &[Pair], nodes: [&Node; 
         .map(|side| (nodes[1], side))
         .or(pair.left.as_ref().map(|side| (nodes[0], side)))?;
     Some(
-        pair.field
-            .as_ref()
+        (pair.right_field.as_ref().or(pair.field.as_ref()))
             .map_or_else(|| node.address_of(&side.span.clone().into()), |path| node.address().at_field(path)),
     )
 }

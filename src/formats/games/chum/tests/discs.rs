@@ -237,3 +237,24 @@ fn a_ps2_image_opens_with_its_names() {
     assert_eq!(assert_traced_to_disc(&image.at("COVE.DPS"), "COVE.DPS", data_at), "game.iso");
     assert_sound(&image);
 }
+
+#[test]
+fn a_file_that_outgrows_its_place_moves_to_a_gap_or_is_refused() {
+    use crate::edit::{Change, Edit, Edited, Output, save};
+    use crate::testing::{folder_of, open};
+
+    let (folder, progress) = (folder_of(&[("game.iso", &sample_disc())]), Progress::default());
+    let (source, path) = (open(folder.path().join("game.iso")), folder.path().join("copy.iso"));
+    let replace = |name: &str, bytes: &[u8]| {
+        let edit = Edit::new(source.address().join(name), Change::Replace(bytes.to_vec().into()));
+        let edited = Edited::new(source.library()).add(vec![edit], &progress).unwrap();
+        save(&edited, &source, &path, Output::Copy, true, &progress).map(|_| open(&path))
+    };
+    let longer = [sample_bytes("COVE.DGC"), vec![0; 64 << 10]].concat();
+    let copy = replace("DATA/COVE.DGC", &longer).unwrap();
+    let moved = copy.at("DATA/COVE.DGC");
+    assert!(bytes_of(&moved) == longer && moved.bytes().unwrap().origins()[0].start < DATA_AT as u64);
+    assert!(bytes_of(&copy.at("DATA/COVE.NGC")) == sample_bytes("COVE.NGC"));
+    let refusal = replace("DATA/COVE.DGC", &vec![0; 2 << 20]).unwrap_err().to_string();
+    assert!(refusal.contains("the largest free stretch"), "{refusal}");
+}

@@ -21,6 +21,8 @@ pub struct Record {
     pub is_cd_audio: bool,
     /// Whether the file goes on in the next record.
     pub continues: bool,
+    /// From its attributes. The subheaders of its sectors carry it.
+    pub file_number: Option<u8>,
     /// The number that its sectors carry, if other files' sectors lie among them.
     pub interleaved_as: Option<u8>,
     pub span: Span,
@@ -61,12 +63,13 @@ impl Record {
             let name_len = usize::from(r.u8("name_length")?);
             let name = read_name(r, name_len)?;
             r.skip("padding", r.remaining().min(1 - name_len % 2))?;
-            let (attributes, file_number) = read_attributes(r, standard)?.unwrap_or_default();
+            let (attributes, file_number) = read_attributes(r, standard)?.unzip();
+            let attributes = attributes.unwrap_or_default();
             let (name, is_directory) = match standard {
                 Standard::GreenBook => (name, attributes & DIRECTORY != 0),
                 Standard::Iso9660 => (without_version(&name).to_owned(), flags & 2 != 0),
             };
-            let interleaved_as = (interleave != [0, 0]).then_some(file_number);
+            let interleaved_as = (interleave != [0, 0]).then_some(file_number.unwrap_or_default());
             Ok(Self {
                 name,
                 block,
@@ -74,6 +77,7 @@ impl Record {
                 is_directory,
                 is_cd_audio: attributes & CD_AUDIO != 0,
                 continues,
+                file_number,
                 interleaved_as,
                 span,
             })

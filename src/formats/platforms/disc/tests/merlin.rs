@@ -18,7 +18,11 @@ fn assert_matches(disc: &Node, expected: &Value) {
             ("directory size", "directory_size"),
         ];
         keys.iter().for_each(|(name, key)| assert_eq!(column(census, name)[row], file[key].to_string()));
+        let share = 100.0 * file["sectors"].as_f64().unwrap() / 1495.0;
+        assert!((column(census, "% of disc")[row].parse::<f64>().unwrap() - share).abs() < 0.06);
         if text(&file["name"]).ends_with(".rtf") {
+            let file_number = disc.at(text(&file["name"])).bytes().unwrap().head(17).unwrap()[16];
+            assert_eq!(column(census, "file number")[row], file_number.to_string());
             let document = disc.at(text(&file["name"])).decoded();
             for key in ["channel", "type", "coding", "sectors"] {
                 let wanted: Vec<_> =

@@ -66,7 +66,7 @@ pub fn copy_files(name: &str, cue: &Layer, place: &dyn Place) -> Result<Vec<(Str
         let ending = if is_wide { b"\r\n" } else { &line.stored[line.stored.trim_ascii_end().len()..] };
         match files.iter().find(|(file, name, _)| file.line.start == at && file.name != *name) {
             Some((file, name, _)) => {
-                rewritten.extend([format!("FILE \"{name}\" {}", file.kind).as_bytes(), ending].concat())
+                rewritten.extend([format!("FILE \"{name}\" {}", file.kind).as_bytes(), ending].concat());
             }
             None if is_wide => rewritten.extend([line.text.as_bytes(), ending].concat()),
             None => rewritten.extend(line.stored),

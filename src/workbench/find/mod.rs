@@ -17,7 +17,11 @@ const CHUNK_BYTES: u64 = 1 << 20;
 const ORDERS: [Endian; 2] = [Endian::Big, Endian::Little];
 
 /// What to look for, in every way that it may be stored.
-pub struct Needle(Vec<Spelling>);
+pub struct Needle {
+    spellings: Vec<Spelling>,
+    /// For text that a format decodes: the words, and whether case is ignored.
+    words: Option<(String, bool)>,
+}
 
 struct Spelling {
     /// `u16le`, `text`.
@@ -54,11 +58,21 @@ impl Hit {
     }
 }
 
+/// A line may break between any two words.
+fn comparable(text: &str, ignore_case: bool) -> String {
+    let text = text.replace(['\n', '\t'], " ");
+    if ignore_case { text.to_lowercase() } else { text }
+}
+
 fn exact(bytes: impl IntoIterator<Item = u8>) -> Test {
     Test::Masked(bytes.into_iter().map(|byte| (byte, 0xFF)).collect())
 }
 
 impl Needle {
+    fn of(spellings: impl IntoIterator<Item = Spelling>) -> Self {
+        Self { spellings: Vec::from_iter(spellings), words: None }
+    }
+
     /// Pairs of hexadecimal digits, with `?` for any digit: `4D 49 ?? 3?`.
     pub fn hex(text: &str) -> Result<Self> {
         let words = text.split([' ', ',', '\t', '\n']).map(|word| word.trim_start_matches("0x"));
@@ -77,7 +91,7 @@ impl Needle {
         if bytes.iter().all(|(_, mask)| *mask == 0) {
             return Err(Error::usage("give at least one digit to look for"));
         }
-        Ok(Self(vec![Spelling { name: "bytes".into(), test: Test::Masked(bytes), value: None }]))
+        Ok(Self::of([Spelling { name: "bytes".into(), test: Test::Masked(bytes), value: None }]))
     }
 
     /// As Windows-1252, UTF-8 and both orders of UTF-16. Only the case of ASCII letters can be ignored.
@@ -108,7 +122,7 @@ impl Needle {
         let spellings = tests.into_iter().filter_map(|(name, test)| {
             Some(Spelling { name: name.into(), test: test?, value: (name != "text").then(|| text.into()) })
         });
-        Ok(Self(spellings.collect()))
+        Ok(Self { words: Some((comparable(text, ignore_case), ignore_case)), ..Self::of(spellings) })
     }
 
     /// In `size` bytes; by default in four and in two, or in eight if it needs them.
@@ -138,7 +152,7 @@ impl Needle {
         if spellings.is_empty() {
             return Err(Error::usage(format!("{number} does not fit in {} bytes", size.unwrap_or(8))));
         }
-        Ok(Self(spellings))
+        Ok(Self::of(spellings))
     }
 
     /// In four bytes, unless `size` says eight.
@@ -159,17 +173,17 @@ impl Needle {
             test: Test::Float { scalar, target, tolerance },
             value: None,
         });
-        Ok(Self(spellings.into()))
+        Ok(Self::of(spellings))
     }
 
     fn longest(&self) -> u64 {
-        self.0.iter().map(|spelling| spelling.test.len() as u64).max().unwrap_or(1)
+        self.spellings.iter().map(|spelling| spelling.test.len() as u64).max().unwrap_or(1)
     }
 
     /// The matches by offset. One that lies inside a longer one says nothing new and is left out.
     fn matches(&self, bytes: &[u8]) -> Vec<(Range<usize>, &Spelling)> {
         let mut found = Vec::new();
-        for spelling in &self.0 {
+        for spelling in &self.spellings {
             let starts = spelling.test.starts(bytes).into_iter();
             found.extend(starts.map(|start| (start..start + spelling.test.len(), spelling)));
         }
@@ -252,7 +266,7 @@ pub fn find(
                 unreadable.push(Skipped::unless_cancelled(node, error)?);
             }
         }
-        Ok(())
+        search.decoded_text(sink)
     };
     let mut skipped = survey.run(progress, |_, document| Ok(document), search)?;
     unreadable.retain(|new| skipped.iter().all(|known| known.address != new.address));
@@ -307,6 +321,30 @@ impl Search<'_> {
         Ok(None)
     }
 
+    /// Text in a coding of the format's own, which a scan of the bytes passes over.
+    fn decoded_text(&self, sink: Sink<Hit>) -> Result<()> {
+        let (Some((words, ignore_case)), fields) = (&self.needle.words, &self.document.fields) else {
+            return Ok(());
+        };
+        for all in fields.layers().map(Layer::all) {
+            for (path, field) in fields.tips(&all) {
+                if let Value::Text(text) = &field.value
+                    && comparable(text, *ignore_case).contains(words)
+                    && field.span.read().is_ok_and(|stored| self.needle.matches(&stored).is_empty())
+                {
+                    sink(Hit {
+                        node: self.node.clone(),
+                        span: field.span.clone(),
+                        field: Some(fields.path_text(path)),
+                        spelling: "decoded".to_owned(),
+                        value: field.value.clone(),
+                    })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Nothing for bytes within a member, where they are found again.
     fn hit(&self, span: Span, spelling: &Spelling, stored: &[u8]) -> Option<Hit> {
         let fields = &self.document.fields;
@@ -323,61 +361,4 @@ impl Search<'_> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::testing::{folder_of, open};
-    use crate::workbench::toy::Toy;
-
-    fn hits(root: &Node, needle: Result<Needle>) -> Vec<String> {
-        let mut found = Vec::new();
-        let mut keep = |hit: Hit| {
-            found.push(format!("{} {} {}", hit.address(), hit.spelling, hit.field.unwrap_or_default()));
-            Ok(())
-        };
-        let roots = std::slice::from_ref(root);
-        find(roots, &Filter::default(), &needle.unwrap(), &Progress::default(), &mut keep).unwrap();
-        found
-    }
-
-    fn pack() -> Node {
-        Toy::archive(&[("a", Toy::new(&[(0x1234, 0x0707)])), ("b", Toy::new(&[(0x0707, 0x3412)]))])
-    }
-
-    #[test]
-    fn numbers_are_found_once_in_both_orders_with_their_fields() {
-        let found = hits(&pack(), Needle::int("0x1234", None));
-        assert_eq!(found, ["pack/a#0x8+2 u16be rings[0].radius", "pack/b#0xA+2 u16le rings[0].unknown"]);
-        assert_eq!(hits(&pack(), Needle::int("-21846", Some(2))).len(), 2);
-    }
-
-    #[test]
-    fn floats_are_found_within_the_tolerance() {
-        let near = |text| hits(&pack().at("a"), Needle::float(text, DEFAULT_TOLERANCE, None));
-        assert_eq!(near("1.5009"), ["pack/a#0x2+4 f32be header.unknown_0x02"]);
-        assert!(near("1.502").is_empty());
-    }
-
-    #[test]
-    fn wildcards_and_case_and_member_edges() {
-        assert_eq!(hits(&pack(), Needle::hex("?? 3? 07")), ["pack/a#0x8+3 bytes rings[0]"]);
-        assert_eq!(hits(&pack(), Needle::text("TAIL", true)).len(), 2);
-        assert!(hits(&pack(), Needle::text("TAIL", false)).is_empty());
-        assert_eq!(hits(&pack(), Needle::hex("6C0001")), ["pack#0x13+3 bytes [0]"]);
-    }
-
-    #[test]
-    fn a_match_across_chunks_is_found_once() {
-        let mut bytes = vec![1; CHUNK_BYTES as usize + 64];
-        bytes[CHUNK_BYTES as usize - 2..][..4].copy_from_slice(&[0, 0, 0x12, 0x34]);
-        let folder = folder_of(&[("big", &bytes)]);
-        let found = hits(&open(folder.path().join("big")), Needle::int("4660", None));
-        assert!(matches!(&found[..], [only] if only.ends_with("#0xFFFFE+4 u32be ")), "{found:?}");
-    }
-
-    #[test]
-    fn wrong_needles_are_refused() {
-        let needles = [Needle::hex("4"), Needle::hex("??"), Needle::hex("zz"), Needle::int("256", Some(1))];
-        let more = [Needle::text("", false), Needle::float("nan", 0.0, None), Needle::float("1", -1.0, None)];
-        assert!(needles.iter().chain(&more).all(Result::is_err));
-    }
-}
+mod tests;

@@ -1,5 +1,7 @@
 //! One place in the tree.
 
+mod identity;
+
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -15,7 +17,7 @@ use super::{Document, Library, memory};
 use crate::asset::{Kind, Settings};
 use crate::bytes::{Address, Bytes, Error, Layer, Problem, Result, Severity, cache, limits};
 use crate::formats::layouts::Applied;
-use crate::formats::{self, Claim, Confidence, Context, Entry, Identity};
+use crate::formats::{self, Claim, Context, Entry, Identity};
 use crate::jobs::{Progress, contain_panic, may_take_long};
 
 /// Differs for a file that was read anew, but not for one that was edited.
@@ -296,70 +298,6 @@ impl Node {
 
     pub(super) fn repeating(&self, repeats: Repeats) -> Self {
         Self(Arc::new(Handle { repeats, ..Handle::clone(&self.0) }))
-    }
-
-    pub fn identity(&self) -> &Identity {
-        self.applied()
-            .and_then(|applied| applied.identity.as_ref())
-            .unwrap_or_else(|| self.built_in_identity())
-    }
-
-    /// What it is without layouts, which is all that built-in formats know of each other.
-    pub fn built_in_identity(&self) -> &Identity {
-        self.0.state.entry.identity.as_ref().unwrap_or_else(|| &self.recognised().identity)
-    }
-
-    /// Whether a built-in format is more than a guess at it.
-    pub fn is_built_in(&self) -> bool {
-        !self.is_file() || self.recognised().confidence > Confidence::Weak
-    }
-
-    fn recognised(&self) -> &Claim {
-        self.0.state.recognised.get_or_init(|| {
-            let Some(bytes) = self.bytes() else { return Identity::unknown().with(Confidence::Weak) };
-            may_take_long();
-            let nesting = limits::NESTING.check(bytes.depth());
-            let chosen = self.chosen_format().filter(|id| self.library().layouts().named(id).is_none());
-            let recognise = || {
-                bytes.sampling(|| {
-                    self.library().registry().recognise(&*self.place(), bytes, chosen.as_deref())
-                })
-            };
-            let claim = nesting.and_then(|()| contain_panic(recognise)?);
-            claim.unwrap_or_else(|error| Identity::failed(error).with(Confidence::Certain))
-        })
-    }
-
-    /// Whether it is a part of a format that no layout asks for.
-    fn is_beyond_layouts(&self) -> bool {
-        let (entry, layouts) = (&self.0.state.entry, self.library().layouts());
-        entry
-            .identity
-            .as_ref()
-            .is_some_and(|it| entry.bytes.is_none() || !layouts.may_read(self.address(), &it.type_name))
-    }
-
-    pub(super) fn applied(&self) -> Option<&Applied> {
-        let apply = || {
-            let bytes = self.bytes().filter(|_| !self.is_beyond_layouts())?;
-            limits::NESTING.check(bytes.depth()).ok()?;
-            let listed =
-                self.0.state.entry.identity.clone().map(|identity| identity.with(Confidence::Certain));
-            let (built_in, chosen) =
-                (listed.as_ref().unwrap_or_else(|| self.recognised()), self.chosen_format());
-            let apply = || {
-                self.library().layouts().apply(
-                    &*self.place(),
-                    bytes,
-                    built_in,
-                    self.is_file(),
-                    chosen.as_deref(),
-                )
-            };
-            let applied = contain_panic(|| bytes.sampling(apply)).ok()?;
-            (!applied.is_empty()).then(|| Box::new(applied))
-        };
-        self.0.state.applied.get_or_init(apply).as_deref()
     }
 
     fn state_of(&self, child: Entry) -> Arc<State> {
