@@ -43,6 +43,11 @@ pub fn claim_letters(ctx: &Context) {
     ctx.data_mut(|data| data.insert_temp(Id::unique("letters"), pass));
 }
 
+/// Call it when a shortcut opens an input. What is typed before that is up must not be written over bytes.
+pub fn drop_typed_text(ctx: &Context) {
+    ctx.input_mut(|input| input.events.retain(|event| !matches!(event, egui::Event::Text(_))));
+}
+
 /// Whether letters are text, and not commands.
 pub fn is_typing(ctx: &Context) -> bool {
     let claimed = ctx.data(|data| data.get_temp::<u64>(Id::unique("letters")));

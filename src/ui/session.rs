@@ -106,22 +106,27 @@ impl Session {
 
     /// Moves the edits on, and brings the view up to them.
     pub fn follow_edits(&mut self, ctx: &egui::Context) -> Vec<Message> {
-        let messages = self.editing.poll(ctx, self.view.as_ref(), self.pending.is_none());
+        let messages =
+            self.editing.poll(ctx, self.view.as_ref(), self.pending.is_none() || !self.is_behind());
         let library = self.editing.library();
         if library.revision() != self.library.revision() {
             self.library = library;
             self.look_up_roots();
         }
-        let is_behind = |node: &Node| node.library().revision() != self.library.revision();
-        let nodes =
-            self.view.iter().map(|view| &view.node).chain(self.selection.iter().map(|it| &it.spot.node));
         if self.pending.is_none()
-            && nodes.into_iter().any(is_behind)
+            && self.is_behind()
             && self.caught_up.replace((self.revision, self.serials())) != self.caught_up
         {
             self.look_up_view(ctx);
         }
         messages
+    }
+
+    /// Whether the view or the selection is from before the last edit.
+    fn is_behind(&self) -> bool {
+        let mut nodes =
+            self.view.iter().map(|it| &it.node).chain(self.selection.iter().map(|it| &it.spot.node));
+        nodes.any(|node| node.library().revision() != self.library.revision())
     }
 
     fn serials(&self) -> [Option<u64>; 2] {

@@ -13,7 +13,9 @@ use crate::jobs::{Job, Progress};
 pub const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Most work for a pane ends within this. Drawing the frame without it would flicker.
-pub const MOMENT: Duration = Duration::from_millis(2);
+const MOMENT: Duration = Duration::from_millis(2);
+/// How long a frame waits at each step from an edit to its picture. Without the picture, it would be drawn for nothing.
+pub const REDRAW_PATIENCE: Duration = Duration::from_millis(5);
 
 /// One piece of work. Dropping it cancels it.
 pub struct Task<T>(Job<Result<T>>);

@@ -45,7 +45,7 @@ impl StatusBar {
                         let place = place_of(&trail, None);
                         Ok((Arc::new(trail), place))
                     }
-                })
+                });
             }
             None => self.trail = Derived::default(),
         }

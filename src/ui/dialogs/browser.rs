@@ -94,7 +94,7 @@ impl Browser {
             Wanted::File | Wanted::Files if path.is_file() => return Some(path),
             Wanted::NewFile(_) if path.parent().is_some_and(Path::is_dir) => return Some(path),
             Wanted::NewFile(_) | Wanted::Folder => {
-                self.complaint = Some("There is no such folder.".to_owned())
+                self.complaint = Some("There is no such folder.".to_owned());
             }
             Wanted::File | Wanted::Files => self.complaint = Some("There is no such file.".to_owned()),
         }

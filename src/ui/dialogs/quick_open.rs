@@ -165,7 +165,7 @@ impl QuickOpen {
         if let Some(search) = &mut self.search
             && search.poll(ctx)
         {
-            self.hits.extend(search.items.drain(..));
+            self.hits.append(&mut search.items);
             self.hits.sort_by_key(|(score, _)| Reverse(*score));
             self.hits.truncate(MOST_LISTED);
         }

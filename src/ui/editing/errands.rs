@@ -116,7 +116,7 @@ impl Errands {
                 actions.push(of_file(node.at_field(format!("frames[{frame}]")), Change::Picture, options));
             }
             Errand::Replace(node) => {
-                actions.push(of_file(node.address().clone(), Change::Replace, Settings::new()))
+                actions.push(of_file(node.address().clone(), Change::Replace, Settings::new()));
             }
             Errand::LayPatch(source) => {
                 actions.push(of_file(source.address().clone(), Change::Patch, Settings::new()));

@@ -12,6 +12,8 @@ use crate::ui::theme::{self, Icon};
 use crate::ui::workbench::Tool;
 use crate::ui::{Action, Cx, widgets};
 
+type Start = fn(Node) -> Errand;
+
 /// The outermost file around a node, which is what gets saved.
 fn source_of(node: &Node) -> Option<&Node> {
     node.lineage().filter(|outer| outer.bytes().is_some()).last()
@@ -32,7 +34,7 @@ pub fn action_of(command: Command, session: &Session, frame: Option<usize>) -> O
         }
         None => Action::OpenTool(Tool::Edits),
     };
-    let with_file = |node: Option<&Node>, errand: fn(Node) -> Errand| {
+    let with_file = |node: Option<&Node>, errand: Start| {
         node.map_or_else(|| say("View a file first"), |node| Action::Errand(errand(node.clone())))
     };
     Some(match command {
@@ -59,7 +61,7 @@ pub fn action_of(command: Command, session: &Session, frame: Option<usize>) -> O
 
 /// Entries for the context menu of a node.
 pub fn node_menu_ui(ui: &mut Ui, node: &Node, cx: &mut Cx) {
-    let entries: [(bool, &str, fn(Node) -> Errand); 3] = [
+    let entries: [(bool, &str, Start); 3] = [
         (node.bytes().is_some(), Command::Replace.label(), Errand::Replace),
         (source_of(node) == Some(node), Command::LayPatch.label(), Errand::LayPatch),
         (node.bytes().is_none() && node.path().is_some(), "Pack as a TGX…", |folder| {

@@ -14,7 +14,7 @@ pub use self::errands::{Errand, Errands};
 use self::keeper::Keeper;
 pub use self::request::{Gesture, Request};
 use super::session::View;
-use super::task::Task;
+use super::task::{REDRAW_PATIENCE, Task};
 use crate::bytes::{Address, Error, ErrorKind, Result, Severity};
 use crate::edit::{Edited, Edits, Journal};
 use crate::jobs::Progress;
@@ -130,7 +130,7 @@ impl Editing {
                 }
                 Ok((state, messages))
             }));
-            finished = Task::finish_soon(&mut self.running);
+            finished = Task::finish_within(&mut self.running, REDRAW_PATIENCE);
         }
         let mut messages = Vec::new();
         match finished {

@@ -170,7 +170,7 @@ impl State {
     /// Gives all the edits, if any came back.
     fn recall(&mut self, root: &Node, messages: &mut Vec<Message>, progress: &Progress) -> Option<Edits> {
         let failed = |error: &Error| {
-            messages.push((Severity::Warning, format!("Unsaved edits cannot be read: {error}")))
+            messages.push((Severity::Warning, format!("Unsaved edits cannot be read: {error}")));
         };
         self.recalled.push(root.address().clone());
         let mut recalled = self.journal.as_ref()?.recall(root, progress).inspect_err(failed).ok()?;

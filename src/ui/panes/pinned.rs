@@ -57,7 +57,7 @@ impl PinnedPane {
         });
         match (&mut first.viewer, &mut self.pane.viewer) {
             (Some(first), Some(second)) if pin.is_linked => {
-                self.link.follow(ui.ctx(), &mut **first, &mut **second)
+                self.link.follow(ui.ctx(), &mut **first, &mut **second);
             }
             _ => self.link = Link::default(),
         }

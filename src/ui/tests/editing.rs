@@ -156,3 +156,25 @@ fn a_line_of_text_grows_as_it_is_typed_and_stays_one_edit() {
         ("Mine, and a good deal longer than before".into(), 1)
     );
 }
+
+#[test]
+fn what_is_typed_quickly_for_an_input_is_not_written_over_the_bytes() {
+    let mut window = Window::at(UNIT);
+    let key =
+        |key, modifiers| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+    window.key(Modifiers::COMMAND, Key::G);
+    window
+        .harness
+        .input_mut()
+        .events
+        .extend([Event::Text("1AA0".to_owned()), key(Key::Enter, Modifiers::NONE)]);
+    window.settle();
+    assert_eq!((window.selected()[0].start, window.edit_count()), (0x1AA0, 0));
+    window
+        .harness
+        .input_mut()
+        .events
+        .extend([key(Key::P, Modifiers::COMMAND), Event::Text("face".to_owned())]);
+    window.settle();
+    assert!(window.list("Matches").is_some() && window.edit_count() == 0);
+}

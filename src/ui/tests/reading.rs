@@ -18,16 +18,14 @@ fn go_to_offset_works_while_something_is_selected() {
 
 #[test]
 fn an_offset_into_compressed_bytes_lands_on_what_was_typed() {
-    let texture = open(&format!("{ISLAND}/UVTX/0"));
+    let texture = open(format!("{ISLAND}/UVTX/0"));
     let packed =
         Trail::new(texture.bytes().unwrap().all()).steps().last().unwrap().region.ranges.hull().unwrap();
     let offset = packed.end - 60;
     let window = Window::at(format!("{ISLAND}#{offset:#X}"));
     assert_eq!(window.selection().spot.node.address(), texture.address());
-    assert_eq!(
-        (window.selected(), window.address()),
-        (vec![offset..offset + 1], format!("{ISLAND}#{offset:#X}"))
-    );
+    assert_eq!(window.selection().trail.start().ranges, (offset..offset + 1).into());
+assert_eq!(window.address(), format!("{ISLAND}#{offset:#X}"));
 }
 
 #[test]

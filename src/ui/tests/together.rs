@@ -110,7 +110,7 @@ fn compare_marks_the_object_that_moved_and_back_restores_a_pick() {
     assert!(window.shows("corners") && *window.selection().trail.start() == picked);
 
     let mut rom = std::fs::read(in_repository("assets/demo/pilotwings/island.z64")).unwrap();
-    let height = open(&format!("{ISLAND}/UPWT/0")).decoded().field("RNGS.records[0].position.z").span;
+    let height = open(format!("{ISLAND}/UPWT/0")).decoded().field("RNGS.records[0].position.z").span;
     let trail = crate::bytes::Trail::new(height);
     rom[trail.steps().last().unwrap().region.ranges.hull().unwrap().start as usize + 1] ^= 0x40;
     let folder = folder_of(&[("hack.z64", &rom)]);

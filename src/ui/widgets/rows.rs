@@ -149,12 +149,14 @@ impl VisibleRows {
         ((self.response.rect.height() / self.row_height) as u64).max(1)
     }
 
+    /// Whether this frame's keys are for the list. Those that hand the keyboard over from an input are not.
+    pub fn has_keyboard(&self) -> bool {
+        self.response.has_focus() && self.response.ctx.memory(|it| it.had_focus_last_frame(self.response.id))
+    }
+
     /// Whether a key was pressed while the list has the keyboard.
     pub fn key(&self, key: Key) -> bool {
-        // The Enter that hands the keyboard over from an input is not meant for the list too.
-        self.response.has_focus()
-            && self.response.ctx.memory(|it| it.had_focus_last_frame(self.response.id))
-            && self.response.ctx.input(|input| input.key_pressed(key) && !input.modifiers.alt)
+        self.has_keyboard() && self.response.ctx.input(|input| input.key_pressed(key) && !input.modifiers.alt)
     }
 
     /// Where the arrow, page, home and end keys move a cursor.

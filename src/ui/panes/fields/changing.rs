@@ -73,7 +73,7 @@ impl Fields {
             pointed.filter(|it| response.double_clicked() || (response.clicked() && is_on_swatch(it)));
         let typed = ctx.input(|input| input.events.iter().filter_map(as_text).collect::<String>());
         let typed = Some(typed).filter(|it| {
-            response.has_focus() && it.starts_with(|first: char| "0123456789-#".contains(first))
+            visible.has_keyboard() && it.starts_with(|first: char| "0123456789-#".contains(first))
         });
         let at_cursor = sheet.at_cursor.as_ref().map(|(index, row)| (*index, row));
         let is_settled = cx.session.waiting().is_none() && self.making.is_none() && self.steps.is_empty();

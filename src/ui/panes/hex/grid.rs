@@ -118,7 +118,7 @@ impl Grid {
         }
         for (duty, ranges) in marks.duties.iter().rev() {
             boxes(ranges).into_iter().for_each(|rect| {
-                _ = painter.rect_filled(rect, 2.0, super::scattered::colour_of(*duty, colours))
+                _ = painter.rect_filled(rect, 2.0, super::scattered::colour_of(*duty, colours));
             });
         }
         for start in page.sectors.iter().filter(|start| shown.contains(start)) {

@@ -1,10 +1,11 @@
 //! Typing and pasting over bytes.
 
-use egui::{Event, Key, Response};
+use egui::{Event, Key};
 
 use crate::bytes::{Error, Result, Severity, Span};
 use crate::edit::{Edit, parse_hex};
 use crate::ui::editing::Request;
+use crate::ui::widgets::VisibleRows;
 use crate::ui::{Action, Cx, focus};
 
 #[derive(Default)]
@@ -17,12 +18,12 @@ pub struct Typing {
 
 impl Typing {
     /// Writes what was typed or pasted at the `cursor`, and gives how many bytes that was.
-    pub fn follow(&mut self, response: &Response, cursor: Span, cx: &mut Cx) -> u64 {
-        let ctx = &response.ctx;
+    pub fn follow(&mut self, visible: &VisibleRows, cursor: Span, cx: &mut Cx) -> u64 {
+        let ctx = &visible.response.ctx;
         let is_dropped =
             ctx.input(|input| input.key_pressed(Key::Escape) || input.key_pressed(Key::Backspace));
-        self.half.take_if(|(offset, _)| *offset != cursor.start || is_dropped || !response.has_focus());
-        let Some((node, _)) = cx.session.inspected().filter(|_| response.has_focus()) else { return 0 };
+        self.half.take_if(|(offset, _)| *offset != cursor.start || is_dropped || !visible.has_keyboard());
+        let Some((node, _)) = cx.session.inspected().filter(|_| visible.has_keyboard()) else { return 0 };
         if self.is_in_text {
             focus::claim_letters(ctx);
         }

@@ -22,9 +22,11 @@ use crate::workbench::notes::{Note, Notes, Placed};
 /// Where each note lies in what is open, by id.
 type Places = HashMap<String, Placed>;
 
+type Found = (Arc<Places>, Arc<Names>);
+
 #[derive(Default)]
 pub struct List {
-    places: Derived<(Vec<NodeId>, u64), (Arc<Places>, Arc<Names>)>,
+    places: Derived<(Vec<NodeId>, u64), Found>,
     listing: Listing,
     importing: Answer,
     exporting: (Answer, Notes),
@@ -32,7 +34,7 @@ pub struct List {
     listed: (Arc<Notes>, Arc<Places>),
 }
 
-fn locate(notes: &Notes, roots: &[Node], progress: &Progress) -> Result<(Arc<Places>, Arc<Names>)> {
+fn locate(notes: &Notes, roots: &[Node], progress: &Progress) -> Result<Found> {
     let mut places = Places::new();
     notes.below(roots, progress, &mut |placed| {
         // Of equal assets, the one under the name that the note was made on is the one meant.
