@@ -1,12 +1,12 @@
 //! Doing what the panes, menus and shortcuts ask for.
 
-use crate::ui::app::PathBuf;
 use std::path::Path;
 
 use super::App;
 use super::workspace::SHOWPIECE;
 use crate::bytes::{Address, Severity};
 use crate::library::{Node, address_of_path};
+use crate::ui::app::PathBuf;
 use crate::ui::command::Command;
 use crate::ui::layout::{Layout, Pane};
 use crate::ui::memory::Pin;

@@ -29,7 +29,6 @@ use crate::formats::layouts::Layouts;
 use crate::jobs;
 use crate::library::Selector;
 
-
 pub struct App {
     pub(super) session: Session,
     pub(super) panes: Panes,
@@ -124,17 +123,6 @@ impl App {
         }
         app
     }
-
-
-
-
-
-
-
-
-
-
-
 
     /// Takes in a request that has ended, and the next edit.
     fn follow_session(&mut self, ctx: &egui::Context) {
@@ -273,5 +261,3 @@ impl eframe::App for App {
         false
     }
 }
-
-

@@ -1,12 +1,12 @@
 //! Opening, closing and reloading the files of the workspace.
 
-use crate::ui::view::Select;
 use std::path::{Path, PathBuf};
 
 use super::App;
 use crate::bytes::{Address, Severity};
 use crate::library::{DEMO, Node, Selector, address_of_path};
 use crate::ui::session::Request;
+use crate::ui::view::Select;
 use crate::ui::watcher::Change;
 
 /// What the demo opens on.
@@ -93,7 +93,11 @@ impl App {
         self.panes.problems = Default::default();
     }
 
-    pub(super) fn follow_change(&mut self, ctx: &egui::Context, Change { path, what, is_loss, before }: Change) {
+    pub(super) fn follow_change(
+        &mut self,
+        ctx: &egui::Context,
+        Change { path, what, is_loss, before }: Change,
+    ) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         self.notices.add(if is_loss { Severity::Warning } else { Severity::Note }, format!("{name} {what}."));
         if path.exists() {

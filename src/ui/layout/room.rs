@@ -7,7 +7,7 @@ use super::Pane;
 /// How much wider the viewer's column is while a tool stands in it.
 const WITH_A_TOOL: f32 = 1.6;
 /// How much of its width a column gives up when its fields are gone.
-const WITHOUT_FIELDS: f32 = 0.2;
+const WITHOUT_FIELDS: f32 = 0.25;
 
 /// What was changed for this frame.
 pub struct Room {

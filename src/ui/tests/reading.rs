@@ -25,7 +25,7 @@ fn an_offset_into_compressed_bytes_lands_on_what_was_typed() {
     let window = Window::at(format!("{ISLAND}#{offset:#X}"));
     assert_eq!(window.selection().spot.node.address(), texture.address());
     assert_eq!(window.selection().trail.start().ranges, (offset..offset + 1).into());
-assert_eq!(window.address(), format!("{ISLAND}#{offset:#X}"));
+    assert_eq!(window.address(), format!("{ISLAND}#{offset:#X}"));
 }
 
 #[test]

@@ -90,22 +90,32 @@ impl Card {
             ui.style_mut().override_font_id = Some(egui::FontId::proportional(12.0));
             self.title_ui(ui, &name_of(prepared, pick), &mut rows);
             if !self.is_folded {
-                ScrollArea::vertical().auto_shrink([false, true]).min_scrolled_height(0.0).show(ui, |ui| {
-                    rows.object_ui(ui, prepared, pick);
-                    let values = selected.origin().into_iter().flat_map(|origin| &origin.values);
-                    // The title and the corners have these numbers.
-                    for (name, value) in values.filter(|(name, _)| !["vertex", "vertices"].contains(name)) {
-                        rows.value(ui, name, value);
-                    }
-                    rows.element_ui(ui, prepared, pick, selected);
-                    if let (Some(material), Form::Mesh(mesh)) =
-                        (pick.material(prepared), &prepared.scene.objects[pick.object].form)
-                    {
-                        let current = render::at_time(material, view.seconds);
-                        rows.material_ui(ui, &current, material.link.as_ref());
-                        self.uv_map.ui(ui, mesh, material, &current, pick.part, rows.cx);
-                    }
-                });
+                let list = ScrollArea::vertical().auto_shrink([false, true]).min_scrolled_height(0.0).show(
+                    ui,
+                    |ui| {
+                        rows.object_ui(ui, prepared, pick);
+                        let values = selected.origin().into_iter().flat_map(|origin| &origin.values);
+                        // The title and the corners have these numbers.
+                        for (name, value) in values.filter(|(name, _)| !["vertex", "vertices"].contains(name))
+                        {
+                            rows.value(ui, name, value);
+                        }
+                        rows.element_ui(ui, prepared, pick, selected);
+                        if let (Some(material), Form::Mesh(mesh)) =
+                            (pick.material(prepared), &prepared.scene.objects[pick.object].form)
+                        {
+                            let current = render::at_time(material, view.seconds);
+                            rows.material_ui(ui, &current, material.link.as_ref());
+                            self.uv_map.ui(ui, mesh, material, &current, pick.part, rows.cx);
+                        }
+                    },
+                );
+                if list.content_size.y > list.inner_rect.height() {
+                    // egui gives its scroll bar no name.
+                    ui.ctx().accesskit_node_builder(list.id.with(1_usize), |bar| {
+                        bar.set_label("Scroll the values")
+                    });
+                }
             }
         });
         rows.chosen
