@@ -118,7 +118,9 @@ impl Span {
     /// Whether an edit has changed these bytes, or a layer that they store.
     pub fn is_edited(&self) -> bool {
         let is_marked = |marks: &Marks| {
-            marks.spliced.overlaps(self.range()) || marks.touching(self.range()).next().is_some() || marks.is_stored_in(self.range()).next().is_some()
+            marks.spliced.overlaps(self.range())
+                || marks.touching(self.range()).next().is_some()
+                || marks.is_stored_in(self.range()).next().is_some()
         };
         self.layer.marks().is_some_and(is_marked)
     }

@@ -91,14 +91,20 @@ impl Autocorrelation {
     /// The pitches that stand out from their neighbours and the baseline, strongest first.
     ///
     /// A multiple of a pitch is only its echo, and is left out, unless it rises above the other multiples.
-    /// Then it is the record and the pitch a field's size, so it comes first.
+    /// Then it may be a record and the pitch the size of its fields, so it comes first if it is half as strong.
     pub fn peaks(&self) -> Vec<(usize, f64)> {
+        const LARGEST_FIELD: usize = 16;
         // Each with the share that ranks it.
         let mut peaks: Vec<(usize, f64)> = Vec::new();
         for pitch in (2..self.matches.len()).filter(|pitch| self.is_peak(*pitch)) {
             let divisors = || peaks.iter().filter(|(other, _)| pitch % other == 0);
             if divisors().all(|(divisor, _)| self.rises_above_multiples(pitch, *divisor)) {
-                let rank = divisors().map(|(_, rank)| rank.next_up()).fold(self.matches[pitch - 1], f64::max);
+                let share = self.matches[pitch - 1];
+                let fields = divisors()
+                    .filter(|(size, _)| *size <= LARGEST_FIELD)
+                    .map(|(size, _)| self.matches[size - 1]);
+                let rivals = fields.filter(|other| 2.0 * (share - self.baseline) >= other - self.baseline);
+                let rank = rivals.map(f64::next_up).fold(share, f64::max);
                 peaks.push((pitch, rank));
             }
         }

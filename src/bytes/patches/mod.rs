@@ -212,7 +212,13 @@ impl Patches {
         let id = span.layer.id();
         if !self.0.contains_key(&id) {
             let footprint = self.footprint(&span.layer);
-            let empty = Patched { replacement: None, spliced: Ranges::default(), runs: Vec::new(), hash: 0, footprint };
+            let empty = Patched {
+                replacement: None,
+                spliced: Ranges::default(),
+                runs: Vec::new(),
+                hash: 0,
+                footprint,
+            };
             Arc::make_mut(&mut self.0).insert(id, empty.into());
         }
         if let Some(patched) = Arc::make_mut(&mut self.0).get_mut(&id) {
@@ -246,8 +252,11 @@ fn spliced(layer: &Layer, new: &[u8]) -> Ranges {
     let kept = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
     let [old_end, new_end] = [old.len(), new.len()].map(|len| (len - kept) as u64);
     let (shared, earlier) = (old_end.min(new_end), layer.edited());
-    let changed = differences(&old[..shared as usize], new).into_iter().map(|it| it.start as u64..it.end as u64);
-    let moved = earlier.within(old_end..layer.len()).map(|it| it.start - old_end + new_end..it.end - old_end + new_end);
+    let changed =
+        differences(&old[..shared as usize], new).into_iter().map(|it| it.start as u64..it.end as u64);
+    let moved = earlier
+        .within(old_end..layer.len())
+        .map(|it| it.start - old_end + new_end..it.end - old_end + new_end);
     // Where bytes were only taken out, the one before the gap stands for them.
     let grown = shared.min(new_end.saturating_sub(1))..new_end;
     changed.chain(earlier.within(0..shared)).chain(moved).chain([grown]).collect()

@@ -79,9 +79,9 @@ impl<'a> Patch<'a> {
             let mut copy_source = |from: usize| source.get(from..)?.get(..len).map(|it| target.extend(it));
             let done = match action % 4 {
                 TARGET_READ => {
- target.extend(self.take(len as u64)?);
- Some(())
- }
+                    target.extend(self.take(len as u64)?);
+                    Some(())
+                }
                 SOURCE_COPY => copy_source(self.seek(&mut source_at, len)?),
                 TARGET_COPY => repeat(&mut target, self.seek(&mut target_at, len)?, len),
                 _ => source.get(target.len()..target.len() + len).map(|it| target.extend(it)),

@@ -70,5 +70,4 @@ impl Node {
         };
         self.0.state.applied.get_or_init(apply).as_deref()
     }
-
 }

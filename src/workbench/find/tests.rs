@@ -1,4 +1,3 @@
-
 use super::*;
 use crate::testing::{folder_of, open};
 use crate::workbench::toy::Toy;
