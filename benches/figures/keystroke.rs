@@ -14,12 +14,12 @@ use crate::{Result, report};
 const PATIENCE: Duration = Duration::from_secs(60);
 const KEYSTROKES: u8 = 20;
 
-fn run_until(harness: &mut Harness<Window>, is_done: impl Fn(&Harness<Window>) -> bool) -> Result {
+pub fn run_until(harness: &mut Harness<Window>, is_done: impl Fn(&Harness<Window>) -> bool) -> Result {
     let start = Instant::now();
     harness.step();
     while !is_done(harness) {
         if start.elapsed() > PATIENCE {
-            return Err("the island was never drawn".into());
+            return Err("the window never got there".into());
         }
         // A real window sleeps until it is woken, and so leaves the processor to the work.
         while !harness.ctx.has_requested_repaint() && harness.state().is_working(&harness.ctx) {
@@ -30,7 +30,7 @@ fn run_until(harness: &mut Harness<Window>, is_done: impl Fn(&Harness<Window>) -
     Ok(())
 }
 
-fn settle(harness: &mut Harness<Window>) -> Result {
+pub fn settle(harness: &mut Harness<Window>) -> Result {
     (0..4).try_for_each(|_| run_until(harness, |it| !it.state().is_working(&it.ctx)))
 }
 

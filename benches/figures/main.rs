@@ -5,6 +5,7 @@ mod decoders;
 mod disc;
 mod editing;
 mod keystroke;
+mod layouts;
 mod measure;
 mod memory;
 mod report;
@@ -47,6 +48,12 @@ struct Inputs {
     /// A compressed CD-i image
     #[arg(long, value_name = "CHD")]
     chd: Option<PathBuf>,
+    /// A million records, with their layout beside them under the same stem; may be repeated
+    #[arg(long, value_name = "BIN")]
+    records: Vec<PathBuf>,
+    /// Another reader of the records
+    #[arg(long, value_name = "COMMAND")]
+    records_peer: Option<String>,
     /// Another decoder of the picture
     #[arg(long, value_name = "COMMAND")]
     picture_peer: Option<String>,
@@ -92,6 +99,7 @@ enum Group {
     Start,
     Browsing,
     Scaling,
+    Layouts,
 }
 
 impl Inputs {
@@ -118,6 +126,9 @@ impl Inputs {
             Group::HeldKey => with(&self.rom, &window::held_key),
             Group::Editing => with(&self.rom, &|it| editing::keystroke(it).and_then(|()| editing::save(it))),
             Group::Keystroke => with(&self.rom, &keystroke::island),
+            Group::Layouts => {
+                self.records.iter().try_for_each(|it| layouts::records(it, self.records_peer.as_deref()))
+            }
             Group::Start => window::start(),
             Group::Browsing => memory::browsing(self.archives().map(|(_, path)| path)),
             Group::Scaling => memory::scaling(self),

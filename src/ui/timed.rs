@@ -41,6 +41,11 @@ impl Window {
         Some(self.0.session.view.as_ref()?.node.library().revision())
     }
 
+    /// Differs for every set of edits or layouts, once the asset in view has been read with it.
+    pub fn shown_revision(&self) -> Option<u64> {
+        Some(self.0.session.view.as_ref()?.node.library().revision())
+    }
+
     /// Whether any background work is left.
     pub fn is_working(&self, ctx: &egui::Context) -> bool {
         self.0.session.waiting().is_some() || task::any_running(ctx)

@@ -13,7 +13,7 @@ pub const YAML_DEPTH: Limit = limit("limit.layout.yaml_depth", "levels of YAML",
 pub const FILES: Limit = limit("limit.layout.files", "files that one layout imports or extends", 64);
 pub const EXPRESSION_DEPTH: Limit = limit("limit.layout.expression", "levels in one expression", 96);
 /// Reading and evaluating recurse, and a thread has 2 MiB of stack.
-pub const DEPTH: Limit = limit("limit.layout.depth", "types and expressions inside each other", 200);
+pub const DEPTH: Limit = limit("limit.layout.depth", "types and expressions inside each other", 256);
 pub const EMPTY_ELEMENTS: Limit =
     limit("limit.layout.empty_elements", "elements of one repeat that take no bytes", 65_536);
 pub const ELEMENTS: Limit = limit("limit.layout.elements", "elements that differ in size", 16_000_000);

@@ -66,10 +66,11 @@ impl Layouts {
         }
     }
 
+    /// Oldest first.
     pub fn files_in(folder: &Path) -> Vec<PathBuf> {
         let paths = folder.read_dir().into_iter().flatten().filter_map(|entry| Some(entry.ok()?.path()));
         let mut paths: Vec<_> = paths.filter(|path| Self::is_layout(path)).collect();
-        paths.sort();
+        paths.sort_by_cached_key(|path| (path.metadata().and_then(|it| it.modified()).ok(), path.clone()));
         paths
     }
 
@@ -78,8 +79,9 @@ impl Layouts {
             .is_some_and(|extension| EXTENSIONS.iter().any(|ours| extension.eq_ignore_ascii_case(ours)))
     }
 
+    /// It comes before the others of its standing.
     pub fn add(&mut self, standing: Standing, layout: Arc<Layout>) {
-        self.all.insert(self.all.partition_point(|(other, _)| *other <= standing), (standing, layout));
+        self.all.insert(self.all.partition_point(|(other, _)| *other < standing), (standing, layout));
     }
 
     /// Puts a layout in the place of every one from the same file. If there is none, it gets this standing.

@@ -48,10 +48,13 @@ impl LayoutEditor {
         });
         let Some(draft) = &mut self.draft else { return };
         let id = Id::unique(("layout text", &draft.path));
+        // A line of a file that is still being opened has to wait for it.
+        let waiting = self.text.goal.take_if(|_| self.opening.is_some());
         let clicked = match draft.checked.is_shipped() {
             true => self.text.ui(ui, id, &mut draft.text.as_str(), &marks),
             false => self.text.ui(ui, id, &mut draft.text, &marks),
         };
+        self.text.goal = waiting;
         clicked.into_iter().for_each(|line| self.seek(ui.ctx(), line, cx));
     }
 

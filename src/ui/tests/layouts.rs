@@ -91,6 +91,21 @@ fn a_line_leads_to_its_field() {
 }
 
 #[test]
+fn a_field_leads_to_its_line_in_the_file_that_has_it() {
+    let files = files();
+    let base = format!("{}{LAYOUT}", "# far down\n".repeat(200));
+    std::fs::write(files.path().join("home/layouts/base.ksy"), base.replace("*.pic", "none")).unwrap();
+    std::fs::write(files.path().join("home/layouts/pic.ksy"), "-extends: base\n-match: {name: '*.pic'}")
+        .unwrap();
+    let (mut window, _) = editing(&files);
+    assert!(!window.paints("205"));
+    window.act(Action::Go(format!("{}#pixels", window.address()).into()));
+    let mut frames = 0..60;
+    window.wait_until(|_| frames.next().is_none());
+    assert!(window.paints("205") && window.paints("far down"));
+}
+
+#[test]
 fn what_view_as_shows_is_kept_for_many_files_and_for_the_next_run() {
     let files = files();
     let (home, at) = (files.path().join("other"), |name| [files.path().join(name).display().to_string()]);
@@ -103,4 +118,19 @@ fn what_view_as_shows_is_kept_for_many_files_and_for_the_next_run() {
     drop(window);
     let window = Window::start(&home, &at("b.pic"), false);
     assert_eq!(window.app().session.view.as_ref().unwrap().document.asset.sound().unwrap().len, 12);
+}
+
+#[test]
+fn the_layout_of_the_guide_reads_every_byte_of_both_files() {
+    let guide = include_str!("../../../docs/layouts-guide.md");
+    let folder = folder_of(&[(
+        "layouts/dawn.ksy",
+        guide.split("```yaml").nth(1).unwrap().split("```").next().unwrap().as_bytes(),
+    )]);
+    for (name, size) in [("dawn", [160, 120]), ("dusk", [128, 96])] {
+        let window = Window::start(folder.path(), &[format!("demo:/unknown/{name}.pic")], false);
+        let view = window.app().session.view.as_ref().unwrap();
+        let own = crate::library::Coverage::of(&view.node, &view.document).by_layouts;
+        assert_eq!((canvas(&window), Some(own)), (Some(size), view.node.size()));
+    }
 }

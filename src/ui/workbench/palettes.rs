@@ -19,6 +19,7 @@ const MOST_PALETTES: usize = 200;
 const MOST_PICTURES: usize = 1000;
 /// A file of this size that nothing recognises is most likely 256 colours of three bytes.
 const BARE_PALETTE_BYTES: u64 = 768;
+const LIST_HEIGHT: f32 = 260.0;
 const STRIP: egui::Vec2 = vec2(96.0, 12.0);
 
 struct Found {
@@ -120,7 +121,7 @@ impl Palettes {
             (None, true) => "Nothing that is open has a palette.",
             (None, false) => "From what is open:",
         });
-        ScrollArea::vertical().max_height(240.0).show(ui, |ui| {
+        ScrollArea::vertical().min_scrolled_height(LIST_HEIGHT).max_height(LIST_HEIGHT).show(ui, |ui| {
             for Found { node, colours, palette } in &found.items {
                 ui.horizontal(|ui| {
                     strip_ui(ui, palette);

@@ -128,7 +128,7 @@ impl<'a> Machine<'a> {
         let Some(stored) = member.stored() else { return Slot::Unread };
         let (mark, spent, uses, mut item) = (self.heap.mark(), self.spent, self.uses.take(), Item::default());
         let before = std::mem::replace(&mut self.heap.streams[stream].position, start);
-        let outcome = self.nested(|this| this.read_item(spot, stored, stream, &mut item));
+        let outcome = self.nested(1, |this| this.read_item(spot, stored, stream, &mut item));
         (self.heap.streams[stream].position, self.uses) = (before, uses);
         let is_worth_keeping =
             outcome.is_ok() && (member.interest == Interest::Places || self.was_costly(&mark, spent));

@@ -101,9 +101,9 @@ impl Machine<'_> {
             Code::Constant(datum) => self.spend(1).map(|()| datum.clone()),
             Code::This => Ok(Datum::Struct(scope.this)),
             Code::Member { of, owner, member } if matches!(**of, Code::This) => {
-                self.nested(|this| this.member(&Datum::Struct(scope.this), *owner, *member))
+                self.nested(1, |this| this.member(&Datum::Struct(scope.this), *owner, *member))
             }
-            _ => self.nested(|this| this.operate(code, scope)),
+            _ => self.nested(1, |this| this.operate(code, scope)),
         }
     }
 

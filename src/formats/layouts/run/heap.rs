@@ -167,15 +167,6 @@ impl Heap {
         self.slots[slot] = Slot::Busy;
     }
 
-    /// Nearly every slot is filled only once. Knowing that lets the value be built in place.
-    #[inline(always)]
-    pub fn put(&mut self, slot: usize, value: impl FnOnce() -> Slot) {
-        match &mut self.slots[slot] {
-            empty @ Slot::Unread => *empty = value(),
-            filled => *filled = value(),
-        }
-    }
-
     pub fn keep(&mut self, array: ArrayId, index: usize, element: Slot) {
         self.kept.insert((array, index), element);
         self.changes.push(Change::Element(array, index));

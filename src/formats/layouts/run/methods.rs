@@ -143,7 +143,7 @@ impl<'a> Machine<'a> {
 
     /// Any value as text for people. A struct gives its summary.
     pub fn show(&mut self, datum: &Datum) -> Outcome<String> {
-        self.nested(|this| {
+        self.nested(1, |this| {
             Ok(match datum {
                 Datum::Absent | Datum::Stream(_) => String::new(),
                 Datum::Bool(flag) => flag.to_string(),

@@ -171,14 +171,14 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+    fn nested<T>(&mut self, levels: u64, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         self.spend(1)?;
-        if self.depth >= limits::DEPTH.max {
-            return Err(limits::DEPTH.exceeded(self.depth + 1).into());
+        if self.depth + levels > limits::DEPTH.max {
+            return Err(limits::DEPTH.exceeded(self.depth + levels).into());
         }
-        self.depth += 1;
+        self.depth += levels;
         let result = work(self);
-        self.depth -= 1;
+        self.depth -= levels;
         result
     }
 }

@@ -12,6 +12,9 @@ use crate::formats::layouts::program::{
     Check, ExprId, Form, Member, Parent, ROOT, Size, Source, Stored, Switch, Test, TypeId,
 };
 
+/// Reading a struct takes the stack of several operators.
+const STRUCT_LEVELS: u64 = 3;
+
 impl Spot {
     fn scope(self) -> Scope<'static> {
         Scope { this: self.owner, index: self.index, locals: &[] }
@@ -50,7 +53,7 @@ impl<'a> Machine<'a> {
         }
         self.heap.slots.resize_with(first_slot + ty.members.len(), Slot::default);
         item.datum = Datum::Struct(id);
-        self.nested(|this| {
+        self.nested(STRUCT_LEVELS, |this| {
             this.spend(ty.members.len() as u64)?;
             if let Some(switch) = &ty.endian {
                 let undecided = || Failure::new("layout.endian", "no case says which byte order this has");
@@ -67,7 +70,7 @@ impl<'a> Machine<'a> {
                     .and_then(|it| Some((this.skip(stream, it.bits, declared.is_bits())?, it.is_dense)));
                 let is_whole = match skipped {
                     Some((position, is_dense)) => {
-                        this.heap.put(first_slot + member, || Slot::Skipped(position));
+                        this.heap.slots[first_slot + member] = Slot::Skipped(position);
                         is_dense
                     }
                     None => {
@@ -112,7 +115,7 @@ impl<'a> Machine<'a> {
         let outcome = self.read_member(spot, member, &mut item);
         let (is_dense, failure) = (item.is_dense, outcome.err());
         let Some(failure) = failure else {
-            self.heap.put(slot, || Slot::Read(item));
+            self.heap.slots[slot] = Slot::Read(item);
             return Ok(is_dense);
         };
         self.heap.slots[slot] = self.failed(spot, item, failure);
