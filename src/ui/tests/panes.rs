@@ -1,6 +1,7 @@
 //! Where the panes are, and which of them the keys go to.
 
 use egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
 
 use super::{UNIT, Window};
 use crate::testing::{folder_of, in_repository};
@@ -104,4 +105,20 @@ fn the_gallery_filters_by_name_and_tells_namesakes_apart() {
     window.type_text("SAM");
     assert!(window.shows("Thumbnail of same.txt in a") && window.shows("Thumbnail of same.txt in b"));
     assert!(!window.shows("Thumbnail of other.txt"));
+}
+
+#[test]
+fn a_menu_on_another_row_leaves_the_viewer_and_the_choice_as_they_were() {
+    let mut window = Window::at(UNIT);
+    window.choose_from_menu_of("terrain.tgr", "Pin in a second viewer");
+    assert!(window.shows("frame 0 of 88") && window.shows("frame 0 of 3"));
+    assert_eq!(format!("{:?}", window.app().panes.files.chosen()), format!("[{UNIT}]"));
+}
+
+#[test]
+fn a_tool_offers_no_import_over_the_viewed_asset() {
+    let mut window = Window::at(UNIT);
+    window.act(Action::OpenTool(Tool::ViewAs));
+    let count = |label| window.harness.query_all_by_label(label).count();
+    assert_eq!(["Copy the picture", "Import a PNG over this picture"].map(count), [2, 1]);
 }

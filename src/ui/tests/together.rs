@@ -5,7 +5,7 @@ use egui_kittest::kittest::Queryable;
 
 use super::{ISLAND, UNIT, Window};
 use crate::asset::Asset;
-use crate::asset::scene::Form;
+use crate::asset::scene::{Form, samples};
 use crate::render::{Camera, Companion, Part, Pick, PreparedScene};
 use crate::testing::{folder_of, in_repository, open};
 use crate::ui::Action;
@@ -121,4 +121,26 @@ fn compare_marks_the_object_that_moved_and_back_restores_a_pick() {
     assert!(
         window.shows("Scene A") && window.shows("Scene B") && window.shows("2 objects marked in A, 2 in B")
     );
+}
+
+#[test]
+fn a_card_gives_the_size_in_the_scene_and_the_stored_number_of_a_vertex() {
+    let mut window = Window::rendered_at(format!("{ISLAND}/UVMD/1"));
+    let document = window.app().session.view.as_ref().unwrap().document.clone();
+    let Asset::Scene(scene) = &document.asset else { panic!() };
+    let meshes =
+        scene.content().filter_map(|it| if let Form::Mesh(mesh) = &it.form { Some(mesh) } else { None });
+    let first_of_last = meshes.last().unwrap().vertex_source.origin(0).unwrap();
+    window.act(Action::SelectBytes(first_of_last.bytes));
+    let field = window.selected_field();
+    let stored = field.rsplit_once('[').unwrap().1.trim_end_matches(']');
+    assert!(stored != "0" && window.shows(&format!("vertex {stored}")), "{field}");
+
+    let (mut window, _, _folder) = crate::ui::viewers::tests::on_a_blank_file(Window::rendered_at);
+    let mut scene = crate::asset::Scene::of_squares([(0.0, samples::plain(samples::RED))]);
+    let side = PreparedScene::new(scene.clone()).bounds.unwrap().size().x;
+    scene.objects[0].world_from_object = glam::Mat4::from_scale(glam::Vec3::splat(7.0));
+    window.show(Asset::Scene(scene));
+    window.press_at(window.rect_of("Scene").center(), egui::PointerButton::Primary, Modifiers::SHIFT);
+    assert!(window.shows(&format!("{0}, {0}, 0", 7.0 * side)));
 }

@@ -89,7 +89,7 @@ impl RasterViewer {
             None if response.clicked() => cx.act(Action::Deselect),
             None => {}
         }
-        if let Some(placement) = of_current {
+        if let Some(placement) = of_current.filter(|_| cx.view.is_some()) {
             self.handles_ui(&painter, &response, &placement, &overlays, cx);
         }
     }

@@ -32,7 +32,7 @@ pub struct Capture {
 
 impl Capture {
     pub fn menu_ui(&mut self, ui: &mut Ui, screen: &Screen, view: &View, cx: &mut Cx) {
-        let Some(opened) = cx.view else { return };
+        let Some(opened) = cx.view.or(cx.session.view.as_ref()) else { return };
         let size = screen.size().as_uvec2();
         let photographer = || {
             let (prepared, view) = (screen.prepared.clone(), view.clone());

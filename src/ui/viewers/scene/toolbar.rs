@@ -47,7 +47,6 @@ impl Shown {
             .show(|ui| self.layers_ui(ui));
         *has_outliner ^= key(ui, Key::O);
         widgets::icon_toggle(ui, Icon::ListTree, "Outliner (O)", has_outliner);
-        ui.separator();
         Popup::menu(&widgets::icon_button(ui, Icon::Camera, "Save or copy the view"))
             .show(|ui| self.capture.menu_ui(ui, &self.screen, &self.view, cx));
         ui.add_space(4.0);

@@ -46,8 +46,7 @@ impl Shown {
         let hovered = self.point(ui, &response, size, cx);
         self.selected.highlight.traveller = self.player.traveller(&self.prepared, &self.view);
 
-        let marks = self.comparison.as_ref().filter(|_| self.selected.highlight.marked.is_empty());
-        let highlight = marks.map_or(&self.selected.highlight, |it| &it.marks);
+        let highlight = self.comparison.as_ref().map_or(&self.selected.highlight, |it| &it.marks);
         match self.screen.show(&self.view, highlight, UVec2::new(size.x as u32, size.y as u32)) {
             Ok(texture) => widgets::paint_texture(ui.painter(), texture, rect),
             Err(error) => {

@@ -208,7 +208,10 @@ impl Columns {
                 Value::Bool(false) => (Icon::X.unicode().to_string(), colour),
                 _ => (cell.to_string(), colour),
             };
-            widgets::paint_text(painter, rect, align, &text, font_of(cell), colour);
+            // Addresses and paths differ at their ends, which sentences can do without.
+            let is_name = matches!(cell, Value::Text(_)) && !text.contains(' ');
+            let paint = if is_name { widgets::paint_name } else { widgets::paint_text };
+            paint(painter, rect, align, &text, font_of(cell), colour);
         }
     }
 }
