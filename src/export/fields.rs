@@ -106,7 +106,7 @@ impl Serialize for One {
         match field.value {
             // Kaitai's runtimes give every float in double precision, and scripts compare with them.
             Value::Float(number) if field.definition.is_some() => {
-                map.serialize_entry("value", &Value::Double(number.into()))?
+                map.serialize_entry("value", &Value::Double(number.into()))?;
             }
             _ => map.serialize_entry("value", &field.value)?,
         }

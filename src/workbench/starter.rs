@@ -219,7 +219,7 @@ impl Starter {
                 }
             }
             (Some(_), Colours::Lent(lent), _) => {
-                _ = writeln!(key, "  palette: {{file: {}}}", file(&lent.owner))
+                _ = writeln!(key, "  palette: {{file: {}}}", file(&lent.owner));
             }
             _ => {}
         }
@@ -268,7 +268,7 @@ fn array(bytes: &Span, item: &str, stride: usize, numbers: &[(String, Scalar)]) 
     };
     let mut types = format!("  {item}:\n    seq:\n");
     numbers.iter().for_each(|(name, scalar)| {
-        _ = writeln!(types, "      - {{id: {name}, type: {}}}", number_type(*scalar))
+        _ = writeln!(types, "      - {{id: {name}, type: {}}}", number_type(*scalar));
     });
     types += &Starter::skipped(rest as u64, "      ");
     Ok(Body {

@@ -48,7 +48,7 @@ fn every_command_reads_through_a_layout() {
     assert!(run(0, "trace x.bin/a --pixel 1,1").text().contains("0xD"));
     assert_eq!(run(0, "check x.bin --json").json()["coverage"]["by_layouts"], 21);
     assert!(run(0, "query x.bin tiles[*].width --where tiles[*].width=narrow").text().contains("tiles[0]"));
-    assert!(run(0, "find x.bin --hex FDFC").text().contains("pixels"));
+    assert!(run(0, "find x.bin --hex 0203").text().contains("pixels"));
     run(0, "export x.bin/a -o out");
     assert_eq!(sandbox.rgba("out/a.png").get_pixel(1, 1).0, [3, 3, 3, 255]);
 }

@@ -69,7 +69,7 @@ trait Flagged: Send + Sync + 'static {
         let walked = self.walk(&packed, len, &mut |token| match token.source {
             TokenSource::Literal(at) => output.push(packed[at]),
             TokenSource::Copy(from) => {
-                (from..from + token.output.len()).for_each(|at| output.push(output[at]))
+                (from..from + token.output.len()).for_each(|at| output.push(output[at]));
             }
             _ => output.resize(token.output.end, 0),
         });

@@ -56,6 +56,7 @@ pub type Checked<T> = Result<T, Fault>;
 
 /// `; did you mean …?` with the known word that is most like `word`, if any is close.
 pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST_COMPARED: usize = 2000;
     // A slip of the finger leaves the start and the end of a word as they were.
     let differing = |other: &str| {
         let (left, right) = (word.as_bytes(), other.as_bytes());
@@ -63,7 +64,7 @@ pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> S
         let ends = left[start..].iter().rev().zip(right[start..].iter().rev());
         left.len().max(right.len()) - start - ends.take_while(|(left, right)| left == right).count()
     };
-    let closest = known.into_iter().map(|other| (differing(other), other)).min();
+    let closest = known.into_iter().take(MOST_COMPARED).map(|other| (differing(other), other)).min();
     let close = closest.filter(|(letters, _)| *letters <= 2 && *letters < word.len());
     close.map(|(_, other)| format!("; did you mean `{other}`?")).unwrap_or_default()
 }

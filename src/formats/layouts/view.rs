@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::datum::{Blob, Datum, Stretch, StructId};
 use super::program::{Program, Ty};
 use super::run::{Failure, Machine, Outcome, Parse};
-use crate::bytes::{Address, Layer, Span};
+use crate::bytes::{Address, Layer, Result, Source, Span};
 use crate::formats::Place;
 
 /// What the node that a layout reads shares with the nodes that it lists.
@@ -90,10 +90,22 @@ impl View {
     /// The bytes that a `data` key stands for.
     pub fn data(&self, machine: &Machine, datum: &Datum) -> Outcome<Span> {
         if let Datum::Bytes(Blob::Made(bytes)) = datum {
-            return Ok(Layer::of_bytes("computed", bytes.to_vec()).all());
+            let file = machine.span(Stretch::default());
+            return Ok(Layer::derive("computed", bytes.len() as u64, [file], Computed(bytes.clone())).all());
         }
         let none =
             || Failure::in_expression(format!("`data` needs stored bytes, and this is {}", datum.describe()));
         Ok(self.span(machine, machine.extent_of(datum).ok_or_else(none)?))
+    }
+}
+
+/// Bytes that an expression made. They trace to nothing, but count towards the limits of their file.
+#[derive(Hash)]
+struct Computed(Arc<[u8]>);
+
+impl Source for Computed {
+    fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
+        buffer.copy_from_slice(&self.0[start as usize..][..buffer.len()]);
+        Ok(())
     }
 }

@@ -73,7 +73,7 @@ impl LayoutEditor {
                 _ => {
                     self.text.lit_line = definition
                         .filter(|it| self.draft.as_ref().is_some_and(|own| own.path == Path::new(&*it.file)))
-                        .map(|it| it.line)
+                        .map(|it| it.line);
                 }
             }
         }
@@ -237,7 +237,7 @@ impl LayoutEditor {
         if widgets::button(ui, true, Button::new(label), about) {
             let given = path.to_owned();
             change(cx, move |layouts| {
-                layouts.retain(|standing, it| *standing != Standing::Given || it.path != given)
+                layouts.retain(|standing, it| *standing != Standing::Given || it.path != given);
             });
             self.start(ui.ctx(), &layout.name(), Box::new(move |_| Ok((whole_text()?, None))), cx);
         }

@@ -44,7 +44,7 @@ fn help_typing(ui: &Ui, text: &str, cursor: usize) {
         for event in &mut input.events {
             match event {
                 Event::Key { key: Key::Tab, pressed: true, modifiers, .. } if modifiers.is_none() => {
-                    *event = Event::Text(INDENT.to_owned())
+                    *event = Event::Text(INDENT.to_owned());
                 }
                 Event::Key { key: Key::Enter, pressed: true, modifiers, .. }
                     if modifiers.is_none() && depth > 0 =>

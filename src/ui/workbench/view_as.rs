@@ -10,9 +10,7 @@ use super::{borrowed_viewer_ui, tabs_ui};
 use crate::asset::Asset;
 use crate::asset::scene::Up;
 use crate::bytes::{Result, Scalar, Severity, Span};
-use crate::codec::catalogue::{
-    self, Colours, Compression, PaletteCoding, Pcm, PictureLayout, PixelFormat, SoundCoding,
-};
+use crate::codec::catalogue::{self, Compression, Pcm, PixelFormat, SoundCoding};
 use crate::ui::layouts::{LayoutEditor, Start, name_for};
 use crate::ui::task::{Derived, Task};
 use crate::ui::theme::Icon;
@@ -199,7 +197,7 @@ impl ViewAs {
     fn picture_ui(&mut self, ui: &mut Ui, subject: &Subject, cx: &mut Cx) {
         match Task::finish(&mut self.suggestion) {
             Some(Ok(widths)) if !widths.is_empty() => {
-                (self.reading.picture.width, self.widths) = (widths[0], widths)
+                (self.reading.picture.width, self.widths) = (widths[0], widths);
             }
             Some(Ok(_)) => cx.act(Action::Notify(Severity::Note, "No width stands out".to_owned())),
             Some(Err(error)) => cx.act(Action::Notify(Severity::Warning, error.to_string())),

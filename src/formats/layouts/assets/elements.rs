@@ -98,7 +98,7 @@ impl Rounds {
             let of_loop = machine.trace(|machine| {
                 _ = machine.round(each, owner, indices(round), |machine, scope| {
                     own = machine.trace(|it| {
-                        position.iter().chain(&others).for_each(|id| drop(it.evaluate(*id, scope)))
+                        position.iter().chain(&others).for_each(|id| drop(it.evaluate(*id, scope)));
                     });
                     Ok(())
                 });

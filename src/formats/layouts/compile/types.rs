@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use smol_str::SmolStr;
 
 use super::Compiler;
@@ -196,12 +196,12 @@ fn check_version(node: &Node) -> Checked<()> {
 }
 
 fn read_enum(entry: &Entry) -> Checked<Enum> {
-    let (mut labels, mut seen) = (BTreeMap::<i128, Arc<str>>::new(), HashSet::default());
+    let (mut labels, mut numbers) = (BTreeMap::<i128, Arc<str>>::new(), HashMap::default());
     for Entry { key, at, node } in entry.node.entries()? {
         let number = syntax::integer(key).ok_or_else(|| at.error(format!("`{key}` is not an integer")))?;
         let label = if node.is_map() { node.require("id")? } else { node };
         let name = identifier(label.text()?, &label.at)?;
-        if !seen.insert(name.clone()) {
+        if numbers.insert(name.clone(), number).is_some() {
             return Err(label.at.error(format!("this enum has a name `{name}` already")));
         }
         labels.insert(number, name.into());
@@ -210,7 +210,7 @@ fn read_enum(entry: &Entry) -> Checked<Enum> {
         .iter()
         .filter_map(|(number, name)| Some((i64::try_from(*number).ok()?, SmolStr::new(name))))
         .collect();
-    Ok(Enum { name: identifier(&entry.key, &entry.at)?, labels, choices })
+    Ok(Enum { name: identifier(&entry.key, &entry.at)?, labels, numbers, choices })
 }
 
 /// The Web IDE's summaries, such as `{width:dec} by {height:dec}`.

@@ -269,9 +269,9 @@ impl<'a> Checker<'a> {
     fn label(&self, path: &[SmolStr], syntax: &Syntax, site: &Site) -> Typing<Typed> {
         let (name, path) = path.split_last().ok_or(None)?;
         let id = self.names.find_enum(path, site.owner).or_else(|message| mistake(syntax, message))?;
-        let program::Enum { name: own, labels, .. } = &self.program.enums[id];
-        let Some((number, _)) = labels.iter().find(|(_, label)| ***label == **name) else {
-            let hint = suggestion(name, labels.values().map(|label| &**label));
+        let program::Enum { name: own, numbers, .. } = &self.program.enums[id];
+        let Some(number) = numbers.get(name) else {
+            let hint = suggestion(name, numbers.keys().map(SmolStr::as_str));
             return mistake(syntax, format!("the enum `{own}` has no `{name}`{hint}"));
         };
         Ok((Code::Constant(Datum::Integer(*number)), Ty::Enum(id)))

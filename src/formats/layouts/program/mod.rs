@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use code::{Code, Method, Ty};
+use foldhash::HashMap;
 pub use keys::{
     AssetKey, Claim, FilesKey, Loop, MeshKey, PaletteKey, PathKey, PictureKey, SoundKey, TableKey, Topology,
 };
@@ -47,6 +48,7 @@ pub struct Expression {
 pub struct Enum {
     pub name: SmolStr,
     pub labels: BTreeMap<i128, Arc<str>>,
+    pub numbers: HashMap<SmolStr, i128>,
     /// The same, as an editor offers them.
     pub choices: Arc<[(i64, SmolStr)]>,
 }

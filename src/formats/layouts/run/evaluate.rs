@@ -10,6 +10,9 @@ use crate::formats::layouts::datum::{Blob, Datum, Stretch, StructId};
 use crate::formats::layouts::program::{Code, ExprId, Source, TypeId};
 use crate::formats::layouts::syntax::{Binary, Unary};
 
+/// An expression that reads more than this, such as the largest of an array, is traced to the first.
+const MOST_USES: usize = 1024;
+
 fn expected<T>(wanted: &str, found: &Datum) -> Outcome<T> {
     Err(Failure::in_expression(format!("expected {wanted}, found {}", found.describe())))
 }
@@ -160,7 +163,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn note(&mut self, bytes: Stretch) {
-        if let Some(uses) = self.uses.as_mut().filter(|_| bytes.len > 0) {
+        if let Some(uses) = self.uses.as_mut().filter(|uses| bytes.len > 0 && uses.len() < MOST_USES) {
             uses.push(Use { bytes, is_indirect: false });
         }
     }

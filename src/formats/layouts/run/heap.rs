@@ -199,7 +199,7 @@ impl Heap {
         while self.changes.len() > mark.changes {
             match self.changes.pop() {
                 Some(Change::Slot(slot, skipped)) => {
-                    self.slots[slot] = skipped.map_or(Slot::Unread, Slot::Skipped)
+                    self.slots[slot] = skipped.map_or(Slot::Unread, Slot::Skipped);
                 }
                 Some(Change::Element(array, index)) => drop(self.kept.remove(&(array, index))),
                 None => {}

@@ -74,8 +74,14 @@ impl Parse {
     pub fn with<T>(&self, progress: &Progress, work: impl FnOnce(&mut Machine) -> T) -> T {
         may_take_long();
         let mut heap = self.heap.lock();
-        let result = work(&mut Machine::new(&self.program, &mut heap, self.steps, progress));
-        heap.tidy(&self.base);
+        let mut machine = Machine::new(&self.program, &mut heap, self.steps, progress);
+        let result = work(&mut machine);
+        // An instance that failed only because this work was given up must not stay failed for the next.
+        if machine.has_given_up {
+            heap.rewind(&self.base)
+        } else {
+            heap.tidy(&self.base)
+        }
         result
     }
 
@@ -114,6 +120,7 @@ pub struct Machine<'a> {
     steps: Option<Limit>,
     spent: u64,
     next_check: u64,
+    has_given_up: bool,
     depth: u64,
     /// The oldest struct that has been changed, or seen in a state that will not last. An element that did
     /// either to a struct older than itself could not be read again with the same result.
@@ -123,7 +130,18 @@ pub struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     fn new(program: &'a Program, heap: &'a mut Heap, steps: Option<Limit>, progress: &'a Progress) -> Self {
-        Self { program, heap, progress, steps, spent: 0, next_check: 0, depth: 0, touched: 0, uses: None }
+        Self {
+            program,
+            heap,
+            progress,
+            steps,
+            spent: 0,
+            next_check: 0,
+            has_given_up: false,
+            depth: 0,
+            touched: 0,
+            uses: None,
+        }
     }
 
     pub fn type_of(&self, id: StructId) -> &'a Type {
@@ -163,9 +181,12 @@ impl<'a> Machine<'a> {
 
     #[cold]
     fn check_steps(&mut self) -> Outcome<()> {
-        self.progress.check().map_err(crate::bytes::Error::from)?;
-        self.steps.unwrap_or_else(|| limits::steps(self.data_bytes())).check(self.spent)?;
-        self.heap.check_limits()?;
+        let limit = self.steps.unwrap_or_else(|| limits::steps(self.data_bytes()));
+        let is_wanted = self.progress.check().map_err(crate::bytes::Error::from);
+        is_wanted
+            .and(limit.check(self.spent))
+            .and(self.heap.check_limits())
+            .inspect_err(|_| self.has_given_up = true)?;
         self.next_check = self.spent + STEPS_BETWEEN_CHECKS;
         Ok(())
     }

@@ -241,7 +241,7 @@ impl<'a> Machine<'a> {
                 item.datum = if is_flag { Datum::Bool(bits != 0) } else { Datum::Integer(bits.into()) };
             }
             Form::Bytes => {
-                item.datum = Datum::Bytes(Blob::Stored(self.content(spot, stored, None, stream, item)?))
+                item.datum = Datum::Bytes(Blob::Stored(self.content(spot, stored, None, stream, item)?));
             }
             Form::Text { encoding, ends_at_zero } => {
                 let zero = ends_at_zero.then(|| &[0; 2][..encoding.unit()]);
@@ -249,7 +249,7 @@ impl<'a> Machine<'a> {
                 item.datum = self.decode(&Blob::Stored(content), encoding)?;
             }
             Form::Struct { id, arguments } => {
-                self.read_child(spot, stored, (*id, arguments), stream, item)?
+                self.read_child(spot, stored, (*id, arguments), stream, item)?;
             }
         }
         stored.checks.iter().try_for_each(|check| self.validate(spot, check, item))

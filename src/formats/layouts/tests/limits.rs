@@ -2,10 +2,12 @@
 
 use proptest::prelude::*;
 
-use super::{codes, layout, read};
+use super::{codes, in_memory, layout, read, with};
 use crate::bytes::Children;
+use crate::formats::layouts::Standing;
 use crate::formats::layouts::sources::SHIPPED;
 use crate::internals::{exercise_layout, fuzz_expression, fuzz_layout_text};
+use crate::jobs::Progress;
 use crate::testing::seeded;
 
 #[test]
@@ -46,6 +48,31 @@ fn text_that_swells_is_refused_by_name() {
         let faults = layout(&body).faults;
         assert!(faults[0].message.ends_with(limit), "{}", faults[0]);
     }
+}
+
+#[test]
+fn files_that_are_computed_count_towards_their_files_limits() {
+    let swarm = layout(
+        "-match: {name: '*'}\n-files: {for: {a: '[1, 2, 3, 4, 5, 6]', b: '[1, 2, 3, 4, 5, 6]'}, data: '[1]'}",
+    );
+    let node = with(&in_memory(&[("data", b"\0")]).at("data"), Standing::Given, swarm);
+    let mut refusals = Vec::new();
+    _ = node.walk(&Progress::default(), &mut |_, failure| {
+        failure.map_or(Ok(()), |it| Err(refusals.push_mut(it).clone()))
+    });
+    assert_eq!(refusals[0].code(), "limit.nesting");
+}
+
+#[test]
+fn work_that_was_cancelled_leaves_no_failure_behind() {
+    let body = "seq: [{id: a, type: part}]\n-files: {name: '\"p\"', data: a}\ntypes: {part: {instances: {v: {pos: 0, type: u1}}}}";
+    let part = read(body, &[7]).at("p");
+    let progress = Progress::default();
+    progress.cancel();
+    let (settings, place) = (Default::default(), part.place());
+    let mut cx = crate::formats::Context::new(&*place, &settings, &progress);
+    _ = part.identity().content.decode(&mut crate::bytes::Reader::silent(part.bytes().unwrap()), &mut cx);
+    assert_eq!((codes(&part), part.decoded().field("v").value), (vec![], 7.into()));
 }
 
 fn count(fields: &Children) -> usize {

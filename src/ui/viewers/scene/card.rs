@@ -113,7 +113,7 @@ impl Card {
                 if list.content_size.y > list.inner_rect.height() {
                     // egui gives its scroll bar no name.
                     ui.ctx().accesskit_node_builder(list.id.with(1_usize), |bar| {
-                        bar.set_label("Scroll the values")
+                        bar.set_label("Scroll the values");
                     });
                 }
             }
