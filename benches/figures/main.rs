@@ -94,7 +94,7 @@ enum Group {
     Export,
     Frames,
     HeldKey,
-    Editing,
+    Saving,
     Keystroke,
     Start,
     Browsing,
@@ -124,7 +124,7 @@ impl Inputs {
             Group::Export => with(&self.rom, &commands::export),
             Group::Frames => window::frames(),
             Group::HeldKey => with(&self.rom, &window::held_key),
-            Group::Editing => with(&self.rom, &|it| editing::keystroke(it).and_then(|()| editing::save(it))),
+            Group::Saving => with(&self.rom, &editing::save),
             Group::Keystroke => with(&self.rom, &keystroke::island),
             Group::Layouts => {
                 self.records.iter().try_for_each(|it| layouts::records(it, self.records_peer.as_deref()))

@@ -1,42 +1,8 @@
-//! Editing, for the benchmarks and the fuzz target.
+//! The patch readers, for their fuzz target.
 
-use std::hint::black_box;
-
-use crate::asset::scene::Form;
-use crate::asset::{Asset, Settings};
-use crate::bytes::{Layer, Result};
-use crate::edit::{Edit, Edited, patch};
+use crate::bytes::Layer;
+use crate::edit::patch;
 use crate::jobs::Progress;
-use crate::library::{Detail, Library};
-
-/// A library as the window has it, with edits over it.
-pub struct Editor(Edited);
-
-impl Default for Editor {
-    fn default() -> Self {
-        Self(Edited::new(&Library::new(Detail::Fields)))
-    }
-}
-
-impl Editor {
-    /// Types a value into a field.
-    pub fn set(&mut self, field: &str, text: &str) -> Result<()> {
-        self.0 = self.0.add(vec![Edit::value(field.into(), text)], &Progress::default())?;
-        Ok(())
-    }
-
-    /// Makes all that the renderer is given for the scene at `address`.
-    pub fn show(&self, address: &str) -> Result<()> {
-        let document = self.0.library().node(address)?.document(&Settings::new(), &Progress::default())?;
-        let Asset::Scene(scene) = &document.asset else { return Ok(()) };
-        for object in &scene.objects {
-            if let Form::Mesh(mesh) = &object.form {
-                black_box(mesh.vertices.len());
-            }
-        }
-        Ok(())
-    }
-}
 
 /// Reads `bytes` as an IPS patch and as the actions of a BPS patch, and makes a patch between its two halves.
 pub fn fuzz_patches(bytes: &[u8]) {

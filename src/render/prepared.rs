@@ -38,13 +38,12 @@ impl PreparedScene {
         let mut measure = |object: &Object| match &object.form {
             Form::Mesh(mesh) => *measured.entry(Arc::as_ptr(mesh)).or_insert_with(|| {
                 meshes.push(mesh.clone());
-                Measure { mesh: Some(meshes.len() - 1), bounds: Bounds::around(positions(&object.form)) }
+                Measure { mesh: Some(meshes.len() - 1), bounds: mesh.survey().bounds }
             }),
             form => Measure { mesh: None, bounds: Bounds::around(positions(form)) },
         };
         let measures: Vec<_> = scene.objects.iter().map(&mut measure).collect();
-        let is_uncoloured = |mesh: &&Arc<Mesh>| mesh.vertices.iter().all(|it| it.colour[..3] == [0xFF; 3]);
-        let uncoloured_meshes = meshes.iter().filter(is_uncoloured).count();
+        let uncoloured_meshes = meshes.iter().filter(|mesh| mesh.survey().are_all_white).count();
         let mut prepared = Self {
             scene,
             meshes,
@@ -70,7 +69,7 @@ impl PreparedScene {
         };
         let objects = self.scene.objects.iter().filter(is_lost).map(|object| &object.name);
         let meshes =
-            self.meshes.iter().filter(|mesh| !mesh.vertices.iter().all(|it| is_placeable(it.position)));
+            self.meshes.iter().filter(|mesh| !mesh.survey().are_all_placeable);
         let mut names = objects.chain(meshes.map(|mesh| &mesh.name));
         let warning = names.next().map(|first| {
             let others = match names.count() {

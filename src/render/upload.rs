@@ -84,7 +84,7 @@ impl Upload {
         let lightings = [unlit()].into_iter().chain(lightings.items.iter().map(|it| packed(it)));
         binder.forget_unused();
         let is_same =
-            |it: &&Self| it.geometry.iter().map(Arc::as_ptr).eq(prepared.meshes.iter().map(Arc::as_ptr));
+            |it: &&Self| it.geometry.len() == prepared.meshes.len() && it.geometry.iter().zip(&prepared.meshes).all(|(old, new)| old.shares_geometry_with(new));
         let (vertices, triangles, edges) = if let Some(same) = earlier.filter(is_same) {
             (same.vertices.clone(), same.triangles.clone(), same.edges.clone())
         } else {

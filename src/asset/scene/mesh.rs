@@ -1,11 +1,12 @@
 //! Triangles.
 
 use std::ops::{Deref, Range};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock, Weak};
 
 use glam::{Vec2, Vec3};
+use parking_lot::Mutex;
 
-use super::Material;
+use super::{Bounds, Material, is_placeable};
 use crate::asset::{Rgba, Traced};
 use crate::bytes::cache::Weigh;
 
@@ -26,7 +27,50 @@ pub struct Mesh {
     pub name: String,
     /// In order, they cover the triangles.
     pub batches: Vec<Batch>,
+    body: Arc<Body>,
+}
+
+/// What meshes share that differ only in their materials.
+struct Body {
     geometry: LazyLock<Geometry, Box<dyn FnOnce() -> Geometry + Send>>,
+    survey: OnceLock<Survey>,
+}
+
+/// What a pass over all the vertices finds.
+#[derive(Clone, Copy)]
+pub struct Survey {
+    pub bounds: Option<Bounds>,
+    /// As they are where no colours are stored.
+    pub are_all_white: bool,
+    pub are_all_placeable: bool,
+}
+
+/// Makes meshes of one geometry, which they share for as long as any of them lives. So an edited texture
+/// neither builds nor uploads the surfaces under it again.
+#[derive(Default)]
+pub struct Mould(Mutex<Weak<Body>>);
+
+impl Mould {
+    pub fn cast(
+        &self,
+        name: impl Into<String>,
+        batches: Vec<Batch>,
+        build: impl FnOnce() -> Geometry + Send + 'static,
+    ) -> Mesh {
+        let mut last = self.0.lock();
+        let mesh = match last.upgrade() {
+            Some(body) => Mesh { name: name.into(), batches, body },
+            None => Mesh::new(name, batches, build),
+        };
+        *last = Arc::downgrade(&mesh.body);
+        mesh
+    }
+}
+
+impl Weigh for Mould {
+    fn weight(&self) -> usize {
+        size_of::<Body>()
+    }
 }
 
 pub struct Geometry {
@@ -42,14 +86,14 @@ impl Deref for Mesh {
     type Target = Geometry;
 
     fn deref(&self) -> &Geometry {
-        &self.geometry
+        &self.body.geometry
     }
 }
 
 #[cfg(test)]
 impl std::ops::DerefMut for Mesh {
     fn deref_mut(&mut self) -> &mut Geometry {
-        LazyLock::force_mut(&mut self.geometry)
+        LazyLock::force_mut(&mut Arc::get_mut(&mut self.body).unwrap().geometry)
     }
 }
 
@@ -79,7 +123,20 @@ impl Mesh {
         batches: Vec<Batch>,
         build: impl FnOnce() -> Geometry + Send + 'static,
     ) -> Self {
-        Self { name: name.into(), batches, geometry: LazyLock::new(Box::new(build)) }
+        let body = Body { geometry: LazyLock::new(Box::new(build)), survey: OnceLock::new() };
+        Self { name: name.into(), batches, body: body.into() }
+    }
+
+    pub fn shares_geometry_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.body, &other.body)
+    }
+
+    pub fn survey(&self) -> Survey {
+        *self.body.survey.get_or_init(|| Survey {
+            bounds: Bounds::around(self.vertices.iter().map(|it| it.position)),
+            are_all_white: self.vertices.iter().all(|it| it.colour[..3] == [0xFF; 3]),
+            are_all_placeable: self.vertices.iter().all(|it| is_placeable(it.position)),
+        })
     }
 
     /// It is known without building the geometry.

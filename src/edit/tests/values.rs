@@ -145,10 +145,17 @@ fn a_texture_changes_the_meshes_that_use_it_and_the_rest_of_the_island_is_reused
             let own: Vec<_> = textures.filter(|it| it.link.as_ref() == Some(&address)).collect();
             assert!(own.iter().all(|it| it.picture.pixels[0] == colour));
             assert_eq!(Arc::ptr_eq(old, &new), own.is_empty(), "{}", new.name);
+            assert!(old.shares_geometry_with(&new), "{}", new.name);
             *if own.is_empty() { &mut reused } else { &mut painted } += 1;
         }
         assert!(painted > 0 && reused > 0);
     }
+    rom.set("UVCT/0#COMM.vertices[0].position.z", "9999");
+    let after = meshes(rom.node("UVTR/0"));
+    let rebuilt = before.iter().zip(&after).filter(|(old, new)| !old.shares_geometry_with(new));
+    let heights = |mesh: &crate::asset::scene::Mesh| mesh.survey().bounds.unwrap().max.z;
+    assert!(rebuilt.clone().all(|(_, new)| new.name.starts_with("UVCT/0")));
+    assert!(rebuilt.into_iter().any(|(old, new)| heights(new) > heights(old)));
 }
 
 #[test]

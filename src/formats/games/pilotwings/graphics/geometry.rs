@@ -1,9 +1,11 @@
 //! What models and terrain cells share: vertices, and batches of commands that draw from a cache of them.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::{Vec2, Vec3};
 
+use crate::asset::scene::Bounds;
 use crate::bytes::cache::Weigh;
 use crate::bytes::{
     ElementLayout, Error, Hex, Problem, Reader, Result, Rgba8, Severity, Span, Storage, Stored, Value,
@@ -168,6 +170,7 @@ pub struct Geometry {
     /// By slot, the last load that put a vertex from past the array there. The game does not check for
     /// that, and it does no harm until a triangle uses the slot.
     overruns: Box<[Option<Error>; CACHE_SLOTS]>,
+    bounds: OnceLock<Option<Bounds>>,
 }
 
 impl Geometry {
@@ -180,6 +183,7 @@ impl Geometry {
             slots: [None; CACHE_SLOTS],
             tint_weight: 0.0,
             overruns: Box::default(),
+            bounds: OnceLock::new(),
         })
     }
 
@@ -191,6 +195,12 @@ impl Geometry {
     #[inline]
     pub fn vertex(&self, index: u16) -> StoredVertex {
         self.vertices.get(index.into()).unwrap_or_default()
+    }
+
+    /// Around every triangle that is drawn, once all have been read.
+    pub fn bounds(&self) -> Option<Bounds> {
+        let corners = self.triangles.iter().flat_map(|triangle| triangle.corners);
+        *self.bounds.get_or_init(|| Bounds::around(corners.map(|corner| self.vertex(corner).position())))
     }
 
     pub fn vertex_range(&self, index: u16) -> Range<u64> {

@@ -8,9 +8,10 @@ use glam::{Affine2, Vec3, Vec4};
 use super::Appearance;
 use super::material::Surface;
 use super::recolour::Recolouring;
-use crate::asset::scene::{self, Blend, Bounds, Material, Mesh, Vertex};
+use crate::asset::scene::{self, Blend, Bounds, Material, Mesh, Mould, Vertex};
 use crate::asset::{Origin, PerElement, Traced};
-use crate::bytes::Result;
+use crate::bytes::cache::{Key, fingerprint};
+use crate::bytes::{LayerId, Result};
 use crate::formats::games::pilotwings::game::Game;
 use crate::formats::games::pilotwings::graphics::geometry::{
     Batch, Geometry, State, StoredVertex, TRIANGLE_COMMAND_BYTES, Triangle,
@@ -21,11 +22,10 @@ use crate::formats::kit::MissingPart;
 const COLLISION_RECORD_BYTES: u64 = 6;
 
 /// How the vertices of some triangles are to be understood.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 enum Shading {
     Coloured,
-    /// With the file's tint weight.
-    Recoloured(Recolouring, f32),
+    Recoloured(Recolouring),
     Reflecting,
     Plain,
 }
@@ -59,6 +59,14 @@ struct Run {
     material: Arc<Material>,
     uv_from_texel: Affine2,
     shading: Shading,
+}
+
+/// A file, and a hash of all else that decides a mesh's vertices.
+#[derive(Hash)]
+struct MouldOf(LayerId, u64);
+
+impl Key for MouldOf {
+    type Value = Mould;
 }
 
 /// Builds the meshes of one file, one after another.
@@ -98,11 +106,14 @@ impl<'a> MeshBuilder<'a> {
                 shading: match (appearance.recolouring, self.geometry.tint_weight) {
                     _ if batch.state.has(State::REFLECTION) => Shading::Reflecting,
                     (None, _) | (_, 0.0) => Shading::Coloured,
-                    (Some(recolouring), weight) => Shading::Recoloured(recolouring, weight),
+                    (Some(recolouring), _) => Shading::Recoloured(recolouring),
                 },
             });
         }
-        Ok(self.build(name, List::Drawn, runs))
+        let shapes = runs.iter().map(|run| (run.triangles.clone(), run.uv_from_texel.to_cols_array().map(f32::to_bits), run.shading));
+        let shape = shapes.fold(self.scale.to_bits().into(), |sum: u64, run| fingerprint(&(sum, run)));
+        let key = MouldOf(self.geometry.owner.stored.layer.content_id(), shape);
+        Ok(self.build(name, List::Drawn, runs, &*game.shared(key, || Ok(Mould::default()))?))
     }
 
     pub fn collision(&self, name: String, triangles: Range<usize>) -> Option<Arc<Mesh>> {
@@ -121,23 +132,23 @@ impl<'a> MeshBuilder<'a> {
             name,
             List::Collision,
             vec![Run { triangles, material, uv_from_texel, shading: Shading::Plain }],
+            &Mould::default(),
         )
     }
 
-    /// Around every triangle that the file draws.
-    pub fn bounds(&self) -> Option<Bounds> {
-        let corners = self.geometry.triangles.iter().flat_map(|triangle| triangle.corners);
-        Bounds::around(corners.map(|corner| self.geometry.vertex(corner).position() * self.scale))
+pub fn bounds(&self) -> Option<Bounds> {
+        let Bounds { min, max } = self.geometry.bounds()?;
+        Bounds::around([min * self.scale, max * self.scale])
     }
 
-    fn build(&self, name: String, list: List, runs: Vec<Run>) -> Option<Arc<Mesh>> {
+    fn build(&self, name: String, list: List, runs: Vec<Run>, mould: &Mould) -> Option<Arc<Mesh>> {
         let stretch =
             Some(runs.first()?.triangles.start..runs.last()?.triangles.end).filter(|it| !it.is_empty())?;
         let in_mesh = |run: &Run| run.triangles.start - stretch.start..run.triangles.end - stretch.start;
         let batches =
             runs.iter().map(|run| scene::Batch { triangles: in_mesh(run), material: run.material.clone() });
         let (batches, geometry, scale) = (batches.collect(), self.geometry.clone(), self.scale);
-        Some(Arc::new(Mesh::new(name, batches, move || triangulate(&geometry, list, stretch, &runs, scale))))
+        Some(Arc::new(mould.cast(name, batches, move || triangulate(&geometry, list, stretch, &runs, scale))))
     }
 }
 
@@ -158,7 +169,7 @@ fn triangulate(
         let mut copy_of = |index: u16| {
             let copy = &mut copies[usize::from(index)];
             if *copy <= first {
-                vertices.push(run.shade(geometry.vertex(index), scale));
+                vertices.push(run.shade(geometry.vertex(index), scale, geometry.tint_weight));
                 stored_vertices.push(index);
                 *copy = vertices.len() as u32;
             }
@@ -174,12 +185,12 @@ fn triangulate(
 
 impl Run {
     #[inline]
-    fn shade(&self, stored: StoredVertex, scale: f32) -> Vertex {
+    fn shade(&self, stored: StoredVertex, scale: f32, tint_weight: f32) -> Vertex {
         let rgba @ [x, y, z, alpha] = stored.colour.into();
         let (normal, colour) = match self.shading {
             Shading::Coloured => (Vec3::ZERO, rgba),
-            Shading::Recoloured(recolouring, weight) => {
-                (Vec3::ZERO, recolouring.vertex(rgba, stored.flag, weight))
+            Shading::Recoloured(recolouring) => {
+                (Vec3::ZERO, recolouring.vertex(rgba, stored.flag, tint_weight))
             }
             Shading::Reflecting => {
                 let normal = Vec3::from_array([x, y, z].map(|it| it.cast_signed().into()));
