@@ -87,3 +87,27 @@ fn a_palette_entry_is_picked_from_colours_and_an_enum_from_names() {
     window.click("hang glider");
     assert!(window.number("RHDR.mission.vehicle") == 0.0 && !window.shows("New value"));
 }
+
+#[test]
+fn a_path_point_a_spline_handle_and_a_placed_object_are_dragged() {
+    let spline = "demo:/chum/COVE.DGC/LEVELS/LVL_COVE/3DNODEGEOMETRY/GULL_LOOP.TSPLINE#0xC9";
+    let mut window = Window::rendered_at(format!("{ISLAND}/PDAT/0#samples[40].position"));
+    let drag_upwards = |window: &mut Window, arrow: &str, edits: usize| {
+        let tip = window.rect_of(arrow).center();
+        window.drag(tip + vec2(0.0, 6.0), tip - vec2(0.0, 14.0));
+        assert!((window.rect_of(arrow).center().y - (tip.y - 20.0)).abs() < 4.0, "{}", window.address());
+        assert_eq!((window.edit_count(), window.notices()), (edits, String::new()));
+    };
+    drag_upwards(&mut window, "Move along Z", 1);
+    window.act(Action::Go(spline.into()));
+    assert!(window.shows("handle 8"));
+    drag_upwards(&mut window, "Move along Y", 2);
+    window.act(Action::Go("demo:/chum/COVE.DGC/level".into()));
+    window.click("Outliner (O)");
+    window.click("Find an object");
+    window.type_text("hut");
+    window.click_at(window.list("Objects").unwrap().left_top() + vec2(60.0, 8.0));
+    window.key(Modifiers::NONE, Key::C);
+    window.click("Fold the values away");
+    drag_upwards(&mut window, "Move along Y", 3);
+}

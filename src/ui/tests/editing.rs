@@ -178,3 +178,26 @@ fn what_is_typed_quickly_for_an_input_is_not_written_over_the_bytes() {
     window.settle();
     assert!(window.list("Matches").is_some() && window.edit_count() == 0);
 }
+
+#[test]
+fn a_flag_flips_and_a_field_of_a_layout_is_edited_like_any_other() {
+    let mut window = Window::at(format!("{UNIT}#header.flags.player_colour"));
+    window.key(Modifiers::NONE, Key::F2);
+    assert_eq!(
+        ["player_colour", "transparent"].map(|it| window.value(&format!("header.flags.{it}"))),
+        [true.into(), false.into()]
+    );
+
+    let layout = "meta: {id: pic}\n-match: {name: '*.pic'}\nseq: [{id: width, type: u1}, {id: pixels, size-eos: true}]\n\
+        -picture: {data: pixels, format: grey8, width: width}\n";
+    let files =
+        crate::testing::folder_of(&[("a.pic", &[4; 25]), ("home/layouts/pic.ksy", layout.as_bytes())]);
+    let mut window = Window::start(
+        &files.path().join("home"),
+        &[format!("{}/a.pic#width", files.path().display())],
+        false,
+    );
+    window.edit("8");
+    let raster = window.app().session.view.as_ref().unwrap().document.asset.raster().unwrap();
+    assert_eq!(raster.canvas.to_array(), [8, 3]);
+}
