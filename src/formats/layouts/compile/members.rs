@@ -121,7 +121,7 @@ impl Compiler<'_, '_> {
             labels,
             source,
             follows_bits: false,
-            unneeded: None,
+            skippable: None,
             interest: Interest::Nothing,
         })
     }

@@ -58,7 +58,7 @@ impl Checker<'_> {
                     let hint = suggestion(name, self.members[owner].keys().copied());
                     return mistake(syntax, format!("{} has no field `{name}`{hint}", self.describe(&ty)));
                 };
-                self.named.insert((owner, member));
+
                 return Ok((
                     Code::Member { of: code.into(), owner, member },
                     self.member_type(owner, member)?,

@@ -18,7 +18,6 @@ struct Note {
     labels: Option<EnumId>,
     fixed: Option<Fixed>,
     interest: Interest,
-    is_named: bool,
 }
 
 impl Notes {
@@ -29,8 +28,7 @@ impl Notes {
             if let Source::Stored(stored) = &mut member.source {
                 stored.fixed = note.fixed;
                 let is_single = stored.repeat.is_none() && member.condition.is_none();
-                member.unneeded =
-                    note.fixed.filter(|_| is_single && !note.is_named && note.interest == Interest::Nothing);
+                member.skippable = note.fixed.filter(|_| is_single && note.interest == Interest::Nothing);
             }
         }
     }
@@ -189,6 +187,6 @@ impl Checker<'_> {
             let keeps_step = bits % 8 == 0 || matches!(stored.form.only()?, Form::Bits { .. });
             (is_plain && bits > 0 && keeps_step).then_some(Fixed { bits, is_dense })
         });
-        Note { labels, fixed, interest, is_named: self.named.contains(&(owner, index)) }
+        Note { labels, fixed, interest }
     }
 }

@@ -1,6 +1,6 @@
 //! Gives every expression a type, and resolves its names.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use super::names::Names;
@@ -37,8 +37,6 @@ pub struct Checker<'a> {
     /// For each type, its members by name, and the fields that read it.
     pub members: Vec<HashMap<&'a str, usize>>,
     pub users: Vec<Vec<(TypeId, &'a program::Stored)>>,
-    /// The members that some expression names.
-    pub named: HashSet<(TypeId, usize)>,
     pub parents: HashMap<TypeId, Ty>,
     pub shapes: HashMap<TypeId, Option<Shape>>,
     pub depth: u64,
@@ -95,7 +93,6 @@ impl<'a> Checker<'a> {
             states: pending.iter().map(|_| State::Waiting).collect(),
             members: program.types.iter().map(by_name).collect(),
             users,
-            named: HashSet::default(),
             parents: HashMap::default(),
             shapes: HashMap::default(),
             depth: 0,

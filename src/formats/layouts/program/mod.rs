@@ -88,8 +88,8 @@ pub struct Member {
     pub source: Source,
     /// Whether it is the first field after bit fields, and so starts at a whole byte.
     pub follows_bits: bool,
-    /// Set for a field of `seq` that cannot fail and that no expression names. It is read when it is looked at.
-    pub unneeded: Option<Fixed>,
+    /// Set for a field of `seq` that cannot fail. It is passed over, and read when it is wanted.
+    pub skippable: Option<Fixed>,
     /// What a walk can find inside it that reading it does not.
     pub interest: Interest,
 }

@@ -7,7 +7,7 @@ use super::heap::{Item, Slot};
 use super::streams::BYTES_PER_STEP;
 use super::{Machine, Scope, Use};
 use crate::formats::layouts::datum::{Blob, Datum, Stretch, StructId};
-use crate::formats::layouts::program::{Code, ExprId, Source, TypeId};
+use crate::formats::layouts::program::{Code, ExprId, Form, Source, TypeId};
 use crate::formats::layouts::syntax::{Binary, Unary};
 
 /// An expression that reads more than this, such as the largest of an array, is traced to the first.
@@ -181,6 +181,16 @@ impl Machine<'_> {
             Datum::Struct(id) if self.heap.structs[*id].ty == owner => *id,
             _ => return Err(self.lacks_member(of, owner, member)),
         };
+        // A number is decoded sooner than it is kept.
+        let own = &self.heap.structs[id];
+        if let Slot::Skipped(position) = self.heap.slots[own.first_slot + member]
+            && let Some(stored) = self.program.types[owner].members[member].stored()
+            && let Some(&Form::Number { scalar, has_endian }) = stored.form.only()
+        {
+            let bytes = self.heap.streams[own.stream].between(position, position + 8 * scalar.size() as u64);
+            self.note(bytes);
+            return self.number(id, scalar, has_endian, bytes);
+        }
         // A value is computed once, so it is computed again to see what it is made from.
         if self.uses.is_some()
             && let Source::Value(value) = self.program.types[owner].members[member].source

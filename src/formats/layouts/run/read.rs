@@ -66,7 +66,7 @@ impl<'a> Machine<'a> {
                     this.take(stream, 0)?;
                 }
                 let skipped = declared
-                    .unneeded
+                    .skippable
                     .and_then(|it| Some((this.skip(stream, it.bits, declared.is_bits())?, it.is_dense)));
                 let is_whole = match skipped {
                     Some((position, is_dense)) => {
@@ -230,10 +230,9 @@ impl<'a> Machine<'a> {
         };
         (item.case, item.is_dense) = (case as u32, stored.process.is_none());
         match form {
-            Form::Number { scalar, has_endian } => {
-                let extent = self.take(stream, scalar.size() as u64)?;
-                let scalar = if *has_endian { *scalar } else { self.in_order_of(spot.owner, *scalar)? };
-                (item.datum, item.extent) = (number(scalar.read(self.bytes(extent)?)), extent);
+            &Form::Number { scalar, has_endian } => {
+                item.extent = self.take(stream, scalar.size() as u64)?;
+                item.datum = self.number(spot.owner, scalar, has_endian, item.extent)?;
             }
             &Form::Bits { count, endian, is_flag } => {
                 let bits;
@@ -253,6 +252,24 @@ impl<'a> Machine<'a> {
             }
         }
         stored.checks.iter().try_for_each(|check| self.validate(spot, check, item))
+    }
+
+    #[inline(always)]
+    pub(super) fn number(
+        &mut self,
+        owner: StructId,
+        scalar: Scalar,
+        has_endian: bool,
+        bytes: Stretch,
+    ) -> Outcome<Datum> {
+        let scalar = if has_endian { scalar } else { self.in_order_of(owner, scalar)? };
+        Ok(match scalar.read(self.bytes(bytes)?) {
+            Some(Value::Float(number)) => Datum::Float(number.into()),
+            Some(Value::Double(number)) => Datum::Float(number),
+            Some(Value::Int(number)) => Datum::Integer(number.into()),
+            Some(Value::Hex(number)) => Datum::Integer(number.into()),
+            _ => Datum::Absent,
+        })
     }
 
     pub fn in_order_of(&self, owner: StructId, scalar: Scalar) -> Outcome<Scalar> {
@@ -361,14 +378,5 @@ impl<'a> Machine<'a> {
             return Ok(());
         }
         Err(Failure::new("layout.invalid", format!("{:.80} must {}", self.show(&item.datum)?, check.rule)))
-    }
-}
-
-#[inline]
-fn number(value: Option<Value>) -> Datum {
-    match value {
-        Some(Value::Float(number)) => Datum::Float(number.into()),
-        Some(Value::Double(number)) => Datum::Float(number),
-        other => other.as_ref().and_then(Value::as_integer).map_or(Datum::Absent, Datum::Integer),
     }
 }
