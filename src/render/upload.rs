@@ -83,8 +83,10 @@ impl Upload {
             objects.map(|it| it.lighting.as_ref().map_or(0, |it| lightings.number(it) as u32 + 1)).collect();
         let lightings = [unlit()].into_iter().chain(lightings.items.iter().map(|it| packed(it)));
         binder.forget_unused();
-        let is_same =
-            |it: &&Self| it.geometry.len() == prepared.meshes.len() && it.geometry.iter().zip(&prepared.meshes).all(|(old, new)| old.shares_geometry_with(new));
+        let is_same = |it: &&Self| {
+            it.geometry.len() == prepared.meshes.len()
+                && it.geometry.iter().zip(&prepared.meshes).all(|(old, new)| old.shares_geometry_with(new))
+        };
         let (vertices, triangles, edges) = if let Some(same) = earlier.filter(is_same) {
             (same.vertices.clone(), same.triangles.clone(), same.edges.clone())
         } else {

@@ -110,7 +110,9 @@ impl<'a> MeshBuilder<'a> {
                 },
             });
         }
-        let shapes = runs.iter().map(|run| (run.triangles.clone(), run.uv_from_texel.to_cols_array().map(f32::to_bits), run.shading));
+        let shapes = runs.iter().map(|run| {
+            (run.triangles.clone(), run.uv_from_texel.to_cols_array().map(f32::to_bits), run.shading)
+        });
         let shape = shapes.fold(self.scale.to_bits().into(), |sum: u64, run| fingerprint(&(sum, run)));
         let key = MouldOf(self.geometry.owner.stored.layer.content_id(), shape);
         Ok(self.build(name, List::Drawn, runs, &*game.shared(key, || Ok(Mould::default()))?))
@@ -136,7 +138,7 @@ impl<'a> MeshBuilder<'a> {
         )
     }
 
-pub fn bounds(&self) -> Option<Bounds> {
+    pub fn bounds(&self) -> Option<Bounds> {
         let Bounds { min, max } = self.geometry.bounds()?;
         Bounds::around([min * self.scale, max * self.scale])
     }

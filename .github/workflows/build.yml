@@ -1,8 +1,8 @@
-name: Release
+name: Build
 
 on:
   push:
-    tags: ["v*"]
+  pull_request:
 
 permissions:
   contents: read
@@ -10,9 +10,10 @@ permissions:
 jobs:
   build:
     strategy:
+      fail-fast: false
       matrix:
         include:
-          - { runner: ubuntu-22.04, name: linux-x86_64, program: assetscope }
+          - { runner: ubuntu-24.04, name: linux-x86_64, program: assetscope }
           - { runner: windows-latest, name: windows-x86_64, program: assetscope.exe }
           - { runner: macos-latest, name: macos-arm64, program: assetscope }
     runs-on: ${{ matrix.runner }}
@@ -20,41 +21,30 @@ jobs:
       run:
         shell: bash
     env:
-      PACKAGE: assetscope-${{ github.ref_name }}-${{ matrix.name }}
+      PACKAGE: assetscope-${{ github.ref_type == 'tag' && github.ref_name || github.sha }}-${{ matrix.name }}
       PROGRAM: target/release/${{ matrix.program }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: rustup toolchain install stable --profile minimal --no-self-update
       - run: cargo +stable build --release --locked
       - name: Check and export the demo
         run: |
           "$PROGRAM" check demo:
           "$PROGRAM" export demo: -o demo-export
-      - name: Pack
-        run: |
-          mkdir "$PACKAGE" dist
-          cp -r "$PROGRAM" README.md LICENSE-* docs "$PACKAGE"
-          if [ "$RUNNER_OS" = Linux ]; then
-            cp assets/assetscope.desktop "$PACKAGE"
-            cp assets/icon.png "$PACKAGE/assetscope.png"
-          fi
-          if [ "$RUNNER_OS" = Windows ]; then
-            7z a "dist/$PACKAGE.zip" "$PACKAGE"
-          else
-            tar czf "dist/$PACKAGE.tar.gz" "$PACKAGE"
-          fi
-      - uses: actions/upload-artifact@v4
+      - run: scripts/package "$PACKAGE"
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.name }}
           path: dist
 
   publish:
     needs: build
+    if: startsWith(github.ref, 'refs/tags/v')
     runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - run: sha256sum assetscope-* > SHA256SUMS
