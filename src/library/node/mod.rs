@@ -17,7 +17,7 @@ use super::{Document, Library, memory};
 use crate::asset::{Kind, Settings};
 use crate::bytes::{Address, Bytes, Error, Layer, Problem, Result, Severity, cache, limits};
 use crate::formats::layouts::Applied;
-use crate::formats::{self, Claim, Context, Entry, Identity};
+use crate::formats::{self, Claim, Context, Entry};
 use crate::jobs::{Progress, contain_panic, may_take_long};
 
 /// Differs for a file that was read anew, but not for one that was edited.
@@ -379,7 +379,7 @@ mod tests {
     use super::*;
     use crate::asset::Asset;
     use crate::bytes::Reader;
-    use crate::formats::Content;
+    use crate::formats::{Content, Identity};
     use crate::library::Detail;
 
     /// Lists itself a hundred times.
