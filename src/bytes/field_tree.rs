@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use super::field::Inside;
-use super::{Children, Field, Layer, Span};
+use super::{Children, Endian, Field, Layer, Span, Storage};
 
 /// The position of a field among its siblings, at each level from the top.
 pub type FieldPath = SmallVec<[u32; 6]>;
@@ -139,6 +139,24 @@ impl FieldTree {
         overlapping
             .filter(|tip| tip.range.end > span.start)
             .filter_map(|tip| Some((&tip.path, self.at_tip(tip)?)))
+    }
+
+    /// The byte order of most numbers around some bytes, or else at the start of their layer.
+    pub fn byte_order(&self, near: &Span) -> Option<Endian> {
+        const REACH: u64 = 256;
+        let around =
+            [near.layer.span(near.start.saturating_sub(REACH), 2 * REACH), near.layer.span(0, REACH)];
+        around.iter().find_map(|span| {
+            let mut lead_of_little = 0;
+            self.visit_leaves(span, &mut |_, field| {
+                if let Storage::Number(scalar) | Storage::Bits { of: scalar, .. } = field.storage
+                    && scalar.size() > 1
+                {
+                    lead_of_little += if scalar == scalar.with_endian(Endian::Little) { 1 } else { -1 };
+                }
+            });
+            (lead_of_little != 0).then_some(if lead_of_little > 0 { Endian::Little } else { Endian::Big })
+        })
     }
 
     /// How many fields are held in memory, not counting groups.

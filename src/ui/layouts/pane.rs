@@ -286,10 +286,11 @@ impl LayoutEditor {
         {
             let (node, path, name) =
                 (spot.node.clone(), path.to_owned(), format!("{} {}", spot.node.type_name(), field.name));
+            let bytes = field.span.clone();
             self.start(
                 ui.ctx(),
                 &name,
-                Box::new(move |name| Ok((Starter::for_field(&node, &path, name), None))),
+                Box::new(move |name| Ok((Starter::for_field(&node, &path, &bytes, name), None))),
                 cx,
             );
         }

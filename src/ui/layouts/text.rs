@@ -26,6 +26,8 @@ pub struct TextPane {
     pub lit_line: Option<u32>,
     /// A line to bring into view, and a column there for the cursor.
     pub goal: Option<(u32, Option<u32>)>,
+    /// An Enter that came in one frame with earlier keys, and what followed it. Its line is known only after those.
+    postponed: Vec<Event>,
 }
 
 /// The number of letters before a place in the text.
@@ -71,12 +73,31 @@ impl TextPane {
             ui.memory_mut(|memory| memory.request_focus(id));
         }
         if let Some(range) = state.cursor.char_range().filter(|_| ui.memory(|memory| memory.has_focus(id))) {
+            self.postpone_enter(ui);
             help_typing(ui, text.as_str(), range.primary.index.into());
         }
         let (colours, size) = (theme::colours(ui), ui.available_size());
         ui.painter().rect_filled(ui.available_rect_before_wrap(), 0.0, colours.well);
         let area = ScrollArea::both().id_salt(id).auto_shrink(false);
         area.show(ui, |ui| ui.horizontal_top(|ui| self.lines_ui(ui, id, text, marks, size)).inner).inner
+    }
+
+    fn postpone_enter(&mut self, ui: &Ui) {
+        ui.input_mut(|input| {
+            input.events.splice(..0, self.postponed.drain(..));
+            let is_typed = |event: &Event| {
+                matches!(event, Event::Text(_) | Event::Paste(_) | Event::Key { pressed: true, .. })
+            };
+            let mut later = input.events.iter().enumerate().filter(|(_, event)| is_typed(event)).skip(1);
+            if let Some((at, _)) =
+                later.find(|(_, event)| matches!(event, Event::Key { key: Key::Enter, .. }))
+            {
+                self.postponed = input.events.split_off(at);
+            }
+        });
+        if !self.postponed.is_empty() {
+            ui.ctx().request_repaint();
+        }
     }
 
     fn lines_ui(

@@ -81,6 +81,24 @@ fn neither_text_is_lost_when_two_editors_write() {
 }
 
 #[test]
+fn a_new_line_is_indented_like_the_last_however_fast_it_is_typed() {
+    let files = files();
+    let (mut window, path) = editing(&files);
+    retype(&mut window, "meta: {id: pic}\n");
+    let enter = egui::Event::Key {
+        key: Key::Enter,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::NONE,
+    };
+    let text = |text: &str| egui::Event::Text(text.to_owned());
+    window.harness.input_mut().events.extend([text("seq:"), enter.clone(), text("- a"), enter, text("- b")]);
+    window.settle();
+    assert_eq!(std::fs::read_to_string(path).unwrap(), "meta: {id: pic}\nseq:\n  - a\n  - b");
+}
+
+#[test]
 fn a_line_leads_to_its_field() {
     let files = files();
     let (mut window, _) = editing(&files);

@@ -78,9 +78,9 @@ impl Parse {
         let result = work(&mut machine);
         // An instance that failed only because this work was given up must not stay failed for the next.
         if machine.has_given_up {
-            heap.rewind(&self.base)
+            heap.rewind(&self.base);
         } else {
-            heap.tidy(&self.base)
+            heap.tidy(&self.base);
         }
         result
     }

@@ -22,6 +22,10 @@ fn a_fault_points_into_its_expression_and_says_what_to_write() {
         ("seq:\n  - {id: a, type: u1, if: '1 == 1 && true'}", "3:35 write `and`, not `&&`"),
         ("seq:\n  - {id: a, tipe: u1}", "3:13 the key `tipe` does not belong here; did you mean `type`?"),
         ("seq:\n  - {id: a, size: '\"x\"'}", "3:20 expected an integer, found text"),
+        (
+            "seq:\n- {id: a, size: 1}\n  - {id: b, size: 1}",
+            "4:3 this line is not indented like those that it belongs with",
+        ),
         ("-pictrue: {}", "2:1 the key `-pictrue` is ignored; did you mean `-picture`?"),
     ] {
         assert_eq!(faults(body), [expected]);

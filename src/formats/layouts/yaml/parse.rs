@@ -38,6 +38,17 @@ pub fn parse(text: &str, file: &Arc<str>) -> Checked<Node> {
     }
 }
 
+/// The parser's words, or for the two commonest slips what to do about them.
+fn explain(info: &str) -> String {
+    if info.contains("parsing a block") {
+        "this line is not indented like those that it belongs with".to_owned()
+    } else if info.contains("mapping values are not allowed") {
+        "this `: ` cannot start a value here; put an expression that has one in quotes, or check the indentation".to_owned()
+    } else {
+        format!("this is not valid YAML: {info}")
+    }
+}
+
 struct Anchored {
     node: Node,
     count: u64,
@@ -61,9 +72,7 @@ impl<'a> Builder<'a> {
     fn next(&mut self) -> Checked<(Event<'a>, Position)> {
         match self.events.next() {
             Some(Ok((event, span))) => Ok((event, self.position(&span.start))),
-            Some(Err(error)) => {
-                Err(self.position(error.marker()).error(format!("this is not valid YAML: {}", error.info())))
-            }
+            Some(Err(error)) => Err(self.position(error.marker()).error(explain(error.info()))),
             None => Ok((Event::StreamEnd, Position::start_of(self.file))),
         }
     }

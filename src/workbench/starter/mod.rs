@@ -1,13 +1,17 @@
 //! The first text of a new layout: for some bytes, for a field, or for what View as shows.
 
+#[cfg(test)]
+mod tests;
+
 use std::fmt::Write;
 
 use super::query::generalise;
 use super::view_as::{Form, Reading};
-use crate::asset::Kind;
 use crate::asset::scene::Up;
-use crate::bytes::{Address, Error, Result, Scalar, Span, Trail};
+use crate::asset::{Kind, Settings};
+use crate::bytes::{Address, Endian, Error, Layer, Result, Scalar, Span, Trail};
 use crate::codec::catalogue::Colours;
+use crate::jobs::Progress;
 use crate::library::Node;
 
 /// Which nodes a new layout is for.
@@ -110,7 +114,7 @@ impl Starter {
             self.is_child().then(|| format!("child: {}", self.name)),
         ];
         let rules: Vec<String> = rules.into_iter().flatten().collect();
-        format!("{}-match: {{{}}}\n", meta(&self.name), rules.join(", "))
+        format!("{}-match: {{{}}}\n", meta(&self.name, node, &self.span), rules.join(", "))
     }
 
     /// A size that holds for files of any length, where the bytes go on to the end.
@@ -133,13 +137,16 @@ impl Starter {
     }
 
     /// A layout that gives children to this field in every asset of the node's type.
-    pub fn for_field(node: &Node, path: &str, name: &str) -> String {
+    pub fn for_field(node: &Node, path: &str, bytes: &Span, name: &str) -> String {
         let rule = format!(
             "-match:\n  type: {}\n  field: {}\n",
             quoted(node.type_name()),
             quoted(&generalise(path))
         );
-        format!("{}{rule}seq:\n{HINT}  - {{id: unknown, size-eos: true}}\n", meta(&identifier(name)))
+        format!(
+            "{}{rule}seq:\n{HINT}  - {{id: unknown, size-eos: true}}\n",
+            meta(&identifier(name), node, bytes)
+        )
     }
 
     /// A layout that shows what `reading` does.
@@ -233,8 +240,19 @@ impl Starter {
 
 const HINT: &str = "  # Each line is a field, such as {id: count, type: u2}.\n";
 
-fn meta(name: &str) -> String {
-    format!("meta:\n  id: {name}\n  endian: le\n  encoding: ISO-8859-1\n")
+/// Numbers are taken to be in the byte order of the nearest ones that are known.
+fn meta(name: &str, node: &Node, bytes: &Span) -> String {
+    let (trail, mut outwards) = (
+        Trail::new(bytes.sub(0, 1)),
+        node.lineage().take_while(|it| it.path().is_none_or(|path| path.is_file())),
+    );
+    let order = outwards.find_map(|node| {
+        let document = node.described(&Settings::new(), &Progress::default()).ok()?;
+        let near = |layer: &Layer| Some(layer.span(trail.seen_from(layer).hull()?.start, 1));
+        document.layers().find_map(|layer| document.fields.byte_order(&near(layer)?))
+    });
+    let endian = if order == Some(Endian::Big) { "be" } else { "le" };
+    format!("meta:\n  id: {name}\n  endian: {endian}\n  encoding: ISO-8859-1\n")
 }
 
 /// The way from the folder around one node to another node.
@@ -311,84 +329,4 @@ fn records(reading: &Reading, bytes: &Span, prefix: &str) -> Result<Body> {
     }
     let key = format!("-table:\n  for: {{record: {prefix}records}}\n");
     Ok(Body { key, ..array(bytes, "record", reading.records.stride, &numbers)? })
-}
-
-#[cfg(test)]
-mod tests {
-    use std::path::Path;
-    use std::sync::Arc;
-
-    use super::*;
-    use crate::asset::{Asset, scene};
-    use crate::codec::catalogue::{Compression, Lent, PaletteCoding};
-    use crate::formats::layouts::{Layouts, Standing};
-    use crate::testing::{folder_of, open};
-
-    /// What can be compared of an asset.
-    fn content(asset: &Asset) -> String {
-        match asset {
-            Asset::Image(raster) => {
-                format!("{} {:?}", raster.canvas, raster.frames[0].picture().unwrap().unwrap().pixels)
-            }
-            Asset::Sound(sound) => format!("{} {} {:?}", sound.rate, sound.channels, sound.pcm().unwrap()),
-            Asset::Table(table) => {
-                let numbers = table
-                    .rows
-                    .iter()
-                    .flat_map(|row| &row.cells)
-                    .filter(|it| matches!(it, crate::bytes::Value::Int(_)));
-                format!("{:?}", numbers.collect::<Vec<_>>())
-            }
-            Asset::Scene(scene) if let scene::Form::Curve(curve) = &scene.objects[0].form => {
-                format!("{:?} {:?}", curve.points, curve.line)
-            }
-            _ => panic!("no asset"),
-        }
-    }
-
-    fn assert_kept(node: &Node, span: &Span, reading: &Reading) {
-        let starter = Starter::new(node, span, "3 Tries!", Reach::One).unwrap();
-        let text = starter.keeping(reading).unwrap();
-        let mut layouts = Layouts::clone(node.library().layouts());
-        let layout = layouts.loader.load(Path::new("kept.ksy"), Some(&text));
-        assert_eq!(layout.faults, [], "{text}");
-        layouts.add(Standing::Installed, Arc::new(layout));
-        let kept = node.library().with_layouts(layouts).node(starter.address().as_str()).unwrap().decoded();
-        assert_eq!(kept.problems, [], "{text}");
-        assert_eq!(content(&kept.asset), content(&reading.asset(span).unwrap()), "{text}");
-    }
-
-    #[test]
-    fn every_form_is_kept_as_it_was_shown() {
-        let plain: Vec<u8> = (0..2400_u32).map(|index| (index * index / 7) as u8 | 1).collect();
-        let packed = [&[9; 5], &crunch64::yaz0::compress(&plain).unwrap()[..]].concat();
-        let folder = folder_of(&[("odd [name] \"1\".bin", &plain), ("packed.bin", &packed)]);
-        let yaz0 = Compression::ALL.into_iter().find(|it| it.id() == "yaz0");
-        for (name, start, len, compression) in
-            [("odd [name] \"1\".bin", 48, 960, None), ("packed.bin", 5, packed.len() as u64 - 5, yaz0)]
-        {
-            let node = open(folder.path().join(name));
-            let span = node.bytes().unwrap().span(start, len);
-            let mut reading = Reading { compression, skip: 48, ..Reading::default() };
-            reading.points.scalar = Scalar::I16BE;
-            (reading.picture.width, reading.picture.row_padding, reading.picture.most_rows) = (10, 2, 20);
-            reading.picture.colours =
-                Colours::Stored(node.bytes().unwrap().all(), PaletteCoding::all().next().unwrap());
-            for form in [Form::Picture, Form::Points, Form::Sound, Form::Records] {
-                assert_kept(&node, &span, &Reading { form, ..reading.clone() });
-            }
-        }
-    }
-
-    #[test]
-    fn compressed_bytes_of_a_game_are_kept_with_a_palette_from_another_file() {
-        let node = open("demo:/pilotwings/island.z64/UVTX/0");
-        let lender = node.library().node("demo:/kohan/opcodes.tgr").unwrap();
-        let palette = lender.decoded().asset.raster().unwrap().palette.clone().unwrap().into();
-        let mut reading = Reading::default();
-        (reading.picture.width, reading.picture.colours) =
-            (16, Colours::Lent(Lent { owner: lender.address().clone(), palette }));
-        let inner = node.decoded().layers().last().unwrap().span(32, 256);
-        assert_kept(&node, &inner, &reading);
-    }
 }
