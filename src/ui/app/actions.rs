@@ -48,7 +48,10 @@ impl App {
                 let seen = self.panes.viewer.viewer.as_ref().map(|viewer| viewer.seen()).unwrap_or_default();
                 self.dialogs.start_export(nodes, seen, &self.session, &self.preferences);
             }
-            (Action::OpenTool(tool), _) => self.show_pane(Pane::Tool(tool)),
+            (Action::OpenTool(tool), _) => {
+                self.workbench.focus(tool);
+                self.show_pane(Pane::Tool(tool));
+            }
             (Action::Edit(request), _) => self.session.editing.request(request),
             (Action::Errand(errand), _) => {
                 self.errands.start(ctx, errand).into_iter().for_each(|it| self.apply(ctx, it));

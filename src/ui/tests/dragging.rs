@@ -92,16 +92,19 @@ fn a_palette_entry_is_picked_from_colours_and_an_enum_from_names() {
 fn a_path_point_a_spline_handle_and_a_placed_object_are_dragged() {
     let spline = "demo:/chum/COVE.DGC/LEVELS/LVL_COVE/3DNODEGEOMETRY/GULL_LOOP.TSPLINE#0xC9";
     let mut window = Window::rendered_at(format!("{ISLAND}/PDAT/0#samples[40].position"));
-    let drag_upwards = |window: &mut Window, arrow: &str, edits: usize| {
+    let drag_upwards = |window: &mut Window, arrow: &str| {
         let tip = window.rect_of(arrow).center();
         window.drag(tip + vec2(0.0, 6.0), tip - vec2(0.0, 14.0));
         assert!((window.rect_of(arrow).center().y - (tip.y - 20.0)).abs() < 4.0, "{}", window.address());
-        assert_eq!((window.edit_count(), window.notices()), (edits, String::new()));
+        // An object may keep its position in several fields. Undo takes them back together.
+        assert!(window.edit_count() > 0 && window.notices().is_empty());
+        window.key(Modifiers::COMMAND, Key::Z);
+        assert_eq!((window.edit_count(), window.rect_of(arrow).center()), (0, tip));
     };
-    drag_upwards(&mut window, "Move along Z", 1);
+    drag_upwards(&mut window, "Move along Z");
     window.act(Action::Go(spline.into()));
     assert!(window.shows("handle 8"));
-    drag_upwards(&mut window, "Move along Y", 2);
+    drag_upwards(&mut window, "Move along Y");
     window.act(Action::Go("demo:/chum/COVE.DGC/level".into()));
     window.click("Outliner (O)");
     window.click("Find an object");
@@ -109,5 +112,5 @@ fn a_path_point_a_spline_handle_and_a_placed_object_are_dragged() {
     window.click_at(window.list("Objects").unwrap().left_top() + vec2(60.0, 8.0));
     window.key(Modifiers::NONE, Key::C);
     window.click("Fold the values away");
-    drag_upwards(&mut window, "Move along Y", 3);
+    drag_upwards(&mut window, "Move along Y");
 }

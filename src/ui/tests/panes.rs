@@ -122,3 +122,12 @@ fn a_tool_offers_no_import_over_the_viewed_asset() {
     let count = |label| window.harness.query_all_by_label(label).count();
     assert_eq!(["Copy the picture", "Import a PNG over this picture"].map(count), [2, 1]);
 }
+
+#[test]
+fn find_takes_the_keyboard_when_it_is_opened_from_the_menu() {
+    let mut window = Window::at(UNIT);
+    ["Tools", "Find"].into_iter().for_each(|label| window.click(label));
+    window.type_text("48 45 44 52");
+    window.key(Modifiers::NONE, Key::Enter);
+    assert!(window.shows("unit.tgr, header.tag"));
+}
