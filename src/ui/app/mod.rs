@@ -21,6 +21,7 @@ use super::preferences::{Preferences, PreferencesFile};
 use super::session::Session;
 use super::task::REDRAW_PATIENCE;
 use super::thumbnails::Thumbnails;
+use super::viewers::scene::GpuRelease;
 use super::watcher::Watcher;
 use super::workbench::Workbench;
 use super::{Action, Cx, theme};
@@ -45,6 +46,7 @@ pub struct App {
     status_bar: StatusBar,
     thumbnails: Thumbnails,
     watcher: Watcher,
+    _gpu_release: GpuRelease,
     /// The serial of the view that the watcher and the tree were last told of.
     followed: u64,
 }
@@ -93,6 +95,7 @@ impl App {
             status_bar: StatusBar::default(),
             thumbnails: Thumbnails::default(),
             watcher: Watcher::new(ctx),
+            _gpu_release: GpuRelease(ctx.clone()),
             followed: 0,
         };
         app.session.choices = app.preferences.options.clone();

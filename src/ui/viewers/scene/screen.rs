@@ -23,6 +23,18 @@ impl SharedGpu {
     }
 }
 
+/// Ends the context's hold on the graphics device when the window ends.
+///
+/// Other threads keep the context a little longer. If one of them were the last to hold the device, it would
+/// unload the driver while the process exits, which crashes.
+pub struct GpuRelease(pub egui::Context);
+
+impl Drop for GpuRelease {
+    fn drop(&mut self) {
+        self.0.data_mut(|data| data.remove::<SharedGpu>(egui::Id::NULL));
+    }
+}
+
 pub struct Screen {
     pub prepared: Arc<PreparedScene>,
     pub renderer: Renderer,

@@ -237,3 +237,12 @@ fn a_scene_without_vertex_colours_says_why_it_is_blank() {
 fn without_an_adapter_the_viewer_says_so() {
     assert!(Window::at(format!("{GEOMETRY}/CRATE.TMESH")).shows("no graphics adapter"));
 }
+
+#[test]
+fn the_device_goes_with_the_window_and_not_with_its_context() {
+    let window = crate_window();
+    let ctx = window.harness.ctx.clone();
+    let gpu = std::sync::Arc::downgrade(SharedGpu::of(&ctx).0.get().unwrap().as_ref().unwrap());
+    drop(window);
+    assert!(gpu.upgrade().is_none());
+}
