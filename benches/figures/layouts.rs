@@ -60,7 +60,7 @@ fn keystroke(file: &Path, layout: &Path) -> Result<f64> {
         harness.query_all_by_label(label).next_back().ok_or(label)?.click();
     }
     settle(&mut harness)?;
-    harness.key_press_modifiers(Modifiers::COMMAND, Key::End);
+    harness.key_press_modifiers(Modifiers::CTRL, Key::End);
     let mut times = Vec::new();
     for _ in 0..KEYSTROKES {
         settle(&mut harness)?;

@@ -18,8 +18,7 @@ fn words(line: &str) -> Vec<String> {
 }
 
 /// Runs, in order and in one folder, the commands that use the demo and do not open the window.
-fn run_examples<'a>(source: &str, lines: impl Iterator<Item = &'a str>) -> usize {
-    let sandbox = Sandbox::with(&[]);
+fn run_examples<'a>(sandbox: &Sandbox, source: &str, lines: impl Iterator<Item = &'a str>) -> usize {
     let commands = lines.filter_map(|line| line.trim().trim_start_matches("$ ").strip_prefix("assetscope "));
     let commands = commands.filter(|line| line.contains("demo:")).map(words);
     let mut count = 0;
@@ -34,6 +33,13 @@ fn run_examples<'a>(source: &str, lines: impl Iterator<Item = &'a str>) -> usize
     count
 }
 
+/// A page's commands may name the layouts that it shows.
+fn save_under_its_id(sandbox: &Sandbox, layout: &str) {
+    if let Some(id) = layout.lines().find_map(|line| line.strip_prefix("  id: ")) {
+        std::fs::write(sandbox.path(&format!("{id}.ksy")), layout).unwrap();
+    }
+}
+
 #[test]
 fn the_manuals_examples_run() {
     let pages = std::fs::read_dir(in_repository("docs")).unwrap().map(|entry| entry.unwrap().path());
@@ -41,7 +47,11 @@ fn the_manuals_examples_run() {
         pages.chain([in_repository("README.md")]).filter(|it| it.extension().is_some_and(|it| it == "md"));
     let counts = pages.map(|page| {
         let text = std::fs::read_to_string(&page).unwrap().replace("\\\n", " ");
-        run_examples(&page.display().to_string(), text.split("```").skip(1).step_by(2).flat_map(str::lines))
+        let (blocks, sandbox) = (text.split("```").skip(1).step_by(2), Sandbox::with(&[]));
+        for layout in blocks.clone().filter_map(|block| block.strip_prefix("yaml")) {
+            save_under_its_id(&sandbox, layout);
+        }
+        run_examples(&sandbox, &page.display().to_string(), blocks.flat_map(str::lines))
     });
     assert!(counts.sum::<usize>() >= 10);
 }
@@ -50,13 +60,13 @@ fn the_manuals_examples_run() {
 fn the_examples_of_every_commands_help_run() {
     let sandbox = Sandbox::with(&[]);
     let help = sandbox.expect(0, "--help").text();
-    assert!(run_examples("--help", help.lines()) > 0);
+    assert!(run_examples(&Sandbox::with(&[]), "--help", help.lines()) > 0);
     let listed =
         help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
     let commands = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     for command in commands.filter(|name| !name.is_empty() && *name != "help") {
         let help = sandbox.expect(0, &format!("{command} --help")).text();
         assert!(help.contains("Examples:\n  assetscope "), "{command} has no examples");
-        run_examples(command, help.lines());
+        run_examples(&Sandbox::with(&[]), command, help.lines());
     }
 }

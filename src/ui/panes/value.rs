@@ -3,10 +3,9 @@
 use egui::{Align, Label, Layout, RichText, Ui};
 use egui_extras::{Column, TableBuilder};
 
-use crate::bytes::{Bytes, Endian, Scalar, Span, Storage, Value, latin1};
+use crate::bytes::{Bytes, Endian, Scalar, Value, latin1};
 use crate::codec::n64::TexelFormat;
 use crate::codec::rgb565::rgb565;
-use crate::library::Document;
 use crate::ui::task::Derived;
 use crate::ui::theme::{self, Icon};
 use crate::ui::{Cx, widgets};
@@ -71,7 +70,7 @@ impl ValuePane {
                 Ok((
                     span.sub(0, span.len.clamp(8, LONGEST_TEXT)).clipped().read()?,
                     span.len,
-                    byte_order(&document, &span),
+                    document.fields.byte_order(&span).unwrap_or(Endian::Little),
                 ))
             }
         });
@@ -82,26 +81,6 @@ impl ValuePane {
         let selected = &bytes[..bytes.len().min(*len as usize)];
         widgets::padded(ui, |ui| readings_ui(ui, bytes, selected, *order));
     }
-}
-
-/// What most numbers near the selection are stored as.
-fn byte_order(document: &Document, near: &Span) -> Endian {
-    const REACH: u64 = 256;
-    let mut lead_of_little = 0;
-    let around = [near.layer.span(near.start.saturating_sub(REACH), 2 * REACH), near.layer.span(0, REACH)];
-    for span in around {
-        document.fields.visit_leaves(&span, &mut |_, field| {
-            if let Storage::Number(scalar) | Storage::Bits { of: scalar, .. } = field.storage
-                && scalar.size() > 1
-            {
-                lead_of_little += if scalar == scalar.with_endian(Endian::Little) { 1 } else { -1 };
-            }
-        });
-        if lead_of_little != 0 {
-            break;
-        }
-    }
-    if lead_of_little < 0 { Endian::Big } else { Endian::Little }
 }
 
 /// Signed, with this many bits after the point.
