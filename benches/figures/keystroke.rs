@@ -1,6 +1,7 @@
 //! From a keystroke in the hex pane to the redrawn island.
 
 use std::path::Path;
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use assetscope::internals::Window;
@@ -15,15 +16,19 @@ const PATIENCE: Duration = Duration::from_secs(60);
 const KEYSTROKES: u8 = 20;
 
 pub fn run_until(harness: &mut Harness<Window>, is_done: impl Fn(&Harness<Window>) -> bool) -> Result {
-    let start = Instant::now();
+    let (start, (wake, wakings)) = (Instant::now(), mpsc::channel());
+    harness.ctx.set_request_repaint_callback(move |request| {
+        _ = wake.send(Instant::now() + request.delay.min(PATIENCE));
+    });
     harness.step();
     while !is_done(harness) {
         if start.elapsed() > PATIENCE {
             return Err("the window never got there".into());
         }
-        // A real window sleeps until it is woken, and so leaves the processor to the work.
-        while !harness.ctx.has_requested_repaint() && harness.state().is_working(&harness.ctx) {
-            std::thread::sleep(Duration::from_micros(100));
+        // A real window sleeps until a frame is due, and so leaves the processor to the work.
+        let mut due = start + PATIENCE;
+        while Instant::now() < due && harness.state().is_working(&harness.ctx) {
+            due = wakings.recv_timeout(Duration::from_micros(200)).map_or(due, |asked| asked.min(due));
         }
         harness.step();
     }
