@@ -35,6 +35,21 @@ fn options_sorts_queries_open_folders_and_the_selection_come_back() {
 }
 
 #[test]
+fn a_search_looks_where_it_looked_before_a_restart() {
+    let home = folder_of(&[]);
+    let mut window = Window::start(home.path(), &[UNIT.to_owned()], false);
+    window.act(Action::OpenTool(Tool::Find));
+    window.click("Where to look");
+    window.click("Demo");
+    assert!(!window.paints("All your files"));
+    drop(window);
+
+    let mut window = Window::start(home.path(), &[], false);
+    window.act(Action::OpenTool(Tool::Find));
+    assert!(window.shows("Where to look") && !window.paints("All your files"));
+}
+
+#[test]
 fn given_names_show_in_the_tree_in_fields_and_in_quick_open() {
     let mut window = Window::at(UNIT);
     let mut name = |part: &str, name: &str| {

@@ -6,6 +6,7 @@ use super::{ISLAND, UNIT, Window};
 use crate::bytes::{Severity, Trail};
 use crate::testing::{folder_of, in_repository, open};
 use crate::ui::Action;
+use crate::ui::theme::Icon;
 
 #[test]
 fn go_to_offset_works_while_something_is_selected() {
@@ -60,6 +61,28 @@ fn what_is_picked_unfolds_and_what_was_picked_before_folds() {
 fn folded_rows_say_what_they_hold_and_offsets_name_their_layer() {
     assert!(Window::at(format!("{ISLAND}/UVLV/1")).paints("9 items: "));
     assert!(Window::at(format!("{ISLAND}/UVTX/2#COMM.width")).paints("@MIO0"));
+}
+
+#[test]
+fn an_unknown_field_has_a_mark_that_padding_lacks() {
+    let is_marked = |name: &str| {
+        let layout = format!("meta: {{id: one}}\n-match: {{name: a.one}}\nseq: [{{id: {name}, type: u1}}]");
+        let files = folder_of(&[("a.one", &[0]), ("home/layouts/one.ksy", layout.as_bytes())]);
+        let file = files.path().join("a.one").display().to_string();
+        let window = Window::start(&files.path().join("home"), &[file], false);
+        assert!(window.paints(name));
+        window.paints(&Icon::CircleQuestionMark.unicode().to_string())
+    };
+    assert_eq!(["unknown_1", "padding", "width"].map(is_marked), [true, false, false]);
+}
+
+#[test]
+fn links_sort_numbers_as_numbers() {
+    let mut window = Window::at(format!("{ISLAND}/UVLV/1"));
+    window.harness.set_size(egui::vec2(1280.0, 4000.0));
+    window.settle();
+    window.click("Links");
+    assert!([2, 9, 10].map(|number| window.rect_of(&format!("uses UVTX/{number}")).top()).is_sorted());
 }
 
 #[test]

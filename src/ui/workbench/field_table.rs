@@ -112,6 +112,7 @@ impl FieldTable {
     }
 
     pub fn keep_queries(&mut self, memory: &mut Memory, is_restoring: bool) {
+        self.scope.keep("table.scope", memory, is_restoring);
         memory.keep_query("table.types", &mut self.types, is_restoring);
         memory.keep_query("table.fields", &mut self.globs, is_restoring);
         memory.keep_query("table.where", &mut self.conditions, is_restoring);

@@ -107,6 +107,7 @@ impl Find {
     }
 
     pub fn keep_queries(&mut self, memory: &mut Memory, is_restoring: bool) {
+        self.scope.keep("find.scope", memory, is_restoring);
         let mut name = format!("{:?}", self.question.form);
         memory.keep_query("find.form", &mut name, is_restoring);
         memory.keep_query("find.value", &mut self.question.text, is_restoring);

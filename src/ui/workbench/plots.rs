@@ -144,6 +144,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn whole_numbers_get_no_fractions_and_a_constant_gets_room() {
+        let mut harness = egui_kittest::Harness::new_ui(|ui| {
+            scatter_ui(ui, ["x", "y"], &[[1.0, 50.0], [2.0, 50.0]], |_| String::new());
+        });
+        harness.run();
+        let painted = harness.output().shapes.iter().filter_map(|it| match &it.shape {
+            egui::Shape::Text(text) => text.galley.text().parse::<f64>().ok(),
+            _ => None,
+        });
+        let mut labels: Vec<f64> = painted.collect();
+        labels.sort_by(f64::total_cmp);
+        labels.dedup();
+        assert_eq!(labels, [0.0, 1.0, 2.0, 3.0, 49.0, 50.0, 51.0]);
+    }
+
+    #[test]
     fn bins_hold_every_value() {
         let names = |values: &[f64]| histogram(values).into_iter().map(|bar| bar.name).collect::<Vec<_>>();
         assert_eq!(names(&[3.0, 5.0, 3.0]), ["3: 2", "5: 1"]);

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use crate::bytes::{Address, Error, ErrorKind, Result};
 use crate::jobs::Progress;
 use crate::library::{Library, Node};
+use crate::ui::memory::Memory;
 use crate::ui::session::searched_roots;
 use crate::ui::task::Stream;
 use crate::ui::theme::{self, Icon};
@@ -45,6 +46,13 @@ pub fn short_address(node: &Node) -> String {
 impl Scope {
     pub fn of(node: &Node) -> Self {
         Self::Below(node.address().clone())
+    }
+
+    /// As [`Memory::keep_query`] does for text.
+    pub fn keep(&mut self, name: &str, memory: &mut Memory, is_restoring: bool) {
+        let mut address = if let Self::Below(address) = self { address.to_string() } else { String::new() };
+        memory.keep_query(name, &mut address, is_restoring);
+        *self = if address.is_empty() { Self::Everything } else { Self::Below(address.as_str().into()) };
     }
 
     pub fn nodes(&self, library: &Library) -> Result<Vec<Node>> {

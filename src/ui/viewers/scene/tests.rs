@@ -102,6 +102,22 @@ fn a_triangle_leads_to_its_bytes_its_corners_and_its_texture() {
 }
 
 #[test]
+fn the_card_moves_away_from_what_was_clicked() {
+    let mut window = crate_window();
+    let scene = window.rect_of("Scene");
+    window.harness.event(Event::PointerMoved(scene.center()));
+    window.harness.event(Event::Zoom(3.0));
+    window.settle();
+    for x in [0.25, 0.75, 0.25] {
+        let clicked = scene.lerp_inside([x, 0.4]);
+        window.click_at(clicked);
+        let cross = window.rect_of("Deselect (Escape)").center();
+        assert_eq!(cross.x < scene.center().x, x > 0.5, "{cross} at {x}");
+        window.key(Modifiers::NONE, Key::Escape);
+    }
+}
+
+#[test]
 fn a_path_point_leads_to_its_floats_and_they_lead_back() {
     let mut window = spline_window();
     let knot = window.position_of(Vec3::new(-23.43563, 8.92721, 0.0));

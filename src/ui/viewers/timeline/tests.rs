@@ -58,6 +58,18 @@ fn selected(window: &Window) -> Range<u64> {
 }
 
 #[test]
+fn a_mark_keeps_its_symbol_whatever_other_marks_there_are() {
+    fn marked(file: &Layer, names: &[&'static str]) -> Timeline {
+        Timeline { marks: names.iter().map(|&name| Mark { name, slot: 30 }).collect(), ..timeline(file) }
+    }
+    with_window(|file| marked(file, &["EOF"]), |window, _| assert!(window.paints("◆EOF")));
+    with_window(
+        |file| marked(file, &["trigger", "EOR", "EOF"]),
+        |window, _| assert!(window.paints("◆EOF") && window.paints("▼EOR")),
+    );
+}
+
+#[test]
 fn slots_are_reached_by_click_by_key_and_by_mark() {
     with_window(timeline, |mut window, _| {
         window.click_at(within(&window, "Lanes", 0.415, 0.95));
