@@ -1,4 +1,4 @@
-//! Every figure of `docs/performance.md`, each as a ratio of two measurements from this one run.
+//! The figures of `docs/performance.md` and more, each as a ratio of two measurements from this one run.
 
 mod commands;
 mod decoders;
