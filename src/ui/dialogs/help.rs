@@ -70,8 +70,8 @@ fn section_ui(ui: &mut Ui, title: &str, keys: Keys) {
         .striped(true)
         .show(ui, |ui| {
             for (keys, effect) in keys {
-                ui.strong(*keys);
-                ui.label(*effect);
+                ui.strong(widgets::native_keys(ui, keys));
+                ui.label(widgets::native_keys(ui, effect));
                 ui.end_row();
             }
         });

@@ -161,7 +161,8 @@ impl Gallery {
                 (self.shown.len(), "shown")
             };
             let button = egui::Button::new(format!("Export {nodes} {which}…"));
-            if widgets::button(ui, nodes > 0, button, "Choose with Ctrl, Shift and Ctrl+A") {
+            let tooltip = widgets::native_keys(ui, "Choose with Ctrl, Shift and Ctrl+A");
+            if widgets::button(ui, nodes > 0, button, &tooltip) {
                 cx.act(Action::Export(if self.chosen.len() > 0 {
                     self.chosen.to_vec()
                 } else {

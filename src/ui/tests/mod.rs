@@ -7,6 +7,7 @@ mod damage;
 mod dragging;
 mod editing;
 mod files;
+mod keys;
 mod layouts;
 mod memory;
 mod panes;

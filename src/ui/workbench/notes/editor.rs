@@ -112,7 +112,7 @@ impl Editor {
         }
         let save = widgets::main_button(ui, "Save");
         let is_clicked = widgets::right_to_left(ui, |ui| {
-            widgets::button(ui, can_save, save, "Save the note (Ctrl+Enter)")
+            widgets::button(ui, can_save, save, &widgets::native_keys(ui, "Save the note (Ctrl+Enter)"))
         });
         (is_clicked || (is_submitted && can_save)).then(|| Outcome::Save(Box::new(self.note.clone())))
     }

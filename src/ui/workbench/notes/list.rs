@@ -89,7 +89,7 @@ impl Notebook {
         if notes.all().is_empty() {
             let advice =
                 "Select a field or some bytes and press Ctrl+B to bookmark, name or comment on them.";
-            return widgets::placeholder(ui, Icon::Bookmark, advice);
+            return widgets::placeholder(ui, Icon::Bookmark, &widgets::native_keys(ui, advice));
         }
         let columns = ["name", "asset", "place", "type", "comment"];
         if let Some(note) =
@@ -107,7 +107,7 @@ impl Notebook {
     fn tools_ui(&mut self, ui: &mut Ui, notes: &Notes, places: &Places, cx: &mut Cx) {
         if ui
             .button(widgets::with_icon(Icon::BookmarkPlus, "Add"))
-            .on_hover_text("A note on the selection (Ctrl+B)")
+            .on_hover_text(widgets::native_keys(ui, "A note on the selection (Ctrl+B)"))
             .clicked()
         {
             self.edit_at_selection(ui.ctx(), cx);
