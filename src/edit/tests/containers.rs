@@ -154,7 +154,11 @@ fn a_file_on_a_disc_may_change_its_length_within_its_sectors() {
         let (rest, room) =
             (path_in(&disc.source, file), file.size().unwrap().next_multiple_of(2048) as usize);
         disc.replace(&rest, &vec![b'x'; room + 5]);
-        assert!(disc.failure().contains("it takes 5 bytes more than its"), "{}", disc.failure());
+        let failure = disc.failure().into_problem().coded();
+        assert!(
+            failure.starts_with("edit.no_room") && failure.split(' ').any(|number| number == "5"),
+            "{failure}"
+        );
         for len in [room, 7] {
             disc.replace(&rest, &vec![b'y'; len]);
             assert_eq!(content(&disc.saved().at(&rest)), vec![b'y'; len]);

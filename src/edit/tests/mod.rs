@@ -92,10 +92,10 @@ impl Session {
     }
 
     /// Why no copy can be saved. Nothing may be left behind.
-    fn failure(&self) -> String {
+    fn failure(&self) -> crate::bytes::Error {
         let error = self.try_save(&suggested_name(&self.source, Output::Copy), Output::Copy).unwrap_err();
         assert_eq!(self.folder.path().read_dir().unwrap().count(), 0);
-        error.to_string()
+        error
     }
 }
 

@@ -109,7 +109,7 @@ fn growth_moves_the_music_and_the_addresses_in_the_code_until_the_rom_is_full() 
 
     rom.folder = TempDir::new().unwrap();
     grow(&mut rom, "UPWT/1", 0x1000);
-    assert!(rom.failure().contains("bytes more than the ROM has left after its audio"));
+    assert_eq!(rom.failure().code(), "edit.no_room");
 }
 
 #[test]
@@ -118,8 +118,7 @@ fn growth_is_refused_by_name_where_the_code_is_not_known() {
     let mut rom = Session::of(folder.path().join("game.z64"));
     let spare = audio as u64 - rom.source.decoded().field("files").span.end();
     grow(&mut rom, "UPWT/0", 96);
-    let expected = format!("it takes {} bytes more than lie before the data at {audio:#X}", 104 - spare);
-    assert!(rom.failure().contains(&expected), "{}", rom.failure());
+    assert_eq!(rom.failure().into_problem().coded(), format!("edit.no_room {} {audio:#X}", 104 - spare));
 }
 
 #[test]

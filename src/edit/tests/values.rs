@@ -88,7 +88,7 @@ fn an_edit_that_loses_its_field_is_kept_and_blocks_saving_until_it_is_off() {
     sprite.set("#header.animation_count", "1");
     sprite.edited = sprite.edited.with(sprite.edited.edits().joined(&later), &Progress::default()).unwrap();
     assert!(sprite.edited.fault(0).is_none() && sprite.edited.fault(1).is_some());
-    assert!(sprite.failure().contains("switch it off"));
+    assert!(sprite.failure().to_string().contains("switch it off"));
     sprite.edited =
         sprite.edited.with(sprite.edited.edits().switched(1, false), &Progress::default()).unwrap();
     assert_eq!(typed(&sprite.saved(), "#header.animation_count"), "1");

@@ -410,6 +410,6 @@ mod tests {
         let below = |nodes: Vec<Node>| nodes.into_iter().map(|node| node.children(&Progress::default()));
         let grandchildren = below(top.children(&Progress::default()).unwrap()).flat_map(Result::unwrap);
         let refusal = below(grandchildren.collect()).find_map(Result::err).unwrap();
-        assert!(refusal.to_string().ends_with("nodes in the tree from this file"), "{refusal}");
+        assert_eq!(refusal.code(), "limit.file.nodes");
     }
 }

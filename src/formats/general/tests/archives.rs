@@ -107,18 +107,19 @@ fn bombs_are_refused_by_the_budget() {
 #[test]
 fn what_cannot_be_read_is_named() {
     let tar = [&[b'a'][..], &[0; 256], b"ustar\0", &[0; 249]].concat();
-    let cases: [(&[u8], &str); 7] = [
-        (b"Rar!\x1A\x07\x01\0", "RAR archives cannot be read"),
-        (b"BZh91AY&SY\0", "bzip2 archives cannot be read"),
-        (&tar, "tar archives cannot be read"),
-        (b"PK\x07\x08PK\x03\x04\0\0", "part of a split zip"),
-        (&build::zip(b"a", b"text", 14, &[]), "1 of 1 members cannot be read, being packed with LZMA"),
-        (&build::seven_zip(&[6, 0xF1, 7, 1], &[("a", b"text")]), "being encrypted"),
-        (&build::seven_zip(&[4, 0xF7, 0x11, 1], &[("a", b"text")]), "being packed with ZSTD"),
+    let cases: [(&[u8], &str, &str); 7] = [
+        (b"Rar!\x1A\x07\x01\0", "archive.unsupported", "RAR"),
+        (b"BZh91AY&SY\0", "archive.unsupported", "bzip2"),
+        (&tar, "archive.unsupported", "tar"),
+        (b"PK\x07\x08PK\x03\x04\0\0", "zip.split", "split"),
+        (&build::zip(b"a", b"text", 14, &[]), "zip.members.unsupported 1 1", "LZMA"),
+        (&build::seven_zip(&[6, 0xF1, 7, 1], &[("a", b"text")]), "7z.members.unsupported", "encrypted"),
+        (&build::seven_zip(&[4, 0xF7, 0x11, 1], &[("a", b"text")]), "7z.members.unsupported", "ZSTD"),
     ];
-    for (bytes, words) in cases {
+    for (bytes, code, name) in cases {
         let file = Opened::new("archive", bytes);
-        let problems: String = file.document().problems.iter().map(ToString::to_string).collect();
-        assert!(file.node.kind() == Kind::Container && problems.contains(words), "{words}: {problems}");
+        let problems = &file.document().problems;
+        let is_named = problems.iter().any(|it| it.coded().starts_with(code) && it.message.contains(name));
+        assert!(file.node.kind() == Kind::Container && is_named, "{name}: {problems:?}");
     }
 }

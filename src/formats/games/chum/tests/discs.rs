@@ -255,6 +255,6 @@ fn a_file_that_outgrows_its_place_moves_to_a_gap_or_is_refused() {
     let moved = copy.at("DATA/COVE.DGC");
     assert!(bytes_of(&moved) == longer && moved.bytes().unwrap().origins()[0].start < DATA_AT as u64);
     assert!(bytes_of(&copy.at("DATA/COVE.NGC")) == sample_bytes("COVE.NGC"));
-    let refusal = replace("DATA/COVE.DGC", &vec![0; 2 << 20]).unwrap_err().to_string();
-    assert!(refusal.contains("the largest free stretch"), "{refusal}");
+    let refusal = replace("DATA/COVE.DGC", &vec![0; 2 << 20]).unwrap_err();
+    assert_eq!(refusal.code(), "edit.no_room");
 }
