@@ -33,6 +33,11 @@ impl Modder {
         self.folder.path().join(name)
     }
 
+    /// Of everything in the folder, hidden drafts included.
+    fn names(&self) -> std::collections::BTreeSet<std::ffi::OsString> {
+        self.folder.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect()
+    }
+
     fn run(&mut self, command: Command, name: &str) {
         self.window.act(Action::Run(command));
         self.window.choose_file(&self.path(name));
@@ -98,6 +103,56 @@ fn what_cannot_be_done_says_why_writes_nothing_and_loses_no_edit() {
         it.window.notices()
     );
     assert_eq!(it.window.edit_count(), 1);
+}
+
+#[test]
+fn a_member_with_no_room_is_not_saved_and_stays_an_edit() {
+    let mut it = Modder::new();
+    let disc = it.path("dvd.cso");
+    fs::copy(in_repository("tests/samples/discs/dvd.cso"), &disc).unwrap();
+    let nodes = crate::testing::open(&disc).descendants(&Default::default()).unwrap();
+    let member = nodes.iter().rfind(|node| node.is_file()).unwrap();
+    let longer = member.size().unwrap().next_multiple_of(2048) + 5;
+    fs::write(it.path("long.bin"), vec![0; longer as usize]).unwrap();
+    it.window.act(Action::Go(member.address().clone()));
+    it.run(Command::Replace, "long.bin");
+    let before = it.names();
+    it.run(Command::Save(Output::Copy), "copy.iso");
+    let notices = it.window.notices();
+    assert!(notices.contains("Nothing was saved") && notices.contains("no room"), "{notices}");
+    assert!(notices.contains(member.name()) && notices.contains("5 bytes more"), "{notices}");
+    let viewed = &it.window.app().session.view.as_ref().unwrap().node;
+    assert_eq!((it.names(), it.window.edit_count(), viewed.size()), (before, 2, Some(longer)));
+}
+
+#[test]
+fn a_picture_with_too_many_colours_is_refused_and_earlier_edits_stay() {
+    let mut it = Modder::new();
+    let nodes = crate::testing::open("demo:/chum/COVE.DGC").descendants(&Default::default()).unwrap();
+    let bitmap = nodes.iter().find(|node| node.name() == "C4_RGB5A3.TGA").unwrap();
+    let size = bitmap.decoded().asset.raster().unwrap().canvas;
+    let colour = |x: u32, y: u32| image::Rgba([(x % 5 * 60) as u8, (y % 4 * 80) as u8, 0, 255]);
+    image::RgbaImage::from_fn(size.x, size.y, colour).save(it.path("gaudy.png")).unwrap();
+    it.window.act(Action::Go(bitmap.address().clone()));
+    it.run(Command::ImportPicture, "gaudy.png");
+    let notices = it.window.notices();
+    assert!(
+        notices.contains("Nothing was changed") && notices.contains("need 20, and holds 16"),
+        "{notices}"
+    );
+    assert!(it.window.edit_count() == 1 && !it.window.shows("COVE.DGC is edited"));
+}
+
+#[test]
+fn a_save_that_the_disk_refuses_leaves_nothing_and_can_be_tried_again() {
+    let mut it = Modder::new();
+    let (before, too_long) = (it.names(), format!("{}.tgr", "x".repeat(300)));
+    it.run(Command::Save(Output::Copy), &too_long);
+    let notices = it.window.notices();
+    assert!(notices.contains("Nothing was saved") && notices.contains(&too_long), "{notices}");
+    assert_eq!((it.names(), it.window.edit_count()), (before, 1));
+    it.run(Command::Save(Output::Copy), "copy.tgr");
+    assert_eq!(fs::read(it.path("copy.tgr")).unwrap()[0x24], 3);
 }
 
 #[test]
