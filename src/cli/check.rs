@@ -20,7 +20,7 @@ const LISTED_PASSES: usize = 3;
 /// How many problems of one code are printed.
 const LISTED_PROBLEMS: usize = 3;
 
-/// Decode everything below, and print the problems and how many bytes are understood
+/// Decode every asset at or below an address, and print the problems and how many bytes are understood
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   assetscope check demo:

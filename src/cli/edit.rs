@@ -21,8 +21,8 @@ const FLAGS: [(&str, Option<&str>, &str); 6] = [
     ("bytes", Some("HEX"), "Overwrite bytes from an offset, in any layer"),
     ("picture", Some("PNG"), "Encode a picture of the same size over a texture, or over ADDRESS#frames[N]"),
     ("replace", Some("FILE"), "Replace a member with bytes of any length, in the form that `cat` writes"),
-    ("edits", None, "Lay a saved list of edits over the source"),
-    ("patch", None, "Lay a BPS or IPS patch over the source"),
+    ("edits", None, "Apply a saved list of edits. The source file is not changed"),
+    ("patch", None, "Apply a BPS or IPS patch. The source file is not changed"),
 ];
 
 /// The `--edits` and `--patch` of this run. They hold for the file that a command's first address lies in.
@@ -31,7 +31,7 @@ static LAID_OVER: OnceLock<Flags<true>> = OnceLock::new();
 /// Change fields, bytes, pictures or members, and save a copy, a BPS patch or the list of edits
 #[derive(clap::Args)]
 #[command(after_help = "\
-Addresses continue from the source's. The flags can be repeated, and apply in order.
+Each ADDRESS is relative to SOURCE. The flags can be repeated, and apply in order.
 A folder as the source is packed as a TGX.
 
 Examples:

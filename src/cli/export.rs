@@ -13,7 +13,7 @@ use crate::library::Detail;
 /// The manifest has them all.
 const PRINTED_FAILURES: usize = 20;
 
-/// Write everything below as PNG, glTF, WAV, CSV and more, with a manifest of where each came from
+/// Write every asset at or below an address as PNG, glTF, WAV, CSV and more, with a manifest of where each came from
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   assetscope export demo: -o out
@@ -27,7 +27,7 @@ pub struct Export {
     /// The folder to write to, or - to send a single file to standard output
     #[arg(short, long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     output: PathBuf,
-    /// The formats to write; assets that have no such form are passed over [default: each kind's own]
+    /// The formats to write; assets that fit none of them are skipped [default: the usual one for each kind]
     #[arg(long = "as", value_name = "FORMAT", value_delimiter = ',', ignore_case = true)]
     formats: Vec<Format>,
     /// Keep each frame's own rectangle rather than the whole canvas
@@ -42,19 +42,19 @@ pub struct Export {
     /// Only this animation and direction, such as walk_SW
     #[arg(long, value_name = "NAME", group = "part")]
     animation: Option<String>,
-    /// Only this stretch of sound, by its first and last sample
+    /// Only this range of a sound, by its first and last sample
     #[arg(long, value_name = "N-M", value_parser = parse_range, group = "part")]
     samples: Option<Range<usize>>,
-    /// Frames a second, for those that have no time of their own [default: 10]
+    /// Frames a second, where the file stores no timing [default: 10]
     #[arg(long, value_name = "N", value_parser = parse_rate)]
     fps: Option<f32>,
-    /// Enlarge GIF and APNG so many times
+    /// Enlarge GIF and APNG by this factor
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=16))]
     scale: u32,
     /// Draw GIF and APNG over this colour, so that shadows and soft edges show
     #[arg(long, value_name = "RRGGBB", value_parser = parse_colour)]
     background: Option<[u8; 3]>,
-    /// Keep the folders that the addresses lie in, from the last that they share
+    /// Recreate the folders that the addresses are in, below their common parent
     #[arg(long)]
     keep_folders: bool,
     /// Replace files that exist

@@ -18,10 +18,10 @@ static FLAGS: OnceLock<LayoutArgs> = OnceLock::new();
 
 #[derive(clap::Args, Default)]
 pub struct LayoutArgs {
-    /// Read what this layout matches, or else the addressed node, with it; may be repeated
+    /// Use this layout for the files that it matches, or for the address if it has no -match; may be repeated
     #[arg(long = "layout", value_name = "FILE", global = true, display_order = 101)]
     layouts: Vec<PathBuf>,
-    /// Look here too for what layouts import and extend; may be repeated
+    /// Also look in this folder for the files that layouts import and extend; may be repeated
     #[arg(long = "layout-path", value_name = "DIR", global = true, display_order = 102)]
     folders: Vec<PathBuf>,
 }
@@ -63,7 +63,7 @@ pub fn library(detail: Detail) -> Result<Library> {
     WARNED.get_or_init(|| {
         let broken =
             layouts().iter().filter_map(|(_, layout)| layout.faults.iter().find(|fault| fault.is_error()));
-        broken.for_each(|fault| warn(format!("a layout is off: {fault}")));
+        broken.for_each(|fault| warn(format!("a layout cannot be used: {fault}")));
     });
     let mut layouts = layouts().clone();
     layouts.retain(|standing, layout| *standing != Standing::Given || layout.has_match());
@@ -96,7 +96,7 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// List the layouts that are on, and what each reads
+    /// List the layouts in use, and what each applies to
     #[command(after_help = "Examples:\n  assetscope layout list")]
     List,
     /// Print a layout as one file, merged with what it extends

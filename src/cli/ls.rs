@@ -20,7 +20,7 @@ pub struct Ls {
     /// A folder or an archive
     #[arg(value_parser = address(), value_hint = clap::ValueHint::AnyPath)]
     address: String,
-    /// List everything below, too
+    /// Also list the contents of the folders and archives inside
     #[arg(short, long)]
     recursive: bool,
     #[command(flatten)]

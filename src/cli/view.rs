@@ -29,7 +29,7 @@ pub struct ViewArgs {
     /// How surfaces are coloured [default: textured]
     #[arg(long, value_name = "MODE")]
     shading: Option<Shading>,
-    /// Aids to draw, separated by commas
+    /// What to draw over the scene, separated by commas
     #[arg(long, value_name = "AID", value_delimiter = ',')]
     draw: Vec<Aid>,
     /// Show a layer that starts hidden

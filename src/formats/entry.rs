@@ -107,7 +107,7 @@ type Pack = fn(&[(String, Layer)]) -> Result<Vec<u8>>;
 #[derive(Clone)]
 pub struct Identity {
     pub kind: Kind,
-    /// The format's own word for it: `TGR`, `UVMD`, `animation`.
+    /// The format's own word for it: `TGR`, `UVMD`, `animation`. It is borrowed unless a file supplied it.
     pub type_name: Cow<'static, str>,
     pub content: Arc<dyn Content>,
 }

@@ -2,8 +2,6 @@
 
 use std::any::Any;
 
-use smol_str::SmolStr;
-
 use super::{Identity, Place};
 use crate::bytes::{Error, Layer, Result};
 
@@ -45,11 +43,13 @@ pub enum Confidence {
 pub struct Claim {
     pub confidence: Confidence,
     pub identity: Identity,
+    /// Which of the [formats](Registry::formats) made it. The registry fills this in.
+    pub format: Option<u16>,
 }
 
 impl Identity {
     pub fn with(self, confidence: Confidence) -> Claim {
-        Claim { confidence, identity: self }
+        Claim { confidence, identity: self, format: None }
     }
 }
 
@@ -57,9 +57,24 @@ type Probe = Box<dyn Fn(&Candidate) -> Option<Claim> + Send + Sync>;
 
 pub struct Format {
     /// What `--open-as` takes and the settings store, so it never changes.
-    pub id: SmolStr,
-    pub title: SmolStr,
+    pub id: &'static str,
+    pub title: &'static str,
+    /// Its page in `docs`, perhaps with an anchor.
+    pub page: Option<&'static str>,
+    /// Whether the hashes of such a file tell one release of a game from another.
+    pub is_release: bool,
     probe: Probe,
+}
+
+impl Format {
+    pub fn described_in(&mut self, page: &'static str) -> &mut Self {
+        self.page = Some(page);
+        self
+    }
+
+    pub fn mark_release(&mut self) {
+        self.is_release = true;
+    }
 }
 
 /// Lets `scan` find a format among other bytes. It is an [extension](Registry::extend).
@@ -79,22 +94,22 @@ impl Registry {
     /// Of two formats that are equally sure, the one that was added later wins.
     pub fn add(
         &mut self,
-        id: &str,
-        title: &str,
+        id: &'static str,
+        title: &'static str,
         probe: impl Fn(&Candidate) -> Option<Claim> + Send + Sync + 'static,
-    ) {
-        self.formats.push(Format { id: id.into(), title: title.into(), probe: Box::new(probe) });
+    ) -> &mut Format {
+        self.formats.push_mut(Format { id, title, page: None, is_release: false, probe: Box::new(probe) })
     }
 
     /// [`Registry::add`] for a probe that is always equally sure.
     pub fn add_with(
         &mut self,
-        id: &str,
-        title: &str,
+        id: &'static str,
+        title: &'static str,
         confidence: Confidence,
         probe: impl Fn(&Candidate) -> Option<Identity> + Send + Sync + 'static,
-    ) {
-        self.add(id, title, move |candidate| Some(probe(candidate)?.with(confidence)));
+    ) -> &mut Format {
+        self.add(id, title, move |candidate| Some(probe(candidate)?.with(confidence)))
     }
 
     /// Adds to what more general code can do, which defines the type. So a platform uses a game's
@@ -113,7 +128,7 @@ impl Registry {
 
     pub fn format(&self, id: &str) -> Result<&Format> {
         self.formats.iter().find(|format| format.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
-            let known: Vec<&str> = self.formats.iter().map(|format| format.id.as_str()).collect();
+            let known: Vec<&str> = self.formats.iter().map(|format| format.id).collect();
             Error::usage(format!("there is no format {id:?}; there are {}", known.join(", ")))
         })
     }
@@ -124,13 +139,20 @@ impl Registry {
         let candidate =
             Candidate { name: place.name(), bytes, head: &head, place, is_chosen: chosen.is_some() };
         if let Some(id) = chosen {
-            let Format { title, probe, .. } = self.format(id)?;
+            let Format { id, title, probe, .. } = self.format(id)?;
             let refusal =
                 || Error::damaged("format.refused", format!("these bytes cannot be opened as: {title}"));
-            return Ok(probe(&candidate).ok_or_else(refusal)?.identity.with(Confidence::Certain));
+            let format = (0..).zip(&self.formats).find_map(|(index, it)| (it.id == *id).then_some(index));
+            return Ok(Claim {
+                confidence: Confidence::Certain,
+                format,
+                ..probe(&candidate).ok_or_else(refusal)?
+            });
         }
         let mut best: Option<Claim> = None;
-        for claim in self.formats.iter().filter_map(|format| (format.probe)(&candidate)) {
+        for (index, format) in (0..).zip(&self.formats) {
+            let Some(claim) = (format.probe)(&candidate) else { continue };
+            let claim = Claim { format: Some(index), ..claim };
             if claim.confidence == Confidence::Certain {
                 return Ok(claim);
             }

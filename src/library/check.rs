@@ -42,8 +42,15 @@ pub struct Checked {
 }
 
 impl Checked {
-    fn of(node: &Node, document: Document, listing: Option<Error>, settings: &Settings) -> Self {
+    fn of(
+        node: &Node,
+        document: Document,
+        listing: Option<Error>,
+        settings: &Settings,
+        inspect: Inspect,
+    ) -> Self {
         let coverage = Coverage::of(node, &document);
+        inspect(node, &document, coverage);
         let mut problems = document.problems;
         let late = contain_panic(|| decode_rest(&document.asset)).unwrap_or_else(|panic| Err(panic.into()));
         for problem in listing.into_iter().chain(late.err()).map(Error::into_problem) {
@@ -77,6 +84,20 @@ fn decode_rest(asset: &Asset) -> Result<()> {
 }
 
 pub fn check(roots: &[Node], filter: &Filter, settings: &Settings, progress: &Progress) -> Result<Outcome> {
+    check_with(roots, filter, settings, Detail::Roles, &|_, _, _| (), progress)
+}
+
+/// Looks at each document before it is dropped, on any thread.
+pub type Inspect<'a> = &'a (dyn Fn(&Node, &Document, Coverage) + Sync);
+
+pub fn check_with(
+    roots: &[Node],
+    filter: &Filter,
+    settings: &Settings,
+    detail: Detail,
+    inspect: Inspect,
+    progress: &Progress,
+) -> Result<Outcome> {
     let (mut nodes, mut seen, mut outcome) = (Vec::new(), HashSet::new(), Outcome::default());
     for root in Node::with_companions_marked(roots.to_vec()) {
         root.walk(progress, &mut |node, failure| {
@@ -91,9 +112,9 @@ pub fn check(roots: &[Node], filter: &Filter, settings: &Settings, progress: &Pr
     outcome.node_count = nodes.len();
     let check_one = |(node, listing): &(Node, Option<Error>), share: Share| -> Result<_, TooLarge> {
         share.admit_node(node)?;
-        let decoded = Document::decode(node, Detail::Roles, settings, &progress.inner());
+        let decoded = Document::decode(node, detail, settings, &progress.inner());
         decoded.iter().try_for_each(|document| share.admit_asset(&document.asset))?;
-        let checked = decoded.map(|document| Checked::of(node, document, listing.clone(), settings));
+        let checked = decoded.map(|document| Checked::of(node, document, listing.clone(), settings, inspect));
         progress.advance(1);
         Ok(checked.map(|it| {
             let is_kept = it.has_findings() || !it.remarks.options.is_empty();

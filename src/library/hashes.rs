@@ -28,27 +28,37 @@ pub struct Hashes {
 }
 
 impl Node {
-    /// Hashes the files that a dump database lists for this node, or else its own bytes, decompressed.
-    pub fn hashes(&self, progress: &Progress) -> Result<Hashes> {
-        let (settings, listing) = (Settings::new(), progress.inner());
-        let place = self.place();
+    /// The files that a dump database lists for this node, or else its own bytes, decompressed.
+    pub fn dump_files(&self, progress: &Progress) -> Result<Vec<(String, Layer)>> {
+        let (settings, listing, place) = (Settings::new(), progress.inner(), self.place());
         let mut cx = Context::new(&*place, &settings, &listing);
         let mut files = contain_panic(|| self.identity().content.dump_files(&mut cx))??;
         if files.is_empty() {
             let none = || Error::usage(format!("{} has no bytes of its own; try ls", self.address()));
             files.push((self.name().to_owned(), self.unpacked_bytes()?.ok_or_else(none)?));
         }
-        progress.expect(files.iter().map(|(_, bytes)| bytes.len().div_ceil(BLOCK_BYTES)).sum());
+        Ok(files)
+    }
+
+    /// Hashes its [files](Node::dump_files).
+    pub fn hashes(&self, progress: &Progress) -> Result<Hashes> {
+        let files = self.dump_files(progress)?;
+        progress.expect(files.iter().map(|(_, bytes)| FileHashes::steps(bytes)).sum());
         let hashed = files.iter().map(|(name, bytes)| FileHashes::of(name, bytes, progress));
         Ok(Hashes {
             files: hashed.collect::<Result<_>>()?,
-            damage: damage_in(files.iter().map(|(_, bytes)| Region::from(bytes.all())), &listing)?,
+            damage: damage_in(files.iter().map(|(_, bytes)| Region::from(bytes.all())), &progress.inner())?,
         })
     }
 }
 
 impl FileHashes {
-    fn of(name: &str, bytes: &Layer, progress: &Progress) -> Result<Self> {
+    /// How far hashing them advances the progress.
+    pub fn steps(bytes: &Layer) -> u64 {
+        bytes.len().div_ceil(BLOCK_BYTES)
+    }
+
+    pub fn of(name: &str, bytes: &Layer, progress: &Progress) -> Result<Self> {
         let (mut crc32, mut md5, mut sha1) = (crc32fast::Hasher::new(), Md5::new(), Sha1::new());
         for block in bytes.all().blocks(BLOCK_BYTES) {
             progress.check()?;

@@ -33,8 +33,7 @@ impl Library {
 
     /// The id and the title of everything that a file can be opened as.
     pub fn formats(&self) -> Vec<(SmolStr, SmolStr)> {
-        let built_in =
-            self.registry().formats().iter().map(|format| (format.id.clone(), format.title.clone()));
+        let built_in = self.registry().formats().iter().map(|format| (format.id.into(), format.title.into()));
         built_in
             .chain(self.layouts().choices().map(|layout| (layout.format_id().into(), layout.title().into())))
             .collect()
@@ -54,7 +53,7 @@ impl Library {
     pub fn open_as(&self, selector: Selector, id: Option<&str>) -> Result<()> {
         let known = |id| match self.layouts().named(id) {
             Some(layout) => Ok(layout.format_id().into()),
-            None => self.registry().format(id).map(|format| format.id.clone()),
+            None => self.registry().format(id).map(|format| format.id.into()),
         };
         let id = id.map(known).transpose()?;
         if let Selector::Address(address) = &selector {

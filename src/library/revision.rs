@@ -99,6 +99,16 @@ impl Library {
         library
     }
 
+    /// An empty library with no edits and none of the user's layouts. It keeps the built-in formats that were chosen.
+    pub fn as_shipped(&self) -> Self {
+        let library =
+            Self::of(Detail::Fields, self.0.registry.clone(), Self::new(Detail::Fields).layouts().clone());
+        let chosen = self.0.chosen.read();
+        let built_in = chosen.iter().filter(|(_, id)| self.registry().format(id).is_ok());
+        *library.0.chosen.write() = built_in.cloned().collect();
+        library
+    }
+
     /// This library's counterpart of a file, a folder or the demo.
     pub(super) fn own(&self, unedited: Arc<State>) -> Arc<State> {
         let Some(revision) = &self.1 else { return unedited };

@@ -36,7 +36,10 @@ pub enum Command {
     ResetOptions,
     ResetLayout,
     Theme(ThemePreference),
-    Help,
+    Manual,
+    FirstSteps,
+    Keys,
+    Report,
     About,
 }
 
@@ -73,7 +76,7 @@ impl Command {
         Self::NextPane,
         Self::PreviousPane,
     ];
-    pub const HELP: [Self; 2] = [Self::Help, Self::About];
+    pub const HELP: [Self; 5] = [Self::Manual, Self::FirstSteps, Self::Keys, Self::Report, Self::About];
 
     pub fn all() -> impl Iterator<Item = Self> {
         [&Self::FILE[..], &Self::FILE_END, &Self::EDIT, &Self::EDIT_END, &Self::VIEW, &Self::GO, &Self::HELP]
@@ -97,7 +100,7 @@ impl Command {
             Self::CompareEdits => "Compare before and after",
             Self::ImportPicture => "Import a PNG over this picture…",
             Self::Replace => "Replace with a file…",
-            Self::LayPatch => "Lay a patch over this file…",
+            Self::LayPatch => "Apply a patch to this file…",
             Self::OpenEdits => "Open a list of edits…",
             Self::Reload => "Reload from disk",
             Self::Quit => "Quit",
@@ -117,7 +120,10 @@ impl Command {
             Self::Theme(ThemePreference::System) => "System theme",
             Self::Theme(ThemePreference::Light) => "Light theme",
             Self::Theme(ThemePreference::Dark) => "Dark theme",
-            Self::Help => "Keys and mouse",
+            Self::Manual => "Manual for this asset",
+            Self::FirstSteps => "First steps",
+            Self::Keys => "Keys and mouse",
+            Self::Report => "Report on this game…",
             Self::About => "About assetscope",
         }
     }
@@ -153,7 +159,8 @@ impl Command {
             Self::NextPane => (Modifiers::NONE, Key::F6),
             Self::PreviousPane => (Modifiers::SHIFT, Key::F6),
             Self::Pin => (command, Key::D),
-            Self::Help => (Modifiers::NONE, Key::F1),
+            Self::Manual => (Modifiers::NONE, Key::F1),
+            Self::Keys => (Modifiers::SHIFT, Key::F1),
             _ => return None,
         };
         Some(KeyboardShortcut::new(modifiers, key))

@@ -95,7 +95,7 @@ impl PreferencesFile {
         };
         let refuse = |cause| {
             let outcome =
-                "Default settings are in use and will not be saved until the file is mended or removed.";
+                "Default settings are in use and will not be saved until the file is repaired or removed.";
             Error::io(path.display(), format!("{cause}. {outcome}"))
         };
         let saved = saved.map_err(refuse)?;

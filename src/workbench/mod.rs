@@ -7,6 +7,7 @@ pub mod find;
 pub mod map;
 pub mod notes;
 pub mod query;
+pub mod report;
 pub mod runs;
 pub mod scan;
 pub mod starter;

@@ -20,7 +20,7 @@ const ROWS: &[&[&str]] = &[
     &["formats/games", "formats/layouts"],
     &["formats/platforms", "formats/general"],
     &["formats/kit"],
-    &["formats/context", "formats/entry", "formats/registry"],
+    &["formats/context", "formats/entry", "formats/guess", "formats/registry"],
     &["codec"],
     &["asset"],
     &["bytes"],
@@ -30,7 +30,20 @@ const ROWS: &[&[&str]] = &[
 /// Outside crates, and the only modules that may use them.
 const OWNERS: &[(&[&str], &[&str])] = &[
     (&["clap", "clap_complete", "indicatif", "mimalloc"], &["cli", "main"]),
-    (&["eframe", "egui", "egui_extras", "egui_plot", "egui_tiles", "epaint", "rfd", "maudio"], &["ui"]),
+    (
+        &[
+            "eframe",
+            "egui",
+            "egui_extras",
+            "egui_plot",
+            "egui_tiles",
+            "epaint",
+            "rfd",
+            "maudio",
+            "pulldown_cmark",
+        ],
+        &["ui"],
+    ),
     (&["wgpu"], &["render", "ui"]),
     (&["saphyr_parser"], &["formats/layouts"]),
     (&["chd", "nod", "zip", "sevenz_rust2"], &["formats/platforms", "formats/general"]),

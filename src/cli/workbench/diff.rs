@@ -23,7 +23,7 @@ pub struct Diff {
     /// The earlier one
     #[arg(value_name = "A", value_parser = address())]
     left: String,
-    /// The later one, which --edits and --patch lie over [default with those: A]
+    /// The later one, to which --edits and --patch apply [default with those flags: A]
     #[arg(value_name = "B", value_parser = address())]
     right: Option<String>,
     /// List at most this many fields of each changed asset

@@ -21,7 +21,7 @@ Examples:
   assetscope notes list demo:/kohan
   assetscope notes export shared-notes.json")]
 pub enum Notes {
-    /// List every note, or find those on some files and print their addresses there
+    /// List every note, or only those that apply to some files, with their addresses in those files
     List {
         /// Folders, archives or assets
         #[arg(value_name = "ADDRESS", value_parser = address())]
@@ -47,7 +47,7 @@ pub enum Notes {
         #[arg(long)]
         force: bool,
     },
-    /// Take the notes of a file that are new, or later than yours
+    /// Add the notes in a file, and update yours where the file has newer versions
     Import {
         /// An exported file
         file: PathBuf,

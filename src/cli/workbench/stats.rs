@@ -16,7 +16,7 @@ const PEAKS_SHOWN: usize = 8;
 const STRINGS_SHOWN: usize = 20;
 const STRINGS_IN_JSON: usize = 1000;
 
-/// Describe bytes: histogram, entropy, the share of each bit, autocorrelation and strings
+/// Describe bytes: histogram, entropy, how often each bit is set, autocorrelation and strings
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -27,20 +27,31 @@ use crate::bytes::{Field, Label, Reader, Result, Span};
 /// Each is a field that is held in memory, and finding one by its path goes through its siblings.
 const PARTS: Limit = Limit { code: "limit.file.parts", name: "chunks or keys in one file", max: 50_000 };
 
+const ARCHIVES: &str = "files.md#archives";
+const MEDIA: &str = "files.md#pictures-and-sound";
+
 pub fn register(registry: &mut Registry) {
-    registry.add_with("bytes", "Plain bytes", Weak, |candidate| candidate.is_chosen.then(Identity::unknown));
-    registry.add_with("text", "Text", Weak, text::probe);
-    registry.add_with("appledouble", "macOS metadata", Certain, apple_double::probe);
-    registry.add_with("zip", "Zip archive", Certain, zip::probe);
-    registry.add_with("7z", "7z archive", Certain, seven_zip::probe);
-    registry.add_with("compressed", "gzip, MIO0, Yay0 or Yaz0 block", Certain, compressed::probe);
-    registry.add_with("other-archive", "Archive that cannot be read", Certain, foreign::probe);
-    registry.add_with("picture", "PNG, BMP, GIF or JPEG picture", Certain, pictures::probe);
-    registry.add_with("wav", "WAV sound", Certain, wav::probe);
-    registry.add_with("zlib", "zlib stream", Likely, compressed::probe_zlib);
-    registry.add("ini", "INI file", ini::probe);
-    registry.add_with("tga", "TGA picture", Likely, pictures::probe_tga);
-    registry.add_with("iff", "IFF or RIFF chunks", Likely, chunks::probe);
+    registry
+        .add_with("bytes", "Plain bytes", Weak, |candidate| candidate.is_chosen.then(Identity::unknown))
+        .described_in("layouts-guide.md");
+    registry.add_with("text", "Text", Weak, text::probe).described_in("files.md#text");
+    registry.add_with("appledouble", "macOS metadata", Certain, apple_double::probe).described_in(ARCHIVES);
+    registry.add_with("zip", "Zip archive", Certain, zip::probe).described_in(ARCHIVES);
+    registry.add_with("7z", "7z archive", Certain, seven_zip::probe).described_in(ARCHIVES);
+    registry
+        .add_with("compressed", "gzip, MIO0, Yay0 or Yaz0 block", Certain, compressed::probe)
+        .described_in(ARCHIVES);
+    registry
+        .add_with("other-archive", "Archive that cannot be read", Certain, foreign::probe)
+        .described_in(ARCHIVES);
+    registry
+        .add_with("picture", "PNG, BMP, GIF or JPEG picture", Certain, pictures::probe)
+        .described_in(MEDIA);
+    registry.add_with("wav", "WAV sound", Certain, wav::probe).described_in(MEDIA);
+    registry.add_with("zlib", "zlib stream", Likely, compressed::probe_zlib).described_in(ARCHIVES);
+    registry.add("ini", "INI file", ini::probe).described_in("files.md#ini-files");
+    registry.add_with("tga", "TGA picture", Likely, pictures::probe_tga).described_in(MEDIA);
+    registry.add_with("iff", "IFF or RIFF chunks", Likely, chunks::probe).described_in(MEDIA);
 }
 
 /// Records some bytes, if there are any, as one field. Those of a large file are not loaded to be shown.

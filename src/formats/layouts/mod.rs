@@ -30,4 +30,6 @@ mod yaml;
 pub use fault::Fault;
 pub use layout::{Layout, Loader};
 pub use set::{Applied, Layouts, Standing};
+#[cfg(feature = "window")]
+pub use sources::SHIPPED;
 pub use sources::read_text;

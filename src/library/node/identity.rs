@@ -3,7 +3,7 @@
 use super::Node;
 use crate::bytes::limits;
 use crate::formats::layouts::Applied;
-use crate::formats::{Claim, Confidence, Identity};
+use crate::formats::{Claim, Confidence, Format, Identity};
 use crate::jobs::{contain_panic, may_take_long};
 
 impl Node {
@@ -18,7 +18,18 @@ impl Node {
         self.0.state.entry.identity.as_ref().unwrap_or_else(|| &self.recognised().identity)
     }
 
-    /// Whether a built-in format is more than a guess at it.
+    /// The built-in format of the file that it is, or is a part of.
+    pub fn format(&self) -> Option<&Format> {
+        let file = self.lineage().find(|node| node.is_file())?;
+        self.library().registry().formats().get(usize::from(file.recognised().format?))
+    }
+
+    /// Whether a layout reads it, or the file that it is a part of.
+    pub fn has_layout(&self) -> bool {
+        [self, self.archive()].iter().any(|node| node.applied().is_some_and(|it| it.identity.is_some()))
+    }
+
+    /// Whether a built-in format is sure of it.
     pub fn is_built_in(&self) -> bool {
         !self.is_file() || self.recognised().confidence > Confidence::Weak
     }

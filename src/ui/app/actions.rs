@@ -98,6 +98,9 @@ impl App {
                 self.reload(ctx, &paths);
             }
             Command::Quit => ctx.send_viewport_cmd(egui::ViewportCommand::Close),
+            Command::Back | Command::Forward if self.manual.has_keys() => {
+                self.manual.step(command == Command::Back);
+            }
             Command::Back => self.session.step(ctx, -1),
             Command::Forward => self.session.step(ctx, 1),
             Command::Up => {
@@ -144,7 +147,15 @@ impl App {
             Command::ResetOptions => self.session.reset_options(ctx),
             Command::ResetLayout => self.preferences.layout = Layout::default(),
             Command::Theme(theme) => self.preferences.theme = theme,
-            Command::Help => self.dialogs.show_help(),
+            Command::Manual => self.manual.toggle(ctx, viewed),
+            Command::FirstSteps => self.manual.show_first_steps(),
+            Command::Keys => self.dialogs.show_keys(),
+            Command::Report => match viewed {
+                Some(node) => self.dialogs.start_report(&node),
+                None => {
+                    self.notices.add(Severity::Note, "Open a game's disc, ROM or folder first".to_owned());
+                }
+            },
             Command::About => self.dialogs.show_about(),
         }
     }

@@ -16,6 +16,7 @@ use super::editing::Errands;
 use super::first_frame::FirstFrame;
 use super::focus::Focus;
 use super::graphics_faults::GraphicsFaults;
+use super::manual::Manual;
 use super::panes::Panes;
 use super::preferences::{Preferences, PreferencesFile};
 use super::session::Session;
@@ -39,6 +40,7 @@ pub struct App {
     pub(super) first_frame: FirstFrame,
     pub(super) graphics_faults: GraphicsFaults,
     pub(super) focus: Focus,
+    pub(super) manual: Manual,
     preferences_file: Option<PreferencesFile>,
     dialogs: Dialogs,
     errands: Errands,
@@ -89,6 +91,7 @@ impl App {
             first_frame: FirstFrame::default(),
             graphics_faults: GraphicsFaults::default(),
             focus: Focus::default(),
+            manual: Manual::default(),
             dialogs: Dialogs::default(),
             errands: Errands::default(),
             menu_bar: MenuBar::default(),
@@ -118,7 +121,7 @@ impl App {
             .iter()
             .filter_map(|(_, it)| it.faults.iter().find(|it| it.is_error()))
         {
-            app.notices.add(Severity::Warning, format!("A layout is off: {fault}"));
+            app.notices.add(Severity::Warning, format!("A layout cannot be used: {fault}"));
         }
         match addresses {
             [] => app.restore_workspace(ctx),
@@ -154,6 +157,7 @@ impl App {
         }
         if let Some(view) = self.session.view.as_ref().filter(|view| view.serial != self.followed) {
             self.followed = view.serial;
+            self.manual.make_room();
             self.watcher.follow(view);
             let file = view.node.lineage().find(|node| node.path().is_some()).cloned();
             ctx.send_viewport_cmd(egui::ViewportCommand::Title(format!(
@@ -214,9 +218,18 @@ impl App {
         self.workbench.update(&ctx, &mut cx);
         self.menu_bar.ui(ui, &self.preferences, &mut cx);
         let is_cancelled = self.status_bar.ui(ui, self.errands.progress(), &cx);
-        CentralPanel::no_frame().show(ui, |ui| {
-            self.preferences.layout.ui(ui, &mut self.panes, &mut self.workbench, &mut self.focus, &mut cx);
-        });
+        let is_covered = self.manual.ui(ui, &mut cx);
+        if !is_covered {
+            CentralPanel::no_frame().show(ui, |ui| {
+                self.preferences.layout.ui(
+                    ui,
+                    &mut self.panes,
+                    &mut self.workbench,
+                    &mut self.focus,
+                    &mut cx,
+                );
+            });
+        }
         self.dialogs.ui(&ctx, &mut self.preferences, &mut cx);
         self.notices.ui(&ctx);
         self.graphics_faults.ui(ui);

@@ -104,7 +104,7 @@ impl App {
             if self.session.editing.sources().iter().any(|source| source.path() == Some(&path)) {
                 self.notices.add(
                     Severity::Warning,
-                    format!("{name} has unsaved edits. They are kept, and laid over it as it is now."),
+                    format!("{name} has unsaved edits. They are kept, and applied to the changed file."),
                 );
             }
             self.panes.hex.mark_changes_since(before);

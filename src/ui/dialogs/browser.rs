@@ -113,7 +113,7 @@ impl Browser {
     /// Gives whether Enter was pressed, and whether the button was.
     fn name_ui(&mut self, ui: &mut Ui) -> (bool, bool) {
         let input = widgets::input(ui, &mut self.name, "Name or path", 460.0)
-            .on_hover_text("A whole path goes anywhere");
+            .on_hover_text("Type a name, or a full path to go to any folder");
         if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
             widgets::focus_and_select_all(&input, &self.name);
         }

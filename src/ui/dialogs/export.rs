@@ -187,7 +187,7 @@ impl ExportDialog {
         if raster.is_none_or(|raster| raster.frames.iter().any(|frame| frame.seconds.is_none())) {
             let rate = frames_per_second.get_or_insert(Raster::FRAME_SECONDS.recip());
             ui.add(DragValue::new(rate).range(1.0..=60.0).speed(0.1).max_decimals(0).suffix(" fps"))
-                .on_hover_text("For frames that have no time of their own");
+                .on_hover_text("Used where the file stores no timing");
         }
         if has_drawing {
             let scales = [1, 2, 3, 4, 6, 8].map(|scale| (scale, format!("{scale}× the size")));

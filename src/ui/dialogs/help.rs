@@ -10,7 +10,7 @@ type Keys<'a> = &'a [(&'a str, &'a str)];
 
 /// Besides the commands' own.
 const WINDOW: Keys = &[
-    ("Ctrl+Plus, Ctrl+Minus, Ctrl+0", "Larger, smaller and usual text"),
+    ("Ctrl+Plus, Ctrl+Minus, Ctrl+0", "Larger, smaller and normal text size"),
     ("Escape", "Close a dialog or a menu"),
 ];
 
@@ -24,7 +24,7 @@ const LISTS: Keys = &[
 
 const FIELDS: Keys = &[
     ("Enter, double-click, a digit", "Edit the value"),
-    ("Drag a number", "Sweep it; faster with Shift, finer with Ctrl"),
+    ("Drag a number", "Change it; faster with Shift, finer with Ctrl"),
 ];
 const HEX: Keys = &[
     ("Drag, Shift+arrows, Ctrl+A", "Select bytes"),

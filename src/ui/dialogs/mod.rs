@@ -5,6 +5,7 @@ mod chooser;
 mod export;
 mod help;
 mod quick_open;
+mod report;
 
 pub use chooser::{Answer, Question, Wanted};
 
@@ -16,7 +17,8 @@ use crate::library::Node;
 enum Dialog {
     QuickOpen(quick_open::QuickOpen),
     Export(Box<export::ExportDialog>),
-    Help,
+    Report(report::ReportDialog),
+    Keys,
     About,
 }
 
@@ -41,8 +43,12 @@ impl Dialogs {
         self.show(Dialog::QuickOpen(quick_open::QuickOpen::default()));
     }
 
-    pub fn show_help(&mut self) {
-        self.show(Dialog::Help);
+    pub fn show_keys(&mut self) {
+        self.show(Dialog::Keys);
+    }
+
+    pub fn start_report(&mut self, viewed: &Node) {
+        self.show(Dialog::Report(report::ReportDialog::new(viewed)));
     }
 
     pub fn show_about(&mut self) {
@@ -79,7 +85,8 @@ impl Dialogs {
         let shown = widgets::dialog(ctx, id).show(ctx, |ui| match dialog {
             Dialog::QuickOpen(quick_open) => quick_open.ui(ui, cx),
             Dialog::Export(export) => export.ui(ui, preferences, cx),
-            Dialog::Help => help::keys_ui(ui),
+            Dialog::Report(report) => report.ui(ui, cx),
+            Dialog::Keys => help::keys_ui(ui),
             Dialog::About => help::about_ui(ui),
         });
         let is_busy = matches!(dialog, Dialog::Export(export) if export.is_running());

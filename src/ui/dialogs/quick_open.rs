@@ -85,7 +85,7 @@ impl QuickOpen {
         let step =
             steps.into_iter().find(|(key, _)| ui.input_mut(|input| input.consume_key(Modifiers::NONE, *key)));
         let input = widgets::input(ui, &mut self.query, "Name of an asset or a command", f32::INFINITY)
-            .on_hover_text("A few letters will do. Several words match folders too");
+            .on_hover_text("Type a few letters of a name. Further words can match the folders that it is in");
         let is_submitted = widgets::submitted(ui, &input);
         input.request_focus();
         if input.changed() || self.search.is_none() {

@@ -130,7 +130,7 @@ fn source_ui(ui: &mut Ui, source: &Node, cx: &mut Cx) {
         (
             Output::Copy,
             "Save a copy…",
-            "The whole file with the edits in it, checked before it gets its name",
+            "The whole file with the edits in it. It is read back and checked as it is saved",
         ),
         (Output::Bps, "BPS…", "A patch that turns the source into that copy"),
         (Output::Edits, "List…", "The edits themselves, to share or to open again"),

@@ -181,7 +181,7 @@ impl LayoutEditor {
             widgets::icon_toggle(
                 ui,
                 Icon::Pin,
-                "Read this asset with it, whatever it matches",
+                "Use this layout for this asset, even if its -match does not fit",
                 &mut is_pinned,
             )
         });
@@ -232,7 +232,7 @@ impl LayoutEditor {
         }
         let (label, about) = match layout.is_shipped() {
             true => ("Edit a copy", "Your copy is used in place of the built-in layout"),
-            false => ("Install", "Copy it to the data folder, where it is always on"),
+            false => ("Install", "Copy it to the data folder, so that it applies in every later run"),
         };
         if widgets::button(ui, true, Button::new(label), about) {
             let given = path.to_owned();

@@ -131,9 +131,14 @@ impl Problems {
                 }
                 match node.has_known_errors() {
                     true => {
-                        state_ui(ui, Icon::CircleX, colours.error, "Errors so far; not all is checked yet.");
+                        state_ui(
+                            ui,
+                            Icon::CircleX,
+                            colours.error,
+                            "Errors were found, and not everything is checked yet.",
+                        );
                     }
-                    false => state_ui(ui, Icon::Info, colours.weak, "What it holds is not checked yet."),
+                    false => state_ui(ui, Icon::Info, colours.weak, "Its contents are not checked yet."),
                 }
             }
         }
@@ -165,8 +170,11 @@ fn line_ui(ui: &mut Ui, severity: Severity, text: &str) -> egui::Response {
 }
 
 fn problem_ui(ui: &mut Ui, problem: &Problem, cx: &mut Cx) {
-    let tooltip =
-        if problem.span.is_some() { "Select its bytes" } else { "This is about no bytes in particular" };
+    let tooltip = if problem.span.is_some() {
+        "Select its bytes"
+    } else {
+        "This problem has no particular bytes to select"
+    };
     let response = line_ui(ui, problem.severity, &problem.to_string()).on_hover_text(tooltip);
     let Some(span) = &problem.span else { return };
     if response.hovered() {

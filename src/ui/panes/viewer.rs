@@ -154,7 +154,7 @@ fn welcome_ui(ui: &mut Ui, cx: &mut Cx) {
         for (command, about) in [
             (Command::OpenFiles, "Formats are recognised by content"),
             (Command::OpenFolder, "Everything in it, archives included"),
-            (Command::OpenDemo, "A made-up sample of each family"),
+            (Command::OpenDemo, "A made-up sample for each game"),
         ] {
             if ui.add_sized([140.0, 24.0], egui::Button::new(command.label())).on_hover_text(about).clicked()
             {

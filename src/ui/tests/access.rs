@@ -45,7 +45,9 @@ impl Tour {
 #[test]
 fn every_control_of_the_panes_and_dialogs_has_a_name_and_a_tooltip() {
     let mut tour = Tour::at("demo:/kohan");
-    for command in [Command::Export, Command::QuickOpen, Command::Help, Command::About] {
+    for command in
+        [Command::Export, Command::QuickOpen, Command::Keys, Command::Report, Command::About, Command::Manual]
+    {
         tour.act(Action::Run(command)).then(|window| window.key(Modifiers::NONE, Key::Escape));
     }
     tour.act(Action::Go(format!("{UNIT}#header.hotspot").into()));
@@ -106,7 +108,7 @@ fn the_fonts_have_every_character_of_the_source_and_of_latin_1() {
 #[test]
 fn the_help_lists_the_shortcut_of_every_command() {
     let mut window = Window::at(UNIT);
-    window.key(Modifiers::NONE, Key::F1);
+    window.key(Modifiers::SHIFT, Key::F1);
     let keys = Command::all().map(|command| command.keys(&window.harness.ctx)).filter(|it| !it.is_empty());
     for keys in keys.chain(["Ctrl+B", "Ctrl+K", "Space, L"].map(str::to_owned)) {
         window.rect_of(&keys);

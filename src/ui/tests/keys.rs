@@ -15,7 +15,7 @@ use crate::ui::workbench::Tool;
 fn on_a_mac_the_list_of_keys_says_cmd() {
     let mut window = Window::at(UNIT);
     window.harness.ctx.set_os(OperatingSystem::Mac);
-    window.act(Action::Run(Command::Help));
+    window.act(Action::Run(Command::Keys));
     assert!(window.shows("Cmd+click") && window.shows("finer with Cmd") && !window.shows("Ctrl"));
     window.key(Modifiers::NONE, Key::Escape);
     window.act(Action::OpenTool(Tool::Notes));

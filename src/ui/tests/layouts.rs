@@ -152,3 +152,16 @@ fn the_layout_of_the_guide_reads_every_byte_of_both_files() {
         assert_eq!((canvas(&window), Some(own)), (Some(size), view.node.size()));
     }
 }
+
+#[test]
+fn the_mesh_of_the_guide_has_every_triangle_that_its_header_counts() {
+    let guide = include_str!("../../../docs/layouts-guide.md");
+    let layout = guide.split("```yaml").nth(2).unwrap().split("```").next().unwrap();
+    let folder = folder_of(&[("layouts/beacon.ksy", layout.as_bytes())]);
+    let window = Window::start(folder.path(), &["demo:/unknown/beacon.msh".to_owned()], false);
+    let document = window.app().session.view.as_ref().unwrap().document.clone();
+    assert_eq!(document.problems, []);
+    let crate::asset::Asset::Scene(scene) = &document.asset else { panic!("no scene") };
+    assert_eq!(document.field("num_triangles").value, 612.into());
+    assert!(scene.triangle_origin(611).is_some() && scene.triangle_origin(612).is_none());
+}

@@ -12,6 +12,7 @@ mod layouts;
 mod memory;
 mod panes;
 mod reading;
+mod reporting;
 mod saving;
 mod sprites;
 mod together;

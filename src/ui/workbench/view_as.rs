@@ -133,10 +133,10 @@ impl ViewAs {
             .on_hover_text(about);
         Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
             let input = widgets::input(ui, &mut self.name, "Name of the layout", 190.0)
-                .on_hover_text("Its file is called after it");
+                .on_hover_text("The layout's file gets this name too");
             let one = format!("For {}", subject.node.title());
             ui.radio_value(&mut self.reach, Reach::One, one)
-                .on_hover_text("And for whatever else has its name");
+                .on_hover_text("Also for every other file of the same name");
             if let Some(alike) = starter::alike(&subject.node) {
                 ui.radio_value(&mut self.reach, Reach::Alike, format!("For every {alike}"))
                     .on_hover_text("In this and every later run");

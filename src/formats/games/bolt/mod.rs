@@ -5,6 +5,7 @@
 //! - beholdnec's ScummVM engine, for the resources: <https://github.com/beholdnec/scummvm-funhouse>
 
 mod collage;
+mod guesses;
 mod index;
 mod layouts;
 mod member;
@@ -30,10 +31,16 @@ use crate::bytes::{Endian, Error, Field, Layer, Patches, Reader, Result, Span};
 use crate::formats::kit::Resolver;
 use crate::formats::platforms::cdi::colours::{Offer, PaletteLibrary};
 use crate::formats::platforms::cdi::real_time::title::StreamFile;
-use crate::formats::{Candidate, Confidence, Content, Context, Entry, Identity, Place, Registry, Signature};
+use crate::formats::{
+    Candidate, Confidence, Content, Context, Entry, Guesses, Identity, Place, Registry, Signature,
+};
 
 pub fn register(registry: &mut Registry) {
-    registry.add_with("bolt", "BOLT library", Confidence::Certain, probe);
+    registry
+        .add_with("bolt", "BOLT library", Confidence::Certain, probe)
+        .described_in("bolt.md")
+        .mark_release();
+    registry.extend(Guesses(guesses::GUESSES));
     registry.extend(Signature { magic: b"BOLT", len: stated_len });
     registry.extend(StreamFile(|head| index::byte_order(head).is_some()));
     registry.extend(PaletteLibrary { ending: ".blt", offers });

@@ -19,11 +19,11 @@ use crate::jobs::Progress;
 
 /// What was found for one member.
 #[derive(Clone, Copy)]
-struct Finding {
+pub struct Finding {
     /// `None` for a member that is stored as it is, or cannot be read.
-    stream: Option<Result<(), Fault>>,
+    pub stream: Option<Result<(), Fault>>,
     /// The coding or layout that fits. `None` where the type has no test.
-    layout: Option<Result<&'static str, ()>>,
+    pub layout: Option<Result<&'static str, ()>>,
 }
 
 /// In the order of [`Index::members`].
@@ -74,7 +74,7 @@ impl Survey {
         })
     }
 
-    fn by_member<'a>(&'a self, index: &'a Index) -> impl Iterator<Item = (&'a Member, &'a Finding)> {
+    pub fn by_member<'a>(&'a self, index: &'a Index) -> impl Iterator<Item = (&'a Member, &'a Finding)> {
         index.members().zip(&self.0)
     }
 

@@ -24,7 +24,7 @@ const LARGEST_BYTES: u64 = 16 << 20;
 const DEEPEST_FOLDER: usize = 8;
 const HEADER_KIND_AT: usize = 96;
 
-struct Loose(Record);
+pub struct Loose(pub Record);
 
 impl Content for Loose {
     /// It finds the files that were extracted with this one: all below the manifest, or else its folder.

@@ -8,6 +8,7 @@
 
 mod archive;
 mod catalog;
+mod guesses;
 mod loose;
 mod name_table;
 mod names;
@@ -21,10 +22,14 @@ mod tests;
 mod types;
 
 use crate::formats::Confidence::Likely;
-use crate::formats::Registry;
+use crate::formats::{Guesses, Registry};
 
 pub fn register(registry: &mut Registry) {
-    registry.add("chum-record", "Chum World record", loose::probe);
-    registry.add_with("chum-names", "Chum World name file", Likely, archive::probe_names);
-    registry.add("chum", "Chum World archive", archive::probe);
+    registry.add("chum-record", "Chum World record", loose::probe).described_in("chum-world.md");
+    registry
+        .add_with("chum-names", "Chum World name file", Likely, archive::probe_names)
+        .described_in("chum-world.md")
+        .mark_release();
+    registry.add("chum", "Chum World archive", archive::probe).described_in("chum-world.md").mark_release();
+    registry.extend(Guesses(guesses::GUESSES));
 }

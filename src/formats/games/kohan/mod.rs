@@ -7,6 +7,7 @@
 mod archive;
 mod chunks;
 mod frames;
+mod guesses;
 mod header;
 mod repaint;
 mod sprite;
@@ -16,11 +17,12 @@ mod tile;
 
 use crate::asset::Kind;
 use crate::formats::Confidence::Certain;
-use crate::formats::{Candidate, Identity, Packer, Registry, Signature};
+use crate::formats::{Candidate, Guesses, Identity, Packer, Registry, Signature};
 
 pub fn register(registry: &mut Registry) {
-    registry.add_with("tgr", "Kohan sprite", Certain, probe_sprite);
-    registry.add_with("tgx", "Kohan archive", Certain, probe_archive);
+    registry.add_with("tgr", "Kohan sprite", Certain, probe_sprite).described_in("kohan.md");
+    registry.add_with("tgx", "Kohan archive", Certain, probe_archive).described_in("kohan.md").mark_release();
+    registry.extend(Guesses(guesses::GUESSES));
     for magic in [b"\x0C\0\x01\0", b"\x0F\0\x01\0"] {
         registry.extend(Signature { magic, len: |head, _| archive::archive_len(head) });
     }

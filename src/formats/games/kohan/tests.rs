@@ -153,6 +153,21 @@ fn a_failing_row_with_a_disputed_opcode_points_at_the_option() {
 }
 
 #[test]
+fn a_report_tries_both_readings_on_each_row_with_a_disputed_opcode() {
+    let (as_alpha, plain) = ([5, 0, 1, 0xF9, 0x3F], [4, 0, 1, 0xC1]);
+    let as_run = [[16, 0, 24, 0xF8].as_slice(), &[0x11; 12]].concat();
+    let rows = [&as_alpha[..], &plain, &as_run, &as_run].concat();
+    let report = with_file(&sprite_of([24, 4], &rows), |node| {
+        serde_json::to_value(crate::workbench::report::Report::of(&[node], &Default::default()).unwrap())
+            .unwrap()
+    });
+    for (code, cases) in [("tgr.opcode.run", [2, 1]), ("tgr.opcode.alpha", [1, 2])] {
+        let tested = report["guesses"].as_array().unwrap().iter().find(|it| it["code"] == code).unwrap();
+        assert_eq!([&tested["held"], &tested["failed"]], cases, "{code}");
+    }
+}
+
+#[test]
 fn the_diamond_shows_every_stored_cell_once() {
     let node = open(sample("synthetic/terrain.tgr"));
     let diamond = picture(&node.decoded_with(&[("layout", "diamond")]), 0);

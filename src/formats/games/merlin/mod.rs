@@ -11,6 +11,7 @@ mod animation;
 mod descriptor;
 mod film;
 mod framing;
+mod guesses;
 mod survey;
 mod toc;
 mod toc_index;
@@ -29,7 +30,7 @@ use crate::formats::platforms::cd::census::Census;
 use crate::formats::platforms::cd::sector::{FORM_2_BYTES, StreamId, Subheader, Type};
 use crate::formats::platforms::cdi::real_time::picture::StreamPicture;
 use crate::formats::platforms::cdi::real_time::title::Title;
-use crate::formats::{Entry, Identity, Place, Registry};
+use crate::formats::{Entry, Guesses, Identity, Place, Registry};
 
 const FILM_CHANNEL: u8 = 15;
 const BACKGROUND_CHANNEL: u8 = 16;
@@ -38,7 +39,8 @@ const DESCRIPTOR_CHANNEL: u8 = 31;
 const ANIMATIONS: &str = "animations";
 
 pub fn register(registry: &mut Registry) {
-    registry.add("merlin-toc", "Merlin's Apprentice animation index", toc::probe);
+    registry.add("merlin-toc", "Merlin's Apprentice animation index", toc::probe).described_in("cd-i.md");
+    registry.extend(Guesses(guesses::GUESSES));
     registry.extend(Title {
         fits: is_animated,
         ends_records: is_descriptor,

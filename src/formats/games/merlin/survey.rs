@@ -6,12 +6,13 @@ use serde::Serialize;
 use super::animation::Reel;
 use super::descriptor::Descriptor;
 use super::named_stretches;
-use crate::asset::{Asset, Row, Table};
+use crate::asset::{Asset, Row, Stretch, Table};
 use crate::bytes::{Reader, Result, Value};
 use crate::codec::cdi::Packing;
 use crate::formats::platforms::cd::census::Census;
 use crate::formats::platforms::cd::sectors::Sectors;
-use crate::formats::{Content, Context};
+use crate::formats::{Content, Context, Place};
+use crate::jobs::Progress;
 
 const COLUMNS: [&str; 11] = [
     "animation",
@@ -30,7 +31,7 @@ const COLUMNS: [&str; 11] = [
 pub struct Survey(pub Sectors);
 
 #[derive(Serialize)]
-struct Findings {
+pub struct Findings {
     sector: usize,
     descriptor_passes: bool,
     good_lines_percent: Option<f32>,
@@ -65,6 +66,26 @@ impl Findings {
         }
     }
 
+    pub fn has_descriptor(&self) -> Option<bool> {
+        Some(self.descriptor_passes)
+    }
+
+    pub fn is_rl7(&self) -> Option<bool> {
+        Some(self.good_lines_percent? > 90.0)
+    }
+
+    pub fn has_framing(&self) -> Option<bool> {
+        self.good_lines_percent.map(|_| self.framing.is_some())
+    }
+
+    pub fn states_frames(&self) -> Option<bool> {
+        Some(usize::from(self.opcode_1?) == self.frames?)
+    }
+
+    pub fn has_screen(&self) -> Option<bool> {
+        self.channel_16_is_screen
+    }
+
     fn cells(&self, name: &str) -> Vec<Value> {
         vec![
             name.into(),
@@ -86,15 +107,24 @@ pub fn cell(value: Option<impl Into<Value>>) -> Value {
     value.map_or(Value::None, Into::into)
 }
 
+impl Survey {
+    /// Of each animation in the file around `place`.
+    pub fn findings(&self, place: &dyn Place, progress: &Progress) -> Result<Vec<(Stretch, Findings)>> {
+        let census = Census::of(&self.0, progress)?;
+        let stretches = place.outer().map(|file| named_stretches(&census, file)).unwrap_or_default();
+        let findings = stretches.into_par_iter().map(|stretch| {
+            progress.check()?;
+            let findings = Findings::of(&Reel(census.part(stretch.slots.clone())), stretch.slots.start);
+            Ok((stretch, findings))
+        });
+        findings.collect()
+    }
+}
+
 impl Content for Survey {
     fn decode(&self, _: &mut Reader, cx: &mut Context) -> Result<Asset> {
-        let (census, progress) = (Census::of(&self.0, cx.progress)?, cx.progress);
-        let stretches = cx.place.outer().map(|file| named_stretches(&census, file)).unwrap_or_default();
-        let findings = stretches.par_iter().map(|stretch| {
-            progress.check()?;
-            Ok(Findings::of(&Reel(census.part(stretch.slots.clone())), stretch.slots.start))
-        });
-        let findings: Vec<Findings> = findings.collect::<Result<_>>()?;
+        let (stretches, findings): (Vec<_>, Vec<_>) =
+            self.findings(cx.place, cx.progress)?.into_iter().unzip();
         // These are guesses about the game, so a disc that fails them is not at fault.
         let mut tally = |label: &str, outcome: fn(&Findings) -> Option<bool>| {
             let outcomes: Vec<bool> = findings.iter().filter_map(outcome).collect();
@@ -105,15 +135,15 @@ impl Content for Survey {
                 );
             }
         };
-        tally("Descriptors that fit", |it| Some(it.descriptor_passes));
-        tally("Videos that read as RL7", |it| Some(it.good_lines_percent? > 90.0));
-        tally("Videos with a known framing", |it| it.good_lines_percent.map(|_| it.framing.is_some()));
-        tally("Opcode 1 equals the frames", |it| Some(usize::from(it.opcode_1?) == it.frames?));
-        tally("Channel 16 is a screen", |it| it.channel_16_is_screen);
+        tally("Descriptors that fit", Findings::has_descriptor);
+        tally("Videos that read as RL7", Findings::is_rl7);
+        tally("Videos with a known framing", Findings::has_framing);
+        tally("Opcode 1 equals the frames", Findings::states_frames);
+        tally("Channel 16 is a screen", Findings::has_screen);
         cx.report(serde_json::json!({ "animations": findings }));
         let rows = stretches.iter().zip(&findings).map(|(stretch, findings)| Row {
             cells: findings.cells(&stretch.name),
-            span: Some(census.sectors.sector(stretch.slots.start)),
+            span: Some(self.0.sector(stretch.slots.start)),
             links: stretch.link.iter().map(|link| ("animation", link.clone())).collect(),
             is_flagged: false,
         });

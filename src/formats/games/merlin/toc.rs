@@ -22,19 +22,20 @@ pub fn probe(candidate: &Candidate) -> Option<Claim> {
     (has_shape || is_named).then(toc)
 }
 
-struct Toc(Layer);
+pub struct Toc(Layer);
 
 impl Toc {
+    pub fn in_order(&self, place: &dyn Place, endian: Endian) -> Result<Resolved> {
+        let index = Reader::quietly(&self.0.all(), |r| Index::read(r, endian))?;
+        let files = index.files(place);
+        Ok(Resolved { landings: index.landings(&files), index, endian, files })
+    }
+
     /// No source states the byte order of the sector numbers, so the other is tried where the first misses.
     fn resolve(&self, place: &dyn Place) -> Result<Resolved> {
-        let in_order = |endian| {
-            let index = Reader::quietly(&self.0.all(), |r| Index::read(r, endian))?;
-            let files = index.files(place);
-            Ok(Resolved { landings: index.landings(&files), index, endian, files })
-        };
+        let in_order = |endian| self.in_order(place, endian);
         let hits = |resolved: &Resolved| resolved.landings.iter().filter(|lands| **lands).count();
-        let big: Result<Resolved> = in_order(Endian::Big);
-        match big {
+        match in_order(Endian::Big) {
             Ok(big) if hits(&big) < big.landings.len() => {
                 in_order(Endian::Little).map(|little| if hits(&little) > hits(&big) { little } else { big })
             }

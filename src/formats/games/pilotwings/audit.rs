@@ -22,6 +22,8 @@ use super::graphics::texture::Texture;
 use crate::bytes::{Reader, Severity};
 use crate::formats::Context;
 
+/// What the label of each verdict starts with.
+pub const LABEL: &str = "US release, ";
 /// Each type's number of files, and where the first lies.
 #[rustfmt::skip]
 const FILES: [(&Tag, usize, u64); 20] = [
@@ -57,7 +59,7 @@ impl Audit<'_, '_> {
         let (found, published) = (found.to_string(), published.to_string());
         let passed = found == published;
         let value = if passed { found } else { format!("{found}; published: {published}") };
-        self.cx.verdict(format!("US release, {label}"), value, passed);
+        self.cx.verdict(format!("{LABEL}{label}"), value, passed);
         self.checked += 1;
         self.failed += usize::from(!passed);
     }

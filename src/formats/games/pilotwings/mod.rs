@@ -15,6 +15,7 @@ mod container;
 mod game;
 mod gameplay;
 mod graphics;
+mod guesses;
 mod life;
 mod nodes;
 mod retail;
@@ -26,9 +27,15 @@ mod types;
 mod views;
 
 use crate::formats::Confidence::Certain;
-use crate::formats::Registry;
+use crate::formats::{Guesses, Registry};
 
 pub fn register(registry: &mut Registry) {
-    registry.add_with("pilotwings", "Pilotwings 64 ROM", Certain, container::rom::probe);
-    registry.add_with("pilotwings-file", "Pilotwings 64 file", Certain, container::loose::probe);
+    registry
+        .add_with("pilotwings", "Pilotwings 64 ROM", Certain, container::rom::probe)
+        .described_in("pilotwings64.md")
+        .mark_release();
+    registry
+        .add_with("pilotwings-file", "Pilotwings 64 file", Certain, container::loose::probe)
+        .described_in("pilotwings64.md");
+    registry.extend(Guesses(guesses::GUESSES));
 }

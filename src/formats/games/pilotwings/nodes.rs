@@ -106,8 +106,10 @@ pub fn identity(file_type: &'static FileType, stored: &Stored, user_index: Optio
         Packaging::Form(_) if file_type.numbering == Numbering::Chunks => {
             Identity::new(Kind::Container, "FORM", Chunks(node))
         }
-        Packaging::Form(tag) => Identity::new((file_type.kind)(stored), tag_text(tag), node),
-        _ => Identity::new((file_type.kind)(stored), tag_text(file_type.tag), node),
+        Packaging::Form(tag) if tag != file_type.tag => {
+            Identity::new((file_type.kind)(stored), tag_text(tag), node)
+        }
+        _ => Identity::new((file_type.kind)(stored), String::from_utf8_lossy(&file_type.tag), node),
     }
 }
 

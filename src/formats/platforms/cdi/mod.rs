@@ -16,10 +16,12 @@ use crate::formats::Confidence::{Certain, Likely};
 use crate::formats::{Registry, Signature};
 
 pub fn register(registry: &mut Registry) {
-    registry.add_with("cdi-adpcm", "CD-i sound groups", Likely, sound::probe);
-    registry.add_with("cdi-palette", "CD-i palette", Likely, colours::probe);
-    registry.add_with("cdi-rl7", "CD-i RL7 picture", Likely, real_time::picture::probe);
-    registry.add_with("cdi-iff", "CD-i IFF picture or sound", Certain, iff::probe);
-    registry.add_with("os9", "OS-9 module", Certain, os9::probe);
+    registry.add_with("cdi-adpcm", "CD-i sound groups", Likely, sound::probe).described_in("cd-i.md");
+    registry.add_with("cdi-palette", "CD-i palette", Likely, colours::probe).described_in("cd-i.md");
+    registry
+        .add_with("cdi-rl7", "CD-i RL7 picture", Likely, real_time::picture::probe)
+        .described_in("cd-i.md");
+    registry.add_with("cdi-iff", "CD-i IFF picture or sound", Certain, iff::probe).described_in("cd-i.md");
+    registry.add_with("os9", "OS-9 module", Certain, os9::probe).described_in("cd-i.md");
     registry.extend(Signature { magic: os9::SYNC, len: |head, _| os9::module_len(head) });
 }

@@ -114,7 +114,7 @@ impl Editor {
             InputKind::Bytes => "In hex. ".to_owned(),
             _ => String::new(),
         };
-        format!("{form}Enter keeps it, Escape does not.")
+        format!("{form}Enter keeps it, and Escape cancels.")
     }
 
     fn text_ui(&mut self, ui: &mut Ui) {

@@ -28,7 +28,7 @@ impl Hex {
                     let mut length = cx.memory.bytes_per_row.unwrap_or(self.bytes_per_row);
                     ui.horizontal(|ui| {
                         ui.checkbox(&mut is_fixed, "Bytes in a row")
-                            .on_hover_text("Otherwise a row is as long as fits");
+                            .on_hover_text("Otherwise each row has as many bytes as fit");
                         let input = ui.add(egui::DragValue::new(&mut length).range(ROW_LENGTHS));
                         is_fixed |= input
                             .accessible_name("Row length")
@@ -75,8 +75,11 @@ impl Hex {
                 self.revealing = Some(offset);
             }
             None => {
-                let message =
-                    format!("{text:?} is no offset in {}, which has {:#X} bytes.", layer.name(), layer.len());
+                let message = format!(
+                    "{text:?} is not an offset in {}, which has {:#X} bytes.",
+                    layer.name(),
+                    layer.len()
+                );
                 cx.act(Action::Notify(Severity::Warning, message));
             }
         }

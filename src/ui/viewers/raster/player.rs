@@ -19,7 +19,7 @@ pub struct Player {
     /// While playing, when the frame came on.
     shown_at: Option<f64>,
     is_looping: bool,
-    /// For frames that have no time of their own.
+    /// Used where the file stores no timing.
     frames_per_second: f32,
 }
 

@@ -22,7 +22,7 @@ const SCROLLBAR_WIDTH: f32 = 10.0;
 const FLAG_WIDTH: f32 = 16.0;
 /// With no more than these, a message would only flash.
 const ROWS_ARRANGED_AT_ONCE: usize = 20_000;
-const FILTER_HELP: &str = "Words that a row must hold, and conditions on a column: size>=100, name=intro, kind!=3. Quotes keep a sign as text";
+const FILTER_HELP: &str = "Words that a row must hold, and conditions on a column: size>=100, name=intro, kind!=3. Put quotes around text that contains =, < or >";
 
 pub enum TableEvent {
     /// A row of the table was clicked, or reached with the keys.

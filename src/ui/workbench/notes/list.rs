@@ -120,7 +120,7 @@ impl Notebook {
         }
         if ui
             .button("Import…")
-            .on_hover_text("Take the notes of a file that are new, or later than yours")
+            .on_hover_text("Add the notes in a file, and update yours where the file has newer versions")
             .clicked()
         {
             self.list.importing = Answer::ask("Import notes", Wanted::File, cx);
@@ -155,7 +155,7 @@ impl Notebook {
                 let theirs = Notes::read(&path)?;
                 let count = theirs.all().len();
                 Ok(Some(format!(
-                    "{} of {count} notes were new or later",
+                    "{} of {count} notes were new or newer than yours",
                     store.update(|notes| notes.merge(theirs))?
                 )))
             });

@@ -11,7 +11,7 @@ use crate::formats::games::kohan::frames::colour::Style;
 
 /// A number of one byte, or of two if the first has its top bit set. Gives the value and the length.
 #[inline]
-fn number(bytes: &[u8]) -> Option<(usize, usize)> {
+pub fn number(bytes: &[u8]) -> Option<(usize, usize)> {
     match *bytes {
         [first @ ..0x80, ..] => Some((first.into(), 1)),
         [high, low, ..] => Some((u16::from_be_bytes([high & 0x7F, low]).into(), 2)),
