@@ -1,6 +1,7 @@
 //! Starting the window, or saying why that is not possible here.
 
 use std::cell::Cell;
+use std::io::{self, IsTerminal};
 use std::panic;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,7 +19,13 @@ const WITHOUT_A_WINDOW: &str = "The commands in `assetscope --help` work without
 
 /// Opens the window at `addresses`, with some files read as the given formats, and returns when it is closed.
 pub fn run(addresses: &[String], formats: &[(Selector, &str)], layouts: &Layouts) -> Result<()> {
-    run_wrapped(library::data_folder(), addresses, formats, Some(layouts), |app| app)
+    run_wrapped(library::data_folder(), addresses, formats, Some(layouts), |app| app).inspect_err(|error| {
+        // After a double-click there is no terminal to read the error in.
+        if cfg!(any(windows, target_os = "macos")) && !io::stderr().is_terminal() {
+            let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error);
+            dialog.set_title("assetscope").set_description(error.to_string()).show();
+        }
+    })
 }
 
 /// `wrap` lets a benchmark watch the very window that users get.
@@ -84,7 +91,9 @@ pub(super) fn run_wrapped<A: eframe::App>(
 
 fn advice(cause: &str) -> &'static str {
     let cause = cause.to_lowercase();
-    if cause.contains("wgpu") {
+    if cfg!(any(windows, target_os = "macos")) {
+        "It needs a desktop, and a graphics driver that has Direct3D 12, Metal, Vulkan or OpenGL."
+    } else if cause.contains("wgpu") {
         "No graphics adapter was found. Install a Vulkan driver; on Debian or Ubuntu, `apt install \
          mesa-vulkan-drivers libvulkan1` gives one that needs no GPU."
     } else if cause.contains(".so") || cause.contains("librar") {

@@ -4,27 +4,15 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use maudio::MaResult;
-use maudio::audio::sample_rate::SampleRate;
-use maudio::backend::Backend;
-use maudio::context::ContextBuilder;
-use maudio::device::Device;
-use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
 use parking_lot::Mutex;
 
-use super::Excerpt;
+use super::{Excerpt, device};
 use crate::asset::Sound;
 use crate::bytes::{Error, Result};
 use crate::jobs::{Job, Progress};
 
 /// How soon a jump, or the end of playing, is noticed.
 const FEEDING_INTERVAL: Duration = Duration::from_millis(10);
-
-/// All but the null backend, which would swallow the sound without a word.
-const BACKENDS: [Backend; 9] = {
-    use Backend::{Alsa, Audio4, CoreAudio, DSound, Jack, Oss, PulseAudio, Sndio, Wasapi};
-    [Wasapi, DSound, CoreAudio, Sndio, Audio4, Oss, PulseAudio, Alsa, Jack]
-};
 
 /// Where the sound has got to, in samples. Past its end it counts on in silence.
 #[derive(Default)]
@@ -83,7 +71,10 @@ impl Voice {
             Arc::new(Mutex::new(Cursor { position: (seconds * rate) as usize, ..Cursor::default() }));
         let shared = cursor.clone();
         let play = move |progress: &Progress| {
-            let _device = open(&sound, shared.clone()).map_err(|it| Error::io("cannot open a device", it))?;
+            let (channels, cursor) = (sound.channels.max(1), shared.clone());
+            let fill = move |output: &mut [i16]| cursor.lock().fill(channels.into(), output);
+            let _device = device::open(channels.into(), sound.rate.max(1), fill)
+                .map_err(|cause| Error::io("cannot open a device", cause))?;
             while progress.check().is_ok() {
                 feed(&shared, &sound, progress)?;
                 std::thread::sleep(FEEDING_INTERVAL);
@@ -97,19 +88,6 @@ impl Voice {
     pub fn failure(&self) -> Option<Error> {
         self.playing.wait(Duration::ZERO)?.unwrap_or_else(|interrupted| Err(interrupted.into())).err()
     }
-}
-
-fn open(sound: &Sound, cursor: Arc<Mutex<Cursor>>) -> MaResult<Device<i16>> {
-    let channels = sound.channels.max(1);
-    let context = ContextBuilder::new().preferred_backends(BACKENDS).build()?;
-    let mut device = DeviceBuilder::playback()
-        .i16()
-        .context(&context)
-        .playback_channels(channels.into())
-        .sample_rate(SampleRate::Custom(sound.rate.max(1)))
-        .with_callback(move |_, output| cursor.lock().fill(channels.into(), output))?;
-    device.device_start()?;
-    Ok(device)
 }
 
 #[cfg(test)]
