@@ -4,7 +4,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::{NamedTempFile, TempDir, TempPath};
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::bytes::{Error, ErrorKind, Result};
 
@@ -90,7 +90,7 @@ pub fn write_with(path: &Path, force: bool, fill: impl FnOnce(&mut Sink) -> Resu
             // A link cannot replace a file; only a rename can.
             Err(error) if force && error.kind() == io::ErrorKind::AlreadyExists => {
                 draft_in(folder, |draft| unnamed::link(&file, draft))
-                    .and_then(|draft| Ok(draft.persist(path)?))
+                    .and_then(|draft| fs::rename(draft.path(), path))
             }
             linked => linked,
         };
@@ -99,8 +99,27 @@ pub fn write_with(path: &Path, force: bool, fill: impl FnOnce(&mut Sink) -> Resu
     // Unlike the default for temporary files, this gives the permissions of any new file.
     let draft = draft_in(folder, |draft| File::create_new(draft)).map_err(failed)?;
     fill(draft.as_file())?;
-    let named = if force { draft.persist(path) } else { draft.persist_noclobber(path) };
-    named.map_err(|error| failed(error.error))
+    give_name(draft.path(), path, force).map_err(failed)?;
+    Ok(draft.into_file())
+}
+
+/// Makes a draft the file at `path`. Its own name may remain, and is the caller's to remove.
+///
+/// `tempfile` has this too, but fails on long paths on Windows, and on FAT and network volumes on macOS.
+fn give_name(draft: &Path, path: &Path, force: bool) -> io::Result<()> {
+    if force {
+        return fs::rename(draft, path);
+    }
+    // Unlike a rename, a link never replaces a file.
+    fs::hard_link(draft, path).or_else(|_| rename_if_free(draft, path))
+}
+
+/// For volumes without links. It cannot guard against a file that another program makes at this very moment.
+fn rename_if_free(draft: &Path, path: &Path) -> io::Result<()> {
+    match path.symlink_metadata() {
+        Ok(_) => Err(io::ErrorKind::AlreadyExists.into()),
+        Err(_) => fs::rename(draft, path),
+    }
 }
 
 /// Files that can be opened and tested together before any of them gets its name.
@@ -140,11 +159,7 @@ impl Drafts {
 
     /// Gives a draft its name.
     pub fn publish(&self, draft: &Path, path: &Path, force: bool) -> Result<()> {
-        let publish = || {
-            let draft = TempPath::try_from_path(draft)?;
-            Ok::<_, io::Error>(if force { draft.persist(path) } else { draft.persist_noclobber(path) }?)
-        };
-        publish().map_err(|error| Error::io(path.display(), error))
+        give_name(draft, path, force).map_err(|error| Error::io(path.display(), error))
     }
 }
 
@@ -212,5 +227,16 @@ mod tests {
         assert!(result.is_err());
         assert_eq!(fs::read(&path).unwrap(), b"old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn with_or_without_links_a_draft_takes_only_a_free_name() {
+        for name in [|draft: &Path, path: &Path| give_name(draft, path, false), rename_if_free] {
+            let folder = folder_of(&[("draft", b"new"), ("taken", b"old")]);
+            let [draft, taken, free] = ["draft", "taken", "free"].map(|name| folder.path().join(name));
+            assert_eq!(name(&draft, &taken).unwrap_err().kind(), io::ErrorKind::AlreadyExists);
+            name(&draft, &free).unwrap();
+            assert_eq!([taken, free].map(|path| fs::read(path).unwrap()), [b"old", b"new"]);
+        }
     }
 }
