@@ -41,7 +41,7 @@ impl Address {
 
     /// The inverse of [`Address::below`].
     pub fn continued(&self, rest: &str) -> Self {
-        match rest.trim_start_matches('/') {
+        match rest.replace(std::path::is_separator, "/").trim_start_matches('/') {
             rest if rest.is_empty() || rest.starts_with('#') => format!("{self}{rest}").into(),
             rest => self.join(rest),
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use super::output::{warn, with_progress};
-use super::{edit, open_as};
+use super::{edit, open_as, wildcards};
 use crate::asset::{Kind, Settings};
 use crate::bytes::{Error, Fragment, Result, Severity};
 use crate::library::{Detail, Document, Filter, Library, Node, address_of_path};
@@ -102,7 +102,7 @@ pub fn open(address: &str, detail: Detail) -> Result<(Node, Option<Fragment>)> {
 
 /// The nodes at some addresses. A `#` part stands for the innermost node there.
 pub fn open_all(addresses: &[String], detail: Detail) -> Result<Vec<Node>> {
-    open_nodes(addresses, detail, true)
+    open_nodes(&wildcards::expand(addresses), detail, true)
 }
 
 /// [`open_one`] without `--edits` and `--patch`.
@@ -141,7 +141,7 @@ fn open_nodes(addresses: &[String], detail: Detail, is_edited: bool) -> Result<V
 
 /// [`open_all`] for one address.
 pub fn open_one(address: &str, detail: Detail) -> Result<Node> {
-    Ok(open_all(&[address.to_owned()], detail)?.remove(0))
+    Ok(open_nodes(&[address.to_owned()], detail, true)?.remove(0))
 }
 
 /// Whatever keeps an address from opening is the caller's to mend, and has the status of wrong usage.

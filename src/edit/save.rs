@@ -14,7 +14,7 @@ use crate::bytes::{Address, Error, Layer, Result};
 use crate::formats::{Content, Context, Packer};
 use crate::jobs::{Progress, contain_panic};
 use crate::library::writing::{Drafts, require_writable, through_links, write_file};
-use crate::library::{Node, address_of_path};
+use crate::library::{Node, absolute_address, address_of_path};
 
 const BLOCK_BYTES: u64 = 1 << 20;
 
@@ -234,7 +234,7 @@ impl Job<'_> {
             Ok((self.write(&drafts, name, &path, bytes)?, path))
         };
         let files: Vec<_> = files.iter().zip(paths).map(write).collect::<Result<_>>()?;
-        let copy = Address::from(address_of_path(&files[0].0));
+        let copy = absolute_address(&address_of_path(&files[0].0));
         let copy = source.library().for_copy(source.address(), &copy).node(copy.as_str())?;
         verify(self.source, &copy, &edits.below(source.address()), is_one_file, progress)?;
         Ok(Verified { drafts, files, source, notes: written.notes })
@@ -267,7 +267,7 @@ impl Job<'_> {
         let archive = Layer::of_bytes(&name, (packer.pack)(&files)?);
         let drafts = Drafts::beside(self.path)?;
         let draft = self.write(&drafts, &name, self.path, &archive)?;
-        let copy = Address::from(address_of_path(&draft));
+        let copy = absolute_address(&address_of_path(&draft));
         let library = folder.library().for_copy(folder.address(), &copy);
         for (path, bytes) in &files {
             if own_bytes(&library.node(copy.join(path).as_str())?)?.read_whole()? != bytes.read_whole()? {

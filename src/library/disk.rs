@@ -1,11 +1,12 @@
 //! Files and folders on disk as nodes.
 
 use std::fs;
-use std::path::{Component, Path, PathBuf, is_separator};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::node::State;
+use super::spelling::name_of;
 use super::{Document, Library, memory};
 use crate::asset::{Asset, Kind};
 use crate::bytes::cache::Cache;
@@ -72,45 +73,6 @@ impl Library {
         self.0.documents.retain(|_, document| document.downcast_ref().is_some_and(is_current));
         memory::release();
     }
-}
-
-/// The folder that holds `path`, spelt the way `path` is.
-pub fn parent_of(path: &Path) -> Option<PathBuf> {
-    match path.components().next_back()? {
-        Component::Normal(_) => {
-            Some(path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned())
-        }
-        Component::CurDir => Some("..".into()),
-        Component::ParentDir => (fs::canonicalize(path).ok()?.parent().is_some()).then(|| path.join("..")),
-        Component::Prefix(_) | Component::RootDir => None,
-    }
-}
-
-/// The address of a path, which need not be UTF-8.
-pub fn address_of_path(path: &Path) -> String {
-    if let Some(text) = path.to_str() {
-        return text.to_owned();
-    }
-    let folder = parent_of(path).map_or_else(String::new, |folder| address_of_path(&folder));
-    format!("{}/{}", folder.trim_end_matches(is_separator), name_of(path))
-}
-
-/// A name that is not UTF-8 spells its stray bytes as `%E8`, and is found through its folder's listing.
-fn name_of(path: &Path) -> String {
-    let name = path.file_name().unwrap_or(path.as_os_str());
-    if let Some(text) = name.to_str() {
-        return text.replace(char::is_control, "_");
-    }
-    let mut spelt = String::new();
-    for chunk in name.as_encoded_bytes().utf8_chunks() {
-        spelt += &chunk.valid().replace('%', "%25").replace(char::is_control, "_");
-        spelt.extend(chunk.invalid().iter().map(|byte| format!("%{byte:02X}")));
-    }
-    // A file that really has this name keeps it.
-    while path.with_file_name(&spelt).symlink_metadata().is_ok() {
-        spelt.insert(0, '%');
-    }
-    spelt
 }
 
 fn entry(path: &Path, cache: &Cache) -> Entry {

@@ -1,5 +1,6 @@
 //! The user's word on what format a file is in.
 
+use std::path::is_separator;
 use std::sync::atomic::Ordering;
 
 use smol_str::SmolStr;
@@ -21,7 +22,8 @@ impl Library {
         let mut node = self.top_of(address)?;
         // Only the demo's folders are left to go through.
         let rest = address.strip_prefix(DEMO).unwrap_or_default();
-        for name in rest.split(['/', '#']).filter(|name| !name.is_empty()) {
+        for name in rest.split(|letter| letter == '#' || is_separator(letter)).filter(|name| !name.is_empty())
+        {
             if node.is_file() {
                 break;
             }

@@ -1,8 +1,9 @@
 //! From the text of an address to its node.
 
-use std::path::{Path, is_separator};
+use std::path::{MAIN_SEPARATOR_STR, Path, is_separator};
 
 use super::node::State;
+use super::spelling::{address_of_path, as_stored, split_on_disk};
 use super::{DEMO, Library, Node, demo};
 use crate::bytes::{Error, Fragment, Result};
 
@@ -50,22 +51,20 @@ impl Library {
     }
 
     fn split_top<'a>(&self, address: &'a str) -> Result<(Node, &'a str)> {
-        let Some(rest) = address.strip_prefix(DEMO) else { return self.nearest_on_disk(address) };
+        let Some(rest) = address.strip_prefix(DEMO) else {
+            let missing = || Error::usage(format!("cannot open {address}: no such file or folder"));
+            let (path, rest) = split_on_disk(address).ok_or_else(missing)?;
+            return Ok((self.disk_node(path), rest));
+        };
         let state =
             self.0.demo.lock().get_or_insert_with(|| State::new(demo::entry(&self.0.cache), None)).clone();
         Ok((Node::top(self, self.own(state), DEMO.into()), rest))
     }
 
     pub(super) fn disk_node(&self, path: &Path) -> Node {
-        Node::top(self, self.disk_state(path), path.to_string_lossy().as_ref().into())
-    }
-
-    /// The longest start of `address` that exists on disk, and what follows it.
-    fn nearest_on_disk<'a>(&self, address: &'a str) -> Result<(Node, &'a str)> {
-        let existing = Path::new(address).ancestors().find(|path| path.symlink_metadata().is_ok());
-        let Some(path) = existing else {
-            return Err(Error::usage(format!("cannot open {address}: no such file or folder")));
-        };
-        Ok((self.disk_node(path.components().as_path()), &address[path.as_os_str().len()..]))
+        let address = address_of_path(&as_stored(path));
+        // The system's file dialogs take only its own separator.
+        let path = address.replace('/', MAIN_SEPARATOR_STR);
+        Node::top(self, self.disk_state(Path::new(&path)), address.into())
     }
 }

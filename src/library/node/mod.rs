@@ -11,7 +11,8 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 use super::dependencies::Staleness;
-use super::disk::{self, Directory};
+use super::disk::Directory;
+use super::spelling::parent_of;
 use super::walk::Repeats;
 use super::{Document, Library, memory};
 use crate::asset::{Kind, Settings};
@@ -208,7 +209,7 @@ impl Node {
     pub fn enclosing(&self) -> Option<&Self> {
         let folder = || {
             self.path()?;
-            Some(self.library().disk_node(&disk::parent_of(Path::new(self.address().as_str()))?))
+            Some(self.library().disk_node(&parent_of(Path::new(self.address().as_str()))?))
         };
         self.parent().or_else(|| self.0.folder.get_or_init(folder).as_ref())
     }

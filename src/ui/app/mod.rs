@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use egui::{CentralPanel, Ui};
 
-use self::workspace::window_address;
 use super::bars::{MenuBar, Notices, StatusBar};
 use super::command::Command;
 use super::dialogs::Dialogs;
@@ -29,7 +28,7 @@ use super::{Action, Cx, theme};
 use crate::bytes::{Result, Severity};
 use crate::formats::layouts::Layouts;
 use crate::jobs;
-use crate::library::Selector;
+use crate::library::{Selector, absolute_address};
 
 pub struct App {
     pub(super) session: Session,
@@ -81,7 +80,7 @@ impl App {
         let mut app = Self {
             session: Session::new(
                 data_folder.clone(),
-                layouts.map(|it| it.moved(|pinned| window_address(pinned.as_str()))),
+                layouts.map(|it| it.moved(|pinned| absolute_address(pinned.as_str()))),
             ),
             panes: Panes::default(),
             workbench: Workbench::new(data_folder),
@@ -106,7 +105,7 @@ impl App {
         let remembered = app.preferences.open_as.iter();
         let remembered = remembered.map(|(file, id)| (Selector::Address(file.as_str().into()), id.as_str()));
         let given = formats.iter().map(|(selector, id)| match selector {
-            Selector::Address(file) => (Selector::Address(window_address(file.as_str())), *id),
+            Selector::Address(file) => (Selector::Address(absolute_address(file.as_str())), *id),
             name => (name.clone(), *id),
         });
         for (selector, id) in remembered.chain(given) {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::App;
 use crate::bytes::{Address, Severity};
-use crate::library::{DEMO, Node, Selector, address_of_path};
+use crate::library::{DEMO, Node, Selector, absolute_address};
 use crate::ui::session::Request;
 use crate::ui::view::Select;
 use crate::ui::watcher::Change;
@@ -19,7 +19,8 @@ impl App {
         self.session.set_roots(roots.collect());
         let is_open =
             |address: &Address| self.session.roots.iter().any(|root| address.starts_with(root.address()));
-        match (self.preferences.address.clone().filter(is_open), self.session.roots.first()) {
+        let last = self.preferences.address.as_ref().map(|address| absolute_address(address.as_str()));
+        match (last.filter(is_open), self.session.roots.first()) {
             (Some(address), _) => match self.preferences.selection.clone() {
                 Some(selected) => self.session.go(ctx, Request::Within(address, selected)),
                 None => self.session.go(ctx, Request::Address(address)),
@@ -29,9 +30,9 @@ impl App {
         }
     }
 
-    /// Goes to an address, adding its file to the workspace if it lies outside.
+    /// Goes to an address, adding its file to the workspace if it lies outside. The window's are all absolute.
     pub(super) fn open(&mut self, ctx: &egui::Context, address: &str) {
-        let address = window_address(address);
+        let address = absolute_address(address);
         // A name that is not on the disk as it is spelt has to be looked for, which is left to the request.
         let path = Path::new(address.as_str().rsplit_once('#').map_or(address.as_str(), |(path, _)| path));
         let is_found = address.as_str().starts_with(DEMO)
@@ -111,24 +112,4 @@ impl App {
             self.reload(ctx, &[path]);
         }
     }
-}
-
-/// The window spells every address from the root of the disk, or from that of the demo.
-pub(super) fn window_address(address: &str) -> Address {
-    let absolute = absolute(Path::new(address)).filter(|_| !address.starts_with(DEMO));
-    absolute.map_or(address.into(), |path| Address::from(address_of_path(&path)))
-}
-
-/// Without `..`, so that one file has one address. What follows may lie inside an archive.
-fn absolute(path: &Path) -> Option<PathBuf> {
-    let path = std::path::absolute(path).ok()?;
-    let Some(roundabout) = path.ancestors().find(|start| start.ends_with("..")) else { return Some(path) };
-    Some(
-        roundabout
-            .canonicalize()
-            .ok()?
-            .components()
-            .chain(path.strip_prefix(roundabout).ok()?.components())
-            .collect(),
-    )
 }
