@@ -12,6 +12,10 @@ mod exports;
 mod harm;
 mod layouts;
 mod limits;
+mod paths;
+mod released;
 mod sandbox;
 mod whereabouts;
+#[cfg(windows)]
+mod windows;
 mod workbench;

@@ -74,7 +74,10 @@ impl Sandbox {
             command.args(["-c", &format!(r#"{prelude} && exec "$0" "$@""#), program]);
         }
         command.current_dir(self.folder.path()).env("ASSETSCOPE_HOME", self.path(".home"));
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        // Wine reaches the graphics adapter only through a display.
+        if !cfg!(windows) {
+            command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        }
         command
     }
 
@@ -114,7 +117,8 @@ impl Outcome {
 }
 
 pub fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+    // Under Wine this adds the drive.
+    std::path::absolute(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
 }
 
 pub fn sample(name: &str) -> Vec<u8> {

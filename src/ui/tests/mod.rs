@@ -12,6 +12,7 @@ mod layouts;
 mod memory;
 mod panes;
 mod reading;
+mod released;
 mod reporting;
 mod saving;
 mod sprites;
