@@ -27,15 +27,30 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup toolchain install stable --profile minimal --no-self-update
       - run: cargo +stable build --release --locked
-      - name: Check and export the demo
+      - name: Check, export and edit the demo
         run: |
           "$PROGRAM" check demo:
           "$PROGRAM" export demo: -o demo-export
+          "$PROGRAM" edit demo:/kohan/unit.tgr --value '#header.hotspot.x' 20 -o demo-export/edited.tgr
+      - name: Check that the Visual C++ runtime is not needed
+        if: runner.os == 'Windows'
+        run: if grep -qiE 'vcruntime[0-9_]+\.dll' "$PROGRAM"; then exit 1; fi
       - run: scripts/package "$PACKAGE"
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.name }}
           path: dist
+
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup toolchain install stable --profile minimal --no-self-update
+      - run: cargo +stable test --locked --test cli
 
   publish:
     needs: build
