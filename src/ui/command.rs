@@ -116,7 +116,7 @@ impl Command {
             Self::PreviousPane => "Previous pane",
             Self::Pin => "Pin in a second viewer",
             Self::ResetOptions => "Reset this asset's options",
-            Self::ResetLayout => "Reset the layout",
+            Self::ResetLayout => "Reset the panes",
             Self::Theme(ThemePreference::System) => "System theme",
             Self::Theme(ThemePreference::Light) => "Light theme",
             Self::Theme(ThemePreference::Dark) => "Dark theme",

@@ -142,6 +142,6 @@ fn parse(text: &[u8]) -> Result<Preferences, String> {
     if preferences.layout.has_every_pane() {
         Ok(preferences)
     } else {
-        Err("its layout lacks a pane".to_owned())
+        Err("one of the panes is missing from it".to_owned())
     }
 }

@@ -119,8 +119,11 @@ impl ReportDialog {
 
 fn text_ui(ui: &mut Ui, text: &str, height: f32) {
     Frame::new().fill(theme::colours(ui).well).corner_radius(4).inner_margin(8).show(ui, |ui| {
-        ScrollArea::both().max_height(height).min_scrolled_height(height).auto_shrink(false).show(ui, |ui| {
-            ui.add(Label::new(RichText::new(text).font(theme::MONO)).extend().selectable(true));
-        });
+        ScrollArea::both().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(
+            ui,
+            |ui| {
+                ui.add(Label::new(RichText::new(text).font(theme::MONO)).extend().selectable(true));
+            },
+        );
     });
 }

@@ -1,4 +1,4 @@
-//! The pages that are embedded in the program, where their links lead, and searching them.
+//! The pages that are embedded in the program, and where their links lead.
 
 use std::sync::LazyLock;
 
@@ -14,8 +14,6 @@ pub const FIRST_STEPS: &str = "first-steps.md";
 const LAYOUTS: &str = "layouts.md";
 /// Bytes that nothing recognises are where the guide to layouts starts.
 const UNKNOWN_BYTES: &str = "layouts-guide.md";
-/// How much of a long text a search result quotes.
-const QUOTED_LETTERS: usize = 160;
 
 /// The order of the contents. A page that is in no part describes formats, and goes into the empty one.
 const PARTS: [(&str, &[&str]); 5] = [
@@ -52,13 +50,6 @@ pub enum Target {
     Spot(Spot),
     Demo(String),
     Web(String),
-}
-
-pub struct Hit {
-    pub spot: Spot,
-    /// The page, and the section of it.
-    pub title: String,
-    pub quote: String,
 }
 
 /// Where `link` leads from the file at `from`.
@@ -142,54 +133,4 @@ impl Book {
             None => UNKNOWN_BYTES,
         })
     }
-
-    /// The sections that hold all the words, which are in lower case. Those that have them in their title come
-    /// first, and then those that have them closest together.
-    pub fn search(&self, words: &[String]) -> Vec<Hit> {
-        let count_in = |text: &str| {
-            let text = text.to_ascii_lowercase();
-            words.iter().filter(|word| text.contains(*word)).count()
-        };
-        let mut hits = Vec::new();
-        for (index, page) in self.pages.iter().enumerate().filter(|(_, page)| page.part.is_some()) {
-            let texts = &page.markdown.texts;
-            let starts: Vec<usize> =
-                page.markdown.headings().map(|(_, text)| text).chain([texts.len()]).collect();
-            for &[start, end] in starts.array_windows() {
-                let heading = &texts[start].plain;
-                let title =
-                    if start == 0 { heading.clone() } else { format!("{} › {heading}", page.title()) };
-                let body: Vec<&str> = texts[start..end].iter().map(|text| text.plain.as_str()).collect();
-                let Some(best) = (start..end).rev().max_by_key(|text| count_in(&texts[*text].plain)) else {
-                    continue;
-                };
-                let closest = count_in(&texts[best].plain);
-                if closest > 0 && count_in(&format!("{title} {}", body.join(" "))) == words.len() {
-                    // A heading is in the title already, and a cell says little without those after it.
-                    let quote = quote(&body[(best - start).max(1)..].join(" · "), words);
-                    hits.push((
-                        (count_in(heading), count_in(&title), closest),
-                        Hit { spot: Spot { page: index, text: best }, title, quote },
-                    ));
-                }
-            }
-        }
-        hits.sort_by_key(|(rank, _)| std::cmp::Reverse(*rank));
-        hits.into_iter().map(|(_, hit)| hit).collect()
-    }
-}
-
-/// Some whole words around the first match.
-fn quote(text: &str, words: &[String]) -> String {
-    let lower = text.to_ascii_lowercase();
-    let first = words.iter().filter_map(|word| lower.find(word)).min().unwrap_or(0);
-    let start = text[..first].rmatch_indices(' ').nth(6).map_or(0, |(at, _)| at + 1);
-    let mut quote = String::from(if start > 0 { "… " } else { "" });
-    for word in text[start..].split_whitespace() {
-        if quote.len() > QUOTED_LETTERS {
-            return quote + "…";
-        }
-        quote.extend([word, " "]);
-    }
-    quote
 }

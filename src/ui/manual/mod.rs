@@ -4,6 +4,7 @@ mod book;
 mod markdown;
 mod page;
 mod pictures;
+mod search;
 #[cfg(test)]
 mod tests;
 
@@ -12,10 +13,11 @@ use egui::{
 };
 use pulldown_cmark::HeadingLevel;
 
-use self::book::{BOOK, FIRST_STEPS, Hit, Spot, Target};
+use self::book::{BOOK, FIRST_STEPS, Spot, Target};
 use self::markdown::Text;
 use self::page::{Face, PageView};
 use self::pictures::Pictures;
+use self::search::{Hit, Query};
 use super::task::Task;
 use super::theme::{self, Icon};
 use super::{Action, Cx, widgets};
@@ -39,11 +41,12 @@ pub struct Manual {
     before: Vec<Visit>,
     after: Vec<Visit>,
     goal: Option<Goal>,
+    /// The first text in view.
+    top_text: usize,
     /// Finds the page for an asset.
     lookup: Option<Task<Option<Spot>>>,
-    query: String,
-    /// Those of the query, in lower case.
-    words: Vec<String>,
+    typed: String,
+    query: Query,
     hits: Vec<Hit>,
     pictures: Pictures,
 }
@@ -59,6 +62,12 @@ struct Visit {
 enum Goal {
     Text(usize),
     Offset(f32),
+}
+
+impl Goal {
+    fn at(text: usize) -> Self {
+        if text == 0 { Self::Offset(0.0) } else { Self::Text(text) }
+    }
 }
 
 impl Manual {
@@ -78,7 +87,7 @@ impl Manual {
         self.before.extend(self.is_open.then_some(last));
         self.after.clear();
         (self.is_open, self.shows_list) = (true, false);
-        self.goal = Some(if text == 0 { Goal::Offset(0.0) } else { Goal::Text(text) });
+        self.goal = Some(Goal::at(text));
     }
 
     /// Lets a newly opened asset be seen.
@@ -126,6 +135,7 @@ impl Manual {
     fn inside_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let (is_wide, colours) = (ui.available_width() >= WIDE, theme::colours(ui));
         self.has_keys = self.fills_window || ui.rect_contains_pointer(ui.max_rect());
+        let filled_window = self.fills_window;
         let bar = Frame::new().fill(colours.chrome).inner_margin(Margin::symmetric(6, 2));
         Panel::top("manual bar").frame(bar).show_separator_line(false).show(ui, |ui| {
             ui.horizontal(|ui| self.toolbar_ui(ui, is_wide));
@@ -135,14 +145,17 @@ impl Manual {
                 Panel::left("manual list").frame(Frame::new()).resizable(false).exact_size(LIST_WIDTH);
             panel.show(ui, |ui| self.list_ui(ui));
         }
+        if self.fills_window != filled_window {
+            return ui.ctx().request_repaint();
+        }
         if self.shows_list && !is_wide { self.list_ui(ui) } else { self.page_ui(ui, cx) }
     }
 
     fn toolbar_ui(&mut self, ui: &mut Ui, is_wide: bool) {
         if !is_wide {
-            let mut shows_contents = self.shows_list && self.words.is_empty();
+            let mut shows_contents = self.shows_list && self.query.is_empty();
             if widgets::icon_toggle(ui, Icon::List, "Contents", &mut shows_contents).changed() {
-                self.query.clear();
+                self.typed.clear();
                 self.search();
                 self.shows_list = shows_contents;
             }
@@ -162,11 +175,14 @@ impl Manual {
                 true => (Icon::Minimize2, "Show the panes too"),
                 false => (Icon::Maximize2, "Fill the window"),
             };
-            self.fills_window ^= widgets::icon_button(ui, icon, label).clicked();
+            if widgets::icon_button(ui, icon, label).clicked() {
+                // Lines wrap anew, so an offset would lead elsewhere.
+                (self.fills_window, self.goal) = (!self.fills_window, Some(Goal::at(self.top_text)));
+            }
             widgets::left_to_right(ui, |ui| {
                 let input = widgets::input(
                     ui,
-                    &mut self.query,
+                    &mut self.typed,
                     "Search the manual",
                     ui.available_width().min(420.0) - 10.0,
                 )
@@ -187,17 +203,17 @@ impl Manual {
     }
 
     fn search(&mut self) {
-        self.words = self.query.split_whitespace().map(str::to_ascii_lowercase).collect();
-        self.hits = BOOK.search(&self.words);
-        self.shows_list = !self.words.is_empty();
+        self.query = Query::new(&self.typed);
+        self.hits = self.query.hits();
+        self.shows_list = !self.query.is_empty();
     }
 
     fn list_ui(&mut self, ui: &mut Ui) {
-        let area = ScrollArea::vertical().id_salt(("list", &self.words)).auto_shrink(false);
+        let area = ScrollArea::vertical().id_salt(("list", &self.query)).auto_shrink(false);
         let shown = area.show(ui, |ui| {
             widgets::padded(
                 ui,
-                |ui| if self.words.is_empty() { self.contents_ui(ui) } else { self.hits_ui(ui) },
+                |ui| if self.query.is_empty() { self.contents_ui(ui) } else { self.hits_ui(ui) },
             )
         });
         if let Some(spot) = shown.inner {
@@ -250,15 +266,21 @@ impl Manual {
                 chosen = Some(*spot);
             }
             let face = Face::new(12.5, theme::colours(ui).weak);
-            ui.add(Label::new(page::layout(ui, &Text::of(quote), &face, &self.words)).wrap());
+            ui.add(Label::new(page::layout(ui, &Text::of(quote), &face, &self.query)).wrap());
         }
         chosen
     }
 
     fn page_ui(&mut self, ui: &mut Ui, cx: &mut Cx) {
         let page = &BOOK.pages[self.current.page];
-        let mut view =
-            PageView { page, pictures: &mut self.pictures, words: &self.words, goal: None, clicked: None };
+        let mut view = PageView {
+            page,
+            pictures: &mut self.pictures,
+            query: &self.query,
+            goal: None,
+            clicked: None,
+            top_text: None,
+        };
         let mut area = ScrollArea::vertical().id_salt(&page.path).auto_shrink(false).animated(false);
         match self.goal.take() {
             Some(Goal::Offset(offset)) => area = area.vertical_scroll_offset(offset),
@@ -280,6 +302,7 @@ impl Manual {
             });
         });
         self.current.scrolled = shown.state.clamped_offset().y;
+        self.top_text = view.top_text.unwrap_or(0);
         match view.clicked.and_then(|link| BOOK.follow(page, link)) {
             Some(Target::Spot(spot)) => self.go(spot),
             Some(Target::Demo(address)) => {

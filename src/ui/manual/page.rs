@@ -13,6 +13,7 @@ use pulldown_cmark::HeadingLevel;
 use super::book::Page;
 use super::markdown::{Block, Text, is_demo_address};
 use super::pictures::Pictures;
+use super::search::Query;
 use crate::ui::theme::{self, Icon};
 use crate::ui::widgets;
 
@@ -37,11 +38,12 @@ impl Face {
 pub struct PageView<'a> {
     pub page: &'a Page,
     pub pictures: &'a mut Pictures,
-    /// What was searched for, in lower case.
-    pub words: &'a [String],
+    pub query: &'a Query,
     /// The text to bring into view.
     pub goal: Option<usize>,
     pub clicked: Option<&'a str>,
+    /// The first text in view.
+    pub top_text: Option<usize>,
 }
 
 impl<'a> PageView<'a> {
@@ -94,7 +96,7 @@ impl<'a> PageView<'a> {
     }
 
     fn galley(&self, ui: &Ui, text: usize, face: &Face, width: f32) -> Arc<Galley> {
-        let mut job = layout(ui, self.text(text), face, self.words);
+        let mut job = layout(ui, self.text(text), face, self.query);
         job.wrap.max_width = width;
         ui.painter().layout_job(job)
     }
@@ -113,6 +115,7 @@ impl<'a> PageView<'a> {
         if !ui.is_rect_visible(rect) || text.plain.is_empty() {
             return rect;
         }
+        self.top_text.get_or_insert(index);
         own.add(Label::new(galley.clone()).selectable(true));
         for run in &text.runs {
             let Some(link) = &run.style.link else { continue };
@@ -141,7 +144,7 @@ impl<'a> PageView<'a> {
 
     fn reveal_if_goal(&mut self, ui: &Ui, text: usize, rect: Rect) {
         if self.goal.take_if(|goal| *goal == text).is_some() {
-            let margin = vec2(0.0, if self.words.is_empty() { 14.0 } else { 80.0 });
+            let margin = vec2(0.0, if self.query.is_empty() { 14.0 } else { 80.0 });
             ui.scroll_to_rect_animation(
                 rect.expand2(margin),
                 Some(Align::TOP),
@@ -244,13 +247,9 @@ fn areas(galley: &Galley, letters: Range<usize>) -> impl Iterator<Item = Rect> {
     })
 }
 
-/// With `words` marked wherever they occur.
-pub fn layout(ui: &Ui, text: &Text, face: &Face, words: &[String]) -> LayoutJob {
-    let (colours, lower) = (theme::colours(ui), text.plain.to_ascii_lowercase());
-    let found: Vec<Range<usize>> = words
-        .iter()
-        .flat_map(|word| lower.match_indices(word.as_str()).map(|(at, it)| at..at + it.len()))
-        .collect();
+/// With what matches the query marked.
+pub fn layout(ui: &Ui, text: &Text, face: &Face, query: &Query) -> LayoutJob {
+    let (colours, found) = (theme::colours(ui), query.matches(&text.plain));
     let mut job = LayoutJob::default();
     for run in &text.runs {
         let mut format = TextFormat::simple(face.font.clone(), face.colour);

@@ -2,6 +2,7 @@ use egui::{Key, Modifiers};
 
 use super::book::{BOOK, Target};
 use super::markdown::Block;
+use super::search::Query;
 use super::{page, pictures};
 use crate::library::{Detail, Library};
 use crate::testing::{folder_of, in_repository, open};
@@ -147,6 +148,8 @@ fn a_search_lists_sections_and_opens_one_at_its_match() {
     window.click("Limits and bad input › What is refused");
     assert_eq!(window.page(), Some("docs/limits.md"));
     assert!((60.0..200.0).contains(&window.rect_of("A zip bomb").top()));
+    window.click("Fill the window");
+    assert!((40.0..400.0).contains(&window.rect_of("A zip bomb").top()), "the place is kept");
     window.submit_to("Search the manual", "qzxv");
     assert!(window.shows("No section holds all these words."));
 }
@@ -155,4 +158,10 @@ fn a_search_lists_sections_and_opens_one_at_its_match() {
 fn columns_fit_their_table_and_narrow_ones_are_not_wrapped() {
     assert_eq!(page::share_out(&[50.0, 200.0], 400.0), [50.0, 200.0]);
     assert_eq!(page::share_out(&[1600.0, 100.0, 400.0], 400.0), [200.0, 100.0, 100.0]);
+}
+
+#[test]
+fn words_match_at_the_start_of_a_word_and_a_heading_ranks_first() {
+    assert_eq!(Query::new("a LAY").matches("A layout may delay a play"), [0..1, 19..20, 2..5]);
+    assert_eq!(Query::new("cue sheets").hits()[0].spot, BOOK.find("cd-i.md#cue-sheets").unwrap());
 }

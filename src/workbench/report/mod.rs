@@ -16,7 +16,7 @@ use serde::Serialize;
 
 use crate::asset::Settings;
 use crate::bytes::{Code, ErrorKind, Layer, Result, Severity};
-use crate::formats::{Cases, Decoded, Guesses, Registry};
+use crate::formats::{Cases, Decoded, Guess, Guesses, Registry};
 use crate::jobs::{Progress, contain_panic};
 use crate::library::check::{Checked, check_with};
 use crate::library::{Coverage, Detail, Document, FileHashes, Filter, Node};
@@ -118,6 +118,8 @@ struct Tally {
     coverage: BTreeMap<Type, (usize, Coverage)>,
     cases: BTreeMap<Code, Cases>,
     releases: Vec<Node>,
+    /// Where the test of a guess had a bug.
+    panics: Vec<Node>,
 }
 
 impl Report {
@@ -131,7 +133,7 @@ impl Report {
         };
         let outcome =
             check_with(&roots, &Filter::default(), &Settings::new(), Detail::Fields, &inspect, progress)?;
-        let Tally { coverage, cases, mut releases } = tally.into_inner();
+        let Tally { coverage, cases, mut releases, panics } = tally.into_inner();
         // Whatever else was named is known only by its own hashes.
         let has_release = |root: &Node| releases.iter().any(|it| it.lineage().any(|outer| outer == root));
         let others = roots.iter().filter(|it| it.bytes().is_some() && !it.is_companion() && !has_release(it));
@@ -150,7 +152,7 @@ impl Report {
             files,
             files_not_hashed: releases.len().saturating_sub(MOST_HASHED),
             checked: outcome.node_count,
-            problems: Repeats::of(&outcome.kept),
+            problems: Repeats::of(&outcome.kept, &panics),
             guesses: roots.first().map(|it| Tested::all(it.library().registry(), &cases)).unwrap_or_default(),
             coverage: coverage.map(|(of, (nodes, bytes))| Covered { of, nodes, bytes }).collect(),
         })
@@ -164,19 +166,27 @@ fn as_stored(nodes: &[Node]) -> Result<Vec<Node>> {
     Ok(Node::with_companions_marked(roots.collect::<Result<_>>()?))
 }
 
-fn test_guesses(node: &Node, document: &Document, progress: &Progress) -> Vec<(Code, Cases)> {
+/// `None` stands for a test that panicked.
+fn test_guesses(node: &Node, document: &Document, progress: &Progress) -> Vec<(Code, Option<Cases>)> {
     let Document { fields, problems, asset, remarks, .. } = document;
     let decoded = Decoded { place: &*node.place(), fields, problems, facts: &remarks.facts, asset, progress };
     let guesses = node.library().registry().extensions().flat_map(|Guesses(of_game)| *of_game);
-    guesses.filter_map(|guess| Some((guess.code, contain_panic(|| (guess.test)(&decoded)).ok()??))).collect()
+    let test =
+        |guess: &Guess| contain_panic(|| (guess.test)(&decoded)).map_or(Some(None), |cases| cases.map(Some));
+    guesses.filter_map(|guess| Some((guess.code, test(guess)?))).collect()
 }
 
 impl Tally {
-    fn add(&mut self, node: &Node, coverage: Coverage, cases: Vec<(Code, Cases)>) {
+    fn add(&mut self, node: &Node, coverage: Coverage, cases: Vec<(Code, Option<Cases>)>) {
         let (nodes, bytes) = self.coverage.entry(Type::of(node)).or_default();
         *nodes += 1;
         *bytes += coverage;
-        cases.into_iter().for_each(|(code, cases)| *self.cases.entry(code).or_default() += cases);
+        for (code, cases) in cases {
+            match cases {
+                Some(cases) => *self.cases.entry(code).or_default() += cases,
+                None => self.panics.push(node.clone()),
+            }
+        }
         let is_release = |it: &&Node| it.is_file() && it.format().is_some_and(|format| format.is_release);
         // A disc stands for the archives on it.
         if node.lineage().filter(is_release).last() == Some(node) {
@@ -221,7 +231,7 @@ impl File {
 }
 
 impl Repeats {
-    fn of(kept: &[Checked]) -> Vec<Self> {
+    fn of(kept: &[Checked], panics: &[Node]) -> Vec<Self> {
         let mut groups = BTreeMap::<_, Vec<&Node>>::new();
         for Checked { node, problems, .. } in kept {
             for problem in problems {
@@ -230,6 +240,12 @@ impl Repeats {
                     .or_default()
                     .push(node);
             }
+        }
+        for node in panics {
+            groups
+                .entry((Reverse(Severity::Error), "internal.guess", Type::of(node)))
+                .or_default()
+                .push(node);
         }
         let repeats = groups.into_iter().map(|((Reverse(severity), code, of), nodes)| Self {
             severity,

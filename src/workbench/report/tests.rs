@@ -277,6 +277,33 @@ fn edits_are_left_out() {
 }
 
 #[test]
+fn a_test_that_panics_is_a_problem_and_no_case() {
+    static BUGGY: &[crate::formats::Guess] =
+        &[crate::formats::Guess { code: "bug", claim: "", test: |_| panic!() }];
+    let mut registry = crate::formats::built_in();
+    registry.extend(Guesses(BUGGY));
+    let sprite =
+        Library::with_registry(Detail::Fields, registry.into()).node("demo:/kohan/unit.tgr").unwrap();
+    let report = Report::of(&[sprite], &Progress::default()).unwrap();
+    assert_eq!((report.problems[0].code, cases(&report, "bug")), ("internal.guess", (0, 0)));
+}
+
+proptest::proptest! {
+    #![proptest_config(crate::testing::seeded(24))]
+
+    #[test]
+    fn no_test_of_a_guess_panics_on_damaged_files(damage in proptest::collection::vec((0.0..1.0, 0..=255u8), 1..400)) {
+        let files = ["kohan/unit.tgr", "kohan/base.tgw", "chum/COVE.DGC"].map(demo).map(|mut bytes| {
+            let len = bytes.len() as f64;
+            damage.iter().for_each(|(share, byte)| bytes[(share * len) as usize] = *byte);
+            bytes
+        });
+        let report = report(folder_of(&[("a.tgr", &files[0]), ("a.tgw", &files[1]), ("a.DGC", &files[2])]).path());
+        assert!(report.problems.iter().all(|it| !it.code.starts_with("internal")), "{report}");
+    }
+}
+
+#[test]
 fn a_cancelled_report_is_no_report() {
     let progress = Progress::default();
     progress.cancel();

@@ -18,9 +18,9 @@ impl Display for Report {
         let (untested, tested): (Vec<_>, Vec<_>) =
             self.guesses.iter().partition(|it| it.outcome == Outcome::Untested);
         section(f, "Guesses: the cases in which each held", &tested)?;
-        if !untested.is_empty() {
-            let codes: Vec<_> = untested.iter().map(|it| it.code).collect();
-            writeln!(f, "  untested, for lack of a case: {}", codes.join(", "))?;
+        for some in untested.chunks(4) {
+            let codes: Vec<_> = some.iter().map(|it| it.code).collect();
+            writeln!(f, "  untested, no case: {}", codes.join(", "))?;
         }
         section(
             f,
