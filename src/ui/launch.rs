@@ -6,7 +6,8 @@ use std::panic;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use eframe::egui_wgpu::WgpuSetup;
+use eframe::egui_wgpu::{WgpuError, WgpuSetup};
+use parking_lot::Mutex;
 
 use super::app::App;
 use crate::bytes::{Error, Result};
@@ -44,12 +45,8 @@ pub(super) fn run_wrapped<A: eframe::App>(
         .with_min_inner_size([800.0, 500.0]);
     let persistence_path = data_folder.as_ref().map(|folder| folder.join("window.ron"));
     // Dithering is for gradients. Here it would only add noise to a game's exact colours.
-    let mut options =
+    let options =
         eframe::NativeOptions { viewport, persistence_path, dithering: false, ..Default::default() };
-    // On OpenGL, eframe would ask for no more than a browser has, which is too little for scenes.
-    if let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
-        setup.device_descriptor = Arc::new(Gpu::wanted_of);
-    }
     // The addresses are read while the window and its graphics adapter are made.
     let ctx = egui::Context::default();
     let app = App::with_formats(&ctx, data_folder, addresses, formats, layouts);
@@ -59,9 +56,9 @@ pub(super) fn run_wrapped<A: eframe::App>(
     // A missing system library is a panic inside the windowing crates, which becomes advice below.
     let usual_hook = panic::take_hook();
     panic::set_hook(Box::new(|_| ()));
-    let has_opened = Cell::new(false);
-    let create: eframe::AppCreator = Box::new(|created| {
-        has_opened.set(true);
+    let unopened = Cell::new(Some((app, usual_hook)));
+    let create = |created: &eframe::CreationContext| {
+        let (app, usual_hook) = unopened.take().ok_or("the window was opened twice")?;
         let known = faults.clone();
         // egui panics when it finds its device gone. That is no fault of the program, and is explained below.
         panic::set_hook(Box::new(move |info| {
@@ -70,16 +67,22 @@ pub(super) fn run_wrapped<A: eframe::App>(
             }
         }));
         created.wgpu_render_state.iter().for_each(|state| faults.watch(&created.egui_ctx, &state.device));
-        Ok(Box::new(app))
+        maximise_if_too_tall(created);
+        Ok(Box::new(app) as Box<dyn eframe::App>)
+    };
+    let outcome = contain_panic(|| {
+        on_a_working_backend(options, |options| {
+            eframe::run_native_ext("assetscope", options, Some(ctx.clone()), Box::new(&create))
+        })
     });
-    let outcome = contain_panic(|| eframe::run_native_ext("assetscope", options, Some(ctx), create));
+    let has_opened = unopened.take().is_none();
     if let Some(error) = faults.explain(outcome.is_err()) {
         return Err(error);
     }
     let cause = match outcome {
         Ok(Ok(())) => return Ok(()),
         Ok(Err(error)) => error.to_string(),
-        Err(fault) if has_opened.get() => return Err(fault.into()),
+        Err(fault) if has_opened => return Err(fault.into()),
         Err(Interrupted::Panicked(message)) => message,
         Err(other) => other.to_string(),
     };
@@ -87,6 +90,43 @@ pub(super) fn run_wrapped<A: eframe::App>(
         "cannot open the window",
         format!("{}. {} {WITHOUT_A_WINDOW}", cause.trim_end_matches('.'), advice(&cause)),
     ))
+}
+
+/// An adapter can be listed and still give no device, as Wine's Direct3D does. Then the other backends are tried.
+fn on_a_working_backend(
+    mut options: eframe::NativeOptions,
+    run: impl Fn(eframe::NativeOptions) -> eframe::Result,
+) -> eframe::Result {
+    let WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup else { return run(options) };
+    let chosen = Arc::new(Mutex::new(None));
+    let asked = chosen.clone();
+    setup.device_descriptor = Arc::new(move |adapter| {
+        *asked.lock() = Some(adapter.get_info().backend);
+        // On OpenGL, eframe would ask for no more than a browser has, which is too little for scenes.
+        Gpu::wanted_of(adapter)
+    });
+    loop {
+        let outcome = run(options.clone());
+        match (&outcome, chosen.lock().take(), &mut options.wgpu_options.wgpu_setup) {
+            (
+                Err(eframe::Error::Wgpu(WgpuError::RequestDeviceError(_))),
+                Some(failed),
+                WgpuSetup::CreateNew(setup),
+            ) => {
+                setup.instance_descriptor.backends.remove(failed.into());
+            }
+            _ => return outcome,
+        }
+    }
+}
+
+/// eframe shrinks the window to the screen, but leaves no room for its title bar or a taskbar.
+fn maximise_if_too_tall(created: &eframe::CreationContext) {
+    if let Some(window) = created.winit_window().filter(|window| window.fullscreen().is_none())
+        && window.current_monitor().is_some_and(|screen| window.outer_size().height >= screen.size().height)
+    {
+        window.set_maximized(true);
+    }
 }
 
 fn advice(cause: &str) -> &'static str {
