@@ -18,7 +18,8 @@ pub fn seeded(cases: u32) -> Config {
 
 /// A file of the repository, such as `tests/samples/…` or `assets/demo/…`.
 pub fn in_repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+    // Under Wine this adds the drive.
+    std::path::absolute(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
 }
 
 /// Other people's files, which lie beside the repository. Tests that need them are `#[ignore]`d.

@@ -22,7 +22,8 @@ pub fn address_of_path(path: &Path) -> String {
 fn windows_address(path: &str) -> String {
     let has_drive =
         |path: &str| matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
-    let path = path.replace('\\', "/");
+    // Explorer's "Copy as path" puts it in quotes.
+    let path = path.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(path).replace('\\', "/");
     let mut plain = match path.strip_prefix("//?/") {
         Some(rest) if has_drive(rest) => rest.to_owned(),
         Some(rest) if let Some(share) = rest.strip_prefix("UNC/") => format!("//{share}"),
@@ -135,7 +136,7 @@ mod tests {
 
     #[test]
     fn every_windows_spelling_gives_one_address() {
-        for path in [r"C:\Games\a.tgx", r"c:/Games\a.tgx", r"\\?\c:\Games\a.tgx", "C:/Games/a.tgx"] {
+        for path in [r"C:\Games\a.tgx", r"c:/Games\a.tgx", r"\\?\c:\Games\a.tgx", r#""C:\Games\a.tgx""#] {
             assert_eq!(windows_address(path), "C:/Games/a.tgx");
         }
         for path in [r"\\nas\roms\a.z64", r"\\?\UNC\nas\roms\a.z64"] {

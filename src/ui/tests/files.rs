@@ -4,6 +4,7 @@ use egui::{Key, Modifiers, ThemePreference};
 
 use super::Window;
 use crate::bytes::{Layer, Ranges, Region, Source};
+use crate::library::address_of_path;
 use crate::testing::{folder_of, in_repository};
 use crate::ui::Action;
 use crate::ui::command::Command;
@@ -141,7 +142,7 @@ fn settings_of_version_1_open_whole() {
 #[test]
 fn a_chosen_format_is_remembered_for_that_file_until_it_is_taken_back() {
     let (folder, data) = (folder_of(&[("a.tgr", &unit()), ("b.tgr", &unit())]), folder_of(&[]));
-    let [a, b] = ["a.tgr", "b.tgr"].map(|name| folder.path().join(name).display().to_string());
+    let [a, b] = ["a.tgr", "b.tgr"].map(|name| address_of_path(&folder.path().join(name)));
     let type_in = |window: &Window| window.app().session.view.as_ref().unwrap().node.type_name().to_owned();
     let mut window = Window::start(data.path(), std::slice::from_ref(&a), false);
     ["File", "Open as…", "IFF or RIFF chunks"].into_iter().for_each(|label| window.click(label));

@@ -3,6 +3,7 @@
 use egui::{Key, Modifiers};
 
 use super::{ISLAND, UNIT, Window};
+use crate::library::address_of_path;
 use crate::testing::{folder_of, in_repository};
 use crate::ui::Action;
 use crate::ui::workbench::Tool;
@@ -10,7 +11,7 @@ use crate::ui::workbench::Tool;
 #[test]
 fn options_sorts_queries_open_folders_and_the_selection_come_back() {
     let home = folder_of(&[]);
-    let table = in_repository("tests/samples/cdi/boltlib0.blt/members").display().to_string();
+    let table = address_of_path(&in_repository("tests/samples/cdi/boltlib0.blt/members"));
     let mut window = Window::start(home.path(), std::slice::from_ref(&table), false);
     window.submit_to("Filter rows", "id=0109");
     window.click("Sort by id");

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 use super::Window;
 use crate::edit::Output;
+use crate::library::address_of_path;
 use crate::testing::{folder_of, in_repository};
 use crate::ui::Action;
 use crate::ui::command::Command;
@@ -231,7 +232,7 @@ fn a_folder_is_packed_with_its_edits() {
 #[test]
 fn editing_a_file_that_is_not_open_keeps_its_earlier_edits() {
     let mut it = Modder::new();
-    let file = it.path("unit.tgr").display().to_string();
+    let file = address_of_path(&it.path("unit.tgr"));
     it.window.act(Action::Close(file.as_str().into()));
     it = it.restart();
     assert_eq!(it.window.edit_count(), 0);

@@ -45,10 +45,11 @@ fn assert_kept(node: &Node, span: &Span, reading: &Reading) {
 fn every_form_is_kept_as_it_was_shown() {
     let plain: Vec<u8> = (0..2400_u32).map(|index| (index * index / 7) as u8 | 1).collect();
     let packed = [&[9; 5], &crunch64::yaz0::compress(&plain).unwrap()[..]].concat();
-    let folder = folder_of(&[("odd [name] \"1\".bin", &plain), ("packed.bin", &packed)]);
+    let odd = if cfg!(windows) { "odd [name] '1'.bin" } else { "odd [name] \"1\".bin" };
+    let folder = folder_of(&[(odd, &plain), ("packed.bin", &packed)]);
     let yaz0 = Compression::ALL.into_iter().find(|it| it.id() == "yaz0");
     for (name, start, len, compression) in
-        [("odd [name] \"1\".bin", 48, 960, None), ("packed.bin", 5, packed.len() as u64 - 5, yaz0)]
+        [(odd, 48, 960, None), ("packed.bin", 5, packed.len() as u64 - 5, yaz0)]
     {
         let node = open(folder.path().join(name));
         let span = node.bytes().unwrap().span(start, len);

@@ -157,7 +157,7 @@ fn files_in_a_folder_for_each_type_find_each_other_by_the_numbers_in_their_names
     let folder = folder_of(&files.each_ref().map(|(path, bytes)| (path.as_str(), &bytes[..])));
     let document = open(folder.path().join("uvct/0")).decoded();
     let link = document.field("COMM.placements[0].model").link.unwrap();
-    assert_eq!(link.as_str(), folder.path().join(&files[1].0).to_str().unwrap());
+    assert_eq!(link.as_str(), crate::library::address_of_path(&folder.path().join(&files[1].0)));
     assert!(document.problems.iter().all(|it| it.code != "pw64.loose.model_order"));
 }
 

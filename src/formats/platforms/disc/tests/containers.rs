@@ -92,13 +92,10 @@ fn a_cue_names_the_file_that_it_misses() {
 fn a_cue_reads_nothing_outside_its_folder() {
     let folder = folder_of(&[("secret.bin", &BIN), ("inner/keep", b"")]);
     let secret = folder.path().join("secret.bin");
-    let mut names = vec!["../secret.bin", "..\\secret.bin", secret.to_str().unwrap()];
     #[cfg(unix)]
-    {
-        std::os::unix::fs::symlink(&secret, folder.path().join("inner/link.bin")).unwrap();
-        names.push("link.bin");
-    }
-    for name in names {
+    std::os::unix::fs::symlink(&secret, folder.path().join("inner/link.bin")).unwrap();
+    let names = ["../secret.bin", "..\\secret.bin", secret.to_str().unwrap()];
+    for name in names.into_iter().chain(cfg!(unix).then_some("link.bin")) {
         let cue = folder.path().join("inner/disc.cue");
         std::fs::write(&cue, CUE.replace("disc.bin", name)).unwrap();
         let disc = open(&cue);
