@@ -57,7 +57,7 @@ fn a_cut_zip_keeps_the_members_before_the_cut() {
     let zip = zip_of(Deflated, &[("first", b"kept"), ("second", &sample("synthetic/unit_8bit.tgr"))]);
     let sandbox = Sandbox::with(&[("cut.zip", &zip[..zip.len() / 2]), ("stub.zip", &zip[..10])]);
     assert_eq!(sandbox.expect(0, "cat cut.zip/first").stdout, b"kept");
-    assert!(sandbox.expect(1, "check cut.zip").text().contains("cut short"));
+    assert!(sandbox.expect(1, "check cut.zip").text().contains("[zip.no_end]"));
     sandbox.expect(1, "export cut.zip -o out --as raw");
     assert!(sandbox.expect(1, "ls stub.zip").stderr.contains("cut short"));
 }
@@ -102,7 +102,10 @@ fn a_plain_iso_9660_image_raises_no_cd_i_alarm() {
 #[test]
 fn a_directory_loop_costs_only_that_directory() {
     let sandbox = iso_with_inner_at(18);
-    assert!(sandbox.expect(1, "check game.iso").text().contains("/DATA/INNER leads back"));
+    let checked = sandbox.expect(1, "check game.iso").text();
+    assert!(
+        checked.lines().any(|line| line.contains("/DATA/INNER") && line.ends_with("[cd.directory.cycle]"))
+    );
     assert!(sandbox.expect(1, "export game.iso -o out").stderr.contains("/DATA/INNER leads back"));
     assert_eq!(sandbox.read("out/DATA/NOTES.txt"), b"hello");
 }

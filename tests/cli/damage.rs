@@ -34,7 +34,7 @@ fn a_broken_bolt_picture_is_an_error() {
     assert_all_say(&sandbox, &READERS, "a.blt/00/0000", "broken: 9 bytes are too few");
     assert_all_say(&sandbox, &READERS, "a.blt/00/0001", "broken: only 7 of its 8");
     // This one may be of a coding that nobody has described yet.
-    assert!(sandbox.expect(0, "check a.blt/00/0002").text().contains("no known coding"));
+    assert!(sandbox.expect(0, "check a.blt/00/0002").text().contains("[bolt.picture.coding]"));
     assert_all_say(&sandbox, &["render -o out.png"], "a.blt/00/0002", "no known coding");
 }
 

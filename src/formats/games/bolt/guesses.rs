@@ -29,7 +29,8 @@ pub static GUESSES: &[Guess] = &[
     Guess {
         code: "bolt.records",
         claim: "Scenes, buttons and other records fit the layouts of the PC port",
-        test: |it| fitting(it, |kind| !matches!(kind, PICTURE | PALETTE | SOUND | SOUND_MAP)),
+        // Types 1 to 4 are lists of plain numbers, which nearly any bytes fit.
+        test: |it| fitting(it, |kind| !matches!(kind, 1..=4 | PICTURE | PALETTE | SOUND | SOUND_MAP)),
     },
 ];
 
