@@ -24,6 +24,20 @@ pub fn check(name: &str, path: &Path) -> Result {
     Ok(())
 }
 
+pub fn searches(disc: &Path) -> Result {
+    let disc = address(disc)?;
+    for (work, arguments, most) in [
+        ("`query '**.unknown*'` on the disc", &["query", disc, "**.unknown*"][..], 5.0),
+        ("`find --hex` on the disc", &["find", disc, "--hex", "DE AD BE EF"], 0.5),
+    ] {
+        let [ours, theirs] = best([&|| time_command(&mut assetscope(arguments)), &|| {
+            time_command(&mut command("sha256sum", &[disc]))
+        }])?;
+        report::seconds(work, ours, ("`sha256sum`", theirs), Within(most));
+    }
+    Ok(())
+}
+
 pub fn export(rom: &Path) -> Result {
     let (rom, folder) = (address(rom)?, tempfile::tempdir()?);
     let export = |jobs: &str| {

@@ -66,10 +66,15 @@ pub fn mio0(rom: &Path) -> Result {
 
 pub fn rom(path: &Path, peer: Option<&str>) -> Result {
     let decode = |node: &Opened| {
-        node.unpack()?;
-        Ok(if matches!(node.type_name(), "UVTX" | "UVMD" | "UVCT" | "UVTR") { node.decode()? } else { 0 })
+        node.expand()?;
+        Ok(match node.type_name() {
+            "UVTX" | "UVMD" | "UVCT" => node.decode()?,
+            // The peer makes each cell's triangles once, and not again for each island's time of day.
+            "UVTR" => node.parse().map(|()| 0)?,
+            _ => 0,
+        })
     };
-    archive("ROM: unpack all; decode textures, models, terrain", path, decode, peer, 5.0)
+    archive("ROM: unpack all; decode textures, models, terrain", path, decode, peer, 3.0)
 }
 
 pub fn level(path: &Path, peer: Option<&str>) -> Result {

@@ -42,22 +42,25 @@ pub fn settle(harness: &mut Harness<Window>) -> Result {
 /// Both times end when the scene's drawing has been submitted, since the adapter's part is the same in each.
 pub fn island(rom: &Path) -> Result {
     let (rom, data_folder) = (address(&std::path::absolute(rom)?)?.to_owned(), tempfile::tempdir()?);
-    let mut start = Instant::now();
+    let (mut start, mut device) = (Instant::now(), None);
     let mut harness =
         Harness::builder().with_size([1440.0, 860.0]).with_max_steps(1000).wgpu().build_eframe(|created| {
-            start = Instant::now();
+            (start, device) =
+                (Instant::now(), created.wgpu_render_state.as_ref().map(|it| it.device.clone()));
             Window::new(&created.egui_ctx, data_folder.path().to_owned(), &format!("{rom}/UVLV/1"))
         });
     run_until(&mut harness, |it| it.state().drawn_revision().is_some())?;
     let opening = start.elapsed().as_secs_f64();
 
-    let ctx = harness.ctx.clone();
+    let (ctx, device) = (harness.ctx.clone(), device.ok_or("there is no graphics adapter")?);
     harness.state_mut().select(&ctx, &format!("{rom}/UVTX/0#COMM.texels"));
     settle(&mut harness)?;
     harness.key_press_modifiers(Modifiers::NONE, Key::F6);
     settle(&mut harness)?;
     let mut times = Vec::new();
     for byte in 0..KEYSTROKES {
+        // The opening has no earlier drawing to share the processor with, so neither may a key.
+        device.poll(wgpu::PollType::wait_indefinitely())?;
         let before = harness.state().drawn_revision();
         harness.event(Event::Text(format!("{byte:02X}")));
         let is_redrawn =

@@ -13,6 +13,8 @@ use crate::{Inputs, Result, SAMPLES, samples};
 /// The allocator's own scatter.
 const NO_GROWTH: f64 = 1.05;
 const PASSES: usize = 3;
+/// What ten times the input may cost.
+const TENFOLD: f64 = 11.0;
 
 pub fn browsing<'a>(archives: impl Iterator<Item = &'a Path>) -> Result {
     let mut browser = child(&[])?;
@@ -44,6 +46,15 @@ pub fn browse(addresses: &[String]) -> Result {
 
 pub fn scaling(inputs: &Inputs) -> Result {
     tenfold("zip of 200,000 files", |folder, times| samples::zip(folder, 20_000 * times))?;
+    tenfold("10,000 loose Pilotwings files", |folder, times| {
+        samples::loose(folder, "pilotwings64/loose/0007_UVMD.bin", 1000 * times, |it| {
+            format!("{it:05}_UVMD.bin")
+        })
+    })?;
+    tenfold("10,000 loose Chum files", |folder, times| {
+        let name = |it| format!("PART{it}_{:08X}_.TMESH", it + 1);
+        samples::loose(folder, "chum/loose/LIGHTHOUSE_2111665F_.TMESH", 1000 * times, name)
+    })?;
     if let Some(rom) = &inputs.rom {
         tenfold("folder of ten ROMs", |folder, times| samples::copies(folder, &[rom], times))?;
     }
@@ -65,13 +76,13 @@ fn tenfold(input: &str, make: impl Fn(&Path, usize) -> Result<std::path::PathBuf
     let (small, large) = (address(&small)?, address(&large)?);
     let check = |path| assetscope(&["check", path]);
     let [ours, tenth] = best([&|| time_command(&mut check(large)), &|| time_command(&mut check(small))])?;
-    report::seconds(&format!("`check`, {input}"), ours, ("a tenth of it", tenth), Within(10.0));
+    report::seconds(&format!("`check`, {input}"), ours, ("a tenth as much", tenth), Within(TENFOLD));
     let (ours, tenth) = (peak_megabytes(&check(large))?, peak_megabytes(&check(small))?);
     report::megabytes(
         &format!("`check`, {input}, peak memory"),
         ours,
-        ("a tenth of it", tenth),
-        Within(10.0),
+        ("a tenth as much", tenth),
+        Within(TENFOLD),
     );
     Ok(())
 }

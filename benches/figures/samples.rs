@@ -50,6 +50,13 @@ pub fn copies(folder: &Path, files: &[&PathBuf], count: usize) -> Result<PathBuf
     Ok(folder.to_owned())
 }
 
+/// The folder, with `count` copies of one of the tests' samples.
+pub fn loose(folder: &Path, sample: &str, count: usize, name: impl Fn(usize) -> String) -> Result<PathBuf> {
+    let bytes = fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples").join(sample))?;
+    (0..count).try_for_each(|index| fs::write(folder.join(name(index)), &bytes))?;
+    Ok(folder.to_owned())
+}
+
 /// The disc's fullest channel of level B mono sound, repeated until it lasts `seconds`.
 pub fn sound_sectors(folder: &Path, disc: &Path, seconds: usize) -> Result<PathBuf> {
     const AUDIO: u8 = 0x04;

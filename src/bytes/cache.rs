@@ -79,7 +79,7 @@ impl Pool {
 
     pub const fn capacity_bytes(self) -> usize {
         let mib = match self {
-            Self::General => 56,
+            Self::General => 42,
             Self::Pages => 1,
             Self::Blocks => 16,
             Self::Tables => 128,

@@ -86,7 +86,7 @@ impl Marks {
 impl Layer {
     /// Like [`Layer::id`], but it also differs with the edits in this layer and in those made from it.
     pub fn content_id(&self) -> LayerId {
-        match self.all().version(true) {
+        match self.marks().map_or(0, |marks| marks.version(0..self.len(), true)) {
             0 => self.id(),
             version => LayerId::of((self.id(), version)),
         }

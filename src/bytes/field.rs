@@ -1,6 +1,6 @@
 //! A named stretch of bytes and what it means.
 
-use std::fmt;
+use std::fmt::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -46,7 +46,8 @@ impl Name {
         if self.text().is_some() && !path.is_empty() {
             path.push('.');
         }
-        path.push_str(&self.to_string());
+        // Writing to a string cannot fail.
+        _ = write!(path, "{self}");
     }
 }
 
@@ -162,6 +163,8 @@ pub struct Field {
     pub definition: Option<Arc<Definition>>,
     /// Lets coverage be counted without making every field below.
     pub layout: ElementLayout,
+    /// Lets a search by name pass over fields without making them.
+    pub naming: Naming,
     pub(super) inside: Inside,
 }
 
@@ -176,6 +179,24 @@ pub enum ElementLayout {
     Uniform,
     /// Elements whose indices give equal keys have one layout.
     ByKey(Arc<dyn Fn(usize) -> u32 + Send + Sync>),
+}
+
+impl ElementLayout {
+    /// Elements with equal keys have one layout, unless it is [`ElementLayout::Varied`].
+    pub fn key_of(&self, index: usize) -> u32 {
+        if let Self::ByKey(key_of) = self { key_of(index) } else { 0 }
+    }
+}
+
+/// What is known of the names below a field without making them.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Naming {
+    #[default]
+    Varied,
+    /// Everything below has an index and no name.
+    Numbered,
+    /// Elements that have [equal keys](ElementLayout::key_of) have the same names, bit fields included.
+    Alike,
 }
 
 pub type MakeElement = Arc<dyn Fn(usize) -> Field + Send + Sync>;
@@ -224,6 +245,7 @@ impl Field {
             definition: None,
             layout: ElementLayout::Varied,
             inside: Inside::Nothing,
+            naming: Naming::Varied,
         }
     }
 
@@ -233,7 +255,8 @@ impl Field {
     }
 
     pub fn with_children(self, children: Vec<Self>) -> Self {
-        Self { inside: Inside::Listed(children.into()), layout: ElementLayout::Varied, ..self }
+        let (layout, naming) = Default::default();
+        Self { inside: Inside::Listed(children.into()), layout, naming, ..self }
     }
 
     /// Children that are made each time they are wanted.

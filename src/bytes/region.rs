@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Duty, Layer, Span};
 
@@ -74,7 +74,7 @@ impl FromIterator<Range<u64>> for Ranges {
 
 impl From<Range<u64>> for Ranges {
     fn from(range: Range<u64>) -> Self {
-        std::iter::once(range).collect()
+        Self(if range.is_empty() { SmallVec::new() } else { smallvec![range] })
     }
 }
 
@@ -99,7 +99,7 @@ impl Region {
 
 impl From<Span> for Region {
     fn from(span: Span) -> Self {
-        Self::new(&span.layer, [span.range()])
+        Self { ranges: (span.start..span.end().min(span.layer.len())).into(), layer: span.layer }
     }
 }
 

@@ -76,7 +76,7 @@ impl Scalar {
     }
 
     /// The value at the start of `bytes`, if they are enough.
-    #[inline]
+    #[inline(always)]
     pub fn read(self, bytes: &[u8]) -> Option<Value> {
         let (bits, spare) = (self.read_bits(bytes)?, 64 - 8 * u32::from(self.size));
         Some(match (self.form, self.size) {
@@ -89,11 +89,15 @@ impl Scalar {
 
     #[inline]
     pub(super) fn read_bits(self, bytes: &[u8]) -> Option<u64> {
-        let stored = bytes.get(..self.size())?.iter();
-        let append = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
+        let little = match *bytes.get(..self.size())? {
+            [a] => a.into(),
+            [a, b] => u16::from_le_bytes([a, b]).into(),
+            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+            ref odd => odd.iter().rfold(0, |bits: u64, byte| bits << 8 | u64::from(*byte)),
+        };
         Some(match self.endian {
-            Endian::Big => stored.fold(0, append),
-            Endian::Little => stored.rev().fold(0, append),
+            Endian::Big => little.swap_bytes().unbounded_shr(64 - 8 * u32::from(self.size)),
+            Endian::Little => little,
         })
     }
 

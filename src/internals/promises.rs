@@ -107,12 +107,47 @@ impl<'a> Elements<'a> {
     }
 }
 
+/// What a field says of the names below it is so, as far as a sample of its elements shows.
+#[cfg(test)]
+fn assert_named_as_said(field: &Field) {
+    use std::collections::{BTreeSet, HashMap};
+
+    use crate::bytes::Naming;
+
+    fn sample(field: &Field) -> Vec<(usize, Field)> {
+        let children = field.children();
+        let step = if field.element_count().is_some() { children.len().div_ceil(8).max(1) } else { 1 };
+        (0..children.len()).step_by(step).filter_map(|index| Some((index, children.get(index)?))).collect()
+    }
+    fn names_below(field: &Field) -> BTreeSet<String> {
+        let with_own =
+            |child: Field| names_below(&child).into_iter().chain(child.name.text().map(Into::into));
+        sample(field).into_iter().flat_map(|(_, child)| with_own(child)).collect()
+    }
+    match field.naming {
+        Naming::Varied => {}
+        Naming::Numbered => assert_eq!(names_below(field), BTreeSet::new(), "{field:?}"),
+        Naming::Alike => {
+            let mut by_key = HashMap::new();
+            for (index, element) in sample(field).into_iter().filter(|(_, it)| it.has_children()) {
+                let names = names_below(&element);
+                assert_eq!(
+                    *by_key.entry(field.layout.key_of(index)).or_insert(names.clone()),
+                    names,
+                    "{field:?}"
+                );
+            }
+        }
+    }
+}
+
 /// Holds a node to every promise, at both ends of each of its lists.
 #[cfg(test)]
 pub fn inspect(node: &Node) {
     fn expand(field: &Field) {
         assert!(field.span.end() <= field.span.layer.len(), "{field:?}");
         assert_typed(field);
+        assert_named_as_said(field);
         let children = field.children();
         let is_shown = |index: &usize| {
             field.storage != crate::bytes::Storage::Array || *index < 12 || index + 2 >= children.len()

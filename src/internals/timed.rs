@@ -1,5 +1,6 @@
 //! What the benchmarks time.
 
+use crate::asset::scene::Form;
 use std::hint::black_box;
 
 use crate::asset::{Asset, Settings};
@@ -62,9 +63,10 @@ impl Opened {
         Ok(self.0.descendants(&Progress::default())?.into_iter().map(Self).collect())
     }
 
-    /// The node's bytes, decompressed.
-    pub fn unpack(&self) -> Result<Bytes> {
-        self.0.unpacked_bytes()?.map_or(Ok(Bytes::new()), |layer| layer.all().read())
+    /// Decompresses whatever is compressed in the node, without joining it to the rest.
+    pub fn expand(&self) -> Result<()> {
+        let unpacked = self.0.identity().content.unpacked()?;
+        unpacked.iter().flat_map(Layer::origins).try_for_each(|part| part.read().map(drop))
     }
 
     /// Decodes the asset, but not the pixels and samples that it makes on demand.
@@ -72,7 +74,7 @@ impl Opened {
         self.0.decode(&Settings::new(), &Progress::default()).map(drop)
     }
 
-    /// Decodes the asset down to its last pixel and sample, and gives how many of those it has.
+    /// Decodes the asset down to its last pixel, triangle and sample, and gives how many of those it has.
     pub fn decode(&self) -> Result<usize> {
         finish(&self.0.decode(&Settings::new(), &Progress::default())?.asset)
     }
@@ -95,6 +97,13 @@ fn finish(asset: &Asset) -> Result<usize> {
     let mut made = 0;
     for frame in asset.raster().iter().flat_map(|raster| &raster.frames) {
         made += black_box(frame.picture()?).map_or(0, |picture| picture.pixels.len());
+    }
+    if let Asset::Scene(scene) = asset {
+        for object in scene.content() {
+            if let Form::Mesh(mesh) = &object.form {
+                made += black_box(&mesh.triangles).len();
+            }
+        }
     }
     if let Some(sound) = asset.sound() {
         sound.samples.decode(&mut |block| {

@@ -39,7 +39,7 @@ fn add(scene: &mut Scene, Companion { title, scene: other, .. }: Companion) -> R
     };
     // Where each of the other scene's objects went.
     let mut moved: Vec<Option<usize>> = Vec::new();
-    for object in &other.objects {
+    for object in other.objects.iter() {
         let group = other.groups.get(object.group).filter(|it| !(has_setting && is_setting(it.purpose)));
         let index = group.map(|old| {
             let group = scene.group(&format!("{title}: {}", old.name), old.purpose);

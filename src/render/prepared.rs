@@ -67,9 +67,9 @@ impl PreparedScene {
                 || !matches!(object.form, Form::Mesh(_))
                     && !positions(&object.form).into_iter().all(is_placeable)
         };
-        let objects = self.scene.objects.iter().filter(is_lost).map(|object| &object.name);
+        let objects = self.scene.objects.iter().filter(is_lost).map(|object| &*object.name);
         let meshes = self.meshes.iter().filter(|mesh| !mesh.survey().are_all_placeable);
-        let mut names = objects.chain(meshes.map(|mesh| &mesh.name));
+        let mut names = objects.chain(meshes.map(|mesh| &*mesh.name));
         let warning = names.next().map(|first| {
             let others = match names.count() {
                 0 => String::new(),

@@ -36,7 +36,8 @@ impl Pick {
             (Form::Curve(curve), Part::Point(index)) => curve.source.origin(index),
             _ => None,
         };
-        let origin = origin.map(|it| object.with_placement(it)).or_else(|| object.origin.clone())?;
+        let origin =
+            origin.map(|it| object.with_placement(it)).or_else(|| object.origin.as_deref().cloned())?;
 
         Some(Origin { owner: origin.owner.or_else(|| self.added_from(prepared)), ..origin })
     }
@@ -110,7 +111,7 @@ impl Highlight {
         let mut found = Self::default();
         for (index, object) in prepared.objects() {
             progress.check()?;
-            let is_placed_there = object.origin.as_ref().is_some_and(|Origin { bytes, .. }| {
+            let is_placed_there = object.origin.as_deref().is_some_and(|Origin { bytes, .. }| {
                 let selected =
                     by_layer.entry(bytes.layer.id()).or_insert_with(|| selected.seen_from(&bytes.layer));
                 bytes.ranges.iter().any(|range| selected.overlaps(range))

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::asset::Settings;
-use crate::bytes::{Children, ElementLayout, Field, Layer, Result, Span, Trail};
+use crate::bytes::{Children, Field, Layer, Result, Span, Trail};
 use crate::jobs::Progress;
 pub use crate::library::coverage::Class;
 use crate::library::coverage::Walk;
@@ -25,7 +25,7 @@ impl Walk for Each<'_> {
         let stride = array.span.len / elements.len().max(1) as u64;
         for index in 0..elements.len() {
             let start = array.span.start + index as u64 * stride;
-            let key = if let ElementLayout::ByKey(key_of) = &array.layout { key_of(index) } else { 0 };
+            let key = array.layout.key_of(index);
             let layout = layouts.entry(key).or_insert_with(|| {
                 let mut layout = Vec::new();
                 let mut keep = |it: Range<u64>, class| layout.push((it.start - start..it.end - start, class));

@@ -1,6 +1,7 @@
 //! Visiting everything below some nodes: in parallel, with the results in order.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
@@ -12,8 +13,10 @@ use crate::library::{Document, Filter, Node};
 /// Takes results as they are found. Its error stops the work.
 pub type Sink<'a, T> = &'a mut dyn FnMut(T) -> Result<()>;
 
-/// Bounds both the wait for the first result and the documents held at once.
-const BATCH: usize = 16;
+/// Nodes are decoded in batches, which bound both the wait for a result and the documents held at once.
+/// Small nodes go in longer ones, or the cores would mostly wait for each other.
+const BATCH_NODES: RangeInclusive<usize> = 16..=512;
+const BATCH_BYTES: u64 = 4 << 20;
 
 /// A node that could not be read in full, so that an answer may lack some of it.
 #[derive(Clone, Debug)]
@@ -79,8 +82,8 @@ impl Survey {
             let document = node.decode(&Settings::new(), &progress.inner())?;
             Ok((Skipped::if_damaged(node, &document), work(node, document)?))
         };
-        for batch in self.nodes.chunks(BATCH) {
-            let results: Vec<Result<_>> = batch.par_iter().map(decode).collect();
+        for batch in batches(&self.nodes) {
+            let results: Vec<Result<_>> = batch.par_iter().with_max_len(1).map(decode).collect();
             for (node, result) in batch.iter().zip(results) {
                 match result {
                     Ok((damage, result)) => {
@@ -97,4 +100,17 @@ impl Survey {
         self.skipped.retain(|skipped| said.insert(skipped.to_string()));
         Ok(self.skipped)
     }
+}
+
+fn batches(mut nodes: &[Node]) -> impl Iterator<Item = &[Node]> {
+    std::iter::from_fn(move || {
+        let mut bytes = 0_u64;
+        let small = nodes.iter().take(*BATCH_NODES.end()).take_while(|node| {
+            // A node without bytes may be made from all of its archive.
+            bytes = bytes.saturating_add(node.size().unwrap_or(BATCH_BYTES / *BATCH_NODES.start() as u64));
+            bytes <= BATCH_BYTES
+        });
+        let len = small.count().max(*BATCH_NODES.start()).min(nodes.len());
+        nodes.split_off(..len).filter(|batch| !batch.is_empty())
+    })
 }

@@ -10,6 +10,9 @@ use super::{Bounds, Material, is_placeable};
 use crate::asset::{Rgba, Traced};
 use crate::bytes::cache::Weigh;
 
+/// Meshes have about as many vertices as triangles.
+pub(super) const TRIANGLE_BYTES: usize = size_of::<Vertex>() + size_of::<[u32; 3]>();
+
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Vertex {
@@ -156,7 +159,6 @@ impl Mesh {
 
 impl Weigh for Mesh {
     fn weight(&self) -> usize {
-        // Meshes have about as many vertices as triangles.
-        self.triangle_count() * (size_of::<Vertex>() + size_of::<[u32; 3]>())
+        self.triangle_count() * TRIANGLE_BYTES
     }
 }

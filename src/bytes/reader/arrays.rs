@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::{Reader, Window};
 use crate::bytes::field::Inside;
-use crate::bytes::{Bytes, ElementLayout, Endian, Field, Label, Name, Result, Role, Span, Storage, Value};
+use crate::bytes::{
+    Bytes, ElementLayout, Endian, Field, Label, Name, Naming, Result, Role, Span, Storage, Value,
+};
 
 /// Decoded elements, and where each lies.
 #[derive(Clone, Debug)]
@@ -154,6 +156,13 @@ impl Reader {
     pub fn mark_layout(&mut self, layout: ElementLayout) {
         if let Some(field) = self.last_field() {
             field.layout = layout;
+        }
+    }
+
+    /// Says what is known of the names below the last field, so that a query need not make them all.
+    pub fn mark_naming(&mut self, naming: Naming) {
+        if let Some(field) = self.last_field() {
+            field.naming = naming;
         }
     }
 

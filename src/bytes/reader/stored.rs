@@ -5,13 +5,15 @@ use std::marker::PhantomData;
 use glam::{Mat4, Quat, Vec2, Vec3};
 
 use super::Reader;
-use crate::bytes::{Bytes, ElementLayout, Endian, Label, Result, Scalar, Span, Storage};
+use crate::bytes::{Bytes, ElementLayout, Endian, Label, Naming, Result, Scalar, Span, Storage};
 
 /// Declare a structure with [`record!`] instead of implementing this.
 pub trait Stored: Sized + 'static {
     const BYTES: usize;
     /// False if some member is unknown or padding.
     const HAS_ONE_ROLE: bool = true;
+    /// Whether its fields have the same names whatever it holds.
+    const HAS_FIXED_NAMES: bool = false;
 
     /// `bytes` has at least [`Stored::BYTES`].
     fn decode(bytes: &[u8], endian: Endian) -> Self;
@@ -24,6 +26,7 @@ macro_rules! numbers {
     ($($form:ident: $($type:ident)*;)*) => {$($(
         impl Stored for $type {
             const BYTES: usize = size_of::<Self>();
+            const HAS_FIXED_NAMES: bool = true;
 
             #[inline(always)]
             fn decode(bytes: &[u8], endian: Endian) -> Self {
@@ -50,6 +53,7 @@ pub struct Hex<T>(pub T);
 
 impl<T: Stored> Stored for Hex<T> {
     const BYTES: usize = T::BYTES;
+    const HAS_FIXED_NAMES: bool = T::HAS_FIXED_NAMES;
 
     #[inline(always)]
     fn decode(bytes: &[u8], endian: Endian) -> Self {
@@ -64,6 +68,7 @@ impl<T: Stored> Stored for Hex<T> {
 impl<T: Stored, const N: usize> Stored for [T; N] {
     const BYTES: usize = N * T::BYTES;
     const HAS_ONE_ROLE: bool = T::HAS_ONE_ROLE;
+    const HAS_FIXED_NAMES: bool = T::HAS_FIXED_NAMES;
 
     #[inline(always)]
     fn decode(bytes: &[u8], endian: Endian) -> Self {
@@ -95,6 +100,7 @@ macro_rules! record {
                 && $crate::bytes::is_plain_name(stringify!($member))
                 && <$type as $crate::bytes::Stored>::HAS_ONE_ROLE
             )*;
+            const HAS_FIXED_NAMES: bool = true $(&& <$type as $crate::bytes::Stored>::HAS_FIXED_NAMES)*;
 
             #[inline(always)]
             fn decode(bytes: &[u8], endian: $crate::bytes::Endian) -> Self {
@@ -162,6 +168,7 @@ macro_rules! vectors {
         /// As stored, and not normalised.
         impl Stored for $type {
             const BYTES: usize = size_of::<Self>();
+            const HAS_FIXED_NAMES: bool = true;
 
             #[inline(always)]
             fn decode(bytes: &[u8], endian: Endian) -> Self {
@@ -184,6 +191,7 @@ vectors! {
 /// Sixteen floats, with the translation in the last four.
 impl Stored for Mat4 {
     const BYTES: usize = size_of::<Self>();
+    const HAS_FIXED_NAMES: bool = true;
 
     #[inline]
     fn decode(bytes: &[u8], endian: Endian) -> Self {
@@ -241,6 +249,7 @@ impl Reader {
         } else {
             let bytes = self.lazy_array(label, count, T::BYTES, |r| T::describe(r, "value".into()))?;
             self.mark_layout(if T::HAS_ONE_ROLE { ElementLayout::Dense } else { ElementLayout::Uniform });
+            self.mark_naming(if T::HAS_FIXED_NAMES { Naming::Alike } else { Naming::Varied });
             bytes
         };
         Ok(Values { span: self.last_span(), bytes, endian: self.endian, element: PhantomData })

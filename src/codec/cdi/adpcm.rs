@@ -1,5 +1,6 @@
 //! ADPCM sound of levels A, B and C.
 
+use crate::bytes::Naming;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -139,6 +140,7 @@ impl Adpcm {
             r.bits(("range", "How far each stored sample is shifted right."), 0x0F);
             Ok(())
         })?;
+        r.mark_naming(Naming::Alike);
         r.skip(("samples", "28 rows, each with one sample of every unit."), GROUP_BYTES - PARAMETER_BYTES)
     }
 
@@ -146,6 +148,7 @@ impl Adpcm {
     pub fn read_sector(self, r: &mut Reader) -> Result<()> {
         let count = GROUPS_PER_SECTOR.min(r.remaining() / GROUP_BYTES);
         r.lazy_array("groups", count, GROUP_BYTES, move |r| self.read_group(r))?;
+        r.mark_naming(Naming::Alike);
         r.rest("padding");
         Ok(())
     }

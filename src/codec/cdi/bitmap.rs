@@ -1,5 +1,6 @@
 //! A picture in any of the player's codings.
 
+use crate::bytes::Naming;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -165,6 +166,7 @@ impl Bitmap {
             let (len, count) = run_length::extent(&r.peek()[..available], width, height);
             r.lazy("lines", len, move |r| read_run_length_lines(r, width, height))?;
             r.mark_layout(ElementLayout::Dense);
+            r.mark_naming(Naming::Numbered);
             return Ok(count);
         }
         let stride = self.line_bytes.max(1);
@@ -174,6 +176,7 @@ impl Bitmap {
                 r.skip("pixels", width.min(stride))?;
                 Ok(r.rest("padding"))
             })?;
+            r.mark_naming(Naming::Alike);
             Ok(count)
         };
         if self.coding != Coding::Rgb555 {

@@ -32,16 +32,15 @@ fn invented(colours: Vec<Rgba>) -> Palette {
 
 /// Entries as index, offset of the triple in `layer`, and triple. Those that are not given are black.
 fn of_entries(layer: &Layer, entries: impl IntoIterator<Item = (usize, u64, [u8; 3])>) -> Palette {
-    let (mut colours, mut triples) = (Vec::new(), Vec::new());
+    let (mut colours, mut offsets, mut len) = ([[0, 0, 0, 255]; ENTRIES], [None; ENTRIES], 0);
     for (index, offset, [red, green, blue]) in entries.into_iter().filter(|entry| entry.0 < ENTRIES) {
-        colours.resize(colours.len().max(index + 1), [0, 0, 0, 255]);
-        triples.resize(colours.len(), 0..0);
-        (colours[index], triples[index]) = ([red, green, blue, 255], offset..offset + 3);
+        (colours[index], offsets[index], len) = ([red, green, blue, 255], Some(offset), len.max(index + 1));
     }
+    let (colours, offsets) = (colours[..len].to_vec(), offsets[..len].to_vec());
     let source = PerElement {
         layer: layer.clone(),
         count: colours.len(),
-        locate: move |index: usize| [triples[index].clone()],
+        locate: move |index: usize| offsets[index].map(|offset| offset..offset + 3),
         describe: |_, origin| origin,
     };
     Palette { colours, source: Arc::new(source) }

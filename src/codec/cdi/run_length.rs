@@ -1,6 +1,5 @@
 //! The run-length codings. A unit is one pixel in RL7 and a pair in RL3.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use crate::bytes::{Reader, Result, Storage};
@@ -43,6 +42,39 @@ pub struct Line {
 }
 
 impl Line {
+    /// Takes eight bytes at a time and hardly branches, since nothing predicts how long the next code is.
+    #[inline]
+    fn at(stored: &[u8], start: usize) -> Self {
+        let (mut end, mut explicit, mut closing, mut ones, mut is_count_next) = (start, 0, 0, 0, 0);
+        while closing == 0 && end < stored.len() {
+            let rest = &stored[end..];
+            let (word, present) = match rest.first_chunk() {
+                Some(bytes) => (u64::from_le_bytes(*bytes), EACH_BYTE),
+                None => {
+                    let word = rest.iter().rfold(0, |word, byte| word << 8 | u64::from(*byte));
+                    (word, EACH_BYTE >> (64 - 8 * rest.len()))
+                }
+            };
+            let high = word >> 7 & EACH_BYTE;
+            let counts = counts_among(high, is_count_next);
+            closing = counts & present & !nonzero(word);
+            let own = present & (closing ^ closing.wrapping_sub(1));
+            ones |= own & counts & !nonzero(word ^ EACH_BYTE);
+            explicit += sum_of_bytes(word & ((own & counts) * 0xFF) | own & !counts & !high);
+            // The next word must not wait for this one's length, so the usual case is a branch of its own.
+            let last = if closing == 0 && present == EACH_BYTE {
+                7
+            } else {
+                std::hint::cold_path();
+                own.ilog2() / 8
+            };
+            (is_count_next, end) = ((high & !counts) >> (8 * last) & 1, end + last as usize + 1);
+        }
+        // A run that is cut off before its count is taken for a run of one.
+        let (explicit, has_forbidden_code) = (explicit + is_count_next as usize, ones | is_count_next != 0);
+        Self { bytes: start..end, explicit, is_closed: closing != 0, has_forbidden_code }
+    }
+
     /// Whether it follows the standard and fits `width` units.
     pub fn is_good(&self, width: usize) -> bool {
         self.is_closed && !self.has_forbidden_code && self.explicit <= width
@@ -53,24 +85,35 @@ impl Line {
 pub fn lines(stored: &[u8]) -> impl Iterator<Item = Line> {
     let mut at = 0;
     std::iter::from_fn(move || {
-        let start = at;
-        let (mut explicit, mut is_closed, mut has_forbidden_code) = (0, false, false);
-        // Byte by byte and without a branch, since nothing predicts how long the next code is.
-        let mut is_count = false;
-        for &byte in &stored[start..] {
-            at += 1;
-            is_closed = is_count & (byte == 0);
-            has_forbidden_code |= is_count & (byte == 1);
-            explicit += usize::from(select_unpredictable(is_count, byte, u8::from(byte < 0x80)));
-            is_count = !is_count & (byte >= 0x80);
-            if is_closed {
-                break;
-            }
-        }
-        // A run that is cut off before its count is taken for a run of one.
-        (explicit, has_forbidden_code) = (explicit + usize::from(is_count), has_forbidden_code | is_count);
-        (at > start).then_some(Line { bytes: start..at, explicit, is_closed, has_forbidden_code })
+        let line = (at < stored.len()).then(|| Line::at(stored, at))?;
+        at = line.bytes.end;
+        Some(line)
     })
+}
+
+/// The lowest bit of each of eight bytes. A set of those bytes is some of these bits.
+const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
+
+/// Which of eight bytes are not zero.
+fn nonzero(word: u64) -> u64 {
+    const LOW_BITS: u64 = 0x7F * EACH_BYTE;
+    (((word & LOW_BITS) + LOW_BITS) | word) >> 7 & EACH_BYTE
+}
+
+/// Which of eight bytes are counts, given which have their top bit set, and 1 if the first is a count.
+///
+/// In a stretch of such bytes, runs and counts take turns. Subtracting carries the position of the
+/// stretch's start, odd or even, through all of it.
+fn counts_among(high: u64, first: u64) -> u64 {
+    const ODD_BYTES: u64 = u64::from_le_bytes([0, 1, 0, 1, 0, 1, 0, 1]);
+    let starts = high & !first;
+    ((starts << 8 | ODD_BYTES).wrapping_sub(starts) ^ ODD_BYTES ^ (high | first)) & EACH_BYTE
+}
+
+fn sum_of_bytes(word: u64) -> usize {
+    const EACH_PAIR: u64 = 0x0001_0001_0001_0001;
+    let pairs = (word & (0xFF * EACH_PAIR)) + (word >> 8 & (0xFF * EACH_PAIR));
+    (pairs.wrapping_mul(EACH_PAIR) >> 48) as usize
 }
 
 /// A code and the units that it paints.
@@ -141,15 +184,21 @@ mod tests {
 
         #[test]
         fn lines_and_extents_agree_with_the_codes(
-            stored in prop::collection::vec(prop::sample::select(vec![0, 1, 5, 0x80, 0x83]), 0..40),
+            stored in prop::collection::vec(prop::sample::select(vec![0, 1, 5, 0x80, 0x83, 0xFF]), 0..80),
             height in 0..6usize,
         ) {
-            for line in lines(&stored).filter(|line| line.is_closed) {
-                let codes: Vec<Code> = codes(&stored[line.bytes]).collect();
-                prop_assert_eq!(codes.iter().position(|code| code.count.is_none()), Some(codes.len() - 1));
-                prop_assert_eq!(line.explicit, codes.iter().filter_map(|it| it.count).map(usize::from).sum::<usize>());
-                prop_assert_eq!(line.has_forbidden_code, codes.iter().any(Code::is_forbidden));
+            let mut reached = 0;
+            for line in lines(&stored) {
+                prop_assert_eq!(std::mem::replace(&mut reached, line.bytes.end), line.bytes.start);
+                let codes: Vec<Code> = codes(&stored[line.bytes.clone()]).collect();
+                let is_cut = codes.last().map_or(0, |code| code.bytes.end) < line.bytes.len();
+                let units = codes.iter().filter_map(|it| it.count).map(usize::from).sum::<usize>();
+                prop_assert_eq!(codes.iter().position(|code| code.count.is_none()), line.is_closed.then(|| codes.len() - 1));
+                prop_assert_eq!(line.explicit, units + usize::from(is_cut));
+                prop_assert_eq!(line.has_forbidden_code, is_cut || codes.iter().any(Code::is_forbidden));
+                prop_assert!(line.is_closed || reached == stored.len());
             }
+            prop_assert_eq!(reached, stored.len());
             let last = runs(&stored, 8, height).last();
             prop_assert_eq!(extent(&stored, 8, height), last.map_or((0, 0), |run| (run.code.bytes.end, run.row + 1)));
         }

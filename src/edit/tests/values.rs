@@ -131,8 +131,8 @@ fn a_texture_changes_the_meshes_that_use_it_and_the_rest_of_the_island_is_reused
         let Asset::Scene(scene) = node.decoded().asset.clone() else { panic!() };
         scene
             .objects
-            .into_iter()
-            .filter_map(|it| if let Form::Mesh(mesh) = it.form { Some(mesh) } else { None })
+            .iter()
+            .filter_map(|it| if let Form::Mesh(mesh) = &it.form { Some(mesh.clone()) } else { None })
             .collect::<Vec<_>>()
     };
     let (before, address) = (meshes(rom.node("UVTR/0")), rom.address("UVTX/0"));

@@ -3,6 +3,7 @@
 //! Sources:
 //! - hound: <https://github.com/ruuda/hound>
 
+use crate::bytes::Naming;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -173,6 +174,7 @@ fn record_samples(r: &mut Reader, format: Option<Format>, data: &Span) -> Result
         })
     });
     r.mark_layout(ElementLayout::Uniform);
+    r.mark_naming(Naming::Numbered);
     let rest = data.after(data.len - data.len % format.frame_bytes());
     if rest.len > 0 {
         r.report(

@@ -9,5 +9,5 @@ pub mod text;
 mod tree;
 
 pub use resolver::{Lookup, Resolver, outwards};
-pub use scene::{MissingPart, SceneBuilder};
+pub use scene::{MissingPart, SceneBuilder, SharedPart};
 pub use tree::{Tree, make_names_distinct};

@@ -1,8 +1,10 @@
 //! Assembling a scene from parts, of which any may be missing or damaged.
 
+use crate::bytes::cache::Weigh;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use glam::Mat4;
 
@@ -17,6 +19,9 @@ pub struct MissingPart {
     pub field: Span,
 }
 
+/// By message, so that a part is reported once however often it is placed.
+type Problems = BTreeMap<String, (Code, Severity, Option<Span>)>;
+
 /// A scene, and what had to be left out of it.
 pub struct SceneBuilder {
     scene: Scene,
@@ -24,8 +29,20 @@ pub struct SceneBuilder {
     own_bytes: Option<Layer>,
     /// Objects asked for, whether or not they could be added.
     attempts: u64,
-    /// By message, so that a part is reported once however often it is placed.
-    problems: BTreeMap<String, (Code, Severity, Option<Span>)>,
+    problems: Problems,
+}
+
+/// A finished part that several scenes [include](SceneBuilder::include).
+pub struct SharedPart {
+    scene: Arc<Scene>,
+    attempts: u64,
+    problems: Problems,
+}
+
+impl Weigh for SharedPart {
+    fn weight(&self) -> usize {
+        self.scene.objects.len() * size_of::<Object>()
+    }
 }
 
 impl SceneBuilder {
@@ -40,7 +57,21 @@ impl SceneBuilder {
         self.scene
     }
 
+    pub fn share(self) -> SharedPart {
+        SharedPart { scene: Arc::new(self.scene), attempts: self.attempts, problems: self.problems }
+    }
+
+    pub fn include(&mut self, part: &SharedPart) -> Result<()> {
+        self.attempts += part.attempts;
+        limits::SCENE_OBJECTS.check(self.attempts)?;
+        for (message, (code, severity, field)) in &part.problems {
+            self.report(code, *severity, field.as_ref(), message);
+        }
+        self.scene.include(&part.scene)
+    }
+
     /// Adds an object. One that is nowhere keeps its place in the hierarchy, but shows nothing.
+    #[inline]
     pub fn add(&mut self, mut object: Object) -> Result<usize> {
         self.attempt()?;
         if !object.world_from_object.is_finite() {

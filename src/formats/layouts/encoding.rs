@@ -38,6 +38,7 @@ impl Encoding {
     }
 
     /// `None` if the bytes are not text in this encoding.
+    #[inline]
     pub fn decode<'a>(&self, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
         match self {
             Self::Ascii => str::from_utf8(bytes).ok().filter(|text| text.is_ascii()).map(Cow::from),

@@ -34,7 +34,7 @@ pub(super) fn digest(asset: &Asset, progress: &Progress) -> Result<u64> {
 }
 
 fn hash_scene(scene: &Scene, hasher: &mut DefaultHasher) {
-    for object in &scene.objects {
+    for object in scene.objects.iter() {
         hasher.write(bytemuck::bytes_of(&object.world_from_object));
         match &object.form {
             Form::Mesh(mesh) => {

@@ -1,5 +1,6 @@
 //! Searching for bytes, text and numbers, inside compressed members too.
 
+use rayon::prelude::*;
 use std::ops::Range;
 
 use memchr::memmem;
@@ -13,7 +14,8 @@ use crate::library::{Document, Filter, Node};
 
 pub const DEFAULT_TOLERANCE: f64 = 0.001;
 
-const CHUNK_BYTES: u64 = 1 << 20;
+/// A chunk is still in the processor's cache when it is searched.
+const CHUNK_BYTES: u64 = 256 << 10;
 const ORDERS: [Endian; 2] = [Endian::Big, Endian::Little];
 
 /// What to look for, in every way that it may be stored.
@@ -180,11 +182,15 @@ impl Needle {
         self.spellings.iter().map(|spelling| spelling.test.len() as u64).max().unwrap_or(1)
     }
 
+    fn occurs_in(&self, bytes: &[u8]) -> bool {
+        self.spellings.iter().any(|spelling| spelling.test.starts(bytes, 1).len() == 1)
+    }
+
     /// The matches by offset. One that lies inside a longer one says nothing new and is left out.
     fn matches(&self, bytes: &[u8]) -> Vec<(Range<usize>, &Spelling)> {
         let mut found = Vec::new();
         for spelling in &self.spellings {
-            let starts = spelling.test.starts(bytes).into_iter();
+            let starts = spelling.test.starts(bytes, usize::MAX).into_iter();
             found.extend(starts.map(|start| (start..start + spelling.test.len(), spelling)));
         }
         found.sort_by_key(|(range, _)| range.start);
@@ -206,7 +212,8 @@ impl Test {
         }
     }
 
-    fn starts(&self, haystack: &[u8]) -> Vec<usize> {
+    /// The offsets of the first `most` matches.
+    fn starts(&self, haystack: &[u8], most: usize) -> Vec<usize> {
         let pattern = match *self {
             Self::Masked(ref pattern) => pattern,
             Self::Float { scalar, target, tolerance } => {
@@ -214,7 +221,7 @@ impl Test {
                 let windows = haystack.windows(scalar.size()).enumerate();
                 let near =
                     windows.filter(|(_, it)| scalar.read(it).and_then(|it| it.as_f64()).is_some_and(is_near));
-                return near.map(|(start, _)| start).collect();
+                return near.map(|(start, _)| start).take(most).collect();
             }
         };
         // The longest stretch without wildcards finds the candidates; if empty, it is found everywhere.
@@ -229,7 +236,7 @@ impl Test {
             let stored = haystack.get(*start..start + pattern.len());
             stored.is_some_and(|it| it.iter().zip(pattern).all(|(byte, (value, mask))| byte & mask == *value))
         };
-        candidates.filter(is_match).collect()
+        candidates.filter(is_match).take(most).collect()
     }
 }
 
@@ -254,24 +261,41 @@ pub fn find(
     let mut survey = Survey::of(roots, filter, progress)?;
     survey.nodes.retain(|node| node.bytes().is_some() && (!node.is_derived() || roots.contains(node)));
     let mut unreadable = Vec::new();
-    let search = |node: &Node, document: Document| {
+    // Every core sifts, and only the few chunks with a match are searched again for their hits, in order.
+    let sift = |node: &Node, document: Document| {
         let search = Search { node, document: &document, needle, progress };
         let mut layers: Vec<&Layer> = document.layers().collect();
         // A cue sheet has fields in the files beside it, and the search would not otherwise reach those.
         if roots.contains(node) && !node.is_derived() || !node.companions().is_empty() {
             layers.extend(document.fields.layers().filter(|it| document.layers().all(|own| own != *it)));
         }
-        for span in layers.into_iter().flat_map(|layer| search.own_spans(layer)) {
-            if let Some(error) = search.scan(&span, sink)? {
+        let spans = layers.into_iter().flat_map(|layer| search.own_spans(layer));
+        let sifted: Vec<Vec<Chunk>> = spans.map(|span| search.sift(&span)).collect::<Result<_>>()?;
+        // Most have nothing, and are best freed by the core that made them.
+        let may_have_hits = needle.words.is_some() || sifted.iter().any(|chunks| !chunks.is_empty());
+        Ok(may_have_hits.then_some((document, sifted)))
+    };
+    let report = |node: &Node, kept: Option<(Document, Vec<Vec<Chunk>>)>| {
+        let Some((document, sifted)) = kept else { return Ok(()) };
+        let search = Search { node, document: &document, needle, progress };
+        for chunks in sifted {
+            if let Some(error) = search.scan(&chunks, sink)? {
                 unreadable.push(Skipped::unless_cancelled(node, error)?);
             }
         }
         search.decoded_text(sink)
     };
-    let mut skipped = survey.run(progress, |_, document| Ok(document), search)?;
+    let mut skipped = survey.run(progress, sift, report)?;
     unreadable.retain(|new| skipped.iter().all(|known| known.address != new.address));
     skipped.extend(unreadable);
     Ok(skipped)
+}
+
+/// Some bytes that are searched at once, with enough around them to find what lies across their edges.
+struct Chunk {
+    span: Span,
+    /// How many of the bytes come before the first at which a hit may start.
+    lead: u64,
 }
 
 struct Search<'a> {
@@ -297,12 +321,23 @@ impl Search<'_> {
         spans
     }
 
-    /// Gives the failure that cut the scan short, if any. An error is the sink's, or a cancellation.
-    fn scan(&self, span: &Span, sink: Sink<Hit>) -> Result<Option<Error>> {
+    /// The chunks that have a match or cannot be read.
+    fn sift(&self, span: &Span) -> Result<Vec<Chunk>> {
         let overlap = self.needle.longest() - 1;
-        for offset in (0..span.len).step_by(CHUNK_BYTES as usize) {
-            let lead = offset.min(overlap);
-            let chunk = span.sub(offset - lead, lead + (CHUNK_BYTES + overlap).min(span.len - offset));
+        let chunks = (0..span.len.div_ceil(CHUNK_BYTES)).into_par_iter().filter_map(|number| {
+            let (offset, lead) = (number * CHUNK_BYTES, overlap.min(number * CHUNK_BYTES));
+            let span = span.sub(offset - lead, lead + (CHUNK_BYTES + overlap).min(span.len - offset));
+            self.progress.check().ok()?;
+            let is_empty = span.read().is_ok_and(|bytes| !self.needle.occurs_in(&bytes));
+            (!is_empty).then_some(Chunk { span, lead })
+        });
+        let chunks = chunks.collect();
+        Ok(self.progress.check().map(|()| chunks)?)
+    }
+
+    /// Gives the failure that cut the scan short, if any. An error is the sink's, or a cancellation.
+    fn scan(&self, chunks: &[Chunk], sink: Sink<Hit>) -> Result<Option<Error>> {
+        for &Chunk { span: ref chunk, lead } in chunks {
             self.progress.check()?;
             let bytes = match chunk.read() {
                 Ok(bytes) => bytes,

@@ -1,11 +1,12 @@
 //! Matching a query's globs against the fields of one asset.
 
+use smallvec::SmallVec;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::pattern::Step;
 use super::{Cell, Row};
-use crate::bytes::{Children, Error, Field, Name, Result, Value};
+use crate::bytes::{Children, ElementLayout, Error, Field, Name, Naming, Result, Storage, Value};
 use crate::jobs::Progress;
 use crate::library::Node;
 use crate::workbench::notes::TypeNames;
@@ -15,6 +16,7 @@ const SHORT_ARRAY: usize = 16;
 /// Longer runs of bytes are told apart by a checksum.
 const LONGEST_BYTES: usize = 256;
 
+const USUAL_NAME_BYTES: usize = 24;
 /// The memory for the rows of the assets that are in hand at once.
 const HELD_BYTES: usize = 384 << 20;
 /// What the allocator and a shared string's counts add to a text.
@@ -50,8 +52,22 @@ pub(super) struct Cursor<'a> {
     pub is_floating: bool,
 }
 
+type Cursors<'a> = SmallVec<[Cursor<'a>; 4]>;
+
+impl Cursor<'_> {
+    /// Whether it looks at any depth for something that has a name.
+    fn seeks_name(&self) -> bool {
+        let is_name = |step: &Step| matches!(step, Step::Name(_) | Step::EachNamed(_));
+        (self.is_floating || matches!(self.steps, [Step::AnyDepth, ..])) && self.steps.iter().any(is_name)
+    }
+
+    fn seeks_index(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Index(_)))
+    }
+}
+
 /// A field's path, and the heading of its column.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Heading {
     path: String,
     column: String,
@@ -67,6 +83,12 @@ struct Found {
     met_array: bool,
 }
 
+impl Found {
+    fn count(&self) -> usize {
+        self.cells.len() + self.rows.len()
+    }
+}
+
 pub(super) struct Walk<'a> {
     pub node: &'a Node,
     pub names: &'a TypeNames,
@@ -77,7 +99,7 @@ pub(super) struct Walk<'a> {
 impl Walk<'_> {
     pub fn rows(&self, roots: &Children, cursors: &[Cursor]) -> Result<Vec<Row>> {
         let mut found = Found::default();
-        self.children(roots, cursors, &Heading::default(), &mut found)?;
+        self.children(roots, None, cursors, &Heading::default(), &mut found)?;
         self.close(found, None)
     }
 
@@ -100,20 +122,22 @@ impl Walk<'_> {
         Ok(found.rows)
     }
 
+    /// `alike` is given where elements of one layout have the same names.
     fn children(
         &self,
         children: &Children,
+        alike: Option<&ElementLayout>,
         cursors: &[Cursor],
         outer: &Heading,
         found: &mut Found,
     ) -> Result<()> {
         self.progress.check()?;
         let is_array = matches!(children.segment(0), Some(Name::Index(_)));
-        let mut cursors = cursors.to_vec();
+        let mut cursors = Cursors::from(cursors);
         for cursor in cursors.iter_mut().filter(|cursor| cursor.is_floating) {
             let is_here = |index| {
                 let segment = children.segment(index)?;
-                self.advance(cursor.steps, &segment, self.place(outer, &segment, false).1).map(drop)
+                self.advance(cursor.steps, &segment, self.given_name(outer, &segment)).map(drop)
             };
             cursor.is_floating = !is_array && (0..children.len()).find_map(is_here).is_none();
         }
@@ -130,7 +154,20 @@ impl Walk<'_> {
         };
         indices.sort_unstable();
         indices.dedup();
-        indices.into_iter().try_for_each(|index| self.child(children, index, &cursors, outer, found))
+        let alike = alike.filter(|_| !cursors.iter().any(Cursor::seeks_index));
+        // Where one element has nothing that matches, neither have those like it.
+        let mut fruitless = Vec::new();
+        for index in indices {
+            let key = alike.map(|layout| layout.key_of(index));
+            if key.is_some_and(|key| fruitless.contains(&key)) {
+                continue;
+            }
+            let before = found.count();
+            self.child(children, index, &cursors, outer, found)?;
+            fruitless
+                .extend(key.filter(|_| found.count() == before && children.get(index).is_some_and(was_read)));
+        }
+        Ok(())
     }
 
     fn child(
@@ -142,8 +179,8 @@ impl Walk<'_> {
         found: &mut Found,
     ) -> Result<()> {
         let Some(segment) = children.segment(index) else { return Ok(()) };
-        let (place, given_name) = self.place(outer, &segment, false);
-        let (mut in_place, mut in_row) = (Vec::new(), Vec::new());
+        let given_name = self.given_name(outer, &segment);
+        let (mut in_place, mut in_row) = (Cursors::new(), Cursors::new());
         for cursor in cursors {
             if cursor.is_floating {
                 in_place.push(*cursor);
@@ -167,8 +204,14 @@ impl Walk<'_> {
             cursors.retain(|it| seen.insert((it.term, it.steps.len(), it.is_floating)));
         }
         let Some(field) = children.get(index) else { return Ok(()) };
-        self.field(&field, &in_place, &place, found)?;
-        if !in_row.is_empty() {
+        // Most fields match nothing and hold nothing, and are not worth a heading.
+        let is_fruitful = |cursors: &[Cursor]| {
+            cursors.iter().any(|it| field.has_children() || matches!(it.steps, [] | [Step::Each, ..]))
+        };
+        if is_fruitful(&in_place) {
+            self.field(&field, &in_place, &self.place(outer, &segment, false).0, found)?;
+        }
+        if is_fruitful(&in_row) {
             let (place, mut inner) = (self.place(outer, &segment, true).0, Found::default());
             self.field(&field, &in_row, &place, &mut inner)?;
             found.rows.extend(self.close(inner, Some(&place.path))?);
@@ -197,9 +240,15 @@ impl Walk<'_> {
         }
     }
 
+    /// The name that a note has for the field.
+    fn given_name(&self, outer: &Heading, segment: &Name) -> Option<&str> {
+        (!self.names.is_empty()).then(|| self.place(outer, segment, false).1).flatten()
+    }
+
     /// Also gives the name that a note has for the field.
     fn place(&self, outer: &Heading, segment: &Name, is_row: bool) -> (Heading, Option<&str>) {
-        let mut place = outer.clone();
+        let with_room = |text: &str| String::with_capacity(text.len() + USUAL_NAME_BYTES) + text;
+        let mut place = Heading { path: with_room(&outer.path), column: with_room(&outer.column) };
         segment.append_to(&mut place.path);
         let given_name = self.names.get(&place.path).map(|it| it.name.as_str()).filter(|it| !it.is_empty());
         match (segment.text(), given_name) {
@@ -214,13 +263,16 @@ impl Walk<'_> {
     }
 
     fn field(&self, field: &Field, cursors: &[Cursor], place: &Heading, found: &mut Found) -> Result<()> {
-        let (ended, deeper): (Vec<Cursor>, Vec<Cursor>) = cursors.iter().partition(|it| it.steps.is_empty());
+        let (ended, mut deeper): (Cursors, Cursors) =
+            cursors.iter().copied().partition(|it| it.steps.is_empty());
         ended.iter().try_for_each(|cursor| self.cells(field, cursor.term, place, &mut found.cells))?;
         found.met_array |= deeper.iter().any(|it| !it.is_floating && matches!(it.steps, [Step::Each, ..]));
+        deeper.retain(|cursor| field.naming != Naming::Numbered || !cursor.seeks_name());
         if deeper.is_empty() || !field.has_children() {
             return Ok(());
         }
-        self.children(&field.children(), &deeper, place, found)
+        let alike = (field.naming == Naming::Alike).then_some(&field.layout);
+        self.children(&field.children(), alike, &deeper, place, found)
     }
 
     /// A group gives a cell for each of its members.
@@ -247,6 +299,11 @@ impl Walk<'_> {
         cells.push(Cell { term, column, path, value, meaning: field.meaning.clone() });
         self.held.add(size_of::<Cell>() + 2 * (place.path.len() + TEXT_OVERHEAD) + text)
     }
+}
+
+/// An element whose bytes cannot be read is an empty group, and says nothing about the others.
+fn was_read(element: Field) -> bool {
+    element.storage != Storage::Group || element.has_children()
 }
 
 /// `COMM~2` without its number.

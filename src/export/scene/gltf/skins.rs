@@ -45,7 +45,7 @@ impl Skins {
                 inverses.push(Mat4::from_translation(-bone.position));
             }
             let inverses = document.accessor(&inverses, Data::Keys(16))?;
-            let json = json!({ "name": object.name, "joints": joints, "inverseBindMatrices": inverses });
+            let json = json!({ "name": &*object.name, "joints": joints, "inverseBindMatrices": inverses });
             self.known.insert(key, push(&mut document.skins, json));
         }
         let (mesh, skin) = (Some(mesh), self.known.get(&key).copied());

@@ -7,6 +7,7 @@ use super::types::{
     BUTTONS, COLOURS, CYCLE, CYCLES, LOOKS, PALETTE, PICTURE, PLANE, RECTANGLES, SCENE, SPRITES, VIEWPORT,
     type_name,
 };
+use crate::bytes::Naming;
 use crate::bytes::{Label, Reader, Result, Role, Span};
 use crate::formats::kit::Resolver;
 
@@ -168,10 +169,12 @@ impl Layout {
         let count = r.remaining() / size;
         let read = move |r: &mut Reader| self.read_record(r, Some(&links)).map(drop);
         match count {
-            1 => read(r),
-            _ if self.has_references() => r.array("records", count, size, read).map(drop),
-            _ => r.lazy_array("records", count, size, read).map(drop),
+            1 => return read(r),
+            _ if self.has_references() => r.array("records", count, size, read).map(drop)?,
+            _ => r.lazy_array("records", count, size, read).map(drop)?,
         }
+        r.mark_naming(Naming::Alike);
+        Ok(())
     }
 
     fn read_record(self, r: &mut Reader, links: Option<&Resolver<Index>>) -> Result<Record> {

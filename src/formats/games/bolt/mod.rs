@@ -20,6 +20,7 @@ mod survey;
 mod tests;
 mod types;
 
+use crate::bytes::Naming;
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
@@ -203,7 +204,9 @@ impl Content for Group {
         let count = self.record.member_count;
         cx.fact("Members", count);
         self.index.open(r, &self.bytes.span(0, table.len).clipped(), |r| {
-            r.lazy_array("members", count, RECORD_BYTES as usize, MemberRecord::read)
+            r.lazy_array("members", count, RECORD_BYTES as usize, MemberRecord::read)?;
+            r.mark_naming(Naming::Alike);
+            Ok(())
         })?;
         r.group("data", |r| {
             for member in self.index.members_of(self.number).iter().filter(|it| it.stored.len > 0) {

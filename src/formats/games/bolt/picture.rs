@@ -21,6 +21,8 @@ const SYSTEM_DYUV: u8 = 8;
 const SYSTEM_CODINGS: RangeInclusive<u8> = 3..=9;
 /// The code that closes a run-length line.
 const LEAST_LINE_BYTES: usize = 2;
+/// What may follow the last line, to fill a word.
+const SPARE_BYTES: usize = 3;
 
 pub struct Header {
     coding: u8,
@@ -73,10 +75,14 @@ impl Header {
             return None;
         }
         let lines = run_length::lines(body).take(height).take_while(|line| line.is_good(width));
-        if lines
-            .enumerate()
-            .last()
-            .is_some_and(|(y, line)| y + 1 == height && body.len() - line.bytes.end < 4)
+        // Most pictures of other codings are told by their last bytes, without a search for their first line's end.
+        let may_close =
+            body.windows(2).rev().take(SPARE_BYTES + 1).any(|code| matches!(code, [0x80..=0xFF, 0]));
+        if may_close
+            && lines
+                .enumerate()
+                .last()
+                .is_some_and(|(y, line)| y + 1 == height && body.len() - line.bytes.end <= SPARE_BYTES)
         {
             return Some(Bitmap::new(Coding::Rl7, r.ahead(), self.size));
         }

@@ -1,5 +1,6 @@
 //! Sound members. Their layout on CD-i is not known, so ADPCM groups are looked for.
 
+use crate::bytes::Naming;
 use std::sync::Arc;
 
 use crate::asset::{Asset, Sound, Strided};
@@ -27,6 +28,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context) -> Result<Asset> {
     let sound = coding.sound(&r.ahead(), packing)?;
     if matches!(packing, Packing::Groups) {
         r.lazy_array("groups", r.remaining() / GROUP_BYTES, GROUP_BYTES, move |r| coding.read_group(r))?;
+        r.mark_naming(Naming::Alike);
         r.tail();
     } else {
         r.rest(("groups", "Blocks of 18 sound groups and 20 spare bytes."));

@@ -1,5 +1,6 @@
 //! The tests of every member of a library, since no layout here has met the game's own disc.
 
+use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -64,13 +65,13 @@ impl Survey {
     pub fn of(index: &Index, progress: &Progress) -> Result<Arc<Self>> {
         index.bytes.all().cached(&OfType::new(), || {
             progress.expect(index.groups.len() as u64);
-            let mut findings = Vec::new();
-            for group in &index.groups {
+            let by_group = index.groups.par_iter().with_max_len(1).map(|group| {
                 progress.check()?;
-                findings.extend(group.members.iter().map(|member| examine(index, member)));
+                let findings: Vec<_> = group.members.iter().map(|member| examine(index, member)).collect();
                 progress.advance(1);
-            }
-            Ok(Self(findings))
+                Ok(findings)
+            });
+            Ok(Self(by_group.collect::<Result<Vec<_>>>()?.concat()))
         })
     }
 

@@ -28,6 +28,8 @@ pub struct Catalog {
     is_loose: bool,
     /// A hash of which bytes have which index. Only an edit of the container changes it.
     arrangement: u64,
+    /// A hash of what all the assets hold, which any edit changes.
+    contents: u64,
     /// Whether models were numbered by the order of their names.
     pub has_guessed_models: bool,
 }
@@ -53,6 +55,7 @@ impl Catalog {
     /// The first asset to claim an index keeps it.
     pub fn insert(&mut self, file_type: Tag, index: usize, item: Item) {
         self.arrangement = cache::fingerprint(&(self.arrangement, file_type, index, item.stored.layer.id()));
+        self.contents = cache::fingerprint(&(self.contents, item.stored.layer.content_id()));
         self.indices.insert(item.stored.layer.id(), index);
         self.assets.entry(file_type).or_default().entry(index).or_insert(item);
     }
@@ -217,20 +220,20 @@ impl Game {
         let mut make = || {
             make.take().map_or_else(|| Err(Error::usage("an asset changed while it was read")), |make| make())
         };
-        let Catalog { arrangement, release, .. } = &*self.0.catalog;
+        let Catalog { arrangement, contents, release, .. } = &*self.0.catalog;
         let key =
             VersionsOf { key, arrangement: cache::fingerprint(&(*arrangement, release.map(|it| it as u8))) };
         let mut own = None;
         let versions = self.0.cached(key, || {
             let first = make()?;
             own = Some(Made { value: first.value.clone(), inputs: first.inputs.clone() });
-            Ok(Versions { first, latest: None.into() })
+            Ok(Versions { first, contents: *contents, latest: None.into() })
         })?;
         let used = |made: &Made<K::Value>| {
             reuse::depend_on(&made.inputs);
             Ok(made.value.clone())
         };
-        if self.has(&versions.first.inputs) {
+        if versions.contents == *contents || self.has(&versions.first.inputs) {
             return used(&versions.first);
         }
         let latest = versions.latest.lock().clone();

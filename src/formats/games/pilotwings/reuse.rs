@@ -44,6 +44,8 @@ impl<V> Made<V> {
 /// Two versions of a value, so that both sides of a comparison with the unedited game stay at hand.
 pub struct Versions<V> {
     pub first: Made<V>,
+    /// What the whole game held when the first was made. While that stands, its inputs need no check.
+    pub contents: u64,
     pub latest: Mutex<Option<Arc<Made<V>>>>,
 }
 

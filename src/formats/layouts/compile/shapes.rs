@@ -7,7 +7,8 @@ use crate::bytes::Role;
 use crate::formats::layouts::datum::Datum;
 use crate::formats::layouts::limits;
 use crate::formats::layouts::program::{
-    Code, EnumId, Fixed, Form, Interest, Member, Program, Repeat, Size, Source, Stored, Ty, Type, TypeId,
+    Code, EnumId, Fixed, Form, Interest, Member, Opening, Program, Repeat, Size, Source, Stored, Ty, Type,
+    TypeId,
 };
 use crate::formats::layouts::syntax::{Syntax, TypeName};
 
@@ -31,7 +32,22 @@ impl Notes {
                 member.skippable = note.fixed.filter(|_| is_single && note.interest == Interest::Nothing);
             }
         }
+        program.types.iter_mut().for_each(|ty| ty.opening = opening(ty));
     }
+}
+
+fn opening(ty: &Type) -> Opening {
+    let Opening { mut starts, mut all } = Opening::default();
+    // A switch on the byte order may look at the stream's position.
+    for member in ty.seq().iter().take_while(|it| ty.endian.is_none() && !it.is_bits() && !it.follows_bits) {
+        let Some((own, end)) = member.skippable.and_then(|it| Some((it, all.bits.checked_add(it.bits)?)))
+        else {
+            break;
+        };
+        starts.push(std::mem::replace(&mut all.bits, end));
+        all.is_dense &= own.is_dense && matches!(member.role, Role::Known | Role::Guess);
+    }
+    Opening { starts, all }
 }
 
 fn size(bits: Option<u64>, in_bits: bool, syntax: &Syntax) -> Typing<Typed> {

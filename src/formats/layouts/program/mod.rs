@@ -65,9 +65,23 @@ pub struct Type {
     pub members: Vec<Member>,
     pub parameter_count: usize,
     pub first_instance: usize,
+    pub opening: Opening,
     pub summary: Option<ExprId>,
     pub asset: Option<AssetKey>,
     pub files: Option<FilesKey>,
+}
+
+/// The first fields of `seq`, as far as they are whole bytes that can be [passed over](Member::skippable).
+pub struct Opening {
+    /// In bits.
+    pub starts: Vec<u64>,
+    pub all: Fixed,
+}
+
+impl Default for Opening {
+    fn default() -> Self {
+        Self { starts: Vec::new(), all: Fixed { bits: 0, is_dense: true } }
+    }
 }
 
 impl Type {

@@ -62,20 +62,21 @@ impl Slot {
 }
 
 impl Machine<'_> {
-    #[inline]
     pub fn evaluate(&mut self, id: ExprId, scope: &Scope) -> Outcome<Datum> {
         self.evaluate_to(id, scope, Ok)
     }
 
-    #[inline]
-    fn evaluate_to<T>(
+    #[inline(always)]
+    pub(super) fn evaluate_to<T>(
         &mut self,
         id: ExprId,
         scope: &Scope,
         convert: impl FnOnce(Datum) -> Outcome<T>,
     ) -> Outcome<T> {
         let expression = &self.program.expressions[id];
-        self.run(&expression.code, scope).and_then(convert).map_err(|failure| failure.on_line(&expression.at))
+        self.run_inline(&expression.code, scope)
+            .and_then(convert)
+            .map_err(|failure| failure.on_line(&expression.at))
     }
 
     pub fn holds(&mut self, id: ExprId, scope: &Scope) -> Outcome<bool> {
@@ -98,21 +99,44 @@ impl Machine<'_> {
         })
     }
 
-    #[inline]
     pub(super) fn run(&mut self, code: &Code, scope: &Scope) -> Outcome<Datum> {
+        self.run_inline(code, scope)
+    }
+
+    /// Most sizes, counts and cases are a constant or a field's name, for which a call costs more than the work.
+    #[inline(always)]
+    fn run_inline(&mut self, code: &Code, scope: &Scope) -> Outcome<Datum> {
         match code {
-            Code::Constant(datum) => self.spend(1).map(|()| datum.clone()),
-            Code::This => Ok(Datum::Struct(scope.this)),
-            Code::Member { of, owner, member } if matches!(**of, Code::This) => {
-                self.nested(1, |this| this.member(&Datum::Struct(scope.this), *owner, *member))
+            Code::Constant(Datum::Integer(number)) => Ok(Datum::Integer(*number)),
+
+            Code::Member { of, owner, member }
+                if matches!(**of, Code::This)
+                    && let Some(number) = self.skipped_number(scope.this, *owner, *member) =>
+            {
+                number
             }
             _ => self.nested(1, |this| this.operate(code, scope)),
         }
     }
 
+    /// A number that was passed over is decoded sooner than it is kept.
+    #[inline(always)]
+    fn skipped_number(&mut self, id: StructId, owner: TypeId, member: usize) -> Option<Outcome<Datum>> {
+        let own = Some(&self.heap.structs[id]).filter(|own| own.ty == owner)?;
+        let Slot::Skipped(position) = self.heap.slots[own.first_slot + member] else { return None };
+        let form = self.program.types[owner].members[member].stored()?.form.only()?;
+        let &Form::Number { scalar, has_endian } = form else { return None };
+        let stream = self.heap.streams[own.stream].extent;
+        let bytes = Stretch { start: stream.start + position / 8, len: scalar.size() as u64, ..stream };
+        self.note(bytes);
+        Some(self.number(id, scalar, has_endian, bytes))
+    }
+
+    #[inline(never)]
     fn operate(&mut self, code: &Code, scope: &Scope) -> Outcome<Datum> {
         match code {
-            Code::Constant(_) | Code::This => self.run(code, scope),
+            Code::Constant(datum) => Ok(datum.clone()),
+            Code::This => Ok(Datum::Struct(scope.this)),
             Code::Local(position) => {
                 Ok(scope.locals.get(*position).map(|it| self.used(it)).unwrap_or_default())
             }
@@ -181,15 +205,8 @@ impl Machine<'_> {
             Datum::Struct(id) if self.heap.structs[*id].ty == owner => *id,
             _ => return Err(self.lacks_member(of, owner, member)),
         };
-        // A number is decoded sooner than it is kept.
-        let own = &self.heap.structs[id];
-        if let Slot::Skipped(position) = self.heap.slots[own.first_slot + member]
-            && let Some(stored) = self.program.types[owner].members[member].stored()
-            && let Some(&Form::Number { scalar, has_endian }) = stored.form.only()
-        {
-            let bytes = self.heap.streams[own.stream].between(position, position + 8 * scalar.size() as u64);
-            self.note(bytes);
-            return self.number(id, scalar, has_endian, bytes);
+        if let Some(number) = self.skipped_number(id, owner, member) {
+            return number;
         }
         // A value is computed once, so it is computed again to see what it is made from.
         if self.uses.is_some()

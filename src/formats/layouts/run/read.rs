@@ -9,7 +9,8 @@ use crate::bytes::{Error, Role, Scalar, Value};
 use crate::formats::layouts::datum::{Blob, Datum, StreamId, Stretch, StructId};
 use crate::formats::layouts::encoding::Encoding;
 use crate::formats::layouts::program::{
-    Check, ExprId, Form, Member, Parent, ROOT, Size, Source, Stored, Switch, Test, TypeId,
+    Check, Code, ExprId, Form, Member, Opening, Parent, ROOT, Size, Source, Stored, Switch, Test, Type,
+    TypeId,
 };
 
 /// Reading a struct takes the stack of several operators.
@@ -48,10 +49,9 @@ impl<'a> Machine<'a> {
         let (id, ty, first_slot) = (self.heap.structs.len(), &self.program.types[new.ty], new.first_slot);
         let stream = new.stream;
         self.heap.structs.push(new);
-        for datum in arguments {
-            self.heap.slots.push(Slot::Read(datum.into()));
-        }
-        self.heap.slots.resize_with(first_slot + ty.members.len(), Slot::default);
+        self.heap.slots.extend(arguments.into_iter().map(|datum| Slot::Read(datum.into())));
+        let (skipped, mut is_dense) = self.skip_opening(ty, stream);
+        self.heap.slots.extend((ty.parameter_count + skipped..ty.members.len()).map(|_| Slot::Unread));
         item.datum = Datum::Struct(id);
         self.nested(STRUCT_LEVELS, |this| {
             this.spend(ty.members.len() as u64)?;
@@ -60,8 +60,7 @@ impl<'a> Machine<'a> {
                 this.heap.structs[id].endian =
                     Some(*this.choose(switch, &Scope::of(id))?.ok_or_else(undecided)?.1);
             }
-            let mut is_dense = true;
-            for (member, declared) in (ty.parameter_count..).zip(ty.seq()) {
+            for (member, declared) in (ty.parameter_count + skipped..).zip(&ty.seq()[skipped..]) {
                 if declared.follows_bits {
                     this.take(stream, 0)?;
                 }
@@ -82,6 +81,16 @@ impl<'a> Machine<'a> {
             item.is_dense = is_dense;
             Ok(())
         })
+    }
+
+    /// Passes over the fields that open a struct, if all of them are there. Gives how many they are, and
+    /// whether they are dense.
+    #[inline]
+    fn skip_opening(&mut self, ty: &Type, stream: StreamId) -> (usize, bool) {
+        let Opening { starts, all } = &ty.opening;
+        let Some(position) = self.skip(stream, all.bits, false) else { return (0, true) };
+        self.heap.slots.extend(starts.iter().map(|start| Slot::Skipped(position + start)));
+        (starts.len(), all.is_dense)
     }
 
     /// A member as it stands, once an instance has been evaluated or a skipped field read.
@@ -206,10 +215,14 @@ impl<'a> Machine<'a> {
     #[inline]
     pub fn choose<'s, T>(&mut self, switch: &'s Switch<T>, scope: &Scope) -> Outcome<Option<(usize, &'s T)>> {
         let Some(on) = switch.on else { return Ok(switch.options().enumerate().next()) };
-        let on = self.evaluate(on, scope)?;
+        let on = self.evaluate_to(on, scope, Ok)?;
         for (position, (value, option)) in switch.cases.iter().enumerate() {
-            let value = value.map(|value| self.evaluate(value, scope)).transpose()?;
-            if value.map_or(Ok(true), |value| self.equal(&on, &value))? {
+            let applies = match value.map(|value| (value, &self.program.expressions[value].code)) {
+                None => true,
+                Some((_, Code::Constant(value))) => self.spend(1).and_then(|()| self.equal(&on, value))?,
+                Some((value, _)) => self.evaluate(value, scope).and_then(|value| self.equal(&on, &value))?,
+            };
+            if applies {
                 return Ok(Some((position, option)));
             }
         }

@@ -1,5 +1,6 @@
 //! CD audio: 16-bit stereo samples, with no header.
 
+use crate::bytes::Naming;
 use std::sync::Arc;
 
 use crate::asset::{Asset, Kind, Samples, Sound, Strided};
@@ -24,6 +25,7 @@ impl Content for CdAudio {
             r.tuple("sample", ["left", "right"], Reader::i16)
         });
         r.mark_layout(ElementLayout::Uniform);
+        r.mark_naming(Naming::Alike);
         cx.fact("Coding", "CD audio");
         Ok(Asset::Sound(Sound {
             rate: 44_100,

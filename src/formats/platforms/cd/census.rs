@@ -1,5 +1,6 @@
 //! One pass over sectors that tells what each holds and whether it is intact.
 
+use crate::bytes::Naming;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::{Deref, Range};
@@ -105,6 +106,7 @@ impl Census {
             let traits = [sector.subheader.is_form_2(), sector.is_blank, is_claimed(sector)];
             traits.into_iter().fold(0, |key, bit| key << 1 | u32::from(bit))
         })));
+        r.mark_naming(Naming::Alike);
     }
 
     /// Each run of sectors within `range` that are damaged alike.

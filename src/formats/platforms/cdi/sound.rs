@@ -1,6 +1,7 @@
 //! ADPCM sound groups, in a stream or a bare file.
 
 use crate::asset::{Asset, Kind};
+use crate::bytes::Naming;
 use crate::bytes::{ElementLayout, Reader, Result, Severity, Span};
 use crate::codec::cdi::adpcm::{GROUP_BYTES, looks_like_groups};
 use crate::codec::cdi::{Adpcm, Packing};
@@ -71,10 +72,12 @@ pub fn record(r: &mut Reader, stored: &Span, packing: Packing, coding: Adpcm) {
     if in_sectors > 0 {
         r.distant_array("sound_sectors", stored, sector, move |r, _| coding.read_sector(r));
         r.mark_layout(ElementLayout::Uniform);
+        r.mark_naming(Naming::Alike);
     }
     if stored.len - in_sectors >= group {
         r.distant_array("groups", &stored.after(in_sectors), group, move |r, _| coding.read_group(r));
         r.mark_layout(ElementLayout::Uniform);
+        r.mark_naming(Naming::Alike);
     }
 }
 

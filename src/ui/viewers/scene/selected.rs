@@ -118,7 +118,7 @@ pub fn count_vertices(count: u64) -> String {
 pub fn name_of(prepared: &PreparedScene, pick: Pick) -> String {
     let object = &prepared.scene.objects[pick.object];
     match (pick.part, &object.form) {
-        (Part::Whole, _) => object.name.clone(),
+        (Part::Whole, _) => object.name.to_string(),
         (Part::Triangle(index), _) => format!("triangle {index}"),
         (Part::Vertex(index), Form::Mesh(mesh)) => format!("vertex {}", vertex_number(mesh, index)),
         (Part::Vertex(index), _) => format!("vertex {index}"),

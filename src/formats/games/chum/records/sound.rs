@@ -1,5 +1,6 @@
 //! SOUND: mono DSP ADPCM behind a copy of the console's voice parameters.
 
+use crate::bytes::Naming;
 use std::ops::Range;
 
 use crate::bytes::{Reader, Result, Severity, Span, guess, record};
@@ -69,6 +70,7 @@ pub fn read(r: &mut Reader, needs_proof: bool) -> Result<Sound> {
     }
     let frames = r.ahead().sub(0, stored_len as u64);
     r.lazy_array("frames", stored_len / FRAME_BYTES, FRAME_BYTES, read_frame)?;
+    r.mark_naming(Naming::Alike);
     if !stored_len.is_multiple_of(FRAME_BYTES) {
         r.lazy("last_frame", stored_len % FRAME_BYTES, read_frame)?;
     }

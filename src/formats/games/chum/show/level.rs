@@ -217,14 +217,14 @@ impl<'a> Builder<'a> {
             let mut object =
                 shapes::object(piece, category.group_in(&mut self.assembler.loader.scene), world);
             if index == 0 {
-                object.name = target.name().to_owned();
+                object.name = target.name().into();
             }
             object.parent = anchor.or(parent);
-            object.origin = Some(match object.origin {
-                Some(own) => own.also("placement", placement.bytes.clone()).moved_by(handle.clone()),
+            object.origin = Some(Arc::new(match &piece.origin {
+                Some(own) => own.clone().also("placement", placement.bytes.clone()).moved_by(handle.clone()),
                 None => placement.clone().moved_by(handle.clone()),
-            });
-            object.links.clone_from(&links);
+            }));
+            object.links = links.as_slice().into();
             if links.iter().all(|(_, address)| *address != piece.record) {
                 object.links.push(("part", piece.record.clone()));
             }

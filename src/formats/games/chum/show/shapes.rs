@@ -147,5 +147,10 @@ fn placed(piece: &Piece, world_from_node: Mat4) -> Mat4 {
 /// A piece as it lies when its node has this transform.
 pub fn object(piece: &Piece, group: usize, world_from_node: Mat4) -> Object {
     let object = Object::new(&piece.name, group, placed(piece, world_from_node), piece.form.clone());
-    Object { facing: piece.facing, origin: piece.origin.clone(), skin: piece.skin.clone(), ..object }
+    Object {
+        facing: piece.facing,
+        origin: piece.origin.clone().map(Into::into),
+        skin: piece.skin.clone(),
+        ..object
+    }
 }

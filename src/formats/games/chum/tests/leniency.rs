@@ -30,7 +30,7 @@ fn sample_records(tail: &[u8]) -> Vec<Stored> {
 fn assert_shows_the_sample_level(archive: &Node) {
     let placements = |archive: &Node| {
         let (level, mut found) = (archive.at("level"), Vec::new());
-        for object in scene(&level).objects {
+        for object in scene(&level).objects.iter() {
             let triangles = if let Form::Mesh(mesh) = &object.form { mesh.triangles.len() } else { 0 };
             found.push(format!("{} {} {triangles}", object.name, object.world_from_object));
         }

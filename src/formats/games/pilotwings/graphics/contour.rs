@@ -6,9 +6,9 @@ use glam::{Mat4, Vec3};
 
 use super::geometry::{Batch, Geometry, read_area_mask};
 use super::read_tint_weight;
-use crate::asset::{self, Coordinate};
+use crate::asset::{self, Coordinate, Origin};
 use crate::bytes::cache::Weigh;
-use crate::bytes::{Array, ElementLayout, Reader, Result, Span};
+use crate::bytes::{Address, Array, ElementLayout, Reader, Result, Span};
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse};
 
 const EMPTY_SLOT: u16 = 0xFFFF;
@@ -25,8 +25,8 @@ pub struct Placement {
     pub model_field: Span,
     /// They replace the model's own, and the first includes its scale.
     pub matrices: Array<Mat4>,
-    /// It moves the first matrix, and the position that repeats it.
-    pub handle: Arc<asset::Handle>,
+    /// By matrix. Every mission on the island shares these.
+    pub origins: Vec<Arc<Origin>>,
 }
 
 impl Parse for Contour {
@@ -40,10 +40,10 @@ impl Parse for Contour {
             let group_count = r.u16("group_count")?;
             let mut geometry = Geometry::read_vertices(r, vertex_count, own)?;
             geometry.read_collision(r, collision_count, true)?;
-            let links = game.clone();
+            let (links, owner) = (game.clone(), own.address.clone());
             let slots = r.deferred("placements", move |r| {
                 let slots = (0..usize::from(placement_count))
-                    .map(|slot| r.group(slot, |r| read_placement(r, &links)));
+                    .map(|slot| r.group(slot, |r| read_placement(r, &links, &owner)));
                 slots.collect::<Result<Vec<_>>>()
             })?;
             let batches = r.list("groups", group_count.into(), |r, _| {
@@ -66,7 +66,10 @@ impl Parse for Contour {
 
 impl Weigh for Contour {
     fn weight(&self) -> usize {
-        let placements = self.placements.iter().map(|it| size_of::<Placement>() + it.matrices.items.weight());
+        let placements = self
+            .placements
+            .iter()
+            .map(|it| size_of::<Placement>() + it.matrices.len() * (size_of::<Mat4>() + size_of::<Origin>()));
         self.geometry.weight() + size_of_val(self.batches.as_slice()) + placements.sum::<usize>()
     }
 }
@@ -75,7 +78,7 @@ fn read_sphere(r: &mut Reader) -> Result<[f32; 4]> {
     r.tuple("bounding_sphere", ["x", "y", "z", "radius"], Reader::f32)
 }
 
-fn read_placement(r: &mut Reader, game: &Game) -> Result<Placement> {
+fn read_placement(r: &mut Reader, game: &Game, owner: &Address) -> Result<Placement> {
     let matrix_count = r.u8("matrix_count")?;
     let label = ("matrices", "One for each part, replacing the model's own.");
     let matrices = r.array(label, matrix_count.into(), size_of::<Mat4>(), read_fixed_matrix)?;
@@ -93,11 +96,17 @@ fn read_placement(r: &mut Reader, game: &Game) -> Result<Placement> {
         let offset = 2 * (12 + axis as i64);
         Coordinate { fraction_offset: Some(offset + 32), ..Coordinate::new(offset, Vec3::AXES[axis]) }
     });
+    // It moves the first matrix, and the position that repeats it.
     let handle =
         asset::Handle::new(&matrices.span, translation.into_iter().chain(position).map(Coordinate::relative));
     read_area_mask(r)?;
     r.u16("unknown")?;
-    Ok(Placement { model, model_field, matrices, handle: handle.into() })
+    let mut handle = Some(Arc::new(handle));
+    let origins = (0..matrices.len()).map(|part| {
+        let origin = Origin::new(matrices.span_of(part)).and(model_field.range()).owned_by(owner.clone());
+        Arc::new(Origin { handle: handle.take(), ..origin })
+    });
+    Ok(Placement { model, origins: origins.collect(), model_field, matrices })
 }
 
 /// The console's 16.16 matrix: all the whole parts, then all the fractions.

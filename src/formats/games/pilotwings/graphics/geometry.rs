@@ -1,5 +1,6 @@
 //! What models and terrain cells share: vertices, and batches of commands that draw from a cache of them.
 
+use crate::bytes::Naming;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -199,8 +200,12 @@ impl Geometry {
 
     /// Around every triangle that is drawn, once all have been read.
     pub fn bounds(&self) -> Option<Bounds> {
-        let corners = self.triangles.iter().flat_map(|triangle| triangle.corners);
-        *self.bounds.get_or_init(|| Bounds::around(corners.map(|corner| self.vertex(corner).position())))
+        *self.bounds.get_or_init(|| {
+            let mut is_drawn = vec![false; self.vertex_count()];
+            self.triangles.iter().flat_map(|it| it.corners).for_each(|it| is_drawn[usize::from(it)] = true);
+            let drawn = self.vertices.iter().zip(is_drawn).filter(|(_, is_drawn)| *is_drawn);
+            Bounds::around(drawn.map(|(vertex, _)| vertex.position()))
+        })
     }
 
     pub fn vertex_range(&self, index: u16) -> Range<u64> {
@@ -220,42 +225,15 @@ impl Geometry {
         // The batches that follow are nearly all commands too.
         self.triangles
             .reserve((r.remaining() / TRIANGLE_COMMAND_BYTES).min(USUAL_TRIANGLES.saturating_sub(first)));
-        let (mut len, mut outcome) = (0, Ok(()));
-        for index in 0..command_count {
-            let command = Command::at(&r.peek()[len..]);
-            let (offset, size) = (r.offset() + len as u64, command.map_or(0, Command::len));
-            len += size;
-            let layer = r.layer();
-            let fault = |reason: String| {
-                Error::damaged("pw64.batch.command", format!("command {index} {reason}"))
-                    .at(layer.span(offset, size as u64))
-            };
-            let result = match command {
-                Some(Command::Triangle(slots)) => self.draw(slots, offset, fault).map(|()| None),
-                Some(Command::Load { first_vertex, count, first_slot }) => {
-                    self.load(first_vertex, first_slot..first_slot + count, fault)
-                }
-                None => Err(fault("lies past the end of the data".to_owned())),
-            };
-            match result {
-                Ok(None) => {}
-                Ok(Some(overrun)) => {
-                    let Problem { span, message, .. } = overrun.into_problem();
-                    r.report(
-                        "pw64.batch.unused_overrun",
-                        Severity::Note,
-                        span,
-                        format!("{message}; that is harmless unless it is drawn"),
-                    );
-                }
-                Err(error) => {
-                    outcome = Err(error);
-                    break;
-                }
-            }
+        let (mut len, mut overruns) = (0, Vec::new());
+        let outcome = self.run(r.peek(), &r.ahead(), command_count, &mut len, &mut overruns);
+        for Problem { span, message, .. } in overruns.into_iter().map(Error::into_problem) {
+            let message = format!("{message}; that is harmless unless it is drawn");
+            r.report("pw64.batch.unused_overrun", Severity::Note, span, message);
         }
         r.lazy("commands", len, read_commands)?;
         r.mark_layout(ElementLayout::Dense);
+        r.mark_naming(Naming::Numbered);
         outcome?;
         let drawn = self.triangles.len() - first;
         if drawn != promised {
@@ -265,18 +243,46 @@ impl Geometry {
         Ok(Batch { state, state_field, triangles: first..self.triangles.len() })
     }
 
-    #[inline]
-    fn draw(&mut self, slots: [usize; 3], offset: u64, fault: impl Fn(String) -> Error) -> Result<()> {
-        let [Some(a), Some(b), Some(c)] = slots.map(|slot| self.slots[slot]) else {
-            let mut empty = slots.into_iter().filter(|slot| self.slots[*slot].is_none());
-            let overrun = empty.clone().find_map(|slot| self.overruns[slot].clone());
-            let slot = empty.next().unwrap_or_default();
-            return Err(
-                overrun.unwrap_or_else(|| fault(format!("draws from slot {slot}, which was never loaded")))
-            );
-        };
-        self.triangles.push(Triangle { corners: [a, b, c], offset: offset as u32 });
-        Ok(())
+    /// Runs `count` commands from the start of `stored`, which lies at `span`. `len` counts their bytes.
+    fn run(
+        &mut self,
+        stored: &[u8],
+        span: &Span,
+        count: usize,
+        len: &mut usize,
+        overruns: &mut Vec<Error>,
+    ) -> Result<()> {
+        let mut rest = stored;
+        let outcome = (0..count).try_for_each(|index| {
+            let (command, at) = (Command::at(rest), (stored.len() - rest.len()) as u64);
+            let size = command.map_or(0, Command::len);
+            rest = &rest[size..];
+            let fault = move |reason: String| command_fault(index, span.sub(at, size as u64), &reason);
+            match command {
+                Some(Command::Triangle(slots)) => match slots.map(|slot| self.slots[slot]) {
+                    [Some(a), Some(b), Some(c)] => {
+                        self.triangles
+                            .push(Triangle { corners: [a, b, c], offset: (span.start + at) as u32 });
+                    }
+                    _ => return Err(self.why_not_drawn(slots, fault)),
+                },
+                Some(Command::Load { first_vertex, count, first_slot }) => {
+                    overruns.extend(self.load(first_vertex, first_slot..first_slot + count, fault)?);
+                }
+                None => return Err(fault("lies past the end of the data".to_owned())),
+            }
+            Ok(())
+        });
+        *len = stored.len() - rest.len();
+        outcome
+    }
+
+    #[cold]
+    fn why_not_drawn(&self, slots: [usize; 3], fault: impl Fn(String) -> Error) -> Error {
+        let mut empty = slots.into_iter().filter(|slot| self.slots[*slot].is_none());
+        let overrun = empty.clone().find_map(|slot| self.overruns[slot].clone());
+        let slot = empty.next().unwrap_or_default();
+        overrun.unwrap_or_else(|| fault(format!("draws from slot {slot}, which was never loaded")))
     }
 
     /// A load that runs past the vertices leaves those slots empty, and gives the error for drawing from one.
@@ -310,12 +316,15 @@ impl Geometry {
         fn triangles<T: Stored>(
             r: &mut Reader,
             count: u16,
-            corners: fn(T) -> Corners,
+            corners: impl Fn(T) -> Corners,
         ) -> Result<Vec<Triangle>> {
             let stored = r.values::<T>("collision_triangles", count.into())?;
-            let offsets = (stored.span.start as u32..).step_by(T::BYTES);
-            let triangle = |(Corners { a, b, c }, offset)| Triangle { corners: [a, b, c], offset };
-            Ok(stored.iter().map(corners).zip(offsets).map(triangle).collect())
+            let start = stored.span.start as usize;
+            let triangle = |(index, Corners { a, b, c })| Triangle {
+                corners: [a, b, c],
+                offset: (start + index * T::BYTES) as u32,
+            };
+            Ok(stored.iter().map(corners).enumerate().map(triangle).collect())
         }
         self.collision = if has_mask {
             triangles(r, count, |it: MaskedCorners| it.vertices)?
@@ -340,6 +349,11 @@ impl Geometry {
         }
         Ok(())
     }
+}
+
+#[cold]
+fn command_fault(index: usize, span: Span, reason: &str) -> Error {
+    Error::damaged("pw64.batch.command", format!("command {index} {reason}")).at(span)
 }
 
 impl Weigh for Geometry {

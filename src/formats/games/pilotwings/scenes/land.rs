@@ -1,5 +1,7 @@
 //! Terrain on the assembler: one cell, a whole island, or an island under a path.
 
+use smallvec::smallvec;
+use smol_str::format_smolstr;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -10,7 +12,7 @@ use super::{Assembler, MOST_CHOICES};
 use crate::asset::scene::{Bounds, Form, Mesh, Object, Purpose};
 use crate::asset::{Choice, Origin};
 use crate::bytes::cache::{Key, Weigh};
-use crate::bytes::{LayerId, Result, limits};
+use crate::bytes::{LayerId, Result};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::container::system::System;
 use crate::formats::games::pilotwings::game::Parse;
@@ -21,7 +23,7 @@ use crate::formats::games::pilotwings::graphics::terra::Terra;
 use crate::formats::games::pilotwings::retail::{ISLANDS, Island};
 use crate::formats::games::pilotwings::scenes::Appearance;
 use crate::formats::games::pilotwings::{life, retail};
-use crate::formats::kit::MissingPart;
+use crate::formats::kit::{MissingPart, SharedPart};
 
 /// The area number of objects that lie in an island's cave.
 const CAVE: i32 = 1;
@@ -45,6 +47,31 @@ struct Solid(Option<Arc<Mesh>>);
 impl Weigh for Solid {
     fn weight(&self) -> usize {
         self.0.as_ref().map_or(0, |mesh| mesh.weight())
+    }
+}
+
+/// How much stands on some terrains.
+struct Extent {
+    /// The most levels of detail that a model has.
+    levels: usize,
+    objects: usize,
+}
+
+impl Weigh for Extent {
+    fn weight(&self) -> usize {
+        size_of::<Self>()
+    }
+}
+
+/// The land under missions and paths, which all those with the same weather share.
+struct Setting {
+    part: SharedPart,
+    bounds: Option<Bounds>,
+}
+
+impl Weigh for Setting {
+    fn weight(&self) -> usize {
+        self.part.weight()
     }
 }
 
@@ -74,17 +101,25 @@ impl Assembler<'_> {
         purpose: Purpose,
         mission: Option<&Mission>,
     ) -> Result<()> {
-        let (mut seen, mut levels, mut objects) = (HashSet::new(), 0, 0);
-        for cell in terras.iter().flat_map(|terra| &terra.cells).filter(|cell| seen.insert(cell.contour)) {
-            if let Some(contour) = self.load::<Contour>(cell.contour, &cell.contour_field) {
-                levels = levels.max(self.levels_on(&contour));
-                objects += 2 + contour.placements.iter().map(|it| it.matrices.len().max(1)).sum::<usize>();
-            }
+        let contents: Vec<LayerId> =
+            terras.iter().map(|terra| terra.owner.stored.layer.content_id()).collect();
+        let extent = self.game.shared(ExtentOf(contents.clone()), || Ok(self.apart().extent_of(terras)))?;
+        self.choose_lod(cx, extent.levels)?;
+        let build = |assembler: &mut Self| {
+            assembler.scene.reserve(extent.objects);
+            terras.iter().try_for_each(|terra| assembler.add_terra(terra, purpose))
+        };
+        if purpose == Purpose::Context {
+            let land = self.game.shared(SettingOf(contents, self.lod, self.appearance), || {
+                let mut apart = self.apart();
+                build(&mut apart)?;
+                Ok(Setting { bounds: apart.land_bounds, part: apart.scene.share() })
+            })?;
+            self.scene.include(&land.part)?;
+            self.land_bounds = land.bounds;
+        } else {
+            build(self)?;
         }
-        // Every mission builds its island, and objects are large to move as the list grows.
-        self.scene.objects.reserve(objects.min(limits::SCENE_OBJECTS.max as usize));
-        self.choose_lod(cx, levels)?;
-        terras.iter().try_for_each(|terra| self.add_terra(terra, purpose))?;
         if let Some(bounds) = self.land_bounds {
             self.look_at("Island", bounds);
             // A path or a mission is better framed by itself.
@@ -99,6 +134,18 @@ impl Assembler<'_> {
             .try_for_each(|actor| self.add_actor(actor, purpose))
     }
 
+    fn extent_of(&mut self, terras: &[Arc<Terra>]) -> Extent {
+        let (mut seen, mut extent) = (HashSet::new(), Extent { levels: 0, objects: 0 });
+        for cell in terras.iter().flat_map(|terra| &terra.cells).filter(|cell| seen.insert(cell.contour)) {
+            if let Some(contour) = self.load::<Contour>(cell.contour, &cell.contour_field) {
+                extent.levels = extent.levels.max(self.levels_on(&contour));
+                extent.objects +=
+                    2 + contour.placements.iter().map(|it| it.matrices.len().max(1)).sum::<usize>();
+            }
+        }
+        extent
+    }
+
     /// The most levels of detail that a model on the cell has.
     fn levels_on(&mut self, contour: &Contour) -> usize {
         let models = contour.placements.iter().filter_map(|it| self.load::<Model>(it.model, &it.model_field));
@@ -107,7 +154,7 @@ impl Assembler<'_> {
 
     fn add_terra(&mut self, terra: &Terra, purpose: Purpose) -> Result<()> {
         let groups = self.groups(terra.owner.name(), purpose);
-        let links = vec![("terrain", terra.owner.address.clone())];
+        let links = smallvec![("terrain", terra.owner.address.clone())];
         let root = self.scene.add(Object {
             links,
             ..Object::new(terra.owner.name(), groups.terrain, Mat4::IDENTITY, Form::Empty)
@@ -116,11 +163,11 @@ impl Assembler<'_> {
             self.scene.attempt()?;
             let Some(contour) = self.load::<Contour>(cell.contour, &cell.contour_field) else { continue };
             let owner = &contour.geometry.owner;
-            let name = format!("{} at {}, {}", owner.name(), cell.place.x, cell.place.y);
+            let name = format_smolstr!("{} at {}, {}", owner.name(), cell.place.x, cell.place.y);
             let object = Object {
                 parent: Some(root),
-                origin: Some(Origin::new(cell.span.clone()).owned_by(terra.owner.address.clone())),
-                links: vec![("cell", owner.address.clone())],
+                origin: Some(Origin::new(cell.span.clone()).owned_by(terra.owner.address.clone()).into()),
+                links: smallvec![("cell", owner.address.clone())],
                 ..Object::new(name, groups.terrain, cell.world_from_cell, Form::Empty)
             };
             self.add_cell(&contour, object, &groups)?;
@@ -205,8 +252,7 @@ impl Assembler<'_> {
                 ..Object::new(mesh.name.clone(), group, world_from_cell, Form::Mesh(mesh))
             })?;
         }
-        let owner = &contour.geometry.owner.address;
-        contour.placements.iter().try_for_each(|placement| self.place(placement, owner, cell, groups.models))
+        contour.placements.iter().try_for_each(|placement| self.place(placement, cell, groups.models))
     }
 
     fn ground(&self, contour: &Contour) -> Result<Arc<Ground>> {
@@ -248,4 +294,19 @@ struct SolidOf(LayerId);
 
 impl Key for SolidOf {
     type Value = Solid;
+}
+
+#[derive(Hash)]
+struct ExtentOf(Vec<LayerId>);
+
+impl Key for ExtentOf {
+    type Value = Extent;
+}
+
+/// Terrains, and their level of detail.
+#[derive(Hash)]
+struct SettingOf(Vec<LayerId>, usize, Appearance);
+
+impl Key for SettingOf {
+    type Value = Setting;
 }

@@ -61,6 +61,12 @@ impl<'a> Assembler<'a> {
         }
     }
 
+    /// An empty one with the same looks, for what does not depend on the asset that is being decoded.
+    fn apart(&self) -> Self {
+        let (loaded, rigs, land_bounds) = Default::default();
+        Self { scene: SceneBuilder::new(Up::Z, None), loaded, rigs, land_bounds, ..*self }
+    }
+
     pub fn finish(self, r: &mut Reader) -> Asset {
         Asset::Scene(self.scene.finish(r))
     }

@@ -1,5 +1,7 @@
 //! Models on the assembler: alone, animated, or placed on terrain.
 
+use smallvec::smallvec;
+use smol_str::format_smolstr;
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
@@ -9,7 +11,7 @@ use super::{Appearance, Assembler};
 use crate::asset::Origin;
 use crate::asset::scene::{Facing, Form, Marker, MarkerShape, Mesh, Motion, Object, Purpose, looped};
 use crate::bytes::cache::{Key, Weigh};
-use crate::bytes::{Address, LayerId, Result, Severity, Span};
+use crate::bytes::{LayerId, Result, Severity, Span};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::graphics::animation::Animation;
 use crate::formats::games::pilotwings::graphics::contour::Placement;
@@ -52,8 +54,10 @@ impl Rig {
         pose
     }
 
-    fn own_origin(&self, part: usize) -> Origin {
-        Origin::new(self.model.matrices.span_of(part)).owned_by(self.model.geometry.owner.address.clone())
+    fn own_origin(&self, part: usize) -> Arc<Origin> {
+        Origin::new(self.model.matrices.span_of(part))
+            .owned_by(self.model.geometry.owner.address.clone())
+            .into()
     }
 }
 
@@ -143,11 +147,12 @@ impl Assembler<'_> {
                 posed.model.scaled(moved, is_root)
             })
         };
-        let origin_of = |part| if part == 0 { origin.clone() } else { Some(rig.own_origin(part)) };
+        let origin_of =
+            |part| if part == 0 { origin.clone().map(Arc::new) } else { Some(rig.own_origin(part)) };
         self.add_parts(&rig, group, None, &pose_at(0.0), origin_of)?;
-        for (part, object) in self.scene.objects[first..].iter_mut().enumerate() {
+        for (part, object) in self.scene.objects.latest_mut(first).iter_mut().enumerate() {
             if part == 0 {
-                (object.name, object.note) = (name.clone(), Some(note));
+                (object.name, object.note) = (name.as_str().into(), Some(note));
                 object.links.extend(origin.iter().filter_map(|it| Some(("placed by", it.owner.clone()?))));
             }
             if hidden_parts.contains(&part) {
@@ -160,14 +165,8 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// One of a cell's models. `owner` is the cell's file, and `cell` its object.
-    pub(super) fn place(
-        &mut self,
-        placement: &Placement,
-        owner: &Address,
-        cell: usize,
-        group: usize,
-    ) -> Result<()> {
+    /// One of a cell's models. `cell` is the cell's object.
+    pub(super) fn place(&mut self, placement: &Placement, cell: usize, group: usize) -> Result<()> {
         self.scene.attempt()?;
         let Some(rig) = self.placed_rig(placement.model, &placement.model_field)? else { return Ok(()) };
         let (matrices, first) = (&placement.matrices, self.scene.objects.len());
@@ -175,22 +174,20 @@ impl Assembler<'_> {
         let own_matrix = |part: usize, is_root: bool| {
             matrices.get(part).copied().unwrap_or_else(|| rig.model.scaled(rig.model.matrices[part], is_root))
         };
-        let origin_of = |part| match part < matrices.len() {
-            true => Origin {
-                handle: (part == 0).then(|| placement.handle.clone()),
-                ..Origin::new(matrices.span_of(part))
-                    .and(placement.model_field.range())
-                    .owned_by(owner.clone())
-            },
-            false => rig.own_origin(part),
-        };
+        let origin_of =
+            |part: usize| placement.origins.get(part).cloned().unwrap_or_else(|| rig.own_origin(part));
         let pose = rig.pose(world_from_cell, own_matrix);
         self.add_parts(&rig, group, Some(cell), &pose, |part| Some(origin_of(part)))?;
 
         if let Some(toy) = life::Toy::of(placement.model).filter(|_| self.game.has_us_numbering()) {
             let parts = rig.parts().iter().enumerate();
             let rest: Vec<_> = parts.map(|(index, part)| own_matrix(index, part.parent.is_none())).collect();
-            self.scene.objects[first..].iter_mut().take(1).for_each(|root| root.note = Some(life::Toy::NOTE));
+            self.scene
+                .objects
+                .latest_mut(first)
+                .iter_mut()
+                .take(1)
+                .for_each(|root| root.note = Some(life::Toy::NOTE));
             let rig = rig.clone();
             self.animate(toy.name.to_owned(), toy.seconds(), first, move |seconds| {
                 rig.pose(world_from_cell, |part, _| rest[part] * toy.turn(seconds, part, &rest))
@@ -222,18 +219,18 @@ impl Assembler<'_> {
         group: usize,
         holder: Option<usize>,
         pose: &[Mat4],
-        origin: impl Fn(usize) -> Option<Origin>,
+        origin: impl Fn(usize) -> Option<Arc<Origin>>,
     ) -> Result<()> {
         let (first, owner) = (self.scene.objects.len(), &rig.model.geometry.owner);
         let is_billboard = rig.model.lods.get(rig.lod).is_some_and(|lod| lod.is_billboard);
         for (index, part) in rig.parts().iter().enumerate() {
-            let name = if index == 0 { owner.name().to_owned() } else { format!("part {index}") };
+            let name = if index == 0 { owner.name().into() } else { format_smolstr!("part {index}") };
             let form = rig.meshes[index].clone().map_or(Form::Empty, Form::Mesh);
             self.scene.add(Object {
                 parent: part.parent.map(|parent| first + parent).or(holder),
                 facing: if is_billboard { Facing::Upright(Vec3::NEG_Y) } else { Facing::Fixed },
                 origin: origin(index),
-                links: vec![("model", owner.address.clone())],
+                links: smallvec![("model", owner.address.clone())],
                 ..Object::new(name, group, pose[index], form)
             })?;
         }
@@ -259,7 +256,7 @@ impl Assembler<'_> {
                     Origin::new(model.boxes.span_of(index)).owned_by(model.geometry.owner.address.clone());
                 self.scene.add(Object {
                     parent: Some(first + solid.part),
-                    origin: Some(origin),
+                    origin: Some(origin.into()),
                     ..Object::new(name, group, world_from_part, form)
                 })?;
             }

@@ -61,7 +61,7 @@ impl Recolouring {
     /// A vertex whose flag is 0 takes each step three times over, except the loss of saturation.
     pub fn vertex(self, [red, green, blue, alpha]: Rgba, flag: u16, weight: f32) -> Rgba {
         let times = if flag == 0 { 3 } else { 1 };
-        let apply = |colour: Vec3, step: &Step| step.apply(colour, weight, times, 255.0);
+        let apply = |colour: Vec3, step: &Step| step.weighted(weight, times, 255.0).apply(colour, 255.0);
         let colour = self.steps().iter().fold(Vec3::from([red, green, blue].map(f32::from)), apply);
         [colour.x as u8, colour.y as u8, colour.z as u8, alpha]
     }
@@ -76,17 +76,20 @@ impl Recolouring {
             TexelFormat::Ia16 | TexelFormat::I8 => (8, true),
         };
         let full = f32::from(u8::MAX >> (8 - bits));
-        let apply = |colour: Vec3, step: &Step| {
-            (if is_grey { step.for_grey() } else { *step }).apply(colour, weight, 1, full)
+        let steps = self.steps().iter().map(|step| if is_grey { step.for_grey() } else { *step });
+        let steps: Vec<Weighted> = steps.map(|step| step.weighted(weight, 1, full)).collect();
+        let widened: Vec<u8> =
+            (0..=full as u8).map(|it| (f32::from(it) * 255.0 / full).round() as u8).collect();
+        let changed = |stored: [u8; 3]| {
+            let colour =
+                steps.iter().fold(Vec3::from(stored.map(f32::from)), |it, step| step.apply(it, full));
+            colour.to_array().map(|level| widened[level as usize])
         };
+        let greys: Vec<_> = (0..=full as u8).filter(|_| is_grey).map(|level| changed([level; 3])).collect();
         let recolour = |&[red, green, blue, alpha]: &Rgba| {
-            let stored = Vec3::from([red, green, blue].map(|it| f32::from(it >> (8 - bits))));
-            let [red, green, blue] = self
-                .steps()
-                .iter()
-                .fold(stored, apply)
-                .to_array()
-                .map(|it| (it * 255.0 / full).round() as u8);
+            let stored = [red, green, blue].map(|it| it >> (8 - bits));
+            let [red, green, blue] =
+                greys.get(usize::from(stored[0])).copied().unwrap_or_else(|| changed(stored));
             [red, green, blue, if format.is_intensity() { red } else { alpha }]
         };
         let pixels = picture.pixels.iter().map(recolour).collect();
@@ -94,19 +97,40 @@ impl Recolouring {
     }
 }
 
-impl Step {
+/// A step with its amounts worked out for one asset, as the shares that are kept.
+#[derive(Clone, Copy)]
+enum Weighted {
+    Towards { target: Vec3, kept: f32 },
+    Multiply(Vec3),
+    Fade { saturation: f32, brightness: f32 },
+}
+
+impl Weighted {
     /// Channels are whole numbers up to `full`.
-    fn apply(self, colour: Vec3, weight: f32, times: i32, full: f32) -> Vec3 {
-        let kept = |amount: f32| (1.0 - amount * weight).powi(times);
+    #[inline]
+    fn apply(self, colour: Vec3, full: f32) -> Vec3 {
         let changed = match self {
-            Self::Towards(target, amount) => (target * full).lerp(colour, kept(amount)),
-            Self::Multiply(factors) => colour * factors.map(|factor| kept(1.0 - factor)),
-            Self::Fade(saturation, brightness) => {
+            Self::Towards { target, kept } => target.lerp(colour, kept),
+            Self::Multiply(factors) => colour * factors,
+            Self::Fade { saturation, brightness } => {
                 let grey = Vec3::splat(colour.max_element());
-                (grey + (colour - grey) * (1.0 - saturation * weight)) * kept(brightness)
+                (grey + (colour - grey) * saturation) * brightness
             }
         };
-        changed.floor().clamp(Vec3::ZERO, Vec3::splat(full))
+        changed.map(|level| (level as u8).min(full as u8).into())
+    }
+}
+
+impl Step {
+    fn weighted(self, weight: f32, times: i32, full: f32) -> Weighted {
+        let kept = |amount: f32| (1.0 - amount * weight).powi(times);
+        match self {
+            Self::Towards(target, amount) => Weighted::Towards { target: target * full, kept: kept(amount) },
+            Self::Multiply(factors) => Weighted::Multiply(factors.map(|factor| kept(1.0 - factor))),
+            Self::Fade(saturation, brightness) => {
+                Weighted::Fade { saturation: 1.0 - saturation * weight, brightness: kept(brightness) }
+            }
+        }
     }
 
     /// Grey texels follow the step's strongest channel.

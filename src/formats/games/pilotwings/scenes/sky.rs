@@ -1,6 +1,7 @@
 //! The sky, sea and fog around an island, and the textures and colours that go with them.
 
 use glam::{Mat4, Vec3};
+use smallvec::smallvec;
 
 use super::recolour::Recolouring;
 use super::{Appearance, Assembler, MOST_CHOICES};
@@ -151,8 +152,8 @@ impl Assembler<'_> {
                     Backdrop { follows_camera: true, .. } => Fogging::None,
                     _ => Fogging::Haze,
                 },
-                origin: Some(Origin::new(record).owned_by(environment.owner.address.clone())),
-                links: vec![
+                origin: Some(Origin::new(record).owned_by(environment.owner.address.clone()).into()),
+                links: smallvec![
                     ("model", owner.address.clone()),
                     ("environment", environment.owner.address.clone()),
                 ],

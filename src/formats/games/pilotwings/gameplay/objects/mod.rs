@@ -246,7 +246,7 @@ impl Objects {
                     thing.placement(),
                     Form::Marker(marker),
                 );
-                scene.add(Object { origin: Some(thing.origin(things.span_of(index))), ..object })?;
+                scene.add(Object { origin: Some(thing.origin(things.span_of(index)).into()), ..object })?;
             }
             if !course.is_empty() {
                 let marker = Marker {

@@ -2,6 +2,7 @@
 
 mod bank;
 
+use crate::bytes::Naming;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -161,6 +162,7 @@ impl Content for Wave {
                 Some(_) => r.lazy_array("frames", len / FRAME_SAMPLES, FRAME_BYTES, read_frame)?,
                 None => r.lazy_array("samples", len, RAW_SAMPLE_BYTES, |r| r.i16("sample"))?,
             };
+            r.mark_naming(Naming::Alike);
             Ok(r.rest("padding"))
         })?;
         let mut sound = match &self.effect.predictors {
