@@ -61,6 +61,8 @@ impl<T: Weigh + Any + Send + Sync> Key for OfType<T> {
 #[derive(Clone, Copy)]
 pub enum Pool {
     General,
+    /// What codecs have decompressed. A library of thousands of small members would push out all else.
+    Unpacked,
     /// Pages of large files, which a long scan goes through.
     Pages,
     /// Decompressed blocks of disc images, likewise.
@@ -74,12 +76,20 @@ pub enum Pool {
 }
 
 impl Pool {
-    const ALL: [Self; 6] =
-        [Self::General, Self::Pages, Self::Blocks, Self::Tables, Self::Readers, Self::Spilled];
+    const ALL: [Self; 7] = [
+        Self::General,
+        Self::Unpacked,
+        Self::Pages,
+        Self::Blocks,
+        Self::Tables,
+        Self::Readers,
+        Self::Spilled,
+    ];
 
     pub const fn capacity_bytes(self) -> usize {
         let mib = match self {
-            Self::General => 42,
+            Self::General => 48,
+            Self::Unpacked => 20,
             Self::Pages => 1,
             Self::Blocks => 16,
             Self::Tables => 128,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::cache::Key;
+use super::cache::{Key, Pool};
 use super::{Bytes, Error, Layer, Ranges, Region, Result, Source, Span, limits};
 
 /// A compression scheme that can say which input makes which output.
@@ -96,6 +96,7 @@ struct Unpacked<C> {
 
 impl<C: Codec + Hash> Key for Unpacked<C> {
     type Value = Bytes;
+    const POOL: Pool = Pool::Unpacked;
     const READS_INNER_LAYERS: bool = false;
 }
 

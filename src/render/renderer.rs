@@ -1,4 +1,4 @@
-//! Draws shots of one prepared to a texture.
+//! Draws shots of one scene to a texture.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -86,7 +86,7 @@ struct Frame {
 }
 
 impl Renderer {
-    /// Uploads the prepared. Drawing uploads no mesh or still texture again.
+    /// Uploads the scene. Drawing uploads no mesh or still texture again.
     pub fn new(gpu: Arc<Gpu>, prepared: Arc<PreparedScene>) -> Result<Self> {
         Self::after(None, gpu, prepared)
     }

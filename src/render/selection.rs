@@ -1,4 +1,4 @@
-//! Parts of a prepared, from them to their bytes, and back.
+//! Parts of a scene, from them to their bytes, and back.
 
 use std::collections::HashMap;
 use std::sync::Arc;

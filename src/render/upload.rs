@@ -1,4 +1,4 @@
-//! What is put on the device once for a prepared: vertices, triangles, materials and lights.
+//! What is put on the device once for a scene: vertices, triangles, materials and lights.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -31,7 +31,7 @@ pub struct Upload {
 
 #[derive(Clone)]
 pub struct MeshUpload {
-    /// Among all the triangles of the prepared.
+    /// Among all the triangles of the scene.
     pub triangles: Range<u32>,
     /// Runs of those triangles, each with the number of its material.
     pub batches: Vec<(Range<u32>, usize)>,
@@ -161,12 +161,12 @@ fn all_triangles(meshes: &[Arc<Mesh>]) -> Vec<[u32; 3]> {
     let mut all = Vec::new();
     let mut first = 0;
     for mesh in meshes {
-        let is_sound =
+        let is_drawable =
             |index: &u32| mesh.vertices.get(*index as usize).is_some_and(|it| is_placeable(it.position));
         all.extend(
             mesh.triangles
                 .iter()
-                .map(|it| if it.iter().all(is_sound) { it.map(|index| first + index) } else { [0; 3] }),
+                .map(|it| if it.iter().all(is_drawable) { it.map(|index| first + index) } else { [0; 3] }),
         );
         first += mesh.vertices.len() as u32;
     }

@@ -1,4 +1,4 @@
-//! Everything that decides a picture of a prepared, apart from its size.
+//! Everything that decides a picture of a scene, apart from its size.
 
 use std::collections::BTreeSet;
 
@@ -89,7 +89,7 @@ pub struct View {
 impl View {
     pub const DARK_PAPER: Rgba = [0x23, 0x26, 0x2D, 0xFF];
 
-    /// The first sight of a prepared, in a picture of this size.
+    /// The first sight of a scene, in a picture of this size.
     pub fn of(prepared: &PreparedScene, size: Vec2) -> Self {
         // A landscape wants its horizon in the picture, and a model wants little distortion.
         let (down_degrees, vertical_fov_degrees) =

@@ -184,7 +184,7 @@ pub fn severity_icon(severity: Severity) -> Icon {
 
 pub fn install(ctx: &egui::Context) {
     let mut fonts = egui::FontDefinitions::default();
-    let lowered = egui::FontTweak { y_offset_factor: 0.08, ..Default::default() };
+    let lowered = egui::FontTweak { y_offset_factor: 0.08, hinting: Some(false), ..Default::default() };
     fonts
         .font_data
         .insert("icons".into(), FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).tweak(lowered).into());

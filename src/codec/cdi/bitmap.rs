@@ -164,10 +164,7 @@ impl Bitmap {
         if self.coding.is_run_length() {
             let available = r.remaining().min(self.pixels.len as usize);
             let (len, count) = run_length::extent(&r.peek()[..available], width, height);
-            r.lazy("lines", len, move |r| read_run_length_lines(r, width, height))?;
-            r.mark_layout(ElementLayout::Dense);
-            r.mark_naming(Naming::Numbered);
-            return Ok(count);
+            return self.read_measured_lines(r, len).map(|()| count);
         }
         let stride = self.line_bytes.max(1);
         let read_plane = |r: &mut Reader, name: &'static str| {
@@ -185,6 +182,15 @@ impl Bitmap {
         let count = read_plane(r, "upper_plane")?;
         r.skip("padding", self.lower_start().saturating_sub(count * stride).min(r.remaining()))?;
         read_plane(r, "lower_plane")
+    }
+
+    /// [`Bitmap::read_lines`] for run-length lines that are known to take `len` bytes.
+    pub fn read_measured_lines(&self, r: &mut Reader, len: usize) -> Result<()> {
+        let (width, height) = (self.coding.line_bytes(self.size.x), self.height());
+        r.lazy("lines", len, move |r| read_run_length_lines(r, width, height))?;
+        r.mark_layout(ElementLayout::Dense);
+        r.mark_naming(Naming::Numbered);
+        Ok(())
     }
 
     pub(super) fn width(&self) -> usize {

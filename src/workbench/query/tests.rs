@@ -1,5 +1,8 @@
 use super::*;
-use crate::bytes::Scalar;
+use crate::asset::{Asset, Kind};
+use crate::bytes::{ElementLayout, Layer, Naming, Reader, Scalar};
+use crate::formats::{Content, Context, Entry, Identity};
+use crate::library::{Detail, Library};
 use crate::workbench::notes::{Note, Target};
 use crate::workbench::toy::Toy;
 
@@ -100,4 +103,35 @@ fn a_condition_can_compare_two_fields() {
     assert_eq!(elements("rings[*].radius>rings[*].unknown"), elements("count!=word"));
     let unmatched = |condition| run("count", condition, &Notes::default()).1.unmatched;
     assert_eq!([unmatched("count>typo"), unmatched("count=word")].concat(), ["typo"]);
+}
+
+/// Sectors of two forms, whose second form alone has a name; and run-length lines, which have none.
+struct Sectors(Layer);
+
+impl Content for Sectors {
+    fn decode(&self, r: &mut Reader, _: &mut Context) -> Result<Asset> {
+        let all = self.0.all();
+        r.distant_array("sectors", &all, 2, |r, index| {
+            r.u8("channel")?;
+            r.u8(if index % 3 == 2 { "unknown_data" } else { "data" })
+        });
+        r.mark_layout(ElementLayout::ByKey(Arc::new(|index| u32::from(index % 3 == 2))));
+        r.mark_naming(Naming::Alike);
+        r.open(&all, |r| r.lazy("lines", 2, |r| r.u8(0).and_then(|_| r.u8(1))))?;
+        r.mark_naming(Naming::Numbered);
+        Ok(Asset::None)
+    }
+}
+
+#[test]
+fn passing_over_arrays_by_their_names_loses_no_match() {
+    let bytes = Layer::of_bytes("disc", Vec::from_iter(0..14));
+    let entry = Entry::known("disc", bytes.clone(), Identity::new(Kind::Data, "TOY", Sectors(bytes)));
+    let node = Library::new(Detail::Fields).node_of(entry);
+    let paths = |glob| paths_matching(glob, &node, &node.decoded(), &Progress::default()).unwrap().join(" ");
+    assert_eq!(paths("**.unknown*"), "sectors[2].unknown_data sectors[5].unknown_data");
+    assert_eq!(paths("**.channel").split(' ').count(), 7);
+    assert_eq!(paths("**[4].data"), "sectors[4].data");
+    assert_eq!(paths("lines[*]"), "lines[0] lines[1]");
+    assert_eq!(paths("**.lines[1]"), "lines[1]");
 }

@@ -34,7 +34,11 @@ impl Film {
 
     /// States what the probe found, and records the chunks.
     pub fn read(&self, r: &mut Reader, cx: &mut Context) -> Result<Arc<Probe>> {
-        let probe = self.probe()?;
+        r.open(&self.stream, |r| self.read_loaded(r, cx))
+    }
+
+    fn read_loaded(&self, r: &mut Reader, cx: &mut Context) -> Result<Arc<Probe>> {
+        let probe = self.place.cached(&Probed { len: self.stream.len }, || Ok(Probe::of(r.peek())))?;
         let figures = probe.figures;
         let (good, lines, longest) = (figures.good_lines, figures.lines, figures.longest_good_line);
         let good_lines =
@@ -61,7 +65,7 @@ impl Film {
             format!("{} RL7 frames, framing \"{}\"", probe.frame_count(), framing.name()),
         );
         let label = guess("video", "The framing is inferred, and accounts for the whole stream.");
-        r.open(&self.stream, |r| r.group(label, |r| self.read_chunks(r, framing, &probe.chunks)))?;
+        r.group(label, |r| self.read_chunks(r, framing, &probe.chunks))?;
         Ok(probe)
     }
 
@@ -78,7 +82,9 @@ impl Film {
                     r.u32("length")?;
                 }
                 r.limited(body.len(), |r| match *holds {
-                    Holds::Frame { lines } => rl7(r.ahead(), lines).read_lines(r).map(|_| r.tail()),
+                    Holds::Frame { lines, len } => {
+                        rl7(r.ahead(), lines).read_measured_lines(r, len).map(|()| r.tail())
+                    }
                     Holds::Palette { shape, start } => {
                         r.skip("unknown_header", start).and_then(|()| shape.read(r).map(drop))
                     }
@@ -86,7 +92,7 @@ impl Film {
                 })
             })?;
             r.means(|| match holds {
-                Holds::Frame { lines } => format!("a frame of {lines} lines"),
+                Holds::Frame { lines, .. } => format!("a frame of {lines} lines"),
                 Holds::Palette { .. } => "a palette".to_owned(),
                 Holds::Unknown => "unknown".to_owned(),
             });
@@ -126,7 +132,7 @@ impl Film {
         for Chunk { body, holds } in &probe.chunks {
             let span = self.stream.sub(body.start as u64, body.len() as u64);
             match *holds {
-                Holds::Frame { lines } => {
+                Holds::Frame { lines, .. } => {
                     frames.push(Bitmap { palette: palette.clone(), ..rl7(span, lines) });
                 }
                 Holds::Palette { shape, start } => palette = Some(shape.palette(&span.after(start as u64))?),

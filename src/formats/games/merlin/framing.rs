@@ -95,8 +95,10 @@ fn straddles(stream: &[u8], at: usize, sector_end: usize) -> bool {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Holds {
+    /// Its lines take `len` bytes, and the rest is filler.
     Frame {
         lines: usize,
+        len: usize,
     },
     /// Its colours start this far in.
     Palette {
@@ -143,10 +145,14 @@ impl Figures {
         let before = *self;
         let is_filler =
             |line: &run_length::Line| !line.is_closed && body[line.bytes.clone()].iter().all(|it| *it == 0);
-        run_length::lines(body).filter(|line| !is_filler(line)).for_each(|line| self.count(&line));
+        let mut len = 0;
+        for line in run_length::lines(body).filter(|line| !is_filler(line)) {
+            self.count(&line);
+            len = line.bytes.end;
+        }
         let (lines, good) = (self.lines - before.lines, self.good_lines - before.good_lines);
         if lines == good && (1..=LARGEST_SIDE as usize).contains(&lines) {
-            return Holds::Frame { lines };
+            return Holds::Frame { lines, len };
         }
         let (shape, start) = match (body.len(), Shape::of(body)) {
             (390, _) => (Shape::Triples, 6),
@@ -220,7 +226,7 @@ mod tests {
         let probe = Probe::of(&[table, frame(10), frame(20), vec![0; 99]].concat());
         assert_eq!(probe.framing, Some(Framing::Table { start: 0 }));
         let holds: Vec<_> = probe.chunks.iter().map(|chunk| chunk.holds).collect();
-        assert_eq!(holds, [Holds::Frame { lines: 10 }, Holds::Frame { lines: 20 }]);
+        assert_eq!(holds, [Holds::Frame { lines: 10, len: 50 }, Holds::Frame { lines: 20, len: 100 }]);
     }
 
     #[test]

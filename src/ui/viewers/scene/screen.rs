@@ -50,7 +50,7 @@ struct Drawn {
 }
 
 impl Screen {
-    /// Uploads the prepared, and makes the pipelines that `view` needs.
+    /// Uploads the scene, and makes the pipelines that `view` needs.
     pub fn new(
         gpu: Arc<Gpu>,
         window: RenderState,
