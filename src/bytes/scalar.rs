@@ -76,15 +76,25 @@ impl Scalar {
     }
 
     /// The value at the start of `bytes`, if they are enough.
-    #[inline(always)]
+    #[inline]
     pub fn read(self, bytes: &[u8]) -> Option<Value> {
-        let (bits, spare) = (self.read_bits(bytes)?, 64 - 8 * u32::from(self.size));
         Some(match (self.form, self.size) {
-            (Form::Unsigned, _) => bits.into(),
-            (Form::Signed, _) => ((bits << spare).cast_signed() >> spare).into(),
-            (Form::Float, 4) => f32::from_bits(bits as u32).into(),
-            (Form::Float, _) => Value::Double(f64::from_bits(bits)),
+            (Form::Unsigned, _) => (self.read_integer(bytes)? as u64).into(),
+            (Form::Signed, _) => (self.read_integer(bytes)? as i64).into(),
+            (Form::Float, 4) => f32::from_bits(self.read_bits(bytes)? as u32).into(),
+            (Form::Float, _) => Value::Double(f64::from_bits(self.read_bits(bytes)?)),
         })
+    }
+
+    /// `None` for a float too.
+    #[inline(always)]
+    pub fn read_integer(self, bytes: &[u8]) -> Option<i128> {
+        let (bits, spare) = (self.read_bits(bytes)?, 64 - 8 * u32::from(self.size));
+        match self.form {
+            Form::Unsigned => Some(bits.into()),
+            Form::Signed => Some(((bits << spare).cast_signed() >> spare).into()),
+            Form::Float => None,
+        }
     }
 
     #[inline]

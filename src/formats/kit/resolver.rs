@@ -24,11 +24,13 @@ pub struct Resolver<C> {
     pub catalog: Arc<C>,
     pub top: Address,
     anchor: Span,
+    /// Of `top`, since one node can be reached by several spellings of its address.
+    spelling: u64,
 }
 
 impl<C> Clone for Resolver<C> {
     fn clone(&self) -> Self {
-        Self { catalog: self.catalog.clone(), top: self.top.clone(), anchor: self.anchor.clone() }
+        Self { catalog: self.catalog.clone(), top: self.top.clone(), anchor: self.anchor.clone(), ..*self }
     }
 }
 
@@ -36,7 +38,7 @@ impl<C: Lookup> Resolver<C> {
     pub fn new(catalog: Arc<C>, top: &dyn Place) -> Self {
         // Unlike its anchor, the start of a file is the same whatever has been edited.
         let anchor = top.bytes().map_or_else(|| top.anchor(), |bytes| bytes.span(0, 0));
-        Self { catalog, top: top.address().clone(), anchor }
+        Self { catalog, top: top.address().clone(), anchor, spelling: cache::fingerprint(top.address()) }
     }
 
     /// That of `place` itself.
@@ -66,14 +68,13 @@ impl<C: Lookup> Resolver<C> {
     /// Something made from several of the assets. It may hold their addresses, and outlasts their edits, so
     /// the key or the value must tell which bytes it was made from.
     pub fn cached<K: Key>(&self, key: K, make: impl FnOnce() -> Result<K::Value>) -> Result<Arc<K::Value>> {
-        self.anchor.cached(&Below { top: cache::fingerprint(&self.top), key }, make)
+        self.anchor.cached(&Below { spelling: self.spelling, key }, make)
     }
 }
 
-/// One node can be reached by several spellings of its address.
 #[derive(Hash)]
 struct Below<K> {
-    top: u64,
+    spelling: u64,
     key: K,
 }
 

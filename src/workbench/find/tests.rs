@@ -42,7 +42,7 @@ fn wildcards_and_case_and_member_edges() {
 #[test]
 fn a_match_across_chunks_is_found_once() {
     let edge = (1_u64 << 20).next_multiple_of(CHUNK_BYTES) as usize;
-let mut bytes = vec![1; edge + 64];
+    let mut bytes = vec![1; edge + 64];
     bytes[edge - 2..][..4].copy_from_slice(&[0, 0, 0x12, 0x34]);
     let folder = folder_of(&[("big", &bytes)]);
     let found = hits(&open(folder.path().join("big")), Needle::int("4660", None));

@@ -1,5 +1,6 @@
 //! Expressions and their operators.
 
+use crate::bytes::Scalar;
 use std::cmp::Ordering;
 
 use super::failure::{Failure, Outcome};
@@ -66,17 +67,15 @@ impl Machine<'_> {
         self.evaluate_to(id, scope, Ok)
     }
 
-    #[inline(always)]
-    pub(super) fn evaluate_to<T>(
+    #[inline]
+    fn evaluate_to<T>(
         &mut self,
         id: ExprId,
         scope: &Scope,
         convert: impl FnOnce(Datum) -> Outcome<T>,
     ) -> Outcome<T> {
         let expression = &self.program.expressions[id];
-        self.run_inline(&expression.code, scope)
-            .and_then(convert)
-            .map_err(|failure| failure.on_line(&expression.at))
+        self.run(&expression.code, scope).and_then(convert).map_err(|failure| failure.on_line(&expression.at))
     }
 
     pub fn holds(&mut self, id: ExprId, scope: &Scope) -> Outcome<bool> {
@@ -92,47 +91,58 @@ impl Machine<'_> {
     }
 
     /// A size, a position or the like.
+    #[inline]
     pub fn count<T: TryFrom<i128>>(&mut self, id: ExprId, scope: &Scope) -> Outcome<T> {
+        if let Some(Ok(count)) =
+            self.integer_at_hand(&self.program.expressions[id].code, scope).map(T::try_from)
+        {
+            return Ok(count);
+        }
         self.evaluate_to(id, scope, |datum| {
             let number = datum.as_integer()?;
             number.try_into().map_err(|_| Failure::in_expression(format!("{number} is out of range here")))
         })
     }
 
+    #[inline]
     pub(super) fn run(&mut self, code: &Code, scope: &Scope) -> Outcome<Datum> {
-        self.run_inline(code, scope)
-    }
-
-    /// Most sizes, counts and cases are a constant or a field's name, for which a call costs more than the work.
-    #[inline(always)]
-    fn run_inline(&mut self, code: &Code, scope: &Scope) -> Outcome<Datum> {
-        match code {
-            Code::Constant(Datum::Integer(number)) => Ok(Datum::Integer(*number)),
-
-            Code::Member { of, owner, member }
-                if matches!(**of, Code::This)
-                    && let Some(number) = self.skipped_number(scope.this, *owner, *member) =>
-            {
-                number
-            }
-            _ => self.nested(1, |this| this.operate(code, scope)),
+        match self.integer_at_hand(code, scope) {
+            Some(number) => Ok(Datum::Integer(number)),
+            None => self.nested(1, |this| this.operate(code, scope)),
         }
     }
 
-    /// A number that was passed over is decoded sooner than it is kept.
+    /// Most sizes, counts and cases are a constant or a field that was passed over. Those cannot fail, and
+    /// wrapping them as a datum would cost more than reading them.
     #[inline(always)]
-    fn skipped_number(&mut self, id: StructId, owner: TypeId, member: usize) -> Option<Outcome<Datum>> {
-        let own = Some(&self.heap.structs[id]).filter(|own| own.ty == owner)?;
-        let Slot::Skipped(position) = self.heap.slots[own.first_slot + member] else { return None };
-        let form = self.program.types[owner].members[member].stored()?.form.only()?;
-        let &Form::Number { scalar, has_endian } = form else { return None };
-        let stream = self.heap.streams[own.stream].extent;
-        let bytes = Stretch { start: stream.start + position / 8, len: scalar.size() as u64, ..stream };
+    pub(super) fn integer_at_hand(&mut self, code: &Code, scope: &Scope) -> Option<i128> {
+        let (scalar, bytes) = match code {
+            Code::Constant(Datum::Integer(number)) => return Some(*number),
+            Code::Member { of, owner, member } if matches!(**of, Code::This) => {
+                self.skipped_number(scope.this, *owner, *member)?
+            }
+            _ => return None,
+        };
+        let number = scalar.read_integer(self.heap.page.get(bytes)?)?;
         self.note(bytes);
-        Some(self.number(id, scalar, has_endian, bytes))
+        Some(number)
     }
 
-    #[inline(never)]
+    /// How and where a number is stored that was passed over. It is decoded sooner than it is kept.
+    #[inline(always)]
+    fn skipped_number(&self, id: StructId, owner: TypeId, member: usize) -> Option<(Scalar, Stretch)> {
+        let own = Some(&self.heap.structs[id]).filter(|own| own.ty == owner)?;
+        let position = self.heap.skipped_at(id, &self.program.types[owner], member)?;
+        let form = self.program.types[owner].members[member].stored()?.form.only()?;
+        let &Form::Number { scalar, has_endian } = form else { return None };
+        let scalar = if has_endian { scalar } else { scalar.with_endian(own.endian?) };
+        let stream = &self.heap.streams[own.stream].extent;
+        Some((
+            scalar,
+            Stretch { layer: stream.layer, start: stream.start + position / 8, len: scalar.size() as u64 },
+        ))
+    }
+
     fn operate(&mut self, code: &Code, scope: &Scope) -> Outcome<Datum> {
         match code {
             Code::Constant(datum) => Ok(datum.clone()),
@@ -205,8 +215,9 @@ impl Machine<'_> {
             Datum::Struct(id) if self.heap.structs[*id].ty == owner => *id,
             _ => return Err(self.lacks_member(of, owner, member)),
         };
-        if let Some(number) = self.skipped_number(id, owner, member) {
-            return number;
+        if let Some((scalar, bytes)) = self.skipped_number(id, owner, member) {
+            self.note(bytes);
+            return self.number(id, scalar, true, bytes);
         }
         // A value is computed once, so it is computed again to see what it is made from.
         if self.uses.is_some()

@@ -6,7 +6,7 @@ use super::failure::Failure;
 use crate::bytes::{Bytes, Endian, Layer, Result, Span};
 use crate::formats::layouts::datum::{ArrayId, Datum, LayerIndex, StreamId, Stretch, StructId};
 use crate::formats::layouts::limits;
-use crate::formats::layouts::program::TypeId;
+use crate::formats::layouts::program::{Type, TypeId};
 
 /// How much may pile up before it is dropped, to be read again if need be.
 const SLACK_BYTES: u64 = 16 << 20;
@@ -80,6 +80,8 @@ pub struct Struct {
     pub parent: Option<StructId>,
     pub root: Option<StructId>,
     pub endian: Option<Endian>,
+    /// Where its type's [opening](Type::opening) lies in the stream, if that was passed over.
+    pub opening: Option<u64>,
 }
 
 /// Positions count bits from the start of the stream.
@@ -159,6 +161,19 @@ impl Heap {
 
     pub fn slot_of(&self, spot: Spot) -> usize {
         self.structs[spot.owner].first_slot + spot.member
+    }
+
+    /// Where a member lies in its struct's stream, if it was passed over and has not been read since.
+    #[inline(always)]
+    pub fn skipped_at(&self, id: StructId, ty: &Type, member: usize) -> Option<u64> {
+        let own = &self.structs[id];
+        match self.slots[own.first_slot + member] {
+            Slot::Skipped(position) => Some(position),
+            Slot::Unread => {
+                Some(own.opening? + ty.opening.starts.get(member.checked_sub(ty.parameter_count)?)?)
+            }
+            _ => None,
+        }
     }
 
     /// Says that this slot, which was left for later, is about to be filled.

@@ -5,12 +5,11 @@ use std::slice;
 use super::failure::{Failure, Outcome};
 use super::heap::{Item, Slot, Spot, Stream, Struct};
 use super::{Machine, Scope};
-use crate::bytes::{Error, Role, Scalar, Value};
+use crate::bytes::{Error, Role, Scalar};
 use crate::formats::layouts::datum::{Blob, Datum, StreamId, Stretch, StructId};
 use crate::formats::layouts::encoding::Encoding;
 use crate::formats::layouts::program::{
-    Check, Code, ExprId, Form, Member, Opening, Parent, ROOT, Size, Source, Stored, Switch, Test, Type,
-    TypeId,
+    Check, Code, ExprId, Form, Member, Parent, ROOT, Size, Source, Stored, Switch, Test, TypeId,
 };
 
 /// Reading a struct takes the stack of several operators.
@@ -29,7 +28,7 @@ impl<'a> Machine<'a> {
 
     pub(super) fn read_root(&mut self, arguments: Vec<Datum>, item: &mut Item) -> Outcome<()> {
         let (extent, root) = (self.heap.streams[0].extent, Some(0));
-        let whole = Struct {
+        self.heap.structs.push(Struct {
             ty: ROOT,
             first_slot: 0,
             stream: 0,
@@ -38,20 +37,25 @@ impl<'a> Machine<'a> {
             parent: None,
             root,
             endian: None,
-        };
+            opening: None,
+        });
         item.extent = extent;
-        self.read_struct(whole, arguments, item)
+        self.read_struct(0, arguments, item)
     }
 
     /// `item` is filled as far as the reading gets.
     #[inline]
-    fn read_struct(&mut self, new: Struct, arguments: Vec<Datum>, item: &mut Item) -> Outcome<()> {
-        let (id, ty, first_slot) = (self.heap.structs.len(), &self.program.types[new.ty], new.first_slot);
-        let stream = new.stream;
-        self.heap.structs.push(new);
-        self.heap.slots.extend(arguments.into_iter().map(|datum| Slot::Read(datum.into())));
-        let (skipped, mut is_dense) = self.skip_opening(ty, stream);
-        self.heap.slots.extend((ty.parameter_count + skipped..ty.members.len()).map(|_| Slot::Unread));
+    fn read_struct(&mut self, id: StructId, arguments: Vec<Datum>, item: &mut Item) -> Outcome<()> {
+        let (ty, Struct { first_slot, stream, .. }) = (self.type_of(id), &self.heap.structs[id]);
+        let (first_slot, stream) = (*first_slot, *stream);
+        for datum in arguments {
+            self.heap.slots.push(Slot::Read(datum.into()));
+        }
+        self.heap.slots.resize_with(first_slot + ty.members.len(), Slot::default);
+        let opening = self.skip(stream, ty.opening.all.bits, false);
+        self.heap.structs[id].opening = opening;
+        let (skipped, mut is_dense) =
+            opening.map_or((0, true), |_| (ty.opening.starts.len(), ty.opening.all.is_dense));
         item.datum = Datum::Struct(id);
         self.nested(STRUCT_LEVELS, |this| {
             this.spend(ty.members.len() as u64)?;
@@ -83,25 +87,15 @@ impl<'a> Machine<'a> {
         })
     }
 
-    /// Passes over the fields that open a struct, if all of them are there. Gives how many they are, and
-    /// whether they are dense.
-    #[inline]
-    fn skip_opening(&mut self, ty: &Type, stream: StreamId) -> (usize, bool) {
-        let Opening { starts, all } = &ty.opening;
-        let Some(position) = self.skip(stream, all.bits, false) else { return (0, true) };
-        self.heap.slots.extend(starts.iter().map(|start| Slot::Skipped(position + start)));
-        (starts.len(), all.is_dense)
-    }
-
     /// A member as it stands, once an instance has been evaluated or a skipped field read.
     #[inline]
     pub fn slot(&mut self, owner: StructId, member: usize) -> &Slot {
         let spot = Spot { owner, member, index: None };
         let slot = self.heap.slot_of(spot);
-        match self.heap.slots[slot] {
-            Slot::Skipped(position) => self.fill_late(spot, slot, Some(position)),
-            Slot::Unread if member >= self.type_of(owner).first_instance => self.fill_late(spot, slot, None),
-            _ => {}
+        let ty = self.type_of(owner);
+        let skipped = self.heap.skipped_at(owner, ty, member);
+        if skipped.is_some() || member >= ty.first_instance && matches!(self.heap.slots[slot], Slot::Unread) {
+            self.fill_late(spot, slot, skipped);
         }
         &self.heap.slots[slot]
     }
@@ -215,7 +209,10 @@ impl<'a> Machine<'a> {
     #[inline]
     pub fn choose<'s, T>(&mut self, switch: &'s Switch<T>, scope: &Scope) -> Outcome<Option<(usize, &'s T)>> {
         let Some(on) = switch.on else { return Ok(switch.options().enumerate().next()) };
-        let on = self.evaluate_to(on, scope, Ok)?;
+        let on = match self.integer_at_hand(&self.program.expressions[on].code, scope) {
+            Some(number) => Datum::Integer(number),
+            None => self.evaluate(on, scope)?,
+        };
         for (position, (value, option)) in switch.cases.iter().enumerate() {
             let applies = match value.map(|value| (value, &self.program.expressions[value].code)) {
                 None => true,
@@ -276,13 +273,9 @@ impl<'a> Machine<'a> {
         bytes: Stretch,
     ) -> Outcome<Datum> {
         let scalar = if has_endian { scalar } else { self.in_order_of(owner, scalar)? };
-        Ok(match scalar.read(self.bytes(bytes)?) {
-            Some(Value::Float(number)) => Datum::Float(number.into()),
-            Some(Value::Double(number)) => Datum::Float(number),
-            Some(Value::Int(number)) => Datum::Integer(number.into()),
-            Some(Value::Hex(number)) => Datum::Integer(number.into()),
-            _ => Datum::Absent,
-        })
+        let stored = self.bytes(bytes)?;
+        let float = || scalar.read(stored).and_then(|value| value.as_f64()).map(Datum::Float);
+        Ok(scalar.read_integer(stored).map(Datum::Integer).or_else(float).unwrap_or_default())
     }
 
     pub fn in_order_of(&self, owner: StructId, scalar: Scalar) -> Outcome<Scalar> {
@@ -308,10 +301,8 @@ impl<'a> Machine<'a> {
         let (terminator, content);
         terminator = stored.bounds.terminator.as_deref().or(usual_terminator);
         (item.extent, content) = self.delimit(stream, size, terminator, &stored.bounds)?;
-        stored
-            .process
-            .as_ref()
-            .map_or(Ok(content), |process| self.process(process, content, spot, &spot.scope()))
+        let Some(process) = &stored.process else { return Ok(content) };
+        self.process(process, content, spot, &spot.scope())
     }
 
     fn read_child(
@@ -324,8 +315,10 @@ impl<'a> Machine<'a> {
     ) -> Outcome<()> {
         let (scope, start) = (spot.scope(), self.heap.streams[outer].position);
         let substream =
-            stored.bounds.is_set().then(|| self.content(spot, stored, None, outer, item)).transpose()?;
-        self.heap.streams.extend(substream.map(|extent| Stream { extent, position: 0 }));
+            if stored.bounds.is_set() { Some(self.content(spot, stored, None, outer, item)?) } else { None };
+        if let Some(extent) = substream {
+            self.heap.streams.push(Stream { extent, position: 0 });
+        }
         let stream = if substream.is_some() { self.heap.streams.len() - 1 } else { outer };
         let mut values = Vec::new();
         for argument in arguments {
@@ -343,8 +336,18 @@ impl<'a> Machine<'a> {
         let extent = substream.unwrap_or_else(|| self.heap.streams[outer].between(start, start));
         let (first_slot, endian) = (self.heap.slots.len(), owner.endian);
         item.is_dense = false;
-        let new = Struct { ty, first_slot, stream, extent, spot: Some(spot), parent, root, endian };
-        let outcome = self.read_struct(new, values, item);
+        self.heap.structs.push(Struct {
+            ty,
+            first_slot,
+            stream,
+            extent,
+            spot: Some(spot),
+            parent,
+            root,
+            endian,
+            opening: None,
+        });
+        let outcome = self.read_struct(id, values, item);
         let read = self.heap.streams[stream];
         if substream.is_some() {
             item.is_dense &= extent == item.extent && read.rest().len == 0;

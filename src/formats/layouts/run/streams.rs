@@ -33,6 +33,11 @@ impl Stream {
 
 impl Page {
     #[inline]
+    pub fn get(&self, wanted: Stretch) -> Option<&[u8]> {
+        self.holds(wanted).then(|| &self.bytes[(wanted.start - self.start) as usize..][..wanted.len as usize])
+    }
+
+    #[inline]
     fn holds(&self, wanted: Stretch) -> bool {
         self.layer == wanted.layer
             && self.start <= wanted.start
@@ -140,8 +145,8 @@ impl Machine<'_> {
         terminator: Option<&[u8]>,
         bounds: &Bounds,
     ) -> Outcome<(Stretch, Stretch)> {
-        let area = size.map_or(Ok(self.heap.streams[id].rest()), |size| self.take(id, size))?;
-        let found = terminator.map(|terminator| self.search(area, terminator)).transpose()?.flatten();
+        let area = if let Some(size) = size { self.take(id, size)? } else { self.heap.streams[id].rest() };
+        let found = if let Some(terminator) = terminator { self.search(area, terminator)? } else { None };
         let extra = |is_wanted: bool| {
             terminator.filter(|_| is_wanted && found.is_some()).map_or(0, <[u8]>::len) as u64
         };

@@ -1,5 +1,7 @@
 //! Bounded stores for whatever is made from bytes and can be made again. Each library owns its own.
 
+mod recent;
+
 use std::any::{Any, TypeId};
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::marker::PhantomData;
@@ -138,7 +140,11 @@ impl Cache {
         make: impl FnOnce() -> Result<K::Value>,
     ) -> Result<Arc<K::Value>> {
         let fingerprint = hash((bytes, TypeId::of::<K>(), key));
-        self.0[K::POOL as usize].get(Slot { file, fingerprint }, make)
+        let slot = Slot { file, fingerprint };
+        if let Some(value) = recent::find(&slot) {
+            return Ok(value);
+        }
+        self.0[K::POOL as usize].get(slot, make).inspect(|value| recent::remember(slot, value))
     }
 
     /// Frees whatever was made from these files.
