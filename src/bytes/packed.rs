@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::cache::{Key, Pool};
+use super::cache::{Key, Weigh};
 use super::{Bytes, Error, Layer, Ranges, Region, Result, Source, Span, limits};
 
 /// A compression scheme that can say which input makes which output.
@@ -94,14 +94,23 @@ struct Unpacked<C> {
     codec: C,
 }
 
+struct Output(Bytes);
+
+impl Weigh for Output {
+    /// It is quickly made again, so it counts three times over, and fills at most a third of the cache.
+    fn weight(&self) -> usize {
+        3 * self.0.len()
+    }
+}
+
 impl<C: Codec + Hash> Key for Unpacked<C> {
-    type Value = Bytes;
-    const POOL: Pool = Pool::Unpacked;
+    type Value = Output;
+
     const READS_INNER_LAYERS: bool = false;
 }
 
 impl<C: Codec + Hash> Unpacked<C> {
-    fn output(&self) -> Result<Arc<Bytes>> {
+    fn output(&self) -> Result<Arc<Output>> {
         self.packed
             .cached(self, || {
                 limits::UNPACKED_BYTES.check(self.len)?;
@@ -113,7 +122,7 @@ impl<C: Codec + Hash> Unpacked<C> {
                         format!("expands to {} bytes, not {}", output.len(), self.len),
                     ));
                 }
-                Ok(Bytes::from(output))
+                Ok(Output(output.into()))
             })
             .map_err(|error| error.at(self.packed.clone()))
     }
@@ -138,12 +147,12 @@ impl<C: Codec + Hash> Unpacked<C> {
 
 impl<C: Codec + Hash> Source for Unpacked<C> {
     fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
-        buffer.copy_from_slice(&self.output()?[start as usize..][..buffer.len()]);
+        buffer.copy_from_slice(&self.output()?.0[start as usize..][..buffer.len()]);
         Ok(())
     }
 
     fn read(&self, range: Range<u64>) -> Result<Bytes> {
-        Ok(self.output()?.slice(range.start as usize..range.end as usize))
+        Ok(self.output()?.0.slice(range.start as usize..range.end as usize))
     }
 
     fn up(&self, ranges: &Ranges) -> Vec<Region> {

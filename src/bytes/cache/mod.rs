@@ -63,8 +63,7 @@ impl<T: Weigh + Any + Send + Sync> Key for OfType<T> {
 #[derive(Clone, Copy)]
 pub enum Pool {
     General,
-    /// What codecs have decompressed. A library of thousands of small members would push out all else.
-    Unpacked,
+
     /// Pages of large files, which a long scan goes through.
     Pages,
     /// Decompressed blocks of disc images, likewise.
@@ -78,20 +77,12 @@ pub enum Pool {
 }
 
 impl Pool {
-    const ALL: [Self; 7] = [
-        Self::General,
-        Self::Unpacked,
-        Self::Pages,
-        Self::Blocks,
-        Self::Tables,
-        Self::Readers,
-        Self::Spilled,
-    ];
+    const ALL: [Self; 6] =
+        [Self::General, Self::Pages, Self::Blocks, Self::Tables, Self::Readers, Self::Spilled];
 
     pub const fn capacity_bytes(self) -> usize {
         let mib = match self {
-            Self::General => 48,
-            Self::Unpacked => 20,
+            Self::General => 56,
             Self::Pages => 1,
             Self::Blocks => 16,
             Self::Tables => 128,

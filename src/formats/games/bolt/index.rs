@@ -20,7 +20,7 @@ pub struct Id {
 
 impl fmt::Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:02X}{:02X}", self.group, self.member)
+        write!(f, "{:04X}", u16::from_be_bytes([self.group, self.member]))
     }
 }
 

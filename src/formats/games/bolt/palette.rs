@@ -90,7 +90,9 @@ pub fn choose(
         let ids: Vec<Id> = members.filter(|it| it.record.kind == PALETTE).map(|it| it.id).collect();
         let automatic = paired.map_or("Automatic".to_owned(), |it| format!("Automatic ({})", it.palette));
         let choices = [Choice::new("auto", automatic), Choice::new("grey", "Grey")];
-        let choices = choices.into_iter().chain(ids.iter().map(|id| Choice::new(id, id.to_string())));
+        let choices = choices
+            .into_iter()
+            .chain(ids.iter().map(Id::to_string).map(|id| Choice::new(id.as_str(), id.as_str())));
         cx.choice("palette", "Palette", choices.collect(), 0).map(|chosen| match chosen {
             0 => paired,
             1 => None,
