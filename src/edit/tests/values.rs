@@ -126,6 +126,15 @@ fn bytes_fields_and_nodes_are_marked_and_keep_their_ids() {
 
 #[test]
 fn a_texture_changes_the_meshes_that_use_it_and_the_rest_of_the_island_is_reused() {
+    edit_the_island_of("UVTR/0");
+}
+
+#[test]
+fn edits_reach_the_island_that_missions_share() {
+    edit_the_island_of("UPWT/0");
+}
+
+fn edit_the_island_of(shown: &str) {
     let mut rom = Session::of(ROM);
     let meshes = |node: Node| {
         let Asset::Scene(scene) = node.decoded().asset.clone() else { panic!() };
@@ -135,12 +144,12 @@ fn a_texture_changes_the_meshes_that_use_it_and_the_rest_of_the_island_is_reused
             .filter_map(|it| if let Form::Mesh(mesh) = &it.form { Some(mesh.clone()) } else { None })
             .collect::<Vec<_>>()
     };
-    let (before, address) = (meshes(rom.node("UVTR/0")), rom.address("UVTX/0"));
+    let (before, address) = (meshes(rom.node(shown)), rom.address("UVTX/0"));
     for colour in [[255, 0, 0, 255], [0, 0, 255, 255]] {
         let old = frame(&rom.node("UVTX/0"), 0);
         rom.try_paint("UVTX/0", &Picture { pixels: vec![colour; old.pixels.len()], ..old }).unwrap();
         let (mut painted, mut reused) = (0, 0);
-        for (old, new) in before.iter().zip(meshes(rom.node("UVTR/0"))) {
+        for (old, new) in before.iter().zip(meshes(rom.node(shown))) {
             let textures = new.batches.iter().flat_map(|batch| &batch.material.textures);
             let own: Vec<_> = textures.filter(|it| it.link.as_ref() == Some(&address)).collect();
             assert!(own.iter().all(|it| it.picture.pixels[0] == colour));
@@ -151,7 +160,7 @@ fn a_texture_changes_the_meshes_that_use_it_and_the_rest_of_the_island_is_reused
         assert!(painted > 0 && reused > 0);
     }
     rom.set("UVCT/0#COMM.vertices[0].position.z", "9999");
-    let after = meshes(rom.node("UVTR/0"));
+    let after = meshes(rom.node(shown));
     let rebuilt = before.iter().zip(&after).filter(|(old, new)| !old.shares_geometry_with(new));
     let heights = |mesh: &crate::asset::scene::Mesh| mesh.survey().bounds.unwrap().max.z;
     assert!(rebuilt.clone().all(|(_, new)| new.name.starts_with("UVCT/0")));
