@@ -63,7 +63,6 @@ impl<T: Weigh + Any + Send + Sync> Key for OfType<T> {
 #[derive(Clone, Copy)]
 pub enum Pool {
     General,
-
     /// Pages of large files, which a long scan goes through.
     Pages,
     /// Decompressed blocks of disc images, likewise.
