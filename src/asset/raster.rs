@@ -5,27 +5,34 @@ use std::sync::Arc;
 
 use glam::{IVec2, UVec2};
 
-use super::{Handle, Origin, Traced, Untraced};
+use super::{Handle, Origin, Pixels, Rgba, Traced, Untraced};
 use crate::bytes::cache::Weigh;
 use crate::bytes::{Result, Span, limits};
-
-/// Red, green, blue and straight alpha, as stored: no colour space is applied.
-pub type Rgba = [u8; 4];
 
 #[derive(Clone)]
 pub struct Picture {
     pub size: UVec2,
     /// Top row first.
-    pub pixels: Vec<Rgba>,
+    pub pixels: Pixels,
     pub source: Traced,
 }
 
 impl Picture {
     /// A transparent picture, if that size is within the limit.
     pub fn blank(size: UVec2) -> Result<Self> {
+        Self::painted(size, |_| ())
+    }
+
+    /// [`Picture::blank`], on which `paint` runs when its pixels are first read.
+    pub fn painted(size: UVec2, paint: impl FnOnce(&mut [Rgba]) + Send + 'static) -> Result<Self> {
         let count = u64::from(size.x) * u64::from(size.y);
         limits::PICTURE_PIXELS.check(count)?;
-        Ok(Self { size, pixels: vec![[0; 4]; count as usize], source: Arc::new(Untraced) })
+        let pixels = Pixels::on_demand(move || {
+            let mut pixels = vec![[0; 4]; count as usize];
+            paint(&mut pixels);
+            pixels
+        });
+        Ok(Self { size, pixels, source: Arc::new(Untraced) })
     }
 
     pub fn as_bytes(&self) -> &[u8] {
@@ -53,7 +60,7 @@ impl Picture {
 
 impl Weigh for Picture {
     fn weight(&self) -> usize {
-        self.pixels.weight()
+        self.size.x as usize * self.size.y as usize * size_of::<Rgba>()
     }
 }
 
@@ -144,21 +151,28 @@ pub struct Frame {
     pub seconds: Option<f32>,
     /// `None` for an empty frame.
     decode: Option<Decode>,
+    can_fail: bool,
     held_bytes: usize,
 }
 
 impl Frame {
     pub fn of(picture: impl Into<Arc<Picture>>) -> Self {
         let picture = picture.into();
-        Self {
-            held_bytes: picture.weight(),
-            ..Self::on_demand(Area::of_size(picture.size), move || Ok(picture.clone()))
-        }
+        Self { held_bytes: picture.weight(), ..Self::painted(picture.size, move || picture.clone()) }
     }
 
-    /// `decode` is called each time the picture is wanted.
+    /// `paint` is called each time the picture is wanted.
+    pub fn painted(size: UVec2, paint: impl Fn() -> Arc<Picture> + Send + Sync + 'static) -> Self {
+        Self { can_fail: false, ..Self::on_demand(Area::of_size(size), move || Ok(paint())) }
+    }
+
+    /// [`Frame::painted`] for a picture whose damage shows only when it is decoded.
     pub fn on_demand(area: Area, decode: impl Fn() -> Result<Arc<Picture>> + Send + Sync + 'static) -> Self {
-        Self { area, decode: Some(Arc::new(decode)), ..Self::default() }
+        Self { area, decode: Some(Arc::new(decode)), can_fail: true, ..Self::default() }
+    }
+
+    pub fn can_fail(&self) -> bool {
+        self.can_fail
     }
 
     pub fn is_empty(&self) -> bool {
@@ -167,7 +181,9 @@ impl Frame {
 
     /// `None` for an empty frame; an error for a damaged one.
     pub fn picture(&self) -> Result<Option<Arc<Picture>>> {
-        self.decode.as_ref().map(|decode| decode()).transpose()
+        let picture = self.decode.as_ref().map(|decode| decode()).transpose()?;
+        // The caller expects to wait now, and the window may later read the pixels itself.
+        Ok(picture.inspect(|picture| _ = picture.pixels.len()))
     }
 
     /// The bytes behind a point of the canvas, given this frame's picture. Outside the frame's area, that
@@ -198,6 +214,21 @@ pub struct Overlay {
     pub shape: Shape,
     pub fields: Span,
     pub handles: Vec<Handle>,
+}
+
+impl Overlay {
+    /// One that cannot be dragged.
+    pub fn new(name: &'static str, shape: Shape, fields: Span) -> Self {
+        Self { name, shape, fields, handles: Vec::new() }
+    }
+
+    /// A point that can be dragged. Its fields are X and then Y.
+    pub fn point(name: &'static str, point: IVec2, fields: Span) -> Self {
+        Self {
+            handles: vec![Handle::of_point(point, &fields)],
+            ..Self::new(name, Shape::Point(point), fields)
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

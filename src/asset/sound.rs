@@ -3,14 +3,19 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Traced;
-use crate::bytes::Result;
+use super::{Strided, Traced};
 use crate::bytes::cache::Weigh;
+use crate::bytes::{Result, Span};
 
 /// Decodes a sound from its start, a block at a time, so that a long one is never held whole.
 pub trait Samples: Send + Sync {
     /// Gives `sink` every sample in order, channels interleaved, and stops at its first error.
     fn decode(&self, sink: &mut dyn FnMut(&[i16]) -> Result<()>) -> Result<()>;
+
+    /// False if whatever is wrong with the sound was found when it was made.
+    fn can_fail(&self) -> bool {
+        true
+    }
 
     fn held_bytes(&self) -> usize {
         0
@@ -40,6 +45,12 @@ pub struct Sound {
 }
 
 impl Sound {
+    /// One channel of samples that lie back to back in `stored`.
+    pub fn mono(rate: u32, samples: Vec<i16>, stored: Span, sample_bytes: u64) -> Self {
+        let source = Arc::new(Strided { span: stored, stride: sample_bytes });
+        Self { rate, channels: 1, len: samples.len(), samples: Arc::new(samples), loop_range: None, source }
+    }
+
     pub fn seconds(&self) -> f64 {
         self.len as f64 / f64::from(self.rate.max(1))
     }

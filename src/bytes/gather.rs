@@ -6,10 +6,10 @@ use smol_str::SmolStr;
 
 use super::{Bytes, Layer, Ranges, Region, Result, Source, Span};
 
-/// The most that is read at once to serve several nearby pieces.
+/// The most that is read at once to serve several pieces.
 const BATCH_BYTES: u64 = 256 << 10;
 /// Reading through a gap of this size costs about as much as another call to the system.
-const GAP_BYTES: u64 = 32 << 10;
+const GAP_BYTES: u64 = 6 << 10;
 
 /// Collects the pieces of a joined layer, in order.
 #[derive(Default, Hash)]
@@ -126,10 +126,49 @@ impl Pieces {
     }
 }
 
-/// Whether `piece` is best read together with the pieces that fill `hull`.
-fn is_near(hull: &Range<u64>, piece: &Range<u64>) -> bool {
-    piece.start.checked_sub(hull.end).is_some_and(|gap| gap <= GAP_BYTES)
-        && piece.end - hull.start <= BATCH_BYTES
+/// Pieces of one parent that are read together.
+#[derive(Default)]
+struct Batch {
+    /// Each holds some pieces and the small gaps between them.
+    reads: Vec<Range<u64>>,
+    /// Where the pieces lie among the bytes that are read.
+    pieces: Vec<Range<usize>>,
+    len: usize,
+    bytes: Vec<u8>,
+}
+
+impl Batch {
+    fn add(&mut self, piece: Range<u64>) {
+        let len = (piece.end - piece.start) as usize;
+        match self.reads.last_mut().filter(|it| (it.end..=it.end + GAP_BYTES).contains(&piece.start)) {
+            Some(read) => self.len += (piece.end - std::mem::replace(&mut read.end, piece.end)) as usize,
+            None => {
+                self.len += len;
+                self.reads.push(piece);
+            }
+        }
+        self.pieces.push(self.len - len..self.len);
+    }
+
+    /// Fills the start of `buffer` with the pieces, and forgets them.
+    fn read(&mut self, parent: &Layer, buffer: &mut &mut [u8]) -> Result<()> {
+        let wanted = self.pieces.iter().map(Range::len).sum();
+        let mut target = buffer.split_off_mut(..wanted).unwrap_or_default();
+        if wanted == self.len {
+            parent.source().read_ranges(&self.reads, target)?;
+        } else {
+            self.bytes.resize(self.bytes.len().max(self.len), 0);
+            parent.source().read_ranges(&self.reads, &mut self.bytes[..self.len])?;
+            for piece in &self.pieces {
+                let part = target.split_off_mut(..piece.len()).unwrap_or_default();
+                part.copy_from_slice(&self.bytes[piece.clone()]);
+            }
+        }
+        self.reads.clear();
+        self.pieces.clear();
+        self.len = 0;
+        Ok(())
+    }
 }
 
 impl Source for Pieces {
@@ -137,29 +176,15 @@ impl Source for Pieces {
         let runs = self.runs_in(start..start + buffer.len() as u64);
         let mut pieces =
             runs.flat_map(|(run, range)| run.pieces(range).map(|it| (run.parent, it))).peekable();
-        let (mut nearby, mut batch) = (Vec::new(), Vec::new());
-        while let Some((parent, mut hull)) = pieces.next() {
-            nearby.push(hull.clone());
-            while let Some((_, piece)) =
-                pieces.next_if(|(other, piece)| *other == parent && is_near(&hull, piece))
-            {
-                hull.end = piece.end;
-                nearby.push(piece);
+        let mut batch = Batch::default();
+        while let Some((parent, first)) = pieces.next() {
+            batch.add(first);
+            while let Some((_, piece)) = pieces.next_if(|(other, piece)| {
+                *other == parent && batch.len as u64 + (piece.end - piece.start) <= BATCH_BYTES
+            }) {
+                batch.add(piece);
             }
-            let (parent, is_alone) = (&self.origins[parent].layer, nearby.len() == 1);
-            if !is_alone {
-                batch.resize((hull.end - hull.start) as usize, 0);
-                parent.read_into(hull.start, &mut batch)?;
-            }
-            for piece in nearby.drain(..) {
-                let (target, rest) = buffer.split_at_mut((piece.end - piece.start) as usize);
-                buffer = rest;
-                if is_alone {
-                    parent.read_into(piece.start, target)?;
-                } else {
-                    target.copy_from_slice(&batch[(piece.start - hull.start) as usize..][..target.len()]);
-                }
-            }
+            batch.read(&self.origins[parent].layer, &mut buffer)?;
         }
         Ok(())
     }

@@ -33,6 +33,8 @@ impl fmt::Display for Severity {
 /// Lower-case words, joined by dots: the format, the part and the fault.
 pub type Code = &'static str;
 
+const USAGE: Code = "usage";
+
 /// Something a parser found, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
@@ -43,6 +45,13 @@ pub struct Problem {
     /// The path of the field being read; may be empty.
     pub place: String,
     pub span: Option<Span>,
+}
+
+impl Problem {
+    /// As commands print it: with its code at the end, unless it is a mistake in the command.
+    pub fn with_code(&self) -> String {
+        if self.code == USAGE { self.to_string() } else { format!("{self} [{}]", self.code) }
+    }
 }
 
 impl fmt::Display for Problem {
@@ -95,7 +104,7 @@ impl Error {
     }
 
     pub(crate) fn usage(message: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Usage, "usage", message)
+        Self::new(ErrorKind::Usage, USAGE, message)
     }
 
     /// A failure of the system, while working on `subject`.
@@ -125,6 +134,11 @@ impl Error {
     /// Names the kind of fault, such as `zip.no_end`. Unlike the wording, it never changes.
     pub fn code(&self) -> &'static str {
         self.0.1.code
+    }
+
+    /// See [`Problem::with_code`].
+    pub(crate) fn with_code(&self) -> String {
+        self.0.1.with_code()
     }
 
     pub(crate) fn kind(&self) -> ErrorKind {

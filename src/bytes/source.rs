@@ -13,6 +13,11 @@ use super::{Bytes, Duty, Ranges, Region, Result, Span};
 pub trait Source: Send + Sync + 'static {
     fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()>;
 
+    /// Reads the ranges into `buffer`, back to back. A file overrides this, to be opened once for them all.
+    fn read_ranges(&self, ranges: &[Range<u64>], buffer: &mut [u8]) -> Result<()> {
+        parts_of(ranges, buffer).try_for_each(|(start, part)| self.read_into(start, part))
+    }
+
     /// Sources that hold their bytes in memory override this to share them.
     fn read(&self, range: Range<u64>) -> Result<Bytes> {
         let mut buffer = vec![0; (range.end - range.start) as usize];
@@ -79,4 +84,12 @@ pub trait Source: Send + Sync + 'static {
     fn stamp(&self) -> Option<(u64, SystemTime)> {
         None
     }
+}
+
+/// Where each range starts, and its part of a buffer that holds them back to back.
+pub(super) fn parts_of<'a>(
+    ranges: &[Range<u64>],
+    mut buffer: &'a mut [u8],
+) -> impl Iterator<Item = (u64, &'a mut [u8])> {
+    ranges.iter().map_while(move |it| Some((it.start, buffer.split_off_mut(..(it.end - it.start) as usize)?)))
 }

@@ -10,6 +10,7 @@ use std::time::SystemTime;
 use smol_str::SmolStr;
 
 use super::cache::{Cache, Key, Pool};
+use super::source::parts_of;
 use super::{Bytes, Error, Layer, LayerId, Ranges, Region, Result, Source, Span};
 
 /// Files up to this size are read whole and shared; larger ones are read by position.
@@ -133,6 +134,19 @@ impl Source for OnDisk {
         Ok(())
     }
 
+    fn read_ranges(&self, ranges: &[Range<u64>], buffer: &mut [u8]) -> Result<()> {
+        let mut parts = parts_of(ranges, buffer);
+        if self.len <= SMALL_FILE_BYTES || ranges.len() == 1 {
+            return parts.try_for_each(|(start, part)| self.read_into(start, part));
+        }
+        self.mark_in_use();
+        self.read_with(0, |mut file| {
+            parts.try_for_each(|(start, part)| {
+                file.seek(SeekFrom::Start(start)).and_then(|_| file.read_exact(part))
+            })
+        })
+    }
+
     fn read(&self, range: Range<u64>) -> Result<Bytes> {
         self.mark_in_use();
         if self.len > SMALL_FILE_BYTES {
@@ -188,6 +202,12 @@ struct Slice(Span);
 impl Source for Slice {
     fn read_into(&self, start: u64, buffer: &mut [u8]) -> Result<()> {
         self.0.layer.read_into(self.0.start + start, buffer)
+    }
+
+    fn read_ranges(&self, ranges: &[Range<u64>], buffer: &mut [u8]) -> Result<()> {
+        let shifted: Vec<_> =
+            ranges.iter().map(|it| self.0.start + it.start..self.0.start + it.end).collect();
+        self.0.layer.source().read_ranges(&shifted, buffer)
     }
 
     fn read(&self, range: Range<u64>) -> Result<Bytes> {

@@ -151,7 +151,7 @@ fn print_verdicts(kept: &[Checked], out: &mut Stdout) -> Result<()> {
     passes.retain(|_, count| *count > LISTED_PASSES);
     for (node, Fact { label, value, passed }) in verdicts() {
         let outcome = match passed {
-            Some(true) if passes.contains_key(label.as_str()) => continue,
+            Some(true) if passes.contains_key(&**label) => continue,
             Some(true) => "passed",
             _ => "failed",
         };

@@ -113,7 +113,7 @@ impl Export {
         self.set.warn_of_unused(|key| summary.options.contains(key));
         let printed = if summary.has_manifest { PRINTED_FAILURES } else { usize::MAX };
         for failure in summary.failures.iter().take(printed) {
-            warn(format_args!("{}: {}", failure.address, failure.message));
+            warn(format_args!("{}: {} [{}]", failure.address, failure.message, failure.code));
         }
         match summary.failures.len() {
             0 if summary.written == 0 => warn("nothing here matches the filters and formats"),

@@ -50,7 +50,7 @@ fn layouts() -> &'static Layouts {
 }
 
 fn given() -> impl Iterator<Item = &'static Arc<Layout>> {
-    layouts().iter().filter(|(standing, _)| **standing == Standing::Given).map(|(_, layout)| layout)
+    layouts().users().filter(|(standing, _)| **standing == Standing::Given).map(|(_, layout)| layout)
 }
 
 /// A library with the layouts that go by a `-match`.
@@ -62,7 +62,7 @@ pub fn library(detail: Detail) -> Result<Library> {
     }
     WARNED.get_or_init(|| {
         let broken =
-            layouts().iter().filter_map(|(_, layout)| layout.faults.iter().find(|fault| fault.is_error()));
+            layouts().users().filter_map(|(_, layout)| layout.faults.iter().find(|fault| fault.is_error()));
         broken.for_each(|fault| warn(format!("a layout cannot be used: {fault}")));
     });
     let mut layouts = layouts().clone();

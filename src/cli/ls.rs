@@ -48,7 +48,9 @@ impl Ls {
 
     fn list(&self, node: &Node, filter: &Filter, out: &mut Stdout) -> Result<()> {
         let members = node.members(&Progress::default()).inspect_err(|error| fail(node, error, out));
-        node.omissions().iter().for_each(|reason| warn(format_args!("{}: {reason}", node.address())));
+        node.omissions()
+            .iter()
+            .for_each(|reason| warn(format_args!("{}: {}", node.address(), reason.with_code())));
         for member in members.unwrap_or_default() {
             if filter.admits(&member) {
                 self.print(&member, out)?;
@@ -77,6 +79,6 @@ impl Ls {
 }
 
 fn fail(node: &Node, error: &Error, out: &mut Stdout) {
-    warn(format_args!("{}: {error}", node.address()));
+    warn(format_args!("{}: {}", node.address(), error.with_code()));
     out.fail_if(true);
 }

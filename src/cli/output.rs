@@ -125,7 +125,8 @@ pub fn is_stdout(path: &Path) -> bool {
 
 /// Prints a node's problems to standard error, and says whether there were any.
 pub fn report<'a>(node: &Node, problems: impl IntoIterator<Item = &'a Problem>) -> bool {
-    problems.into_iter().inspect(|problem| warn(format_args!("{}: {problem}", node.address()))).count() > 0
+    let print = |problem: &&Problem| warn(format_args!("{}: {}", node.address(), problem.with_code()));
+    problems.into_iter().inspect(print).count() > 0
 }
 
 pub fn warn(message: impl Display) {

@@ -121,7 +121,8 @@ fn print_summary(Spot { node, document, .. }: &Spot, names: &Names, out: &mut St
         format!("  {:width$}  {}{outcome}", fact.label, fact.value)
     }));
     let options = document.remarks.options.iter().map(describe_option).collect();
-    let problems = document.problems.iter().map(|it| format!("  {}: {it}", it.severity)).collect();
+    let problems =
+        document.problems.iter().map(|it| format!("  {}: {}", it.severity, it.with_code())).collect();
     for (title, section) in
         [("Your names", names.listed()), ("Options (--set)", options), ("Problems", problems)]
     {

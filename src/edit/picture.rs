@@ -45,7 +45,7 @@ pub fn store(
     frame.picture().ok().flatten().inspect(|picture| old.paste(picture, frame.area.at - area.at));
     let pixels = reader()?.decode().map_err(|it| unreadable(&it))?.into_rgba8().as_chunks().0.to_vec();
     let words = format!("pixels of {}", size_and_crc(old.as_bytes()));
-    let (new, place) = (NewPicture { frame: index, area, pixels, old: old.pixels }, node.place());
+    let (new, place) = (NewPicture { frame: index, area, pixels, old: old.pixels.into() }, node.place());
     if !node.identity().content.store_picture(&new, &mut Context::new(&*place, options, progress), patches)? {
         return Err(Error::usage(format!("pictures of type {} cannot be encoded", node.type_name())));
     }

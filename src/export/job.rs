@@ -94,11 +94,11 @@ fn frame_pixels(raster: &Raster, frames: usize) -> u64 {
 fn failure_of(problems: &[&Problem]) -> Result<()> {
     match problems {
         [] => Ok(()),
-        [only] => Err(Error::damaged("export.incomplete", only)),
+        [only] => Err(Error::damaged(only.code, only)),
         // The first is often the cause of the others, and the last is what ended the read, such as a limit.
         [first, .., last] => Err(Error::damaged(
-            "export.incomplete",
-            format!("{first}; last of {} errors: {last}", problems.len()),
+            last.code,
+            format!("{}; last of {} errors: {last}", first.with_code(), problems.len()),
         )),
     }
 }

@@ -8,7 +8,7 @@ use crate::bytes::Result;
 /// One pixel for each colour, in a row.
 pub fn swatches(palette: &Palette) -> Result<Picture> {
     let blank = Picture::blank(UVec2::new(palette.colours.len() as u32, 1))?;
-    Ok(Picture { pixels: palette.colours.clone(), ..blank })
+    Ok(Picture { pixels: palette.colours.clone().into(), ..blank })
 }
 
 pub fn gpl(palette: &Palette, name: &str) -> String {

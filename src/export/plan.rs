@@ -111,7 +111,7 @@ impl Plan {
         let children = match members {
             Ok(members) => members,
             Err(error) => {
-                self.failures.push(Failure { address: node.address().clone(), message: error.to_string() });
+                self.failures.push(Failure::new(node.address().clone(), &error));
                 // Another program may be able to read an archive that this one cannot.
                 let wants_copy = request.formats.is_empty() || request.formats.contains(&Format::Raw);
                 if error.kind() == ErrorKind::Unsupported && wants_copy && is_inner_file(node, request) {

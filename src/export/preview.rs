@@ -238,13 +238,14 @@ mod tests {
     use crate::asset::Untraced;
 
     fn drawn(asset: &Asset, width: u32, height: u32) -> Vec<Rgba> {
-        preview(asset, UVec2::new(width, height), &Look::default()).unwrap().unwrap().pixels
+        preview(asset, UVec2::new(width, height), &Look::default()).unwrap().unwrap().pixels.into()
     }
 
     #[test]
     fn pictures_grow_by_whole_pixels_and_shrink_without_dark_fringes() {
         let (red, clear) = ([255, 0, 0, 255], [0; 4]);
-        let picture = Picture { pixels: vec![red, clear], ..Picture::blank(UVec2::new(2, 1)).unwrap() };
+        let picture =
+            Picture { pixels: vec![red, clear].into(), ..Picture::blank(UVec2::new(2, 1)).unwrap() };
         let asset = Asset::Image(Raster::still(picture));
         assert_eq!(drawn(&asset, 6, 2)[..6], [clear, red, red, clear, clear, clear]);
         assert_eq!(drawn(&asset, 1, 1), [[255, 0, 0, 128]]);

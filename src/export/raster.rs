@@ -94,7 +94,7 @@ impl Drawing {
             return Ok(plain);
         }
         let mut drawn = Picture::blank(self.size(raster))?;
-        for (index, pixel) in (0..).zip(&mut drawn.pixels) {
+        for (index, pixel) in (0..).zip(drawn.pixels.iter_mut()) {
             let UVec2 { x, y } = UVec2::new(index % drawn.size.x, index / drawn.size.x) / self.scale;
             *pixel = plain.pixels[(y * plain.size.x + x) as usize];
             if let Some(behind) = self.background {

@@ -1,6 +1,7 @@
 //! What a parser may ask of the world around it.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -53,7 +54,7 @@ impl dyn Place + '_ {
 /// One line of a node's summary.
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Fact {
-    pub label: String,
+    pub label: Cow<'static, str>,
     pub value: String,
     /// For the outcome of a test, whether it passed. `check` prints these.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -87,12 +88,12 @@ impl<'a> Context<'a> {
         self.remarks
     }
 
-    pub fn fact(&mut self, label: impl Into<String>, value: impl ToString) {
+    pub fn fact(&mut self, label: impl Into<Cow<'static, str>>, value: impl ToString) {
         self.remarks.facts.push(Fact { label: label.into(), value: value.to_string(), passed: None });
     }
 
     /// States the outcome of a test: `("Entries on a descriptor", "89 of 89", true)`.
-    pub fn verdict(&mut self, label: impl Into<String>, value: impl ToString, passed: bool) {
+    pub fn verdict(&mut self, label: impl Into<Cow<'static, str>>, value: impl ToString, passed: bool) {
         self.remarks.facts.push(Fact { label: label.into(), value: value.to_string(), passed: Some(passed) });
     }
 

@@ -72,15 +72,16 @@ impl Checked {
     }
 }
 
-/// Decodes what is made only on demand: an asset's frames and samples.
+/// Decodes what is made only on demand and can still fail: some frames and samples.
 fn decode_rest(asset: &Asset) -> Result<()> {
     // A timeline plays streams that other nodes decode, and offers only frames that it has tested.
     if matches!(asset, Asset::Timeline(_)) {
         return Ok(());
     }
-    let mut frames = asset.raster().into_iter().flat_map(|raster| &raster.frames);
-    frames.try_for_each(|frame| frame.picture().map(drop))?;
-    asset.sound().map_or(Ok(()), |sound| sound.samples.decode(&mut |_| Ok(())))
+    let frames = asset.raster().into_iter().flat_map(|raster| &raster.frames);
+    frames.filter(|frame| frame.can_fail()).try_for_each(|frame| frame.picture().map(drop))?;
+    let samples = asset.sound().map(|sound| &sound.samples).filter(|samples| samples.can_fail());
+    samples.map_or(Ok(()), |samples| samples.decode(&mut |_| Ok(())))
 }
 
 pub fn check(roots: &[Node], filter: &Filter, settings: &Settings, progress: &Progress) -> Result<Outcome> {

@@ -197,7 +197,7 @@ fn mip_levels(picture: &Picture, averaging: Averaging) -> Vec<(UVec2, Cow<'_, [R
             corners.map(|(x, y)| mean([at(x, y), at(x + 1, y), at(x, y + 1), at(x + 1, y + 1)], averaging));
         (*size != UVec2::ONE).then(|| (half, mixed.collect()))
     };
-    std::iter::successors(Some((picture.size, Cow::from(&picture.pixels))), halved).collect()
+    std::iter::successors(Some((picture.size, Cow::from(picture.pixels.as_slice()))), halved).collect()
 }
 
 fn mean(texels: [Rgba; 4], averaging: Averaging) -> Rgba {

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use rayon::prelude::*;
 
 use crate::asset::Settings;
-use crate::bytes::{Address, Error, ErrorKind, Result};
+use crate::bytes::{Address, Code, Error, ErrorKind, Result};
 use crate::jobs::Progress;
 use crate::library::{Document, Filter, Node};
 
@@ -23,6 +23,7 @@ const BATCH_BYTES: u64 = 4 << 20;
 pub struct Skipped {
     pub address: Address,
     pub reason: String,
+    pub code: Code,
 }
 
 impl Skipped {
@@ -31,12 +32,12 @@ impl Skipped {
         if error.kind() == ErrorKind::Cancelled {
             return Err(error);
         }
-        Ok(Self { address: node.address().clone(), reason: error.to_string() })
+        Ok(Self { address: node.address().clone(), reason: error.to_string(), code: error.code() })
     }
 
     pub(super) fn if_damaged(node: &Node, document: &Document) -> Option<Self> {
         let problem = *node.failures(document).first()?;
-        Some(Self { address: node.address().clone(), reason: problem.to_string() })
+        Some(Self { address: node.address().clone(), reason: problem.to_string(), code: problem.code })
     }
 }
 

@@ -59,7 +59,7 @@ fn a_cut_zip_keeps_the_members_before_the_cut() {
     assert_eq!(sandbox.expect(0, "cat cut.zip/first").stdout, b"kept");
     assert!(sandbox.expect(1, "check cut.zip").text().contains("[zip.no_end]"));
     sandbox.expect(1, "export cut.zip -o out --as raw");
-    assert!(sandbox.expect(1, "ls stub.zip").stderr.contains("cut short"));
+    assert!(sandbox.expect(1, "ls stub.zip").stderr.contains("[zip.no_end]"));
 }
 
 #[test]
@@ -106,7 +106,8 @@ fn a_directory_loop_costs_only_that_directory() {
     assert!(
         checked.lines().any(|line| line.contains("/DATA/INNER") && line.ends_with("[cd.directory.cycle]"))
     );
-    assert!(sandbox.expect(1, "export game.iso -o out").stderr.contains("/DATA/INNER leads back"));
+    let said = sandbox.expect(1, "export game.iso -o out").stderr;
+    assert!(said.contains("/DATA/INNER") && said.contains("[cd.directory.cycle]"), "{said}");
     assert_eq!(sandbox.read("out/DATA/NOTES.txt"), b"hello");
 }
 

@@ -21,7 +21,7 @@ fn assert_all_say(sandbox: &Sandbox, commands: &[&str], address: &str, fault: &s
 #[test]
 fn a_sprite_with_no_canvas_is_an_error() {
     let sandbox = Sandbox::with(&[("empty.tgr", &sprite(0, 1, &[]))]);
-    assert_all_say(&sandbox, &READERS, "empty.tgr", "the canvas is 0 × 0");
+    assert_all_say(&sandbox, &READERS, "empty.tgr", "[tgr.canvas.empty]");
     assert!(!sandbox.path("out.png").exists());
 }
 
@@ -31,11 +31,11 @@ fn a_broken_bolt_picture_is_an_error() {
     let pictures =
         vec![bolt::picture(8, 8, &[1; 9]), bolt::picture(8, 8, &one_bad_line), bolt::picture(8, 8, &[1; 33])];
     let sandbox = Sandbox::with(&[("a.blt", &bolt::library(&[pictures]))]);
-    assert_all_say(&sandbox, &READERS, "a.blt/00/0000", "broken: 9 bytes are too few");
-    assert_all_say(&sandbox, &READERS, "a.blt/00/0001", "broken: only 7 of its 8");
+    assert_all_say(&sandbox, &READERS, "a.blt/00/0000", "[bolt.picture.broken]");
+    assert_all_say(&sandbox, &READERS, "a.blt/00/0001", "[bolt.picture.broken]");
     // This one may be of a coding that nobody has described yet.
     assert!(sandbox.expect(0, "check a.blt/00/0002").text().contains("[bolt.picture.coding]"));
-    assert_all_say(&sandbox, &["render -o out.png"], "a.blt/00/0002", "no known coding");
+    assert_all_say(&sandbox, &["render -o out.png"], "a.blt/00/0002", "[bolt.picture.coding]");
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn a_container_says_that_its_contents_are_not_checked() {
 fn ls_says_why_a_file_lists_nothing() {
     let encrypted = patched(zip_of(Deflated, &[("member", b"text")]), CENTRAL, 8, &[1]);
     let sandbox = Sandbox::with(&[("a.zip", &encrypted), ("blob", &[0xFE, 0, 1])]);
-    assert!(sandbox.expect(1, "ls a.zip/member").stderr.contains("encrypted"));
+    assert!(sandbox.expect(1, "ls a.zip/member").stderr.contains("[zip.member.unsupported]"));
     assert!(sandbox.expect(0, "ls blob").stderr.contains("no known format"));
 }
 
@@ -88,7 +88,11 @@ fn ls_says_why_a_track_is_missing() {
     let sandbox = Sandbox::with(&[("a.cue", sheet.as_bytes()), ("1.flac", b"fLaC"), ("2.bin", &[1; 2352])]);
     let outcome = sandbox.expect(0, "ls a.cue --json");
     assert_eq!(outcome.addresses(), ["a.cue/track-02"]);
-    assert!(outcome.stderr.contains("1.flac is FLAC sound"), "{}", outcome.stderr);
+    assert!(
+        outcome.stderr.contains("1.flac") && outcome.stderr.contains("[cue.sound.compressed]"),
+        "{}",
+        outcome.stderr
+    );
 }
 
 #[test]

@@ -7,9 +7,9 @@ use crate::build::{
 };
 use crate::sandbox::{Sandbox, sample};
 
-const EXPANSION: &str = "bytes decompressed from this file";
-const MEMBERS: &str = "members listed from this file";
-const PIXELS: &str = "pixels drawn from this file";
+const EXPANSION: &str = "limit.file.expansion";
+const MEMBERS: &str = "limit.file.members";
+const PIXELS: &str = "limit.file.pixels";
 const WALKS: [&str; 3] = ["check", "export -o out", "ls -r"];
 const DECODES: [&str; 4] = ["check", "export -o out", "show", "render -o out.png"];
 /// For a scene that keeps what is within the limit, which would take a while to draw or write.
@@ -21,11 +21,11 @@ fn capped(files: &[(&str, &[u8])]) -> Sandbox {
 }
 
 #[track_caller]
-fn assert_refused(sandbox: &Sandbox, commands: &[&str], address: &str, limit: &str) {
+fn assert_refused(sandbox: &Sandbox, commands: &[&str], address: &str, code: &str) {
     for command in commands {
         let outcome = sandbox.expect(1, &format!("{command} {address}"));
         let said = outcome.text() + &outcome.stderr;
-        assert!(said.contains(&format!(" on {limit}")), "{command} {address}: {said}");
+        assert!(said.contains(&format!("[{code}]")), "{command} {address}: {said}");
     }
 }
 
@@ -76,14 +76,14 @@ fn the_largest_archive_fits_in_memory_and_larger_ones_are_refused() {
     let sandbox =
         capped(&[("most.zip", &most), ("four.zip", &four), ("more.zip", &zip_of_copies(b"", 250_001))]);
     assert_eq!(sandbox.expect(0, "ls most.zip").text().lines().count(), 250_000);
-    assert_refused(&sandbox, &["ls"], "more.zip", "members of one archive");
+    assert_refused(&sandbox, &["ls"], "more.zip", "limit.members");
     assert_refused(&sandbox, &["check --type zip --jobs 4"], "four.zip", MEMBERS);
 }
 
 #[test]
 fn endless_nesting_is_refused() {
     let zip = (0..30).fold(Vec::new(), |inner, _| zip_of(Stored, &[("a.zip", &inner)]));
-    assert_refused(&capped(&[("a.zip", &zip)]), &WALKS, "a.zip", "layers inside layers");
+    assert_refused(&capped(&[("a.zip", &zip)]), &WALKS, "a.zip", "limit.nesting");
 }
 
 #[test]
@@ -95,10 +95,15 @@ fn members_that_share_bytes_do_not_multiply() {
     let zip = patched(zip_of(Stored, &[("a", b"same"), ("b", b"same")]), CENTRAL, 42, &[0; 4]);
     let image = iso(&[&iso_record(b"SELF.ISO", 0, 19 * ISO_BLOCK, false).repeat(7)]);
     let sandbox = capped(&[("a.tgx", &archive), ("a.zip", &zip), ("a.iso", &image)]);
-    for (name, members, status) in [("a.tgx", 7, 1), ("a.zip", 1, 1), ("a.iso", 7, 0)] {
+    let outcomes = [
+        ("a.tgx", 7, 1, "[tgx.member.overlap]"),
+        ("a.zip", 1, 1, "[zip.member.overlap]"),
+        ("a.iso", 7, 0, "[cd.file.over_label]"),
+    ];
+    for (name, members, status, code) in outcomes {
         let listed = sandbox.expect(0, &format!("ls -r {name} --json --kind data,text"));
         assert_eq!(listed.addresses().len(), members, "{name}");
-        assert!(sandbox.expect(status, &format!("check {name}")).text().contains("overlaps"), "{name}");
+        assert!(sandbox.expect(status, &format!("check {name}")).text().contains(code), "{name}");
     }
 }
 
@@ -121,8 +126,8 @@ fn images_that_list_one_image_many_times_are_refused() {
 #[test]
 fn a_huge_mio0_block_is_refused() {
     let sandbox = capped(&[("model", &pilotwings::packed_zeros(u32::MAX, 100))]);
-    assert_refused(&sandbox, &DECODES, "model", "the decompressed size of one block");
-    assert_refused(&sandbox, &["export -o out --as raw"], "model", "the decompressed size of one block");
+    assert_refused(&sandbox, &DECODES, "model", "limit.unpacked_bytes");
+    assert_refused(&sandbox, &["export -o out --as raw"], "model", "limit.unpacked_bytes");
 }
 
 #[test]
@@ -141,7 +146,7 @@ fn mio0_blocks_share_the_budget_of_the_zip_around_them() {
 #[test]
 fn a_sprite_of_65535_by_65535_is_refused() {
     let huge = patched(sample("synthetic/unit_8bit.tgr"), b"HEDR", 0x14, &[0xFF; 4]);
-    assert_refused(&capped(&[("huge.tgr", &huge)]), &DECODES, "huge.tgr", "pixels in one picture");
+    assert_refused(&capped(&[("huge.tgr", &huge)]), &DECODES, "huge.tgr", "limit.picture_pixels");
 }
 
 #[test]
@@ -154,7 +159,7 @@ fn frames_that_share_their_rows_or_are_empty_do_not_multiply() {
         capped(&[("huge.tgr", &huge), ("empty.tgr", &sprite(5792, 100, &[])), ("rows.tgr", &narrow)]);
     assert_refused(&sandbox, &DECODES, "huge.tgr", PIXELS);
     assert_refused(&sandbox, &DECODES, "empty.tgr", PIXELS);
-    assert_refused(&sandbox, &DECODES, "rows.tgr", "bytes of rows in one sprite");
+    assert_refused(&sandbox, &DECODES, "rows.tgr", "limit.tgr.row_bytes");
 }
 
 #[test]
@@ -177,12 +182,12 @@ fn large_pictures_are_exported_one_at_a_time() {
 #[test]
 fn a_query_for_everything_names_its_limit() {
     let said = capped(&[]).expect(1, "query demo: **.*").stderr;
-    assert!(said.contains("past the limit") && said.contains("name fewer fields"), "{said}");
+    assert!(said.contains("[limit.query.table_cells]") && said.contains("name fewer fields"), "{said}");
 }
 
 #[test]
 fn terrain_that_multiplies_its_models_is_refused() {
-    for (triangles, limit) in [(1, "objects in one scene"), (60_000, "triangles in one scene")] {
+    for (triangles, limit) in [(1, "limit.scene_objects"), (60_000, "limit.scene_triangles")] {
         let sandbox = capped(&[
             ("0_UVTR", &pilotwings::terrain(100)),
             ("1_UVCT", &pilotwings::contour(1000)),
@@ -194,7 +199,7 @@ fn terrain_that_multiplies_its_models_is_refused() {
 
 #[test]
 fn nodes_that_multiply_their_models_are_refused() {
-    for (squares, limit) in [(1, "objects in one scene"), (5000, "triangles in one scene")] {
+    for (squares, limit) in [(1, "limit.scene_objects"), (5000, "limit.scene_triangles")] {
         let nodes = (0..70).map(|index| chum::node(&format!("N{index}"), "L"));
         let records: Vec<_> = nodes.chain([chum::mesh("M", squares), chum::model("L", "M", 4000)]).collect();
         assert_refused(&capped(&[("A.DGC", &chum::archive(&records))]), &PARTLY_DRAWN, "A.DGC/level", limit);
@@ -208,12 +213,12 @@ fn an_earlier_error_does_not_hide_a_limit() {
     let records: Vec<_> = [chum::node("FIRST", "LOOP")].into_iter().chain(nodes).chain(models).collect();
     let said =
         capped(&[("A.DGC", &chum::archive(&records))]).expect(1, "export -o out --as csv A.DGC/level").stderr;
-    assert!(said.contains("among its own parts") && said.contains(" on objects in one scene"), "{said}");
+    assert!(said.contains("[chum.model.cycle]") && said.contains("[limit.scene_objects]"), "{said}");
 }
 
 #[test]
 fn models_inside_models_are_refused() {
-    for (width, height, limit) in [(100, 12, "pieces in one model"), (1, 500, "models inside models")] {
+    for (width, height, limit) in [(100, 12, "limit.chum.model_pieces"), (1, 500, "limit.chum.model_depth")] {
         let floors = (0..height).map(|it| chum::model(&format!("L{}", it + 1), &format!("L{it}"), width));
         let records: Vec<_> =
             floors.chain([chum::mesh("L0", 1), chum::node("N", &format!("L{height}"))]).collect();
@@ -245,5 +250,5 @@ fn links_that_double_at_every_step_are_refused() {
                 .unwrap();
         }
     }
-    assert_refused(&sandbox, &WALKS, "0", "links to folders inside such links");
+    assert_refused(&sandbox, &WALKS, "0", "limit.disk.links");
 }

@@ -26,7 +26,7 @@ pub fn plain(colour: Rgba) -> Material {
 
 pub fn textured(width: u32, pixels: &[Rgba]) -> Material {
     let size = UVec2::new(width, pixels.len() as u32 / width);
-    let picture = Picture { size, pixels: pixels.to_vec(), source: Arc::new(Untraced) };
+    let picture = Picture { size, pixels: pixels.to_vec().into(), source: Arc::new(Untraced) };
     let texture = Texture { wrap: [Wrap::Clamp; 2], ..Texture::new(Arc::new(picture), None) };
     Material { textures: vec![texture], ..Material::default() }
 }

@@ -19,7 +19,15 @@ const ENTRY_BYTES: usize = 256;
 
 /// Roughly how much memory a value keeps alive.
 pub trait Weigh {
-    fn weight(&self) -> usize;
+    fn weight(&self) -> usize {
+        size_of_val(self)
+    }
+}
+
+impl<T: Weigh> Weigh for Option<Arc<T>> {
+    fn weight(&self) -> usize {
+        self.as_deref().map_or(0, T::weight)
+    }
 }
 
 impl Weigh for Bytes {
@@ -41,6 +49,20 @@ pub trait Key: Hash + 'static {
     /// False if the value depends on the stored bytes alone, and so outlasts an edit of what they unpack to.
     const READS_INNER_LAYERS: bool = true;
 }
+
+/// Declares a [`Key`] and what it gives: `key!(struct MeshOf(LayerId) => Mesh)`.
+macro_rules! key {
+    ($visibility:vis struct $name:ident $(($($part:ty),*))? => $value:ty) => {
+        #[derive(Hash)]
+        $visibility struct $name $(($(pub $part),*))?;
+
+        impl $crate::bytes::cache::Key for $name {
+            type Value = $value;
+        }
+    };
+}
+
+pub(crate) use key;
 
 /// The key of a `T` that depends on nothing but the bytes.
 pub struct OfType<T>(PhantomData<T>);

@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use super::{Reader, Window};
 use crate::bytes::field::Inside;
-use crate::bytes::{
-    Bytes, ElementLayout, Endian, Field, Label, Name, Naming, Result, Role, Span, Storage, Value,
-};
+use crate::bytes::{Bytes, ElementLayout, Endian, Field, Label, Name, Result, Role, Span, Storage, Value};
 
 /// Decoded elements, and where each lies.
 #[derive(Clone, Debug)]
@@ -150,20 +148,6 @@ impl Reader {
         let bytes = self.take(len);
         self.record_deferred(label.into(), read);
         Ok(bytes)
-    }
-
-    /// Says what is known of the fields below the last one, so that coverage need not make them all.
-    pub fn mark_layout(&mut self, layout: ElementLayout) {
-        if let Some(field) = self.last_field() {
-            field.layout = layout;
-        }
-    }
-
-    /// Says what is known of the names below the last field, so that a query need not make them all.
-    pub fn mark_naming(&mut self, naming: Naming) {
-        if let Some(field) = self.last_field() {
-            field.naming = naming;
-        }
     }
 
     /// The length of `count` elements, if that many lie ahead.

@@ -17,7 +17,7 @@ pub(super) struct Findings {
     problems: Vec<Problem>,
     /// How many problems were not kept, and the worst of them.
     dropped: Option<(usize, Severity)>,
-    references: Vec<Reference>,
+    pub(super) references: Vec<Reference>,
     /// What has been read, of layers that have checks.
     inputs: Vec<Span>,
 }
@@ -115,16 +115,6 @@ impl Reader {
     pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
         let result = read(self);
         self.recover(result)
-    }
-
-    /// Says that the last field refers to another node. `target` is called only if links are recorded.
-    #[inline]
-    pub fn link<A: Into<Option<Address>>>(&mut self, target: impl FnOnce() -> A) {
-        let Some(target) = (!self.is_terse).then(target).and_then(Into::into) else { return };
-        if let Some(field) = self.last_field() {
-            field.link = Some(target.clone());
-        }
-        self.findings.references.push(Reference { span: self.last_span(), target });
     }
 
     /// The path of the open groups.

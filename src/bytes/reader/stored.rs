@@ -61,7 +61,25 @@ impl<T: Stored> Stored for Hex<T> {
     }
 
     fn describe(r: &mut Reader, label: Label) -> Result<()> {
-        T::describe(r, label).map(|()| r.in_hex())
+        T::describe(r, label).map(|()| _ = r.last().in_hex())
+    }
+}
+
+/// A four-letter code.
+#[derive(Clone, Copy)]
+pub struct FourCc(pub [u8; 4]);
+
+impl Stored for FourCc {
+    const BYTES: usize = 4;
+    const HAS_FIXED_NAMES: bool = true;
+
+    #[inline(always)]
+    fn decode(bytes: &[u8], endian: Endian) -> Self {
+        Self(Stored::decode(bytes, endian))
+    }
+
+    fn describe(r: &mut Reader, label: Label) -> Result<()> {
+        r.field(label, Self::BYTES, Storage::Tag)
     }
 }
 
@@ -202,7 +220,7 @@ impl Stored for Mat4 {
         let (stored, endian) = (r.window.bytes.slice(r.position..r.end), r.endian);
         <[f32; 16]>::describe(r, label)?;
         let Vec3 { x, y, z } = Self::decode(&stored, endian).w_axis.truncate();
-        r.means(|| format!("at {x:?}, {y:?}, {z:?}"));
+        r.last().means(|| format!("at {x:?}, {y:?}, {z:?}"));
         Ok(())
     }
 }
@@ -248,8 +266,9 @@ impl Reader {
             bytes
         } else {
             let bytes = self.lazy_array(label, count, T::BYTES, |r| T::describe(r, "value".into()))?;
-            self.mark_layout(if T::HAS_ONE_ROLE { ElementLayout::Dense } else { ElementLayout::Uniform });
-            self.mark_naming(if T::HAS_FIXED_NAMES { Naming::Alike } else { Naming::Varied });
+            let layout = if T::HAS_ONE_ROLE { ElementLayout::Dense } else { ElementLayout::Uniform };
+            let naming = if T::HAS_FIXED_NAMES { Naming::Alike } else { Naming::Varied };
+            self.last().mark_layout(layout).mark_naming(naming);
             bytes
         };
         Ok(Values { span: self.last_span(), bytes, endian: self.endian, element: PhantomData })

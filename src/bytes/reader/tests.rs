@@ -23,7 +23,7 @@ fn one_read_gives_the_value_the_field_and_the_range() {
     let (value, fields, _) = read(&[9, 0x20, 0, 0xFF, 0xFF], |r| {
         r.set_endian(Endian::Little);
         r.u8("unknown_0x00")?;
-        r.tuple(guess("hotspot", ""), ["x", "y"], Reader::i16)
+        r.tuple::<i16, _>(guess("hotspot", ""), ["x", "y"])
     });
     assert_eq!(value, Some([32, -1]));
     let y = field(&fields, "hotspot.y");

@@ -50,7 +50,7 @@ impl PaletteCoding {
             Self::Cdi(shape) => shape.palette(&span),
             Self::Row(format) => {
                 let row = format.picture(&span, count as u32, 1, None)?;
-                Ok(Palette { colours: row.pixels, source: row.source })
+                Ok(Palette { colours: row.pixels.into(), source: row.source })
             }
         }
     }

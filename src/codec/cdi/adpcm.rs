@@ -134,13 +134,12 @@ impl Adpcm {
     pub fn read_group(self, r: &mut Reader) -> Result<()> {
         let label = ("parameters", "Each sound unit's filter and range, stored more than once.");
         r.lazy_array(label, PARAMETER_BYTES, 1, |r| {
-            r.u8("parameter")?;
-            r.in_hex();
-            r.bits(("filter", "Chooses the weights of the last two samples."), 0xF0);
-            r.bits(("range", "How far each stored sample is shifted right."), 0x0F);
+            r.hex::<u8>("parameter")?;
+            r.last().bits(("filter", "Chooses the weights of the last two samples."), 0xF0);
+            r.last().bits(("range", "How far each stored sample is shifted right."), 0x0F);
             Ok(())
         })?;
-        r.mark_naming(Naming::Alike);
+        r.last().mark_naming(Naming::Alike);
         r.skip(("samples", "28 rows, each with one sample of every unit."), GROUP_BYTES - PARAMETER_BYTES)
     }
 
@@ -148,7 +147,7 @@ impl Adpcm {
     pub fn read_sector(self, r: &mut Reader) -> Result<()> {
         let count = GROUPS_PER_SECTOR.min(r.remaining() / GROUP_BYTES);
         r.lazy_array("groups", count, GROUP_BYTES, move |r| self.read_group(r))?;
-        r.mark_naming(Naming::Alike);
+        r.last().mark_naming(Naming::Alike);
         r.rest("padding");
         Ok(())
     }

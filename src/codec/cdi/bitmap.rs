@@ -173,7 +173,7 @@ impl Bitmap {
                 r.skip("pixels", width.min(stride))?;
                 Ok(r.rest("padding"))
             })?;
-            r.mark_naming(Naming::Alike);
+            r.last().mark_naming(Naming::Alike);
             Ok(count)
         };
         if self.coding != Coding::Rgb555 {
@@ -188,8 +188,7 @@ impl Bitmap {
     pub fn read_measured_lines(&self, r: &mut Reader, len: usize) -> Result<()> {
         let (width, height) = (self.coding.line_bytes(self.size.x), self.height());
         r.lazy("lines", len, move |r| read_run_length_lines(r, width, height))?;
-        r.mark_layout(ElementLayout::Dense);
-        r.mark_naming(Naming::Numbered);
+        r.last().mark_layout(ElementLayout::Dense).mark_naming(Naming::Numbered);
         Ok(())
     }
 

@@ -105,11 +105,11 @@ impl Stored for Instruction {
             r.value::<Hex<u8>>("opcode")?;
             match instruction {
                 Self::SetColour(index, _) => {
-                    r.means(|| format!("set colour {index} of the bank"));
+                    r.last().means(|| format!("set colour {index} of the bank"));
                     return r.value::<Rgb8>("colour").map(drop);
                 }
-                Self::SelectBank(_) => r.means(|| "select a bank of 64 colours"),
-                Self::Nothing => r.means(|| "do nothing"),
+                Self::SelectBank(_) => _ = r.last().means(|| "select a bank of 64 colours"),
+                Self::Nothing => _ = r.last().means(|| "do nothing"),
                 Self::Other => {}
             }
             r.skip("operands", 3)

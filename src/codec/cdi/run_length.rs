@@ -164,10 +164,10 @@ pub fn read_codes(r: &mut Reader) -> Result<()> {
             code.value,
         )?;
         match code.count {
-            None => r.means(|| "to the end of the line"),
-            Some(_) if code.is_forbidden() => r.means(|| "a run of 1, which is forbidden"),
+            None => _ = r.last().means(|| "to the end of the line"),
+            Some(_) if code.is_forbidden() => _ = r.last().means(|| "a run of 1, which is forbidden"),
             Some(1) => {}
-            Some(count) => r.means(|| format!("{count} times")),
+            Some(count) => _ = r.last().means(|| format!("{count} times")),
         }
     }
     Ok(())

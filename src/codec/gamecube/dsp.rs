@@ -81,6 +81,10 @@ impl Samples for Adpcm {
         Ok(())
     }
 
+    fn can_fail(&self) -> bool {
+        false
+    }
+
     fn held_bytes(&self) -> usize {
         self.stored.len()
     }

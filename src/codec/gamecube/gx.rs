@@ -114,7 +114,7 @@ pub fn palette(span: &Span, format: PaletteFormat, endian: Endian) -> Result<Pal
     let size = UVec2::new(u32::try_from(span.len / stride).unwrap_or(u32::MAX), 1);
     let row = Layout { is_tiled: false, endian, ..Layout::new(format.texel(), size) };
     let source = Arc::new(Strided { span: span.clone(), stride });
-    Ok(Palette { colours: row.decode(span, None)?.pixels, source })
+    Ok(Palette { colours: row.decode(span, None)?.pixels.into(), source })
 }
 
 /// How a picture is stored.
@@ -153,18 +153,20 @@ impl Layout {
 
     /// Texels past the end of `span` are transparent. Without a palette, indices show as greys.
     pub fn decode(&self, span: &Span, palette: Option<&Palette>) -> Result<Picture> {
-        let mut picture = Picture::blank(self.size)?;
         let span = span.sub(0, span.len.min(self.stored_len())).clipped();
         let entries = palette.filter(|_| self.format.palette_len() > 0).map(|it| it.source.clone());
-        let texels = Texels { layout: *self, stored: span.read()?, span, entries };
-        let colours = std::array::from_fn(|index| match (palette, self.format.palette_len()) {
-            (_, 0) => Rgba::default(),
-            (Some(palette), _) => palette.colours.get(index).copied().unwrap_or_default(),
-            (None, len) => grey((index * 255 / (len - 1)) as u8, 255),
+        let texels = Arc::new(Texels { layout: *self, stored: span.read()?, span, entries });
+        let (source, len) = (texels.clone(), self.format.palette_len());
+        let entries = palette.map(|palette| palette.colours.clone());
+        let picture = Picture::painted(self.size, move |pixels| {
+            let colours = std::array::from_fn(|index| match (&entries, len) {
+                (_, 0) => Rgba::default(),
+                (Some(entries), _) => entries.get(index).copied().unwrap_or_default(),
+                (None, len) => grey((index * 255 / (len - 1)) as u8, 255),
+            });
+            texels.paint(pixels, &colours);
         });
-        texels.paint(&mut picture.pixels, &colours);
-        picture.source = Arc::new(texels);
-        Ok(picture)
+        Ok(Picture { source, ..picture? })
     }
 
     /// From a pixel's column and row to its place in the order of storage.

@@ -16,7 +16,7 @@ impl Stored for Rgb565 {
     }
 
     fn describe(r: &mut Reader, label: Label) -> Result<()> {
-        Hex::<u16>::describe(r, label).map(|()| r.typed_as(|| Notation::Rgb565))
+        Hex::<u16>::describe(r, label).map(|()| _ = r.last().typed_as(Notation::Rgb565))
     }
 }
 

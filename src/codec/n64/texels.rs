@@ -186,27 +186,15 @@ impl Texels {
     /// The picture that `span` holds. Texels past its end are transparent. `owner` is the node that the
     /// bytes belong to, for pictures that other nodes show.
     pub fn decode(self, span: &Span, owner: Option<Address>) -> Result<Picture> {
-        let mut picture = Picture::blank(self.size)?;
-        let stored = span.read()?;
-        let width = self.size.x.max(1) as usize;
-        for (y, pixels) in (0..).zip(picture.pixels.chunks_mut(width)) {
-            let tile_width = self.tile_size.x.max(1) as usize;
-            for (x, pixels) in (0usize..).step_by(tile_width).zip(pixels.chunks_mut(tile_width)) {
-                let (row, first, swizzle) = self.locate(UVec2::new(x as u32, y));
-                self.format.decode_row(
-                    stored.get(row as usize..).unwrap_or_default(),
-                    first as usize,
-                    swizzle,
-                    pixels,
-                );
-            }
-        }
+        let (stored, width) = (span.read()?, self.size.x.max(1) as usize);
+        let texels = stored.clone();
+        let mut picture = Picture::painted(self.size, move |pixels| self.paint(&texels, pixels))?;
         let locate =
             move |pixel: usize| self.locate(UVec2::new((pixel % width) as u32, (pixel / width) as u32));
         let (bits, bounds) = (u64::from(self.format.bits()), span.range());
         picture.source = Arc::new(PerElement {
             layer: span.layer.clone(),
-            count: picture.pixels.len(),
+            count: self.size.element_product() as usize,
             locate: move |pixel: usize| -> Option<Range<u64>> {
                 let (row, x, swizzle) = locate(pixel);
                 let start = bounds.start + row + ((u64::from(x) * bits / 8) ^ swizzle as u64);
@@ -224,6 +212,17 @@ impl Texels {
             },
         });
         Ok(picture)
+    }
+
+    fn paint(self, stored: &[u8], pixels: &mut [Rgba]) {
+        let tile_width = self.tile_size.x.max(1) as usize;
+        for (y, pixels) in (0..).zip(pixels.chunks_mut(self.size.x.max(1) as usize)) {
+            for (x, pixels) in (0usize..).step_by(tile_width).zip(pixels.chunks_mut(tile_width)) {
+                let (row, first, swizzle) = self.locate(UVec2::new(x as u32, y));
+                let row = stored.get(row as usize..).unwrap_or_default();
+                self.format.decode_row(row, first as usize, swizzle, pixels);
+            }
+        }
     }
 
     /// Stores colours at their pixels' numbers. Texels past the end of `stored` are left out.

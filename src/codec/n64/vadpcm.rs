@@ -56,8 +56,17 @@ impl CodeBook {
 
 /// The mono sound in `frames`, without any last partial frame. Nothing is decoded until it is played.
 pub fn sound(frames: &Span, book: CodeBook, rate: u32) -> Sound {
+    streamed(frames, book, rate, false)
+}
+
+/// [`sound`] that fails now if a frame names a predictor beyond the book.
+pub fn checked_sound(frames: &Span, book: CodeBook, rate: u32) -> Result<Sound> {
+    book.check(frames).map(|()| streamed(frames, book, rate, true))
+}
+
+fn streamed(frames: &Span, book: CodeBook, rate: u32, is_checked: bool) -> Sound {
     let len = frames.len as usize / FRAME_BYTES * FRAME_SAMPLES;
-    let stream = Arc::new(Stream { frames: frames.clone(), book, len });
+    let stream = Arc::new(Stream { frames: frames.clone(), book, len, is_checked });
     Sound { rate, channels: 1, len, samples: stream.clone(), loop_range: None, source: stream }
 }
 
@@ -65,6 +74,7 @@ struct Stream {
     frames: Span,
     book: CodeBook,
     len: usize,
+    is_checked: bool,
 }
 
 fn decode_half(
@@ -98,6 +108,10 @@ fn residual(frame: &[u8], sample: usize) -> i8 {
 }
 
 impl Samples for Stream {
+    fn can_fail(&self) -> bool {
+        !self.is_checked
+    }
+
     fn decode(&self, sink: &mut dyn FnMut(&[i16]) -> Result<()>) -> Result<()> {
         const BLOCK_FRAMES: usize = 512;
         let stored = self.frames.read()?;

@@ -62,7 +62,7 @@ fn edits_switch_off_and_on_and_undo_in_any_order() {
     let mut sprite = Session::of(UNIT);
     let (before, pixels) = (typed(&sprite.source, "#header.hotspot.x"), frame(&sprite.source, 0));
     sprite.set("#header.hotspot.x", "99");
-    let blue = Picture { pixels: vec![[0, 0, 255, 255]; pixels.pixels.len()], ..pixels.clone() };
+    let blue = Picture { pixels: vec![[0, 0, 255, 255]; pixels.pixels.len()].into(), ..pixels.clone() };
     sprite.try_paint("#frames[0]", &blue).unwrap();
     let all = sprite.edited.edits().clone();
     let state = |edits: Edits| {
@@ -147,7 +147,7 @@ fn edit_the_island_of(shown: &str) {
     let (before, address) = (meshes(rom.node(shown)), rom.address("UVTX/0"));
     for colour in [[255, 0, 0, 255], [0, 0, 255, 255]] {
         let old = frame(&rom.node("UVTX/0"), 0);
-        rom.try_paint("UVTX/0", &Picture { pixels: vec![colour; old.pixels.len()], ..old }).unwrap();
+        rom.try_paint("UVTX/0", &Picture { pixels: vec![colour; old.pixels.len()].into(), ..old }).unwrap();
         let (mut painted, mut reused) = (0, 0);
         for (old, new) in before.iter().zip(meshes(rom.node(shown))) {
             let textures = new.batches.iter().flat_map(|batch| &batch.material.textures);

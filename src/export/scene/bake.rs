@@ -122,7 +122,7 @@ impl Recipe {
         let second_from_first = second.uv_matrix * first.uv_matrix.inverse();
         let first_from_pixel =
             region.first_from_region() * Affine2::from_scale(region.size.as_vec2().recip());
-        for (index, pixel) in (0..).zip(&mut picture.pixels) {
+        for (index, pixel) in (0..).zip(picture.pixels.iter_mut()) {
             let centre = UVec2::new(index % region.size.x, index / region.size.x).as_vec2() + 0.5;
             let uv = first_from_pixel.transform_point2(centre);
             *pixel = finish([sample(first, uv), sample(second, second_from_first.transform_point2(uv))]);

@@ -27,8 +27,7 @@ impl Content for AppleDouble {
         let table = self.0.span(0, HEADER_BYTES + u64::from(MOST_ENTRIES) * ENTRY_BYTES as u64).clipped();
         let entries = r.open(&table, |r| {
             for name in ["magic", "version"] {
-                r.u32(name)?;
-                r.in_hex();
+                r.hex::<u32>(name)?;
             }
             r.text("system", 16)?;
             let count = r.u16("entry_count")?.min(MOST_ENTRIES);

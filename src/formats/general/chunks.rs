@@ -1,4 +1,7 @@
 //! IFF and RIFF files: chunks that each have a tag and a size, and may hold more chunks.
+//!
+//! Sources:
+//! - Jerry Morrison's EA IFF 85 standard: <https://github.com/1fish2/IFF>
 
 use super::{PARTS, record_bytes};
 use crate::asset::{Asset, Kind};

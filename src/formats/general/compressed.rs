@@ -1,4 +1,7 @@
 //! Files that are one compressed stream: gzip, zlib, MIO0, Yay0 and Yaz0. Each holds one member.
+//!
+//! Sources:
+//! - queueRAM's sm64tools: <https://github.com/queueRAM/sm64tools>
 
 use std::sync::OnceLock;
 
@@ -77,7 +80,7 @@ impl Content for Block {
                     Lz::Yaz0 => ["alignment", "padding"],
                     _ => ["matches_offset", "literals_offset"],
                 };
-                names.into_iter().try_for_each(|name| r.u32(name).map(|_| r.in_hex()))
+                names.into_iter().try_for_each(|name| r.hex::<u32>(name).map(drop))
             })
         })?;
         r.member("data", &self.file.all().after(Lz::HEADER_BYTES));
@@ -129,11 +132,10 @@ impl Deflated {
             r.open(packed, |r| match self.wrapper {
                 Wrapper::Gzip => {
                     r.set_endian(Endian::Little);
-                    r.u32("crc32")?;
-                    r.in_hex();
+                    r.hex::<u32>("crc32")?;
                     r.u32(("size", "Of the last stream's output, modulo 4 GiB.")).map(drop)
                 }
-                Wrapper::Zlib => r.u32("adler32").map(|_| r.in_hex()),
+                Wrapper::Zlib => r.hex::<u32>("adler32").map(drop),
             })
         })
     }
@@ -199,11 +201,9 @@ impl Check for Broken {
 }
 
 fn read_zlib_header(r: &mut Reader) -> Result<Option<String>> {
-    let method = r.u8("method")?;
-    r.in_hex();
-    r.means(|| format!("Deflate, with a window of {} bytes", 256 << (method >> 4)));
-    r.u8("flags")?;
-    r.in_hex();
+    let method = r.hex::<u8>("method")?;
+    r.last().means(|| format!("Deflate, with a window of {} bytes", 256 << (method >> 4)));
+    r.hex::<u8>("flags")?;
     Ok(None)
 }
 
@@ -211,9 +211,10 @@ fn read_gzip_header(r: &mut Reader) -> Result<Option<String>> {
     r.set_endian(Endian::Little);
     r.bytes("signature", 2)?;
     r.u8(("method", "8 is Deflate."))?;
-    let flags =
-        r.u8(("flags", "Bits 1 to 4: there is a header checksum, an extra field, a name, a comment."))?;
-    r.in_hex();
+    let flags = r.hex::<u8>((
+        "flags",
+        "Bits 1 to 4: there is a header checksum, an extra field, a name, a comment.",
+    ))?;
     let has = |bit: u8| flags >> bit & 1 == 1;
     r.u32(("modified", "Seconds since 1970."))?;
     r.u8("extra_flags")?;

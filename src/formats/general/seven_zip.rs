@@ -53,14 +53,11 @@ pub fn measure(rest: &Span) -> Option<u64> {
 fn read_start(r: &mut Reader) -> Result<Option<Span>> {
     r.set_endian(Endian::Little);
     r.bytes("signature", SIGNATURE.len())?;
-    r.tuple("version", ["major", "minor"], Reader::u8)?;
-    let is_sound = r.u32(("crc32", "Of the three fields that follow."))? == crc32fast::hash(r.peek());
-    r.in_hex();
-    let offset = r.u64(("header_offset", "Counts from the end of these fields."))?;
-    r.in_hex();
+    r.tuple::<u8, _>("version", ["major", "minor"])?;
+    let is_sound = r.hex::<u32>(("crc32", "Of the three fields that follow."))? == crc32fast::hash(r.peek());
+    let offset = r.hex::<u64>(("header_offset", "Counts from the end of these fields."))?;
     let size = r.u64("header_size")?;
-    r.u32("header_crc32")?;
-    r.in_hex();
+    r.hex::<u32>("header_crc32")?;
     Ok(is_sound.then(|| r.ahead().sub(offset, size)))
 }
 
@@ -131,7 +128,7 @@ impl Content for SevenZip {
                 let methods =
                     block.coders.iter().map(|coder| EncoderMethod::by_id(coder.encoder_method_id()));
                 let names = methods.map(|method| method.map_or("unknown", |it| it.name()));
-                r.means(|| {
+                r.last().means(|| {
                     format!(
                         "{} bytes, by {}",
                         block.get_unpack_size(),

@@ -51,7 +51,7 @@ impl Format {
     fn read(r: &mut Reader) -> Result<Self> {
         r.set_endian(Endian::Little);
         let read_coding =
-            |r: &mut Reader, name| r.u16(name).inspect(|coding| r.means(|| coding_name(*coding)));
+            |r: &mut Reader, name| r.u16(name).inspect(|coding| _ = r.last().means(|| coding_name(*coding)));
         let mut coding = read_coding(r, "coding")?;
         let (channels, rate) = (r.u16("channels")?, r.u32("rate")?);
         r.u32("bytes_per_second")?;
@@ -61,8 +61,7 @@ impl Format {
         }
         if coding == EXTENSIBLE {
             r.u16("valid_bits")?;
-            r.u32("channel_mask")?;
-            r.in_hex();
+            r.hex::<u32>("channel_mask")?;
             coding = read_coding(r, "subformat")?;
         }
         r.rest("extension");
@@ -173,8 +172,7 @@ fn record_samples(r: &mut Reader, format: Option<Format>, data: &Span) -> Result
             _ => r.i32(channel).map(drop),
         })
     });
-    r.mark_layout(ElementLayout::Uniform);
-    r.mark_naming(Naming::Numbered);
+    r.last().mark_layout(ElementLayout::Uniform).mark_naming(Naming::Numbered);
     let rest = data.after(data.len - data.len % format.frame_bytes());
     if rest.len > 0 {
         r.report(

@@ -1,10 +1,12 @@
 //! What many formats need, written once.
 
 pub mod blocks;
+pub mod collage;
 pub mod loose;
 pub mod rebuild;
 mod resolver;
 mod scene;
+pub mod sharing;
 pub mod text;
 mod tree;
 

@@ -62,7 +62,7 @@ impl<C: Lookup> Resolver<C> {
     /// Makes the field that was read last a link to the asset, if there is one.
     #[inline]
     pub fn link(&self, r: &mut Reader, id: C::Id) -> Option<&C::Item> {
-        self.get(id).inspect(|item| r.link(|| self.address(item)))
+        self.get(id).inspect(|item| _ = r.last().link(|| self.address(item)))
     }
 
     /// Something made from several of the assets. It may hold their addresses, and outlasts their edits, so

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use encoding_rs::{DecoderResult, Encoding, UTF_8, WINDOWS_1252};
 
 use crate::asset::{Asset, Choice, Origin, Provenance, Text};
-use crate::bytes::cache::Key;
+use crate::bytes::cache::key;
 use crate::bytes::{Ranges, Reader, Result, Severity, Span, Storage, Trail};
 use crate::formats::Context;
 
@@ -134,12 +134,7 @@ impl Provenance for Characters {
     }
 }
 
-#[derive(Hash)]
-struct CharacterBounds(&'static Encoding);
-
-impl Key for CharacterBounds {
-    type Value = Vec<u32>;
-}
+key!(struct CharacterBounds(&'static Encoding) => Vec<u32>);
 
 #[cfg(test)]
 mod tests {

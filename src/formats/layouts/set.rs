@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::content::Whole;
 use super::layout::{Layout, Loader};
@@ -29,8 +29,14 @@ pub enum Standing {
 #[derive(Clone)]
 pub struct Layouts {
     pub loader: Loader,
-    all: Vec<(Standing, Arc<Layout>)>,
+    /// All but the shipped ones.
+    users: Vec<(Standing, Arc<Layout>)>,
+    /// Compiled when first needed, which on the files of a built-in format is never.
+    shipped: Arc<Shipped>,
 }
+
+type Shipped =
+    LazyLock<Vec<(Standing, Arc<Layout>)>, Box<dyn FnOnce() -> Vec<(Standing, Arc<Layout>)> + Send>>;
 
 /// What layouts make of one node.
 #[derive(Default)]
@@ -49,8 +55,10 @@ impl Applied {
 
 impl Layouts {
     pub fn shipped(loader: Loader) -> Self {
-        let load = |name: &Path| Arc::new(loader.load(&Path::new(SHIPPED_FOLDER).join(name), None));
-        Self { all: SHIPPED.files().map(|file| (Standing::Shipped, load(file.path()))).collect(), loader }
+        let own = loader.clone();
+        let load = move |name: &Path| Arc::new(own.load(&Path::new(SHIPPED_FOLDER).join(name), None));
+        let compile = move || SHIPPED.files().map(|file| (Standing::Shipped, load(file.path()))).collect();
+        Self { loader, users: Vec::new(), shipped: Arc::new(Shipped::new(Box::new(compile))) }
     }
 
     /// Where in the data folder the layouts lie that are always on.
@@ -81,12 +89,12 @@ impl Layouts {
 
     /// It comes before the others of its standing.
     pub fn add(&mut self, standing: Standing, layout: Arc<Layout>) {
-        self.all.insert(self.all.partition_point(|(other, _)| *other < standing), (standing, layout));
+        self.users.insert(self.users.partition_point(|(other, _)| *other < standing), (standing, layout));
     }
 
     /// Puts a layout in the place of every one from the same file. If there is none, it gets this standing.
     pub fn put(&mut self, standing: Standing, layout: &Arc<Layout>) {
-        let same = self.all.iter_mut().filter(|(_, known)| known.is_at(&layout.path));
+        let same = self.users.iter_mut().filter(|(_, known)| known.is_at(&layout.path));
         if same.map(|(_, known)| *known = layout.clone()).count() == 0 {
             self.add(standing, layout.clone());
         }
@@ -109,11 +117,21 @@ impl Layouts {
     }
 
     pub fn retain(&mut self, is_kept: impl Fn(&Standing, &Layout) -> bool) {
-        self.all.retain(|(standing, layout)| is_kept(standing, layout));
+        self.users.retain(|(standing, layout)| is_kept(standing, layout));
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&Standing, &Arc<Layout>)> {
-        self.all.iter().map(|(standing, layout)| (standing, layout))
+        self.users().chain(self.shipped_ones())
+    }
+
+    /// Those that did not come with the program.
+    pub fn users(&self) -> impl Iterator<Item = (&Standing, &Arc<Layout>)> {
+        self.users.iter().map(|(standing, layout)| (standing, layout))
+    }
+
+    /// They are compiled only once the first is asked for.
+    fn shipped_ones(&self) -> impl Iterator<Item = (&Standing, &Arc<Layout>)> {
+        std::iter::once(&self.shipped).flat_map(|all| all.iter()).map(|(standing, layout)| (standing, layout))
     }
 
     /// The layouts that a file can be opened as.
@@ -135,7 +153,7 @@ impl Layouts {
     /// The same layouts, with those that are pinned at other addresses.
     pub fn moved(&self, to: impl Fn(&Address) -> Address) -> Self {
         let mut moved = self.clone();
-        for (standing, _) in &mut moved.all {
+        for (standing, _) in &mut moved.users {
             if let Standing::Pinned(address) = standing {
                 *address = to(address);
             }
@@ -143,9 +161,9 @@ impl Layouts {
         moved
     }
 
-    /// Whether any could apply to a node that is no file. It takes no reading to tell.
+    /// Whether any could apply to a node that is no file, as no shipped one does. It takes no reading to tell.
     pub fn may_read(&self, address: &Address, type_name: &str) -> bool {
-        self.iter().any(|(standing, layout)| match standing {
+        self.users().any(|(standing, layout)| match standing {
             Standing::Pinned(pinned) => pinned == address,
             _ => layout
                 .claim()
@@ -169,7 +187,9 @@ impl Layouts {
         let (own_head, payload_head) =
             (LazyCell::new(|| own.head(HEAD_BYTES)), LazyCell::new(|| payload.head(HEAD_BYTES)));
         let chosen_layout = chosen.and_then(|id| self.named(id));
-        for (standing, layout) in self.iter() {
+        let wants_shipped = built_in.confidence == Confidence::Weak || chosen_layout.is_some();
+        let shipped = wants_shipped.then(|| self.shipped_ones()).into_iter().flatten();
+        for (standing, layout) in self.users().chain(shipped) {
             let Some(program) = &layout.program else { continue };
             let (claim, is_pinned) = (layout.claim(), matches!(standing, Standing::Pinned(_)));
             let wanted_type = claim.and_then(|claim| claim.type_name.as_ref());

@@ -40,7 +40,7 @@ pub struct Header {
 
 impl Header {
     fn read(r: &mut Reader) -> Result<Self> {
-        let word = |r: &mut Reader, name: &'static str| r.u32(name).inspect(|_| r.in_hex());
+        let word = |r: &mut Reader, name: &'static str| r.hex::<u32>(name);
         for name in ["bus_timing", "clock_rate", "entry_address", "sdk_version"] {
             word(r, name)?;
         }

@@ -117,7 +117,7 @@ impl App {
             .session
             .library
             .layouts()
-            .iter()
+            .users()
             .filter_map(|(_, it)| it.faults.iter().find(|it| it.is_error()))
         {
             app.notices.add(Severity::Warning, format!("A layout cannot be used: {fault}"));

@@ -53,7 +53,7 @@ impl Answer {
     }
 }
 
-enum Stage {
+enum Dialog {
     /// Gives `None` if the system has no dialog.
     System(Task<Option<Vec<PathBuf>>>),
     Own(Box<Browser>),
@@ -62,7 +62,7 @@ enum Stage {
 
 #[derive(Default)]
 pub struct Chooser {
-    asking: Option<(Question, Stage)>,
+    asking: Option<(Question, Dialog)>,
     /// Where our own dialog was last.
     folder: Option<PathBuf>,
 }
@@ -71,12 +71,12 @@ impl Chooser {
     pub fn ask(&mut self, ctx: &egui::Context, question: Question) {
         let Question { title, wanted, .. } = question.clone();
         self.asking =
-            Some((question, Stage::System(Task::spawn(ctx, move |_| Ok(ask_system(&title, &wanted))))));
+            Some((question, Dialog::System(Task::spawn(ctx, move |_| Ok(ask_system(&title, &wanted))))));
     }
 
     /// Whether our own dialog is up, in place of any other.
     pub fn is_showing(&self) -> bool {
-        matches!(self.asking, Some((_, Stage::Own(_) | Stage::Replacing(_))))
+        matches!(self.asking, Some((_, Dialog::Own(_) | Dialog::Replacing(_))))
     }
 
     /// The first time, our own dialog starts in the folder that is `near`.
@@ -89,28 +89,28 @@ impl Chooser {
             None
         };
         let next = match stage {
-            Stage::System(task) => {
+            Dialog::System(task) => {
                 let mut running = Some(task);
                 match Task::finish(&mut running) {
-                    None => running.map(Stage::System),
+                    None => running.map(Dialog::System),
                     Some(Ok(Some(paths))) => answer(paths),
                     Some(_) => Some(self.own_dialog(ctx, &question)),
                 }
             }
-            Stage::Own(mut browser) => {
+            Dialog::Own(mut browser) => {
                 let shown = widgets::dialog(ctx, egui::Id::unique("files"))
                     .show(ctx, |ui| browser.ui(ui, &question.title));
                 let is_dismissed = shown.should_close();
                 self.folder = Some(browser.folder().to_owned());
                 match (shown.inner, &question.wanted) {
-                    (Some(path), Wanted::NewFile(_)) if path.exists() => Some(Stage::Replacing(path)),
+                    (Some(path), Wanted::NewFile(_)) if path.exists() => Some(Dialog::Replacing(path)),
                     (Some(path), _) => answer(vec![path]),
                     (None, _) if is_dismissed => answer(Vec::new()),
-                    (None, _) => Some(Stage::Own(browser)),
+                    (None, _) => Some(Dialog::Own(browser)),
                 }
             }
-            Stage::Replacing(path) => match replacing_ui(ctx, &path) {
-                None => Some(Stage::Replacing(path)),
+            Dialog::Replacing(path) => match replacing_ui(ctx, &path) {
+                None => Some(Dialog::Replacing(path)),
                 Some(true) => answer(vec![path]),
                 Some(false) => Some(self.own_dialog(ctx, &question)),
             },
@@ -118,9 +118,9 @@ impl Chooser {
         self.asking = next.map(|stage| (question, stage));
     }
 
-    fn own_dialog(&self, ctx: &egui::Context, question: &Question) -> Stage {
+    fn own_dialog(&self, ctx: &egui::Context, question: &Question) -> Dialog {
         ctx.request_repaint();
-        Stage::Own(Box::new(Browser::new(question.wanted.clone(), self.folder.clone())))
+        Dialog::Own(Box::new(Browser::new(question.wanted.clone(), self.folder.clone())))
     }
 }
 

@@ -22,7 +22,7 @@ impl Summary {
             return widgets::placeholder(ui, Icon::Info, "Nothing is open.");
         };
         let node = &view.node;
-        let plain = |label: &str, value: String| Fact { label: label.to_owned(), value, passed: None };
+        let plain = |label: &'static str, value: String| Fact { label: label.into(), value, passed: None };
         let own = [
             Some(plain("Type", format!("{} ({})", node.type_name(), node.kind()))),
             node.size().map(|size| plain("Size", widgets::count(size, "byte"))),
@@ -36,7 +36,7 @@ impl Summary {
                 let widest = room - labels.min(room / 2.0);
                 Grid::new("facts").num_columns(2).max_col_width(widest).min_row_height(16.0).show(ui, |ui| {
                     for fact in facts() {
-                        ui.weak(&fact.label);
+                        ui.weak(&*fact.label);
                         verdict_ui(ui, fact, &fact.value);
                         ui.end_row();
                     }

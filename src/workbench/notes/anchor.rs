@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::UnknownKeys;
-use crate::bytes::cache::Key;
+use crate::bytes::cache::key;
 use crate::bytes::{Result, cache};
 use crate::jobs::Progress;
 use crate::library::{Node, NodeId};
@@ -186,9 +186,4 @@ impl TryFrom<String> for Sketch {
     }
 }
 
-#[derive(Hash)]
-struct MembersOf(NodeId);
-
-impl Key for MembersOf {
-    type Value = Sketch;
-}
+key!(struct MembersOf(NodeId) => Sketch);

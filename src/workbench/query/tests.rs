@@ -115,10 +115,10 @@ impl Content for Sectors {
             r.u8("channel")?;
             r.u8(if index % 3 == 2 { "unknown_data" } else { "data" })
         });
-        r.mark_layout(ElementLayout::ByKey(Arc::new(|index| u32::from(index % 3 == 2))));
-        r.mark_naming(Naming::Alike);
+        r.last().mark_layout(ElementLayout::ByKey(Arc::new(|index| u32::from(index % 3 == 2))));
+        r.last().mark_naming(Naming::Alike);
         r.open(&all, |r| r.lazy("lines", 2, |r| r.u8(0).and_then(|_| r.u8(1))))?;
-        r.mark_naming(Naming::Numbered);
+        r.last().mark_naming(Naming::Numbered);
         Ok(Asset::None)
     }
 }

@@ -39,9 +39,9 @@ impl Header {
     pub fn read(r: &mut Reader) -> Result<Self> {
         r.tag("magic")?;
         let parts = ["hour", "minute", "second", "fraction", "month", "day", "years_since_1900"];
-        let [hour, minute, second, _, month, day, year] = r.tuple("built", parts, Reader::u8)?;
+        let [hour, minute, second, _, month, day, year] = r.tuple::<u8, _>("built", parts)?;
         let year = 1900 + u32::from(year);
-        r.means(|| format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}"));
+        r.last().means(|| format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}"));
         Ok(Self { group_count: count(r, "group_count")?, size: r.u32("size")?.into() })
     }
 }
@@ -56,11 +56,10 @@ pub struct GroupRecord {
 impl GroupRecord {
     pub fn read(r: &mut Reader) -> Result<Self> {
         r.u8("flags")?;
-        r.tuple("callbacks", ["load", "free"], Reader::u8)?;
+        r.tuple::<u8, _>("callbacks", ["load", "free"])?;
         let member_count = count(r, "member_count")?;
         let stored_size = r.u32(("stored_size", "Of the members, without their table."))?.into();
-        let table_offset = r.u32(("table_offset", "The members' data follows their table."))?.into();
-        r.in_hex();
+        let table_offset = r.hex::<u32>(("table_offset", "The members' data follows their table."))?.into();
         r.skip("padding", 4)?;
         Ok(Self { member_count, stored_size, table_offset })
     }
@@ -85,18 +84,15 @@ pub struct MemberRecord {
 
 impl MemberRecord {
     pub fn read(r: &mut Reader) -> Result<Self> {
-        let flags = r.u8("flags")?;
-        r.in_hex();
-        r.flag(("stored_as_is", "Bit 3. Otherwise the member is compressed."), STORED_AS_IS.into());
-        r.bits(guess("bank", "Bits 0 and 1: the memory bank to load into."), 0x03);
-        r.tuple("callbacks", ["load", "free"], Reader::u8)?;
+        let flags = r.hex::<u8>("flags")?;
+        r.last().flag(("stored_as_is", "Bit 3. Otherwise the member is compressed."), STORED_AS_IS.into());
+        r.last().bits(guess("bank", "Bits 0 and 1: the memory bank to load into."), 0x03);
+        r.tuple::<u8, _>("callbacks", ["load", "free"])?;
         let kind = r.u8("type")?;
-        r.means(|| super::types::type_name(kind));
+        r.last().means(|| super::types::type_name(kind));
         let size = r.u32(("size", "After decompression."))?.into();
-        let offset = r.u32(("offset", "From the start of the library."))?.into();
-        r.in_hex();
-        r.u32(guess("name_hash", "No names are stored."))?;
-        r.in_hex();
+        let offset = r.hex::<u32>(("offset", "From the start of the library."))?.into();
+        r.hex::<u32>(guess("name_hash", "No names are stored."))?;
         Ok(Self { flags, kind, size, offset })
     }
 

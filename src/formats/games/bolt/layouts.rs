@@ -173,7 +173,7 @@ impl Layout {
             _ if self.has_references() => r.array("records", count, size, read).map(drop)?,
             _ => r.lazy_array("records", count, size, read).map(drop)?,
         }
-        r.mark_naming(Naming::Alike);
+        r.last().mark_naming(Naming::Alike);
         Ok(())
     }
 
@@ -199,12 +199,10 @@ impl Layout {
 }
 
 fn read_reference(r: &mut Reader, label: Label, links: Option<&Resolver<Index>>) -> Result<u32> {
-    let reference = r.u32(label.doc("A member's id, then an offset in it."))?;
-    r.in_hex();
-    match links.and_then(|library| library.link(r, target(reference)?)) {
-        Some(member) => r.means(|| format!("{} {}", type_name(member.record.kind), member.id)),
-        None => r.means(|| "none"),
-    }
+    let reference = r.hex::<u32>(label.doc("A member's id, then an offset in it."))?;
+    let member = links.and_then(|library| library.link(r, target(reference)?));
+    r.last()
+        .means(|| member.map_or("none".to_owned(), |it| format!("{} {}", type_name(it.record.kind), it.id)));
     Ok(reference)
 }
 

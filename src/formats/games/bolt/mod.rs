@@ -4,7 +4,6 @@
 //! - BOLTextract, for the tables and both compression schemes: <https://github.com/heinermann/BOLTextract>
 //! - beholdnec's ScummVM engine, for the resources: <https://github.com/beholdnec/scummvm-funhouse>
 
-mod collage;
 mod guesses;
 mod index;
 mod layouts;
@@ -112,8 +111,8 @@ impl Library {
         r.group("groups", |r| {
             for group in 0..header.group_count {
                 let record = r.group(group, GroupRecord::read)?;
-                r.means(|| format!("{} members", record.member_count));
-                r.link(|| cx.place.address().join(format_args!("{group:02X}")));
+                r.last().means(|| format!("{} members", record.member_count));
+                r.last().link(|| cx.place.address().join(format_args!("{group:02X}")));
                 if record.extent(&self.bytes).end() > header.size {
                     r.error(
                         "bolt.group.past_end",
@@ -205,7 +204,7 @@ impl Content for Group {
         cx.fact("Members", count);
         self.index.open(r, &self.bytes.span(0, table.len).clipped(), |r| {
             r.lazy_array("members", count, RECORD_BYTES as usize, MemberRecord::read)?;
-            r.mark_naming(Naming::Alike);
+            r.last().mark_naming(Naming::Alike);
             Ok(())
         })?;
         r.group("data", |r| {

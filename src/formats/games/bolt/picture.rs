@@ -38,16 +38,15 @@ impl Header {
     fn read(r: &mut Reader) -> Result<Self> {
         let coding =
             r.u8(guess("coding", "On PC 1 is run-length; on CD-i perhaps the system's picture type."))?;
-        let flags = r.u8("flags")?;
-        r.in_hex();
-        r.flag(guess("transparent", "Bit 1: index 0 is not drawn."), HAS_TRANSPARENCY.into());
-        r.flag(("screen_page", "Bit 3."), 0x08);
-        r.flag(("blank", "Bit 4: a buffer, with no stored pixels."), 0x10);
+        let flags = r.hex::<u8>("flags")?;
+        r.last().flag(guess("transparent", "Bit 1: index 0 is not drawn."), HAS_TRANSPARENCY.into());
+        r.last().flag(("screen_page", "Bit 3."), 0x08);
+        r.last().flag(("blank", "Bit 4: a buffer, with no stored pixels."), 0x10);
         r.skip("plane_masks", 3)?;
         r.u8("bits_per_pixel")?;
-        let offset = r.tuple(("offset", "Added to the drawing position."), ["x", "y"], Reader::i16)?;
+        let offset = r.tuple::<i16, _>(("offset", "Added to the drawing position."), ["x", "y"])?;
         let offset_fields = r.last_span();
-        let size = r.tuple("size", ["width", "height"], Reader::u16)?;
+        let size = r.tuple::<u16, _>("size", ["width", "height"])?;
         let size_fields = r.last_span();
         r.skip(("padding", "Room for pointers at run time."), 10)?;
         let (offset, size) = (offset.map(i32::from).into(), size.map(u32::from).into());
@@ -148,12 +147,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
         cx.mark_guess();
     }
     let pivot = (header.offset != IVec2::ZERO).then_some(-header.offset);
-    let overlay = pivot.map(|at| Overlay {
-        name: "Anchor",
-        shape: Shape::Point(at),
-        fields: header.offset_fields,
-        handles: Vec::new(),
-    });
+    let overlay = pivot.map(|at| Overlay::new("Anchor", Shape::Point(at), header.offset_fields));
     let (overlays, canvas_fields) = (overlay.into_iter().collect(), Some(header.size_fields));
     let (canvas, palette) = (bitmap.size, bitmap.palette.clone());
     let frames = vec![bitmap.into_frame()];

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use glam::{IVec2, UVec2};
 
-use super::collage::{self, Piece};
 use super::index::{Id, Subject};
 use super::layouts::Record;
 use super::picture;
@@ -13,6 +12,7 @@ use crate::asset::{Area, Asset, Frame, Overlay, Palette, Raster, Shape};
 use crate::bytes::{Address, Reader, Result, Span, limits};
 use crate::codec::cdi::Bitmap;
 use crate::formats::Context;
+use crate::formats::kit::collage::{self, Piece};
 
 const SCREEN: UVec2 = UVec2::new(384, 240);
 const RECTANGLE_BUTTON: i32 = 1;
@@ -101,15 +101,7 @@ struct Collector<'a> {
 struct Placed {
     bitmap: Bitmap,
     at: IVec2,
-    owner: Address,
-    placement: Span,
-}
-
-impl Placed {
-    fn decode(&self) -> Result<Piece> {
-        let (owner, placement) = (self.owner.clone(), self.placement.clone());
-        Ok(Piece { picture: Arc::new(self.bitmap.picture()?), at: self.at, owner, placement })
-    }
+    placement: (Address, Span),
 }
 
 impl Collector<'_> {
@@ -145,9 +137,12 @@ impl Collector<'_> {
         limits::PICTURE_PIXELS.check(self.pixels)?;
         let (palette, transparent) = (self.palette(id, plane), is_cut_out.then_some(0));
         let area = Area { at: at + header.offset, size: bitmap.size };
-        let (bitmap, owner) =
-            (Bitmap { palette, transparent, ..bitmap }, self.subject.library.address(member));
-        self.pieces.push(Placed { bitmap, at: area.at, owner, placement: record.span.clone() });
+        let placement = (self.subject.library.address(member), record.span.clone());
+        self.pieces.push(Placed {
+            bitmap: Bitmap { palette, transparent, ..bitmap },
+            at: area.at,
+            placement,
+        });
         Ok(Some(area))
     }
 
@@ -159,12 +154,7 @@ impl Collector<'_> {
 
     fn add_sprite(&mut self, sprite: &Record, plane: Plane) -> Result<()> {
         if let Some(area) = self.add_picture(sprite, point(sprite, "x", "y") - self.origin, plane, true)? {
-            self.overlays.push(Overlay {
-                handles: Vec::new(),
-                name: "Sprites",
-                shape: Shape::Box(area),
-                fields: sprite.span.clone(),
-            });
+            self.overlays.push(Overlay::new("Sprites", Shape::Box(area), sprite.span.clone()));
         }
         Ok(())
     }
@@ -180,12 +170,7 @@ impl Collector<'_> {
         let (first, last) = (point(button, "left", "top"), point(button, "right", "bottom"));
         if let (RECTANGLE_BUTTON, Ok(size)) = (button.number("kind"), UVec2::try_from(last + 1 - first)) {
             let shape = Shape::Box(Area { at: first - self.origin, size });
-            self.overlays.push(Overlay {
-                name: "Buttons",
-                shape,
-                fields: button.span.clone(),
-                handles: Vec::new(),
-            });
+            self.overlays.push(Overlay::new("Buttons", shape, button.span.clone()));
         }
         Ok(())
     }
@@ -205,8 +190,14 @@ impl Collector<'_> {
         self.charge(canvas_pixels + self.pixels)?;
         let Self { pieces, overlays, .. } = self;
         let frame = Frame::on_demand(Area::of_size(canvas.size), move || {
-            let pieces = pieces.iter().map(Placed::decode).collect::<Result<_>>()?;
-            collage::paste(canvas.size, pieces).map(Arc::new)
+            let decode = |Placed { bitmap, at, placement }: &Placed| {
+                Ok(Piece {
+                    picture: Arc::new(bitmap.picture()?),
+                    at: *at,
+                    placement: Some(placement.clone()),
+                })
+            };
+            collage::paste(canvas.size, pieces.iter().map(decode).collect::<Result<_>>()?).map(Arc::new)
         });
         Ok(Raster { canvas: canvas.size, frames: vec![frame], overlays, ..Raster::default() })
     }

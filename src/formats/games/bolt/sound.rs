@@ -1,10 +1,7 @@
 //! Sound members. Their layout on CD-i is not known, so ADPCM groups are looked for.
 
-use crate::bytes::Naming;
-use std::sync::Arc;
-
-use crate::asset::{Asset, Sound, Strided};
-use crate::bytes::{Reader, Result};
+use crate::asset::{Asset, Sound};
+use crate::bytes::{Naming, Reader, Result};
 use crate::codec::cdi::adpcm::{GROUP_BYTES, looks_like_groups};
 use crate::codec::cdi::{Adpcm, Packing};
 use crate::formats::Context;
@@ -28,7 +25,7 @@ pub fn decode(r: &mut Reader, cx: &mut Context) -> Result<Asset> {
     let sound = coding.sound(&r.ahead(), packing)?;
     if matches!(packing, Packing::Groups) {
         r.lazy_array("groups", r.remaining() / GROUP_BYTES, GROUP_BYTES, move |r| coding.read_group(r))?;
-        r.mark_naming(Naming::Alike);
+        r.last().mark_naming(Naming::Alike);
         r.tail();
     } else {
         r.rest(("groups", "Blocks of 18 sound groups and 20 spare bytes."));
@@ -48,8 +45,7 @@ fn decode_as_on_pc(r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         );
         return Ok(Asset::None);
     }
-    let source = Arc::new(Strided { span: r.ahead(), stride: 1 });
-    let samples: Vec<i16> = r.rest("samples").iter().map(|level| (i16::from(*level) - 128) << 8).collect();
-    let (len, samples) = (samples.len(), Arc::new(samples));
-    Ok(Asset::Sound(Sound { rate: PC_RATE, channels: 1, len, samples, loop_range: None, source }))
+    let stored = r.ahead();
+    let samples = r.rest("samples").iter().map(|level| (i16::from(*level) - 128) << 8).collect();
+    Ok(Asset::Sound(Sound::mono(PC_RATE, samples, stored, 1)))
 }

@@ -27,7 +27,7 @@ fn fact(node: &Node, label: &str) -> String {
 
 fn pixels(node: &Node, options: &[(&str, &str)]) -> Vec<[u8; 4]> {
     let document = node.decoded_with(options);
-    document.asset.raster().unwrap().frames[0].picture().unwrap().unwrap().pixels.clone()
+    document.asset.raster().unwrap().frames[0].picture().unwrap().unwrap().pixels.to_vec()
 }
 
 fn assert_members(library: &Node, expected: &Json) {

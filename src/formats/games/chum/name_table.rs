@@ -48,7 +48,7 @@ fn read_line(r: &mut Reader, listing: &Listing, line: Line, scope: &Scope) -> Re
     }
     let target = scope.find_at_home(id);
     if let Some(target) = &target {
-        r.link(|| target.address.clone());
+        r.last().link(|| target.address.clone());
     }
     r.skip("padding_line_end", len(quoted.end..line.range.end))?;
     let type_name = target.as_ref().map_or(Value::None, |it| it.record.type_name().as_ref().into());

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::types::Type;
-use crate::bytes::{Endian, Layer};
+use crate::bytes::{Endian, Layer, Stored};
 
 /// Which build of the engine wrote a record.
 #[derive(Clone, Copy, Debug)]
@@ -26,8 +26,7 @@ pub enum Version {
 impl Dialect {
     #[inline]
     pub fn u32_at(self, bytes: &[u8], offset: usize) -> Option<u32> {
-        let stored = *bytes.get(offset..)?.first_chunk()?;
-        Some(if self.is_ps2() { u32::from_le_bytes(stored) } else { u32::from_be_bytes(stored) })
+        Some(u32::decode(bytes.get(offset..)?.get(..4)?, self.endian))
     }
 
     pub fn is_ps2(self) -> bool {

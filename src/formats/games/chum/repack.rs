@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::bytes::{Endian, Layer, Patches, Result};
+use crate::bytes::{Endian, Layer, Patches, Result, Stored};
 use crate::formats::kit::rebuild::set_u32;
 
 pub const HEADER_BYTES: u64 = 0x800;
@@ -16,10 +16,8 @@ const COUNT_BYTES: usize = 4;
 /// into chunks that are large enough for the largest.
 pub fn repacked(data: &Layer, payloads: &[&Layer], endian: Endian, patches: &Patches) -> Result<Vec<u8>> {
     let mut file = data.read_whole()?;
-    let stored_len = file.get(BANNER_BYTES..).and_then(<[u8]>::first_chunk).copied().unwrap_or_default();
-    let old_len =
-        if endian == Endian::Big { u32::from_be_bytes(stored_len) } else { u32::from_le_bytes(stored_len) };
-    let (old_len, first) = (old_len as usize, HEADER_BYTES as usize);
+    let old_len = u32::decode(file.get(BANNER_BYTES..).unwrap_or_default(), endian) as usize;
+    let first = HEADER_BYTES as usize;
     let mut records = Vec::new();
     for payload in payloads {
         let old = payload.origins()[0].range();

@@ -83,9 +83,8 @@ impl<'a> Scope<'a> {
 
     /// Reads the hash of a name that need not be a record's.
     pub fn hash(&self, r: &mut Reader, label: impl Into<Label>) -> Result<u32> {
-        let id = r.u32(label)?;
-        r.in_hex();
-        r.means(|| self.name(id).unwrap_or_default());
+        let id = r.hex::<u32>(label)?;
+        r.last().means(|| self.name(id).unwrap_or_default());
         Ok(id)
     }
 
@@ -94,7 +93,7 @@ impl<'a> Scope<'a> {
         let id = self.hash(r, label)?;
         match self.search(id, |archive| archive.get(id).and(Some(archive))) {
             Some(archive) => _ = archive.link(r, id),
-            None if id == 0 => r.means(|| "none"),
+            None if id == 0 => _ = r.last().means(|| "none"),
             None if self.place.is_some() && self.missed.borrow_mut().insert(id) => {
                 r.note(
                     "chum.reference.dangling",

@@ -50,7 +50,7 @@ pub struct Corners([u16; 4]);
 
 impl Corners {
     fn read(r: &mut Reader, name: &'static str, doc: &'static str) -> Result<Self> {
-        r.tuple((name, doc), ["x0", "y0", "x1", "y1"], Reader::u16).map(Self)
+        r.tuple::<u16, _>((name, doc), ["x0", "y0", "x1", "y1"]).map(Self)
     }
 
     /// `None` if the corners are the wrong way round.
@@ -76,35 +76,31 @@ impl Header {
         let bit_depth = r.u8(("bit_depth", "16 for RGB565 colours, 8 for palette indices."))?;
         let depth_span = r.last_span();
         let file_type = FileType(r.u8("file_type")?);
-        r.means(|| file_type.name());
-        r.one_of((0..).zip(FILE_TYPES));
+        r.last().picks(&FILE_TYPES, file_type.name());
         if file_type.0 > 3 {
             r.warn(
                 "tgr.file_type",
                 format_args!("file type {} is unknown, and is read as an object", file_type.0),
             );
         }
-        r.u8(guess("flags", "Not needed to decode the pixels."))?;
-        r.in_hex();
-        r.flag(guess("transparent", "Bit 0x01."), 0x01);
-        r.flag(("player_colour", "Bit 0x08, set where there are player pixels."), 0x08);
-        r.flag(guess("translucent", "Bit 0x40."), 0x40);
-        r.u8(guess("pixel_format", "0x1A at 8 bits; 0x02 or 0 at 16."))?;
-        r.in_hex();
+        r.hex::<u8>(guess("flags", "Not needed to decode the pixels."))?;
+        r.last().flag(guess("transparent", "Bit 0x01."), 0x01);
+        r.last().flag(("player_colour", "Bit 0x08, set where there are player pixels."), 0x08);
+        r.last().flag(guess("translucent", "Bit 0x40."), 0x40);
+        r.hex::<u8>(guess("pixel_format", "0x1A at 8 bits; 0x02 or 0 at 16."))?;
         r.u16(guess("offset_flag", "1 at 8 bits and 0 at 16; its purpose is not known."))?;
         let canvas_start = r.offset();
         let width = r.u16(("width", "Of the canvas that all frames share."))?;
         let height = r.u16(("height", "Of the canvas that all frames share."))?;
         let canvas = (UVec2::new(width.into(), height.into()), r.since(canvas_start));
         let doc = "The point that is put on the object's ground position. It may lie off the canvas.";
-        let [x, y] = r.tuple(("hotspot", doc), ["x", "y"], Reader::i16)?;
+        let [x, y] = r.tuple::<i16, _>(("hotspot", doc), ["x", "y"])?;
         let hotspot = (IVec2::new(x.into(), y.into()), r.last_span());
         let click_box =
             (Corners::read(r, "click_box", "The clickable area, corners included.")?, r.last_span());
-        r.tuple(guess("source_size", "The art's size before cropping."), ["width", "height"], Reader::u16)?;
-        r.tuple(guess("source_origin", "Where the canvas lay in that art."), ["x", "y"], Reader::u16)?;
-        let palette_offset = r.u32(("palette_offset", "Of the PALT payload; 0 at 16 bits."))?;
-        r.in_hex();
+        r.tuple::<u16, _>(guess("source_size", "The art's size before cropping."), ["width", "height"])?;
+        r.tuple::<u16, _>(guess("source_origin", "Where the canvas lay in that art."), ["x", "y"])?;
+        let palette_offset = r.hex::<u32>(("palette_offset", "Of the PALT payload; 0 at 16 bits."))?;
         let frames = r.array("frame_table", frame_count.into(), FRAME_ENTRY_BYTES, read_frame_entry)?;
         let animations = r.attempt(|r| read_animations(r, frames.len())).unwrap_or_default();
         if ![8, 16].contains(&bit_depth) {
@@ -131,8 +127,7 @@ impl Header {
 
 fn read_frame_entry(r: &mut Reader) -> Result<FrameEntry> {
     let corners = Corners::read(r, "rectangle", "The frame's place on the canvas, corners included.")?;
-    let offset = r.u32(("offset", "Of the FRAM payload; 0 for an empty frame."))?;
-    r.in_hex();
+    let offset = r.hex::<u32>(("offset", "Of the FRAM payload; 0 for an empty frame."))?;
     Ok(FrameEntry { corners, offset })
 }
 

@@ -223,9 +223,9 @@ impl Frames<'_> {
                 Frame::on_demand(entry.corners.area().unwrap_or_default(), move || Err(error.clone()))
             });
             let size = frame.area.size;
-            r.means(
-                || if frame.is_empty() { "empty".to_owned() } else { format!("{} × {}", size.x, size.y) },
-            );
+            r.last().means(|| {
+                if frame.is_empty() { "empty".to_owned() } else { format!("{} × {}", size.x, size.y) }
+            });
             frame.area_fields = Some(self.header.frames.span_of(index).sub(0, RECTANGLE_BYTES));
             frames.push(frame);
         }
@@ -264,7 +264,7 @@ impl Frames<'_> {
             self.row_bytes += span.len;
             let failed = failed?;
             if failed == 0 {
-                r.mark_layout(ElementLayout::Dense);
+                r.last().mark_layout(ElementLayout::Dense);
             }
             self.failed_rows += failed;
             self.rows += area.size.y as usize;
@@ -280,13 +280,7 @@ fn add_geometry(r: &mut Reader, cx: &mut Context, header: &Header, raster: &mut 
     let ((hotspot, hotspot_fields), (corners, box_fields)) =
         (header.hotspot.clone(), header.click_box.clone());
     raster.pivot = Some(hotspot);
-    let handles = vec![Handle::of_point(hotspot, &hotspot_fields)];
-    raster.overlays.push(Overlay {
-        name: "Hotspot",
-        shape: Shape::Point(hotspot),
-        fields: hotspot_fields,
-        handles,
-    });
+    raster.overlays.push(Overlay::point("Hotspot", hotspot, hotspot_fields));
     cx.fact("Hotspot", format_args!("{}, {}", hotspot.x, hotspot.y));
     let Some(click_box) = corners.area() else {
         return r.report(
@@ -315,12 +309,9 @@ fn add_geometry(r: &mut Reader, cx: &mut Context, header: &Header, raster: &mut 
         );
     }
     let handles = Handle::of_edges(click_box, &box_fields);
-    raster.overlays.push(Overlay {
-        name: "Bounding box",
-        shape: Shape::Box(click_box),
-        fields: box_fields,
-        handles,
-    });
+    raster
+        .overlays
+        .push(Overlay { handles, ..Overlay::new("Bounding box", Shape::Box(click_box), box_fields) });
 }
 
 fn corners_text(area: Area) -> String {

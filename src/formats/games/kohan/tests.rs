@@ -172,7 +172,7 @@ fn the_diamond_shows_every_stored_cell_once() {
     let node = open(sample("synthetic/terrain.tgr"));
     let diamond = picture(&node.decoded_with(&[("layout", "diamond")]), 0);
     let drawn: Vec<_> = diamond.pixels.iter().copied().filter(|pixel| pixel[3] > 0).collect();
-    assert_eq!(drawn, picture(&node.decoded(), 0).pixels);
+    assert_eq!(picture(&node.decoded(), 0).pixels, drawn);
     assert_eq!(diamond.pixels[30..34].iter().map(|it| it[3]).collect::<Vec<_>>(), [0, 255, 255, 0]);
 }
 

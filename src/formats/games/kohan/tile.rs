@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use crate::asset::{Area, Frame, NewPicture, Origin, PerElement, Picture};
+use crate::asset::{Frame, NewPicture, Origin, PerElement, Picture};
 use crate::bytes::{Error, Patches, Reader, Result, Span, guess};
 use crate::codec::rgb565::{narrow, rgb565, to_rgb565};
 use crate::formats::games::kohan::frames::colour::Rgb565;
@@ -89,9 +89,9 @@ pub fn read_tile(r: &mut Reader, tile: Tile, layout: Layout) -> Result<Frame> {
             (stored, Tile::Mask) => origin.value("weight", stored),
         },
     });
-    Ok(Frame::on_demand(Area::of_size(size), move || {
+    Ok(Frame::painted(size, move || {
         let pixels = (0..count).map(|pixel| value(pixel).map_or([0; 4], colour)).collect();
-        Ok(Arc::new(Picture { size, pixels, source: source.clone() }))
+        Arc::new(Picture { size, pixels, source: source.clone() })
     }))
 }
 

@@ -3,12 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use glam::IVec2;
+
 use super::descriptor::{Descriptor, DescriptorSector};
 use super::film::Film;
 use super::{BACKGROUND_CHANNEL, FILM_CHANNEL, backgrounds, is_descriptor, sectors_of};
-use crate::asset::{Area, Asset, Frame, Kind, Origin, Picture, Provenance, Raster, Sound};
-use crate::bytes::{Address, Layer, Ranges, Reader, Result, Severity, Trail};
+use crate::asset::{Area, Asset, Frame, Kind, Raster, Sound};
+use crate::bytes::{Address, Layer, Reader, Result, Severity};
 use crate::codec::cdi::{Adpcm, Bitmap, Packing};
+use crate::formats::kit::collage::{self, Piece};
 use crate::formats::platforms::cd::census::Census;
 use crate::formats::platforms::cd::sector::{SECTORS_PER_SECOND, Type, seconds};
 use crate::formats::platforms::cd::sectors::Sectors;
@@ -172,7 +175,9 @@ fn raster(cx: &mut Context, reel: &Reel, frames: Vec<Bitmap>) -> Result<Option<R
         Some(back) => {
             let front = Bitmap { transparent: Some(0), size: SCREEN, ..display.apply(bitmap) };
             Frame::on_demand(Area::of_size(SCREEN), move || {
-                Ok(Planes::mix(front.picture()?, back.clone()).into())
+                let planes = [back.clone(), front.picture()?.into()];
+                let pieces = planes.map(|picture| Piece { picture, at: IVec2::ZERO, placement: None });
+                collage::paste(SCREEN, pieces.into()).map(Arc::new)
             })
         }
     });
@@ -181,40 +186,4 @@ fn raster(cx: &mut Context, reel: &Reel, frames: Vec<Bitmap>) -> Result<Option<R
         frame
     });
     Ok(Some(Raster { canvas, frames: frames.collect(), palette, ..Raster::default() }))
-}
-
-/// Two pictures of one size, the back showing where the front is transparent.
-struct Planes {
-    front: Picture,
-    back: Arc<Picture>,
-}
-
-impl Planes {
-    fn mix(front: Picture, back: Arc<Picture>) -> Picture {
-        let planes = Self { front, back };
-        let pixels =
-            (0..planes.front.pixels.len()).map(|pixel| planes.showing(pixel).pixels[pixel]).collect();
-        Picture { size: planes.front.size, pixels, source: Arc::new(planes) }
-    }
-
-    fn showing(&self, pixel: usize) -> &Picture {
-        if self.front.pixels.get(pixel).is_some_and(|colour| colour[3] > 0) {
-            &self.front
-        } else {
-            &self.back
-        }
-    }
-}
-
-impl Provenance for Planes {
-    fn origin(&self, pixel: usize) -> Option<Origin> {
-        self.showing(pixel).source.origin(pixel)
-    }
-
-    fn elements(&self, selected: &Trail) -> Ranges {
-        let behind = self.back.source.elements(selected);
-        let showing =
-            behind.members().filter(|pixel| std::ptr::eq(self.showing(*pixel as usize), &*self.back));
-        showing.map(|pixel| pixel..pixel + 1).chain(self.front.source.elements(selected).iter()).collect()
-    }
 }

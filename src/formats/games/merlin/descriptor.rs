@@ -83,9 +83,9 @@ impl Descriptor {
 
 fn read_set_up(r: &mut Reader) -> Result<()> {
     r.u8(("screen_sectors", "40 sectors hold one 384x240 screen."))?;
-    r.tuple("channels", ["sound", "video", "background"], Reader::u8)?;
+    r.tuple::<u8, _>("channels", ["sound", "video", "background"])?;
     r.skip("unknown_0x04", 10)?;
-    r.tuple(("list_offsets", "From the start of the block's body."), ["a", "b"], Reader::u16)?;
+    r.tuple::<u16, _>(("list_offsets", "From the start of the block's body."), ["a", "b"])?;
     r.u16(("item_size", "Or a count."))?;
     r.skip("unknown_0x14", 8)?;
     for name in ["list_a", "list_b"] {
@@ -105,7 +105,7 @@ fn read_events(r: &mut Reader) -> Result<Vec<Event>> {
         let mut events: Vec<Event> = Vec::new();
         while r.remaining() > 0 {
             let event = r.group(events.len(), read_event)?;
-            r.means(|| format!("at {}: opcode {} {:?}", event.time, event.opcode, event.parameters));
+            r.last().means(|| format!("at {}: opcode {} {:?}", event.time, event.opcode, event.parameters));
             if events.last().is_some_and(|last| last.time > event.time) {
                 return Err(r.damaged("merlin.event.order", "an event comes before the one that precedes it"));
             }

@@ -6,7 +6,7 @@ use glam::UVec2;
 
 use super::framing::{Chunk, Framing, Holds, Probe, WIDTH, strip_lines};
 use crate::asset::{Asset, Palette};
-use crate::bytes::cache::Key;
+use crate::bytes::cache::key;
 use crate::bytes::{Field, Pieces, Reader, Result, Severity, Span, guess};
 use crate::codec::cdi::{Bitmap, Coding};
 use crate::formats::platforms::cd::census::Census;
@@ -29,7 +29,7 @@ impl Film {
     }
 
     pub fn probe(&self) -> Result<Arc<Probe>> {
-        self.place.cached(&Probed { len: self.stream.len }, || Ok(Probe::of(&self.stream.read()?)))
+        self.place.cached(&ProbeOfLength(self.stream.len), || Ok(Probe::of(&self.stream.read()?)))
     }
 
     /// States what the probe found, and records the chunks.
@@ -38,7 +38,7 @@ impl Film {
     }
 
     fn read_loaded(&self, r: &mut Reader, cx: &mut Context) -> Result<Arc<Probe>> {
-        let probe = self.place.cached(&Probed { len: self.stream.len }, || Ok(Probe::of(r.peek())))?;
+        let probe = self.place.cached(&ProbeOfLength(self.stream.len), || Ok(Probe::of(r.peek())))?;
         let figures = probe.figures;
         let (good, lines, longest) = (figures.good_lines, figures.lines, figures.longest_good_line);
         let good_lines =
@@ -72,7 +72,7 @@ impl Film {
     fn read_chunks(&self, r: &mut Reader, framing: Framing, chunks: &[Chunk]) -> Result<()> {
         if let (Framing::Table { start }, count) = (framing, chunks.len()) {
             r.skip("unknown_header", start)?;
-            r.lazy_array("table", count, 8, |r| r.tuple("frame", ["offset", "size"], Reader::u32))?;
+            r.lazy_array("table", count, 8, |r| r.tuple::<u32, _>("frame", ["offset", "size"]))?;
         }
         let header = if matches!(framing, Framing::Lengths { .. }) { 4 } else { 0 };
         for (index, Chunk { body, holds }) in chunks.iter().enumerate() {
@@ -91,7 +91,7 @@ impl Film {
                     Holds::Unknown => Ok(()),
                 })
             })?;
-            r.means(|| match holds {
+            r.last().means(|| match holds {
                 Holds::Frame { lines, .. } => format!("a frame of {lines} lines"),
                 Holds::Palette { .. } => "a palette".to_owned(),
                 Holds::Unknown => "unknown".to_owned(),
@@ -174,12 +174,5 @@ impl Content for Film {
     }
 }
 
-/// A film is known by its sectors, since its animation and its stream join them into different layers.
-#[derive(Hash)]
-struct Probed {
-    len: u64,
-}
-
-impl Key for Probed {
-    type Value = Probe;
-}
+// A film is known by its sectors, since its animation and its stream join them into different layers.
+key!(struct ProbeOfLength(u64) => Probe);

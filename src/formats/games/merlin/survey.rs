@@ -126,7 +126,7 @@ impl Content for Survey {
         let (stretches, findings): (Vec<_>, Vec<_>) =
             self.findings(cx.place, cx.progress)?.into_iter().unzip();
         // These are guesses about the game, so a disc that fails them is not at fault.
-        let mut tally = |label: &str, outcome: fn(&Findings) -> Option<bool>| {
+        let mut tally = |label: &'static str, outcome: fn(&Findings) -> Option<bool>| {
             let outcomes: Vec<bool> = findings.iter().filter_map(outcome).collect();
             if !outcomes.is_empty() {
                 cx.fact(

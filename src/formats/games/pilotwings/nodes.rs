@@ -1,7 +1,8 @@
 //! The tree: `TYPE/n` for every asset, whether it is a file or one chunk of a file.
 
+use std::any::Any;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::container::form::{self, Packaging, Stored, Tag, tag_text};
 use super::container::table::{FILES, Layout};
@@ -13,7 +14,7 @@ use super::types::{FileType, Numbering};
 use crate::asset::{Asset, Kind, NewPicture};
 use crate::bytes::{Field, Layer, Patches, Reader, Result, Role, Span};
 use crate::formats::kit::{Lookup, Resolver};
-use crate::formats::{Content, Context, Entry, Identity};
+use crate::formats::{Content, Context, Entry, Identity, Place};
 
 /// A file of a file system. Its layer is named by its path.
 #[derive(Clone)]
@@ -87,7 +88,7 @@ pub fn by_type(members: &[Member], catalog: &Arc<Catalog>) -> Vec<Entry> {
     let entries = members.iter().filter_map(|member| {
         let file_type = FileType::of(member.tag);
         let entry = if file_type.numbering == Numbering::Chunks {
-            let identity = identity(file_type, &member.stored, None);
+            let identity = identity(AssetNode::new(file_type, &member.stored));
             Entry::known(member.stored.layer.name(), member.stored.layer.clone(), identity)
         } else if member.ordinal == 0 {
             let files = Files { tag: member.tag, catalog: catalog.clone() };
@@ -100,16 +101,12 @@ pub fn by_type(members: &[Member], catalog: &Arc<Catalog>) -> Vec<Entry> {
     entries.collect()
 }
 
-pub fn identity(file_type: &'static FileType, stored: &Stored, user_index: Option<usize>) -> Identity {
-    let node = AssetNode { file_type, stored: stored.clone(), user_index };
-    match stored.packaging {
-        Packaging::Form(_) if file_type.numbering == Numbering::Chunks => {
-            Identity::new(Kind::Container, "FORM", Chunks(node))
-        }
-        Packaging::Form(tag) if tag != file_type.tag => {
-            Identity::new((file_type.kind)(stored), tag_text(tag), node)
-        }
-        _ => Identity::new((file_type.kind)(stored), String::from_utf8_lossy(&file_type.tag), node),
+pub fn identity(node: AssetNode) -> Identity {
+    let FileType { tag, kind, .. } = node.file_type;
+    match node.stored.packaging {
+        _ if node.holds_assets() => Identity::new(Kind::Container, "FORM", node),
+        Packaging::Form(found) if found != *tag => Identity::new(kind(&node.stored), tag_text(found), node),
+        _ => Identity::new(kind(&node.stored), String::from_utf8_lossy(tag), node),
     }
 }
 
@@ -129,7 +126,10 @@ impl Content for Files {
             if self.tag == *b"UPWT" { gameplay::text::titles(&self.catalog) } else { HashMap::new() };
         let items = (0..).map_while(|index| Some((index, self.catalog.get((self.tag, index))?)));
         let entries = items.map(|(index, item)| {
-            let identity = identity(FileType::of(self.tag), &item.stored, item.user_index);
+            let identity = identity(AssetNode {
+                user_index: item.user_index,
+                ..AssetNode::new(FileType::of(self.tag), &item.stored)
+            });
             let caption = match &self.tag {
                 b"UPWT" => gameplay::mission::caption(&item.stored, &titles),
                 b"PDAT" => gameplay::flight::caption(&item.stored),
@@ -145,70 +145,34 @@ impl Content for Files {
     }
 }
 
-/// A file that holds an asset in each `COMM` chunk.
-struct Chunks(AssetNode);
+type FindNeighbours = fn(&dyn Place) -> Option<Resolver<Catalog>>;
 
-impl Content for Chunks {
-    fn is_branch(&self) -> bool {
-        true
-    }
-
-    fn children(&self, cx: &mut Context) -> Result<Vec<Entry>> {
-        let AssetNode { file_type, stored, .. } = &self.0;
-        // Its ROM is the node around it. A loose file has no release, and its folder need not be searched.
-        let catalog = cx.place.outer().and_then(Resolver::<Catalog>::of);
-        let is_retail = catalog.is_some_and(|it| it.catalog.release().is_some());
-        let entries = assets_in(stored).enumerate().map(|(index, stored)| Entry {
-            caption: retail::caption(file_type.tag, index).filter(|_| is_retail),
-            ..Entry::known(index.to_string(), stored.layer.clone(), identity(file_type, &stored, None))
-        });
-        Ok(entries.collect())
-    }
-
-    fn unpacked(&self) -> Result<Option<Layer>> {
-        self.0.unpacked()
-    }
-
-    fn repacked(&self, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
-        self.0.repacked(bytes)
-    }
-
-    fn write_back(&self, _: &mut Context, patches: &mut Patches) -> Result<()> {
-        let file = &self.0.stored;
-        let mut splices = file.changed_chunks(patches, |_| None)?;
-        for asset in assets_in(file).filter(|asset| patches.is_pending(&asset.layer)) {
-            splices.add(asset.layer.origins()[0].range(), asset.layer.read_whole()?);
-        }
-        file.store(&splices, patches)
-    }
-
-    fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
-        let mut count = 0usize;
-        let hand_on_assets = |r: &mut Reader| {
-            while let Some(len) = form::leading_chunk_len(r, b"COMM") {
-                FILES.check(count as u64)?;
-                r.bytes(count, len)?;
-                r.mark(Role::Member);
-                count += 1;
-            }
-            Ok(())
-        };
-        let result = self.0.stored.read_with_runs(r, hand_on_assets, |r, _| {
-            form::ignore(r);
-            Ok(())
-        });
-        cx.fact("Assets", count);
-        result.map(|()| Asset::None)
-    }
-}
-
-struct AssetNode {
-    file_type: &'static FileType,
-    stored: Stored,
-    user_index: Option<usize>,
+/// An asset, or a file that holds one in each `COMM` chunk.
+pub struct AssetNode {
+    pub file_type: &'static FileType,
+    pub stored: Stored,
+    pub user_index: Option<usize>,
+    /// For a loose file, how it finds the files beside it.
+    pub neighbours: Option<FindNeighbours>,
+    /// Only textures store their index, and only loose ones are asked for it.
+    pub own_index: OnceLock<Option<usize>>,
 }
 
 impl AssetNode {
+    pub fn new(file_type: &'static FileType, stored: &Stored) -> Self {
+        Self {
+            file_type,
+            stored: stored.clone(),
+            user_index: None,
+            neighbours: None,
+            own_index: OnceLock::new(),
+        }
+    }
+
+    pub fn holds_assets(&self) -> bool {
+        self.file_type.numbering == Numbering::Chunks && matches!(self.stored.packaging, Packaging::Form(_))
+    }
+
     fn subject(&self, cx: &Context) -> Subject {
         let own = Handle { stored: self.stored.clone(), address: cx.place.address().clone() };
         let game =
@@ -216,18 +180,52 @@ impl AssetNode {
         Subject { game: Game(game), own, user_index: self.user_index }
     }
 
-    fn is_sound_bank(&self) -> bool {
-        self.file_type.tag == *b"UVSX"
+    fn list_assets(&self, place: &dyn Place) -> Vec<Entry> {
+        // Its ROM is the node around it. A loose file has no release, and its folder need not be searched.
+        let catalog = place.outer().and_then(Resolver::<Catalog>::of);
+        let is_retail = catalog.is_some_and(|it| it.catalog.release().is_some());
+        let entries = assets_in(&self.stored).enumerate().map(|(index, stored)| Entry {
+            caption: retail::caption(self.file_type.tag, index).filter(|_| is_retail),
+            ..Entry::known(
+                index.to_string(),
+                stored.layer.clone(),
+                identity(Self::new(self.file_type, &stored)),
+            )
+        });
+        entries.collect()
+    }
+
+    fn hand_on_assets(&self, r: &mut Reader, cx: &mut Context) -> Result<()> {
+        let mut count = 0usize;
+        let hand_on = |r: &mut Reader| {
+            while let Some(len) = form::leading_chunk_len(r, b"COMM") {
+                FILES.check(count as u64)?;
+                r.bytes(count, len)?;
+                r.last().mark(Role::Member);
+                count += 1;
+            }
+            Ok(())
+        };
+        let result = self.stored.read_with_runs(r, hand_on, |r, _| {
+            form::ignore(r);
+            Ok(())
+        });
+        cx.fact("Assets", count);
+        result
     }
 }
 
 impl Content for AssetNode {
     fn is_branch(&self) -> bool {
-        self.is_sound_bank()
+        self.holds_assets() || self.file_type.tag == *b"UVSX"
     }
 
-    fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
-        Ok(if self.is_sound_bank() { sound::entries(&self.stored) } else { Vec::new() })
+    fn children(&self, cx: &mut Context) -> Result<Vec<Entry>> {
+        Ok(if self.holds_assets() { self.list_assets(cx.place) } else { sound::entries(&self.stored) })
+    }
+
+    fn resolver(&self, place: &dyn Place) -> Option<Box<dyn Any>> {
+        Some(Box::new(self.neighbours.filter(|_| self.file_type.refers_to_others)?(place)?))
     }
 
     fn unpacked(&self) -> Result<Option<Layer>> {
@@ -251,10 +249,18 @@ impl Content for AssetNode {
     }
 
     fn write_back(&self, _: &mut Context, patches: &mut Patches) -> Result<()> {
-        self.stored.store(&self.stored.changed_chunks(patches, |_| None)?, patches)
+        let mut splices = self.stored.changed_chunks(patches, |_| None)?;
+        let assets = self.holds_assets().then(|| assets_in(&self.stored)).into_iter().flatten();
+        for asset in assets.filter(|asset| patches.is_pending(&asset.layer)) {
+            splices.add(asset.layer.origins()[0].range(), asset.layer.read_whole()?);
+        }
+        self.stored.store(&splices, patches)
     }
 
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
+        if self.holds_assets() {
+            return self.hand_on_assets(r, cx).map(|()| Asset::None);
+        }
         let subject = self.subject(cx);
         let asset = (self.file_type.decode)(r, cx, &subject);
         if let Some(index) = self.user_index {

@@ -114,7 +114,7 @@ impl Content for Ini {
                     let held = number(value).unwrap_or_else(|| (*value).into());
                     let may_link = matches!(held, Value::Text(_));
                     r.decoded((*name).to_owned(), r.remaining(), Storage::ParsedText, held)?;
-                    r.link(|| may_link.then(|| finder.find(value)).flatten());
+                    r.last().link(|| may_link.then(|| finder.find(value)).flatten());
                     Ok(())
                 })
             })

@@ -36,7 +36,7 @@ pub fn read(r: &mut Reader, layout: &mut Layout) -> Result<()> {
         r.text("signature", 2)?;
         r.u32("file_size")?;
         r.skip("padding", 4)?;
-        r.u32("pixels_offset").inspect(|_| r.in_hex())
+        r.hex::<u32>("pixels_offset")
     })?;
     let info = r.group("info", |r| read_info(r, layout))?;
     let before_pixels = |r: &Reader| (start + u64::from(pixels_at)).saturating_sub(r.offset()) as usize;
@@ -90,7 +90,7 @@ fn read_info(r: &mut Reader, layout: &mut Layout) -> Result<Info> {
     }
     let compression = r.u32(("compression", "0 none, 1 RLE8, 2 RLE4, 3 bit fields."))?;
     let data_len = r.u32("pixels_size")?;
-    r.tuple("pixels_per_metre", ["x", "y"], Reader::i32)?;
+    r.tuple::<i32, _>("pixels_per_metre", ["x", "y"])?;
     let colour_count = r.u32("colour_count")?;
     r.u32("important_colour_count")?;
     // The masks are part of the later headers, and follow the first one where it needs them.
@@ -100,8 +100,7 @@ fn read_info(r: &mut Reader, layout: &mut Layout) -> Result<Info> {
         0
     });
     for name in ["red_mask", "green_mask", "blue_mask", "alpha_mask"].into_iter().take(rest / 4) {
-        r.u32(name)?;
-        r.in_hex();
+        r.hex::<u32>(name)?;
     }
     r.skip("colour_space", rest.saturating_sub(16))?;
     Ok(Info { compression, data_len, colour_count, ..info })

@@ -61,8 +61,7 @@ pub fn read(r: &mut Reader, layout: &mut Layout) -> Result<()> {
 }
 
 fn read_flags(r: &mut Reader) -> Result<u8> {
-    r.u8(("flags", "Bit 7: a palette follows. Bits 0 to 2: it has 2 colours, doubled so many times."))
-        .inspect(|_| r.in_hex())
+    r.hex::<u8>(("flags", "Bit 7: a palette follows. Bits 0 to 2: it has 2 colours, doubled so many times."))
 }
 
 fn read_colours(r: &mut Reader, flags: u8) -> Result<Option<Palette>> {
@@ -72,8 +71,7 @@ fn read_colours(r: &mut Reader, flags: u8) -> Result<Option<Palette>> {
 /// Gives how long the next frame shows.
 fn read_control(r: &mut Reader) -> Result<Option<f32>> {
     let _ = (r.u8("introducer")?, r.u8("label")?, r.u8("size")?);
-    r.u8(("flags", "Bit 0: one colour is transparent. Bits 2 to 4: how the frame is disposed of."))?;
-    r.in_hex();
+    r.hex::<u8>(("flags", "Bit 0: one colour is transparent. Bits 2 to 4: how the frame is disposed of."))?;
     let delay = r.u16(("delay", "In hundredths of a second."))?;
     r.u8("transparent_index")?;
     read_sub_blocks(r)?;

@@ -64,8 +64,7 @@ pub fn read(r: &mut Reader, layout: &mut Layout) -> Result<()> {
 }
 
 fn read_segment(r: &mut Reader, marker: u8, layout: &mut Layout) -> Result<()> {
-    r.u16("marker")?;
-    r.in_hex();
+    r.hex::<u16>("marker")?;
     if matches!(marker, 0xD0..=END) {
         return Ok(());
     }
@@ -88,8 +87,7 @@ fn read_frame(r: &mut Reader, marker: u8, layout: &mut Layout) -> Result<()> {
     let count = r.u8("component_count")?;
     r.lazy_array("components", count.into(), 3, |r| {
         r.u8("id")?;
-        r.u8(("sampling", "Across in the high digit, and down in the low one."))?;
-        r.in_hex();
+        r.hex::<u8>(("sampling", "Across in the high digit, and down in the low one."))?;
         r.u8("quantisation_table")
     })?;
     let order = if marker & 3 == 2 { "progressive" } else { "sequential" };

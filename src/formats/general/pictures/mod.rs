@@ -25,7 +25,7 @@ use image::{AnimationDecoder, ImageDecoder, ImageError, ImageFormat, ImageReader
 use self::trace::Block;
 use super::unpacked;
 use crate::asset::{Area, Asset, Frame, Kind, Palette, Picture, Raster, Rgba, Strided, Traced, Untraced};
-use crate::bytes::cache::Key;
+use crate::bytes::cache::key;
 use crate::bytes::{Bytes, Error, Field, Layer, Reader, Result, Span, limits};
 use crate::formats::{Candidate, Content, Context, Identity};
 
@@ -185,7 +185,7 @@ impl PictureFile {
                     image::DynamicImage::from_decoder(decoder).map_err(|error| this.explain(error))?;
                 let pixels = bytemuck::allocation::try_cast_vec(decoded.into_rgba8().into_raw());
                 let pixels = pixels.unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec());
-                Ok(Picture { size, pixels, source: source.clone() })
+                Ok(Picture { size, pixels: pixels.into(), source: source.clone() })
             })
         })
     }
@@ -201,7 +201,7 @@ impl PictureFile {
             let (span, source) = (all.span(index * frame_bytes, frame_bytes), layout.block(data));
             let decode = move || {
                 let pixels = span.read()?.as_chunks().0.to_vec();
-                Ok(Arc::new(Picture { size, pixels, source: source.clone() }))
+                Ok(Arc::new(Picture { size, pixels: pixels.into(), source: source.clone() }))
             };
             let mut frame = Frame::on_demand(Area::of_size(size), decode);
             frame.seconds = *seconds;
@@ -253,9 +253,4 @@ impl PictureFile {
     }
 }
 
-#[derive(Hash)]
-struct Still(ImageFormat);
-
-impl Key for Still {
-    type Value = Picture;
-}
+key!(struct Still(ImageFormat) => Picture);

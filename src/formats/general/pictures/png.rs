@@ -78,8 +78,7 @@ impl Parser<'_> {
             let actual = r.peek().get(..len + 4).map(crc32fast::hash);
             r.tag("tag")?;
             r.limited(len, |r| Ok(r.attempt(|r| self.data(r, &tag))))?;
-            let recorded = r.u32("crc32")?;
-            r.in_hex();
+            let recorded = r.hex::<u32>("crc32")?;
             if Some(recorded) != actual {
                 r.error("png.crc", "the chunk does not match its checksum");
             }
@@ -109,7 +108,7 @@ impl Parser<'_> {
                     r.u32(name)?;
                 }
                 let [count, per_second] =
-                    r.tuple("delay", ["numerator", "denominator"], Reader::u16)?.map(f32::from);
+                    r.tuple::<u16, _>("delay", ["numerator", "denominator"])?.map(f32::from);
                 let _ = (r.u8("dispose")?, r.u8("blend")?);
                 let seconds = count / if per_second == 0.0 { 100.0 } else { per_second };
                 self.layout.frames.push((r.ahead().sub(0, 0), Some(seconds).filter(|it| *it > 0.0)));
@@ -183,7 +182,7 @@ fn read_header(r: &mut Reader, layout: &mut Layout) -> Result<Header> {
         6 => (4, "RGBA"),
         other => return Err(r.damaged("png.colour_type", format!("there is no colour type {other}"))),
     };
-    r.means(|| colours);
+    r.last().means(|| colours);
     let _ = (r.u8("compression")?, r.u8("filter")?);
     let is_interlaced = r.u8("interlace")? == 1;
     (layout.size, layout.coding) =

@@ -1,5 +1,6 @@
 //! Truevision TGA. A pixel traces to its own bytes, or to those of its packet.
 
+use crate::bytes::Hex;
 use std::sync::Arc;
 
 use glam::UVec2;
@@ -70,7 +71,7 @@ pub fn read(r: &mut Reader, layout: &mut Layout) -> Result<()> {
         32 => {
             layout.palette = Some(read_palette(r, colour_count.into(), &["blue", "green", "red", "alpha"])?);
         }
-        _ => _ = r.lazy_array("palette", colour_count.into(), 2, |r| r.u16("colour").map(|_| r.in_hex()))?,
+        _ => _ = r.values::<Hex<u16>>("palette", colour_count.into())?,
     }
     let (size, pixel_bytes, is_packed) =
         (layout.size, u64::from(bits.div_ceil(8)), image_type & RUN_LENGTH != 0);
@@ -108,14 +109,15 @@ fn read_header(r: &mut Reader, layout: &mut Layout) -> Result<Header> {
     let image_type =
         r.u8(("image_type", "1 indexed, 2 colour, 3 grey. 8 more if it is run-length coded."))?;
     let map = (r.u16("first_colour")?, r.u16("colour_count")?, r.u8("colour_bits")?);
-    r.tuple("origin", ["x", "y"], Reader::u16)?;
+    r.tuple::<u16, _>("origin", ["x", "y"])?;
     let start = r.offset();
     layout.size = UVec2::new(r.u16("width")?.into(), r.u16("height")?.into());
     layout.size_fields = Some(r.since(start));
     let bits = r.u8("bits_per_pixel")?;
-    let descriptor =
-        r.u8(("descriptor", "Bits 0 to 3: bits of alpha. Bit 4: right to left. Bit 5: top row first."))?;
-    r.in_hex();
+    let descriptor = r.hex::<u8>((
+        "descriptor",
+        "Bits 0 to 3: bits of alpha. Bit 4: right to left. Bit 5: top row first.",
+    ))?;
     Ok(Header { id_len, image_type, map, bits, descriptor })
 }
 

@@ -93,5 +93,5 @@ fn streams_that_each_run_through_all_the_others_meet_the_budget() {
     // Each is an endless row of stored blocks, whose data is the header of the next.
     let file = Opened::new("trap", &[&[0][..], &b"\x78\x9C\0\x02\0\xFD\xFF".repeat(40_000)].concat());
     let skipped = scan(&file.node, Depth::Files, &Progress::default(), &mut |_| Ok(())).unwrap();
-    assert!(skipped[0].reason.contains("on bytes decompressed from this file"), "{skipped:?}");
+    assert_eq!(skipped[0].code, "limit.file.expansion");
 }

@@ -120,7 +120,7 @@ impl Zip {
             for (index, record) in records {
                 cx.progress.check()?;
                 let start = record.local_offset;
-                // Entries that share their data are how a small zip multiplies without end.
+                // No zip may share data, unlike a disc: unzip refuses the same entries, as the mark of a bomb.
                 if members.last().is_some_and(|last| start < last.data.end()) {
                     let message = format!("{:?} overlaps another member, and is left out", record.path);
                     r.report("zip.member.overlap", Severity::Error, Some(record.span), message);
@@ -195,7 +195,7 @@ impl Zip {
         let record = listed.unwrap_or(local);
         let data = header.sub(header.len, record.packed_size);
         r.member("data", &data);
-        r.means(|| &record.path);
+        r.last().means(|| &record.path);
         if data.clipped().len < data.len {
             r.report(
                 "zip.member.cut_short",

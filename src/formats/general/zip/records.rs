@@ -120,8 +120,7 @@ pub fn read_end(r: &mut Reader, tail: &Span) -> Result<End> {
             for name in ["directory_disk", "entries_on_disk", "entries"] {
                 r.u16(name)?;
             }
-            let (size, offset) = (r.u32("directory_size")?, r.u32("directory_offset")?);
-            r.in_hex();
+            let (size, offset) = (r.u32("directory_size")?, r.hex::<u32>("directory_offset")?);
             let comment_length = r.u16("comment_length")?;
             r.text("comment", usize::from(comment_length).min(r.remaining()))?;
             let end = r.offset();
@@ -200,10 +199,8 @@ pub fn read_central(r: &mut Reader) -> Result<Record> {
     let comment_length = r.u16("comment_length")?;
     r.u16("disk")?;
     r.u16("internal_attributes")?;
-    r.u32("external_attributes")?;
-    r.in_hex();
-    record.local_offset = r.u32("local_offset")?.into();
-    r.in_hex();
+    r.hex::<u32>("external_attributes")?;
+    record.local_offset = r.hex::<u32>("local_offset")?.into();
     read_name_and_extras(r, &mut record, lengths)?;
     r.text("comment", comment_length.into())?;
     Ok(Record { span: r.since(start), ..record })
@@ -212,16 +209,15 @@ pub fn read_central(r: &mut Reader) -> Result<Record> {
 /// Also gives the lengths of the name and the extra fields.
 fn read_common(r: &mut Reader) -> Result<(Record, [usize; 2])> {
     r.u16("version_needed")?;
-    let flags = r.u16(("flags", "Bit 0: encrypted. Bit 3: a descriptor follows the data. Bit 11: UTF-8."))?;
-    r.in_hex();
+    let flags =
+        r.hex::<u16>(("flags", "Bit 0: encrypted. Bit 3: a descriptor follows the data. Bit 11: UTF-8."))?;
     let method = r.u16("method")?;
-    r.means(|| method_name(method));
+    r.last().means(|| method_name(method));
     let time = r.u16("time")?;
-    r.means(|| format!("{:02}:{:02}:{:02}", time >> 11, time >> 5 & 63, (time & 31) * 2));
+    r.last().means(|| format!("{:02}:{:02}:{:02}", time >> 11, time >> 5 & 63, (time & 31) * 2));
     let date = r.u16("date")?;
-    r.means(|| format!("{}-{:02}-{:02}", 1980 + (date >> 9), date >> 5 & 15, date & 31));
-    let crc32 = r.u32("crc32")?;
-    r.in_hex();
+    r.last().means(|| format!("{}-{:02}-{:02}", 1980 + (date >> 9), date >> 5 & 15, date & 31));
+    let crc32 = r.hex::<u32>("crc32")?;
     let (packed_size, size) = (r.u32("packed_size")?.into(), r.u32("size")?.into());
     let lengths = [r.u16("name_length")?, r.u16("extra_length")?].map(usize::from);
     let (span, path) = (r.last_span(), String::new());
@@ -246,8 +242,7 @@ fn read_name_and_extras(r: &mut Reader, record: &mut Record, [name, extras]: [us
 }
 
 fn read_extra(r: &mut Reader, record: &mut Record, name_crc32: u32) -> Result<()> {
-    let id = r.u16("id")?;
-    r.in_hex();
+    let id = r.hex::<u16>("id")?;
     r.u16("length")?;
     let Record { size, packed_size, local_offset, .. } = record;
     for (name, value) in [("size", size), ("packed_size", packed_size), ("local_offset", local_offset)] {
@@ -262,7 +257,7 @@ fn read_extra(r: &mut Reader, record: &mut Record, name_crc32: u32) -> Result<()
         && let Ok(path) = str::from_utf8(path)
         && !path.is_empty()
     {
-        r.means(|| format!("the Unicode path {path}"));
+        r.last().means(|| format!("the Unicode path {path}"));
         record.path = path.to_owned();
     }
     Ok(())
@@ -285,8 +280,7 @@ pub fn read_descriptor(r: &mut Reader, data: &Span, record: &Record) -> Result<(
             if r.peek().starts_with(DESCRIPTOR) {
                 read_signature(r, DESCRIPTOR)?;
             }
-            r.u32("crc32")?;
-            r.in_hex();
+            r.hex::<u32>("crc32")?;
             ["packed_size", "size"]
                 .into_iter()
                 .try_for_each(|name| if is_wide { r.u64(name).map(drop) } else { r.u32(name).map(drop) })

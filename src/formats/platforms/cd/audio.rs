@@ -22,10 +22,9 @@ impl Content for CdAudio {
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         r.distant_array("samples", &self.0, FRAME_BYTES, |r, _| {
             r.set_endian(Endian::Little);
-            r.tuple("sample", ["left", "right"], Reader::i16)
+            r.tuple::<i16, _>("sample", ["left", "right"])
         });
-        r.mark_layout(ElementLayout::Uniform);
-        r.mark_naming(Naming::Alike);
+        r.last().mark_layout(ElementLayout::Uniform).mark_naming(Naming::Alike);
         cx.fact("Coding", "CD audio");
         Ok(Asset::Sound(Sound {
             rate: 44_100,

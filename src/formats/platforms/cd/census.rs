@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::sector::{Damage, Layout, StreamId, Subheader, Type, user_data_label};
 use super::sectors::Sectors;
-use crate::bytes::cache::Key;
+use crate::bytes::cache::key;
 use crate::bytes::{ElementLayout, ErrorKind, Label, Reader, Result, Span};
 use crate::jobs::Progress;
 
@@ -101,12 +101,12 @@ impl Census {
             layout.read(r, user_data_label(is_claimed(&found[index]), found[index].is_blank))
         });
         let found = self.found.clone();
-        r.mark_layout(ElementLayout::ByKey(Arc::new(move |index| {
+        r.last().mark_layout(ElementLayout::ByKey(Arc::new(move |index| {
             let sector = &found[index];
             let traits = [sector.subheader.is_form_2(), sector.is_blank, is_claimed(sector)];
             traits.into_iter().fold(0, |key, bit| key << 1 | u32::from(bit))
         })));
-        r.mark_naming(Naming::Alike);
+        r.last().mark_naming(Naming::Alike);
     }
 
     /// Each run of sectors within `range` that are damaged alike.
@@ -184,9 +184,4 @@ pub fn percent(part: usize, whole: usize) -> f32 {
     (1000.0 * part as f32 / whole.max(1) as f32).round() / 10.0
 }
 
-#[derive(Hash)]
-struct Scanned(Layout);
-
-impl Key for Scanned {
-    type Value = Vec<Sector>;
-}
+key!(struct Scanned(Layout) => Vec<Sector>);

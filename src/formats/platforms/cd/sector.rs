@@ -105,20 +105,20 @@ impl Layout {
                 Storage::Custom("bcd"),
                 stored.map(|byte: u8| format!("{byte:02X}")).join(":"),
             )?;
-            r.means(|| format!("block {}", block_of(stored)));
+            r.last().means(|| format!("block {}", block_of(stored)));
             r.u8("mode")?;
         }
         if self.has_subheader() {
             r.group("subheader", Subheader::read)?;
-            r.means(|| subheader.stream());
+            r.last().means(|| subheader.stream());
             r.deferred("subheader_copy", Subheader::read)?;
         }
         r.skip(user_data, subheader.user_bytes())?;
         if self != Self::Cooked {
             r.set_endian(Endian::Little);
-            r.u32(("edc", "A checksum of the sector, which Form 2 may leave at zero."))?;
-            r.in_hex();
-            r.means(|| edc_holds.map_or("not recorded", |holds| if holds { "valid" } else { "wrong" }));
+            r.hex::<u32>(("edc", "A checksum of the sector, which Form 2 may leave at zero."))?;
+            r.last()
+                .means(|| edc_holds.map_or("not recorded", |holds| if holds { "valid" } else { "wrong" }));
             r.skip("padding", if self == Self::Mode1 { 8 } else { 0 })?;
             r.rest(("ecc", "Parity for correcting errors. It is not checked."));
         }
@@ -231,17 +231,15 @@ impl Subheader {
         let subheader = Self::from(r.peek().first_chunk().copied().unwrap_or_default());
         r.u8(("file", "Tells apart files that share a stretch of the disc."))?;
         r.u8("channel")?;
-        r.u8("submode")?;
-        r.in_hex();
+        r.hex::<u8>("submode")?;
         let flags = (0..).zip(FLAGS).map(|(bit, name)| (name, subheader.has(1 << bit)));
-        r.means(|| {
+        r.last().means(|| {
             flags.clone().filter(|it| it.1).map(|it| it.0.replace('_', " ")).collect::<Vec<_>>().join(", ")
         });
-        flags.zip(0..).for_each(|((name, _), bit)| r.flag(name, 1 << bit));
-        r.u8(("coding", "For video this is only a label, and titles misuse it."))?;
-        r.in_hex();
+        flags.zip(0..).for_each(|((name, _), bit)| _ = r.last().flag(name, 1 << bit));
+        r.hex::<u8>(("coding", "For video this is only a label, and titles misuse it."))?;
         if let Some(coding) = subheader.stream().coding_name() {
-            r.means(|| coding);
+            r.last().means(|| coding);
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use glam::{IVec2, UVec2};
 
 use super::colours::Display;
 use super::sound::Groups;
-use crate::asset::{Asset, Handle, Kind, Overlay, Palette, Raster, Shape};
+use crate::asset::{Asset, Kind, Overlay, Palette, Raster};
 use crate::bytes::{Error, Label, Layer, Reader, Result, Role, Severity, Span, Storage};
 use crate::codec::cdi::{Adpcm, Bitmap, Coding, Packing, palette};
 use crate::formats::platforms::cd::sector::FORM_2_BYTES;
@@ -76,9 +76,9 @@ impl Header {
         let codings = [Rgb888, Rgb555, Dyuv, Clut8, Clut7, Clut4, Clut4, Rl7, Rl3];
         let coding = codings.get(usize::from(model).wrapping_sub(1)).copied();
         match (model, coding) {
-            (7, _) => r.means(|| "CLUT3, taken to be stored as CLUT4"),
-            (_, Some(coding)) => r.means(|| coding),
-            (PALETTE_MODEL, _) => r.means(|| "palette only"),
+            (7, _) => _ = r.last().means(|| "CLUT3, taken to be stored as CLUT4"),
+            (_, Some(coding)) => _ = r.last().means(|| coding),
+            (PALETTE_MODEL, _) => _ = r.last().means(|| "palette only"),
             _ => {
                 return Err(Error::unsupported(
                     "cdi.picture.model",
@@ -88,7 +88,7 @@ impl Header {
         }
         r.u16("bits_per_pixel")?;
         let has_line_starts = r.u8(("start_kind", "1 if each DYUV line has start values of its own."))? == 1;
-        r.tuple(("start", "What each DYUV line starts from."), ["y", "u", "v"], Reader::u8)?;
+        r.tuple::<u8, _>(("start", "What each DYUV line starts from."), ["y", "u", "v"])?;
         let size = UVec2::new(width.into(), height.into());
         Ok(Self {
             size,
@@ -125,24 +125,17 @@ impl Form {
             b"IHDR" => self.header = Some(Header::read(r)?),
             b"PLTE" => self.palette = Some(palette::read_plte(r)?),
             b"YUVS" => {
-                r.lazy_array("starts", r.remaining() / 3, 3, |r| {
-                    r.tuple("start", ["y", "u", "v"], Reader::u8)
-                })?;
+                r.lazy_array("starts", r.remaining() / 3, 3, |r| r.tuple::<u8, _>("start", ["y", "u", "v"]))?;
                 self.line_starts = Some(r.last_span());
             }
             b"IPAR" => {
-                r.tuple("offset", ["x", "y"], Reader::i16)?;
-                r.tuple("aspect", ["x", "y"], Reader::u16)?;
-                r.tuple("page", ["width", "height"], Reader::u16)?;
-                let point = IVec2::from(r.tuple("hot_spot", ["x", "y"], Reader::u16)?.map(i32::from));
-                self.hot_spot = Some(Overlay {
-                    name: "Hot spot",
-                    shape: Shape::Point(point),
-                    fields: r.last_span(),
-                    handles: vec![Handle::of_point(point, &r.last_span())],
-                });
-                r.tuple("transparent", ["red", "green", "blue"], Reader::u8)?;
-                r.tuple("mask", ["red", "green", "blue"], Reader::u8)?;
+                r.tuple::<i16, _>("offset", ["x", "y"])?;
+                r.tuple::<u16, _>("aspect", ["x", "y"])?;
+                r.tuple::<u16, _>("page", ["width", "height"])?;
+                let point = IVec2::from(r.tuple::<u16, _>("hot_spot", ["x", "y"])?.map(i32::from));
+                self.hot_spot = Some(Overlay::point("Hot spot", point, r.last_span()));
+                r.tuple::<u8, _>("transparent", ["red", "green", "blue"])?;
+                r.tuple::<u8, _>("mask", ["red", "green", "blue"])?;
             }
             b"IDAT" => {
                 self.bitmap = self.header.as_ref().and_then(|header| header.bitmap(r.ahead()));

@@ -71,13 +71,11 @@ pub fn record(r: &mut Reader, stored: &Span, packing: Packing, coding: Adpcm) {
     let in_sectors = if packing == Packing::Sectors { stored.len - stored.len % sector } else { 0 };
     if in_sectors > 0 {
         r.distant_array("sound_sectors", stored, sector, move |r, _| coding.read_sector(r));
-        r.mark_layout(ElementLayout::Uniform);
-        r.mark_naming(Naming::Alike);
+        r.last().mark_layout(ElementLayout::Uniform).mark_naming(Naming::Alike);
     }
     if stored.len - in_sectors >= group {
         r.distant_array("groups", &stored.after(in_sectors), group, move |r, _| coding.read_group(r));
-        r.mark_layout(ElementLayout::Uniform);
-        r.mark_naming(Naming::Alike);
+        r.last().mark_layout(ElementLayout::Uniform).mark_naming(Naming::Alike);
     }
 }
 

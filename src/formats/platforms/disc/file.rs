@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::bytes::{Error, Layer, Pieces, Result};
+use crate::formats::kit::sharing;
 use crate::formats::platforms::cd::audio;
 use crate::formats::platforms::cd::census::Census;
 use crate::formats::platforms::cd::image::Image;
@@ -93,7 +94,6 @@ impl File {
         is_short.then(|| error().at(span.clone()))
     }
 
-    /// Such a file is not looked into, or an image could hold itself any number of times.
     pub fn holds_the_label(&self) -> bool {
         matches!(self.stored, Stored::Plain(_)) && self.blocks().contains(&LABEL_BLOCK)
     }
@@ -107,10 +107,11 @@ impl File {
                     Entry::known(name, self.record.span.sub(0, 0).to_layer(name), Identity::unknown());
                 Entry { caption: (*size > 0).then(|| "past the end of the image".to_owned()), ..empty }
             }
-            Stored::Plain(sectors) if self.holds_the_label() => {
-                Entry::known(name, sectors.checked_payload(name, FORM_1_BYTES, *size), Identity::unknown())
-            }
-            Stored::Plain(sectors) => Entry::file(name, sectors.checked_payload(name, FORM_1_BYTES, *size)),
+            Stored::Plain(sectors) => sharing::entry(
+                name,
+                sectors.checked_payload(name, FORM_1_BYTES, *size),
+                self.holds_the_label(),
+            ),
             Stored::Library(sectors) => {
                 Entry::file(name, sectors.checked_payload(name, FORM_2_BYTES, u64::MAX))
             }
@@ -147,8 +148,7 @@ pub fn entry(extents: &[File], name: &str) -> Entry {
             break;
         }
     }
-    let identity = extents.iter().any(File::holds_the_label).then(Identity::unknown);
-    Entry { identity, ..Entry::file(name, pieces.into_layer(name)) }
+    sharing::entry(name, pieces.into_layer(name), extents.iter().any(File::holds_the_label))
 }
 
 /// Goes by the subheaders of a few sectors. File numbers say nothing: discs differ in how they use them.

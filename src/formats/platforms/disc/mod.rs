@@ -17,7 +17,7 @@ use super::cd::sector::RAW_BYTES;
 use super::cdi::real_time::RealTimeFile;
 use crate::asset::{Asset, Kind};
 use crate::bytes::{self, Field, Layer, Patches, Reader, Result, Severity, Span};
-use crate::formats::kit::Tree;
+use crate::formats::kit::{Tree, sharing};
 use crate::formats::platforms::cd::census::Census;
 use crate::formats::platforms::cd::image::{Container, Image, Track, chd};
 use crate::formats::platforms::cd::sector::{Damage, LEAD_IN, Layout, disc_time};
@@ -79,12 +79,14 @@ impl Disc {
     }
 }
 
-/// Files may share sectors, but what they hold beyond the size of the image counts as decompressed.
 fn charge_shared_sectors(image: &Image, files: &[File]) -> Result<()> {
     let Some(Track { sectors, .. }) = image.tracks.first() else { return Ok(()) };
-    let stored = image.tracks.iter().map(|track| track.sectors.len()).sum();
-    let surplus = files.iter().map(File::sector_count).sum::<usize>().saturating_sub(stored);
-    sectors.span.charge_expansion(surplus as u64 * sectors.stride())
+    let stored = image.tracks.iter().map(|track| track.sectors.len() as u64 * sectors.stride()).sum();
+    sharing::charge_surplus(
+        &sectors.span,
+        stored,
+        files.iter().map(|it| it.sector_count() as u64 * sectors.stride()),
+    )
 }
 
 impl Content for Disc {
@@ -192,8 +194,7 @@ impl Content for Disc {
             r.recover::<()>(Err(shortfall));
         }
         for File { record, .. } in opened.files.iter().filter(|file| file.holds_the_label()) {
-            let message = format!("{:?} overlaps the disc's label, and opens only as bytes", record.name);
-            r.report("cd.file.over_label", Severity::Warning, Some(record.span.clone()), message);
+            sharing::report(r, "cd.file.over_label", &record.span, &record.name, "the disc's label");
         }
         for last in file::by_file(&opened.files).filter_map(<[File]>::last).filter(|it| it.record.continues) {
             let message = format!("{:?} goes on in an extent that is not listed next", last.record.name);

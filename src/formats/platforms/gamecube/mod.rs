@@ -21,7 +21,7 @@ use crate::bytes::{
     Endian, Error, Field, Label, Layer, Patches, Ranges, Reader, Result, Scalar, Severity, Span, Storage,
     limits,
 };
-use crate::formats::kit::Tree;
+use crate::formats::kit::{Tree, sharing};
 use crate::formats::{Candidate, Content, Context, Entry, Identity};
 
 const GAMECUBE_MAGIC: u32 = 0xC233_9F3D;
@@ -86,8 +86,12 @@ impl Content for Image {
         let mut contents = Contents::default();
         Reader::silent(&disc).attempt(|r| contents.read(r, &disc));
         let mut tree = Tree::default();
-        for File { folder, name, span, .. } in contents.files {
-            tree.insert(folder.split('/'), Entry::file(name.clone(), span.to_layer(name)));
+        contents.charge(&disc)?;
+        for file @ File { folder, name, span, .. } in &contents.files {
+            tree.insert(
+                folder.split('/'),
+                sharing::entry(name, span.to_layer(name), file.holds_the_header()),
+            );
         }
         Ok(tree.into_entries())
     }
@@ -100,6 +104,16 @@ impl Content for Image {
         }
         let mut contents = Contents::default();
         r.attempt(|r| contents.read(r, &disc));
+        r.recover(contents.charge(&disc));
+        for File { name, span, entry, .. } in contents.files.iter().filter(|file| file.holds_the_header()) {
+            sharing::report(
+                r,
+                "gamecube.file.over_header",
+                entry.as_ref().unwrap_or(span),
+                name,
+                "the disc's header",
+            );
+        }
         cx.fact("Title", &contents.title);
         cx.fact("Game id", &contents.game_id);
         cx.fact("Files", contents.files.len());
@@ -123,6 +137,12 @@ struct File {
     span: Span,
     /// In the file table, which does not list the system's files.
     entry: Option<Span>,
+}
+
+impl File {
+    fn holds_the_header(&self) -> bool {
+        self.span.start < BOOT_BYTES && self.span.len > 0
+    }
 }
 
 struct TableEntry {
@@ -154,6 +174,14 @@ impl Contents {
         r.open(&table, |r| r.group("file_table", |r| self.read_table(r)))
     }
 
+    fn charge(&self, disc: &Layer) -> Result<()> {
+        sharing::charge_surplus(
+            &disc.all(),
+            disc.len(),
+            self.files.iter().map(|file| file.span.clipped().len),
+        )
+    }
+
     /// Gives where the program starts, and the file table.
     fn read_header(&mut self, r: &mut Reader) -> Result<(u64, Span)> {
         self.game_id = r.text("game_id", 6)?;
@@ -162,8 +190,7 @@ impl Contents {
         r.u8("audio_streaming")?;
         r.u8("stream_buffer_size")?;
         r.skip("padding", 18)?;
-        let magic = r.u32("magic")?;
-        r.in_hex();
+        let magic = r.hex::<u32>("magic")?;
         if magic != GAMECUBE_MAGIC {
             return Err(Error::unsupported(
                 "gamecube.wii",
@@ -174,11 +201,11 @@ impl Contents {
         let encoding = if self.game_id.as_bytes().get(3) == Some(&b'J') { SHIFT_JIS } else { WINDOWS_1252 };
         self.title = read_text(r, "title", 0x3E0, encoding)?;
         r.skip("unknown_debug", 0x20)?;
-        let program_at = hex(r, "program_offset")?;
-        let (table_at, table_len) = (hex(r, "table_offset")?, r.u32("table_size")?);
+        let program_at = r.hex::<u32>("program_offset")?;
+        let (table_at, table_len) = (r.hex::<u32>("table_offset")?, r.u32("table_size")?);
         r.u32(("largest_table_size", "Over all the discs of a game."))?;
-        hex(r, "table_memory_address")?;
-        hex(r, "files_offset")?;
+        r.hex::<u32>("table_memory_address")?;
+        r.hex::<u32>("files_offset")?;
         r.u32("files_size")?;
         r.skip("padding", 4)?;
         r.rest("unknown_settings");
@@ -238,10 +265,6 @@ impl Contents {
     }
 }
 
-fn hex(r: &mut Reader, name: &'static str) -> Result<u32> {
-    r.u32(name).inspect(|_| r.in_hex())
-}
-
 /// Up to the first NUL.
 fn text(stored: &[u8], encoding: &'static Encoding) -> String {
     let len = memchr::memchr(0, stored).unwrap_or(stored.len());
@@ -262,7 +285,7 @@ fn read_entry(r: &mut Reader) -> Result<TableEntry> {
     let is_folder = r.u8("is_folder")? != 0;
     let name_at = r.peek().iter().take(3).fold(0, |offset, byte| offset << 8 | usize::from(*byte));
     r.decoded("name_offset", 3, Storage::Number(Scalar::unsigned(3, Endian::Big)), name_at)?;
-    let start = if is_folder { r.u32("parent")? } else { hex(r, "offset")? };
+    let start = if is_folder { r.u32("parent")? } else { r.hex::<u32>("offset")? };
     let len = r.u32(if is_folder { "next_entry" } else { "size" })?;
     Ok(TableEntry { is_folder, name_at, start, len })
 }

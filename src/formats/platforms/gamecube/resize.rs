@@ -30,7 +30,7 @@ pub fn store(contents: &Contents, disc: &Layer, cx: &mut Context, patches: &mut 
             return Err(no_room(name, over, "the largest free stretch of the disc"));
         };
         if start != span.start {
-            cx.fact(name, format_args!("moved to {start:#X}, where there is room"));
+            cx.fact(name.to_owned(), format_args!("moved to {start:#X}, where there is room"));
         }
         places[index] = start..start + new.len();
         patches.settle(&new);

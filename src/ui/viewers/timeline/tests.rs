@@ -36,7 +36,7 @@ fn timeline(file: &Layer) -> Timeline {
 fn animation(file: &Layer) -> Timeline {
     let frame = |index: u64| {
         let source = Arc::new(Strided { span: file.span(100 * index, 10), stride: 10 });
-        Frame::of(Picture { size: UVec2::ONE, pixels: vec![[255; 4]], source })
+        Frame::of(Picture { size: UVec2::ONE, pixels: vec![[255; 4]].into(), source })
     };
     let raster = Raster { canvas: UVec2::ONE, frames: (0..10).map(frame).collect(), ..Raster::default() };
     Timeline { raster: Some(raster), ..timeline(file) }

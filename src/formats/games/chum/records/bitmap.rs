@@ -80,14 +80,14 @@ fn read_header(r: &mut Reader, dialect: Dialect) -> Result<Bitmap> {
     let size = UVec2::new(r.u32("width")?, r.u32("height")?);
     r.skip("padding", 4)?;
     let code = r.u8(("format", "The engine's own numbering, not that of GX."))?;
-    r.one_of(FORMATS.map(|(code, format)| (code.into(), format.name())));
+    r.last().one_of(FORMATS.map(|(code, format)| (code.into(), format.name())));
     let Some(&(_, format)) = FORMATS.iter().find(|(known, _)| *known == code) else {
         return Err(Error::unsupported(
             "chum.bitmap.format",
             format!("the pixel format {code} is not known"),
         ));
     };
-    r.means(|| format.name());
+    r.last().means(|| format.name());
     r.u8("unknown_flags")?;
     let palette_format = match r.u8("palette_format")? {
         _ if format.palette_len() == 0 => None,
@@ -102,14 +102,13 @@ fn read_header(r: &mut Reader, dialect: Dialect) -> Result<Bitmap> {
             None
         }
     };
-    r.means(|| palette_format.map_or("unused", |it| it.texel().name()));
+    r.last().means(|| palette_format.map_or("unused", |it| it.texel().name()));
     let (opacity, meaning) = match r.u8("opacity")? {
         0 => (Opacity::Opaque, "opaque"),
         1 => (Opacity::CutOut, "cut out"),
         _ => (Opacity::Blended, "blended"),
     };
-    r.means(|| meaning);
-    r.one_of([(0, "opaque"), (1, "cut out"), (2, "blended")]);
+    r.last().means(|| meaning).one_of([(0, "opaque"), (1, "cut out"), (2, "blended")]);
     r.u8("unknown_0x10")?;
     let filter = r.u8(guess("filter", "1 to 5. Only 5, in a 24-bit picture, is known to matter."))?;
     let is_cut_rgba = format == Format::Bgr8 && filter == MISREAD_FILTER;

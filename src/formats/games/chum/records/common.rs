@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use glam::{Mat4, Vec2, Vec3};
 
 use super::Dialect;
-use crate::bytes::{Array, Hex, Label, Reader, Result, Severity, Span, guess};
+use crate::bytes::{Array, Hex, Label, Reader, Result, Severity, Span, Stored, Values, guess};
 use crate::formats::games::chum::scope::Scope;
 use crate::formats::games::chum::types::Type;
 use crate::formats::kit::text::looks_like_text;
@@ -59,6 +59,12 @@ pub fn shown<T>(
 ) -> Result<()> {
     let count = count(r, count_name)?;
     r.lazy_array(name, count, stride, read).map(drop)
+}
+
+/// A count, then that many values.
+pub fn values<T: Stored>(r: &mut Reader, [count_name, name]: ListNames) -> Result<Values<T>> {
+    let count = count(r, count_name)?;
+    r.values(name, count)
 }
 
 pub fn references(r: &mut Reader, [count_name, name]: ListNames, scope: &Scope) -> Result<Vec<Ref>> {
@@ -116,18 +122,14 @@ pub fn shown_matrix(r: &mut Reader, label: impl Into<Label>) -> Result<()> {
     floats(r, label, 16)
 }
 
-pub fn hex(r: &mut Reader, label: impl Into<Label>) -> Result<u32> {
-    r.u32(label).inspect(|_| r.in_hex())
-}
-
 pub fn rgb(r: &mut Reader, label: impl Into<Label>) -> Result<Vec3> {
-    let colour = r.tuple(label, ["red", "green", "blue"], Reader::f32).map(Vec3::from_array)?;
+    let colour = r.tuple::<f32, _>(label, ["red", "green", "blue"]).map(Vec3::from_array)?;
     Ok(finite_or(r, colour, Vec3::is_finite, Vec3::ONE))
 }
 
 #[inline(always)]
 pub fn uv(r: &mut Reader, label: impl Into<Label>) -> Result<Vec2> {
-    let uv = r.tuple(label, ["u", "v"], Reader::f32).map(Vec2::from_array)?;
+    let uv = r.tuple::<f32, _>(label, ["u", "v"]).map(Vec2::from_array)?;
     Ok(stand_in(r, Severity::Note, uv, Vec2::is_finite, Vec2::ZERO))
 }
 
@@ -251,16 +253,17 @@ pub fn object_header(r: &mut Reader, of: Type) -> Result<u16> {
         r.value::<Vec3>(guess("box_half_size", ""))?;
         r.skip("junk", 4)?;
         let kind = r.u16("kind")?;
-        r.means(|| Type::of_header_kind(kind).map_or("unknown", Type::name));
+        r.last().means(|| Type::of_header_kind(kind).map_or("unknown", Type::name));
         if kind != expected_kind {
             r.error(
                 "chum.header.kind",
                 format_args!("the kind is {kind}, but that of a {} is {expected_kind}", of.name()),
             );
         }
-        let flags =
-            r.u16(("flags", "4 in a MESH and 2 in a LOD each add a list; the rest are not understood."))?;
-        r.in_hex();
+        let flags = r.hex::<u16>((
+            "flags",
+            "4 in a MESH and 2 in a LOD each add a list; the rest are not understood.",
+        ))?;
         if !usual_flags.contains(&flags) {
             r.note(
                 "chum.header.flags",

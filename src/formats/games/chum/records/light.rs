@@ -65,7 +65,7 @@ pub fn read_fog(r: &mut Reader) -> Result<Fog> {
 
 pub fn read_camera(r: &mut Reader, scope: &Scope) -> Result<Camera> {
     let fov_radians = number(r, ("field_of_view", "In radians; taken to be vertical."))?;
-    r.means(|| format!("{:.1}°", fov_radians.to_degrees()));
+    r.last().means(|| format!("{:.1}°", fov_radians.to_degrees()));
     r.u32("unknown_0x68")?;
     Ok(Camera { fov_radians, target: scope.reference(r, ("target", "The node that it looks at."))? })
 }

@@ -2,7 +2,7 @@
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
-use super::common::{array, finite_or, hex, list, number, rgb, uv};
+use super::common::{array, finite_or, list, number, rgb, uv};
 use crate::bytes::{Reader, Result, Span, guess};
 use crate::formats::games::chum::scope::Scope;
 
@@ -26,7 +26,7 @@ pub struct Material {
 
 pub fn read(r: &mut Reader, scope: &Scope) -> Result<Material> {
     let start = r.offset();
-    let colour = Vec4::from_array(r.tuple("colour", ["red", "green", "blue", "alpha"], Reader::f32)?);
+    let colour = Vec4::from_array(r.tuple::<f32, _>("colour", ["red", "green", "blue", "alpha"])?);
     let colour = finite_or(r, colour, Vec4::is_finite, Vec4::ONE);
     let emission = rgb(r, "emission")?;
     let colours_span = r.since(start);
@@ -38,13 +38,12 @@ pub fn read(r: &mut Reader, scope: &Scope) -> Result<Material> {
     r.f32(("uv_rotation", "This and the next two are not applied; the matrix is."))?;
     r.value::<Vec2>("uv_offset")?;
     r.value::<Vec2>("uv_scale")?;
-    hex(r, "unknown_flags")?;
-    let flags = hex(r, "flags")?;
+    r.hex::<u32>("unknown_flags")?;
+    let flags = r.hex::<u32>("flags")?;
     let (is_hidden, glows) = (flags & HIDDEN != 0, flags & GLOW != 0);
-    r.flag(("hidden", "Only collided with, never drawn."), HIDDEN.into());
-    r.flag("glow", GLOW.into());
-    r.flag(guess("texture_alpha", "Not a reliable sign of transparency."), 0x20);
-    r.flag(guess("colour_alpha", "Not a reliable sign of transparency."), 0x80);
+    r.last().flag(("hidden", "Only collided with, never drawn."), HIDDEN.into()).flag("glow", GLOW.into());
+    r.last().flag(guess("texture_alpha", "Not a reliable sign of transparency."), 0x20);
+    r.last().flag(guess("colour_alpha", "Not a reliable sign of transparency."), 0x80);
     r.u32("unknown_0x60")?;
     r.u8("unknown_0x64")?;
     let texture = scope.reference(r, "texture")?;
@@ -135,7 +134,7 @@ pub fn read_animation(r: &mut Reader, scope: &Scope) -> Result<Animation> {
     let emission = read_track(r, "emission", |r| rgb(r, "value"))?;
     let alpha = read_track(r, "alpha", |r| number(r, "value"))?;
     for name in ["track_7", "track_8", "track_9"] {
-        read_track(r, name, |r| hex(r, "unknown_value"))?;
+        read_track(r, name, |r| r.hex::<u32>("unknown_value"))?;
     }
     let base = scope.reference(r, "material")?;
     Ok(Animation { seconds, texture, scroll, scale, rotation, colour, emission, alpha, base })
@@ -143,7 +142,7 @@ pub fn read_animation(r: &mut Reader, scope: &Scope) -> Result<Animation> {
 
 fn read_mode(r: &mut Reader) -> Result<bool> {
     let mode = r.u16("mode")?;
-    r.means(|| match mode {
+    r.last().means(|| match mode {
         1 => "step",
         LINEAR => "linear",
         _ => "unknown, taken as step",

@@ -3,8 +3,8 @@
 use glam::{Mat4, Vec2, Vec3};
 
 use super::common::{
-    array, count, hex, index16, indexed_position, list, matrix, normal, number, position, references,
-    report_unusable, shown, uv,
+    array, count, index16, indexed_position, list, matrix, normal, number, position, references,
+    report_unusable, shown, uv, words,
 };
 use super::{Dialect, Ref, Version};
 use crate::bytes::limits::Limit;
@@ -112,14 +112,12 @@ fn read_rest(
 ) -> Result<()> {
     let strip_count = mesh.strips.len();
     if dialect.version == Version::V175 {
-        r.lazy_array("unknown_per_strip", strip_count, 4, |r| hex(r, "value"))?;
+        words(r, "unknown_per_strip", strip_count)?;
         r.rest("unknown_tail");
         return Ok(());
     }
     if has_groups {
-        r.lazy_array(guess("strip_groups", "One for each strip of a skinned mesh."), strip_count, 4, |r| {
-            r.i32("group")
-        })?;
+        r.values::<i32>(guess("strip_groups", "One for each strip of a skinned mesh."), strip_count)?;
     }
     let list_count = count(r, "corner_list_count")?;
     if list_count != 0 && list_count != strip_count {

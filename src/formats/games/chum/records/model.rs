@@ -1,12 +1,14 @@
 //! SKIN and LOD: models made of other records. Despite its name, all parts of a LOD are drawn together.
 
 use super::Ref;
-use super::common::{ListNames, array, floats, index16, list, optional, references, shown, shown_matrix};
-use crate::bytes::{Reader, Result, guess};
+use super::common::{ListNames, floats, index16, list, optional, references, shown_matrix, values};
+use crate::bytes::{Reader, Result, Values, guess, record};
 use crate::formats::games::chum::scope::Scope;
 
 const HAS_SOUNDS: u16 = 2;
 const PARTS: ListNames = ["part_count", "parts"];
+const POSITIONS: ListNames = ["position_count", "positions"];
+const NORMALS: ListNames = ["normal_count", "normals"];
 const ANIMATIONS: ListNames = ["animation_count", "animations"];
 
 #[derive(Default)]
@@ -24,8 +26,15 @@ pub struct Bone {
 
 pub struct Influence {
     pub part: usize,
-    /// Indices into the part's positions, and their weights.
-    pub weights: Vec<(u32, f32)>,
+    /// Of the part's positions.
+    pub weights: Values<Weight>,
+}
+
+record! {
+    pub struct Weight {
+        index: u32,
+        weight: f32,
+    }
 }
 
 pub fn read_skin(r: &mut Reader, scope: &Scope) -> Result<Model> {
@@ -41,8 +50,7 @@ pub fn read_skin(r: &mut Reader, scope: &Scope) -> Result<Model> {
         model.animations =
             optional(r, "animation_table", |r| slots(r, ANIMATIONS, scope))?.unwrap_or_default();
         list(r, ["set_count", "sets"], |r| {
-            shown(r, ["position_count", "positions"], 4, |r| r.u32("index"))?;
-            shown(r, ["normal_count", "normals"], 4, |r| r.u32("index"))
+            values::<u32>(r, POSITIONS).and_then(|_| values::<u32>(r, NORMALS))
         })
     });
     if rest.is_none() {
@@ -52,10 +60,9 @@ pub fn read_skin(r: &mut Reader, scope: &Scope) -> Result<Model> {
 }
 
 fn read_influence(r: &mut Reader, part_count: usize) -> Result<Influence> {
-    let weight = |r: &mut Reader| Ok((r.u32("index")?, r.f32("weight")?));
     let part = index16(r, "part", part_count, "parts")?;
-    let weights = array(r, ["position_count", "positions"], 8, weight)?.items;
-    shown(r, ["normal_count", "normals"], 8, weight)?;
+    let weights = values(r, POSITIONS)?;
+    values::<Weight>(r, NORMALS)?;
     Ok(Influence { part, weights })
 }
 

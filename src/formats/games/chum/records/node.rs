@@ -2,10 +2,10 @@
 
 use glam::{Mat3, Mat4, Quat, Vec3};
 
-use super::common::{count, floats, hex, list, matrix, references, shown, shown_matrix, text, words};
+use super::common::{count, floats, list, matrix, references, shown, shown_matrix, text, values, words};
 use super::{Ref, material};
 use crate::asset::{Coordinate, Handle};
-use crate::bytes::{Error, Reader, Result, Span, guess};
+use crate::bytes::{Error, Hex, Reader, Result, Span, guess};
 use crate::formats::games::chum::scope::Scope;
 use crate::formats::games::chum::types::{Type, id_of};
 
@@ -119,10 +119,8 @@ fn read_around(r: &mut Reader, scope: &Scope, data: impl FnOnce(&mut Reader) -> 
     words(r, "unknown_words", 8)?;
     floats(r, "unknown_tint", 4)?;
     r.u16("unknown_flags")?;
-    r.u16("flags")?;
-    r.in_hex();
-    r.flag(guess("no_collision", ""), 0x8000);
-    r.flag(guess("skinned", ""), 0x0800);
+    r.hex::<u16>("flags")?;
+    r.last().flag(guess("no_collision", ""), 0x8000).flag(guess("skinned", ""), 0x0800);
     let world = matrix(r, ("world", "Includes the parents."))?;
     let world_span = r.last_span();
     shown_matrix(r, "inverse_world")?;
@@ -132,10 +130,10 @@ fn read_around(r: &mut Reader, scope: &Scope, data: impl FnOnce(&mut Reader) -> 
 
 /// What a node keeps about its own copy of the resource. It nests, as deep as the reader lets groups go.
 fn read_data(r: &mut Reader, scope: &Scope) -> Result<()> {
-    let tag = hex(r, "tag")?;
+    let tag = r.hex::<u32>("tag")?;
     let (name, read_rest): (_, fn(&mut Reader, &Scope) -> Result<()>) = match tag {
         0 => {
-            r.means(|| "none");
+            r.last().means(|| "none");
             return Ok(());
         }
         MESH_DATA => ("MESHDATA", |_, _| Ok(())),
@@ -152,7 +150,7 @@ fn read_data(r: &mut Reader, scope: &Scope) -> Result<()> {
             .at(r.last_span()));
         }
     };
-    r.means(|| name);
+    r.last().means(|| name);
     scope.hash(r, "name")?;
     scope.hash(r, "link_name")?;
     floats(r, "unknown_floats", 5)?;
@@ -177,7 +175,7 @@ fn read_lod_data(r: &mut Reader, scope: &Scope) -> Result<()> {
         scope.reference(r, name)?;
     }
     references(r, ["node_count", "nodes"], scope)?;
-    shown(r, ["word_count", "unknown_words"], 4, |r| hex(r, "value"))
+    values::<Hex<u32>>(r, ["word_count", "unknown_words"]).map(drop)
 }
 
 fn read_skeleton(r: &mut Reader, scope: &Scope) -> Result<()> {
@@ -196,8 +194,7 @@ fn read_skeleton(r: &mut Reader, scope: &Scope) -> Result<()> {
     }
     let part_count = count(r, "part_count")?;
     r.list("parts", part_count, |r, _| read_data(r, scope))?;
-    r.list("unknown_per_part", part_count, |r, _| shown(r, ["count", "words"], 4, |r| hex(r, "value")))
-        .map(drop)
+    r.list("unknown_per_part", part_count, |r, _| values::<Hex<u32>>(r, ["count", "words"])).map(drop)
 }
 
 fn read_bone(r: &mut Reader, scope: &Scope) -> Result<()> {

@@ -27,7 +27,7 @@ pub fn read_billboard(r: &mut Reader, scope: &Scope) -> Result<Billboard> {
     let uvs = array(r, ["uv_count", "uvs"], 8, |r| uv(r, "uv"))?;
     let material = references(r, ["material_count", "materials"], scope)?.first().map_or(0, |it| it.id);
     let stays_upright = r.u16("mode")? == 0;
-    r.means(|| if stays_upright { "turns about Y" } else { "faces the camera" });
+    r.last().means(|| if stays_upright { "turns about Y" } else { "faces the camera" });
     if (origin.len(), corners.len(), uvs.len()) != (1, 2, 4) {
         r.warn(
             "chum.billboard.shape",

@@ -70,7 +70,7 @@ pub fn read(r: &mut Reader, needs_proof: bool) -> Result<Sound> {
     }
     let frames = r.ahead().sub(0, stored_len as u64);
     r.lazy_array("frames", stored_len / FRAME_BYTES, FRAME_BYTES, read_frame)?;
-    r.mark_naming(Naming::Alike);
+    r.last().mark_naming(Naming::Alike);
     if !stored_len.is_multiple_of(FRAME_BYTES) {
         r.lazy("last_frame", stored_len % FRAME_BYTES, read_frame)?;
     }
@@ -80,14 +80,11 @@ pub fn read(r: &mut Reader, needs_proof: bool) -> Result<Sound> {
 }
 
 fn read_frame(r: &mut Reader) -> Result<()> {
-    r.u8("header")?;
-    r.in_hex();
-    r.bits("predictor", 0x70);
-    r.bits("shift", 0x0F);
+    r.hex::<u8>("header")?;
+    r.last().bits("predictor", 0x70).bits("shift", 0x0F);
     let pair = |r: &mut Reader| {
-        let [first, second] = dsp::residuals(r.u8("pair")?);
-        r.in_hex();
-        r.means(|| format!("{first}, {second}"));
+        let [first, second] = dsp::residuals(r.hex::<u8>("pair")?);
+        r.last().means(|| format!("{first}, {second}"));
         Ok(())
     };
     r.lazy_array("residuals", r.remaining(), 1, pair).map(drop)

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::common::{array, floats, hex, indexed_position, position, report_unusable};
+use super::common::{array, floats, indexed_position, position, report_unusable};
 use crate::bytes::{Array, Reader, Result};
 
 const PIECES: usize = 8;
@@ -58,7 +58,7 @@ fn read_section(r: &mut Reader, point_count: usize) -> Result<Section> {
     };
     let [start, end, start_handle, end_handle] =
         [index("start")?, index("end")?, index("start_handle")?, index("end_handle")?];
-    hex(r, "unknown_flags")?;
+    r.hex::<u32>("unknown_flags")?;
     r.f32("length")?;
     let pieces = r.array("pieces", PIECES, 28, |r| {
         let (from, to) = (position(r, "from")?, position(r, "to")?);

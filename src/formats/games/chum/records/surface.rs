@@ -4,8 +4,7 @@ use glam::{Vec2, Vec3};
 
 use super::Dialect;
 use super::common::{
-    array, count, floats, hex, index16, indexed_position, normal, probable_references, report_unusable,
-    shown, uv,
+    array, count, floats, index16, indexed_position, normal, probable_references, report_unusable, shown, uv,
 };
 use crate::bytes::{Array, Reader, Result, Severity, Span};
 use crate::formats::games::chum::scope::Scope;
@@ -109,7 +108,7 @@ fn read_patch(r: &mut Reader, scope: &Scope) -> Result<Patch> {
     floats(r, "unknown_0x20", 12)?;
     let normals = r.value::<[u16; _]>("normals")?;
     let edges = r.value::<[u16; _]>(("edges", "Side i runs from corner i to the next."))?;
-    let flags = hex(r, ("flags", "Bits 1 to 4 say which sides run against their edges."))?;
+    let flags = r.hex::<u32>(("flags", "Bits 1 to 4 say which sides run against their edges."))?;
     r.skip("unknown_0x64", 32)?;
     r.u32("unknown_index")?;
     let material = scope.reference(r, "material")?;

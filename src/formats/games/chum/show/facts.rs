@@ -23,7 +23,7 @@ pub fn of_record(record: &Record, cx: &mut Context, scope: &Scope) {
 
 pub fn of_payload(payload: &Payload, cx: &mut Context, scope: &Scope) {
     let triple = |it: Vec3| format!("{:.3}, {:.3}, {:.3}", it.x, it.y, it.z);
-    let mut named = |label: &str, id: u32| {
+    let mut named = |label: &'static str, id: u32| {
         if id != 0 {
             cx.fact(label, scope.label(id));
         }

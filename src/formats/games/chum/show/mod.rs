@@ -83,10 +83,10 @@ fn show(
     let loader = &mut assembler.loader;
     Ok(Some(match payload {
         Payload::Bitmap(bitmap) => picture::show(&bitmap, own, cx)?,
-        Payload::Material(_) => Asset::Image(preview::of_material(loader, own, payload)?),
+        Payload::Material(_) => Asset::Image(preview::of_material(loader, own, payload)),
         Payload::MaterialAnim(_) => {
             loader.guesses.choose_for_tracks(cx)?;
-            Asset::Sprite(preview::of_material(loader, own, payload)?)
+            Asset::Sprite(preview::of_material(loader, own, payload))
         }
         Payload::Materials(materials) => Asset::Table(material_table(&materials, loader.scope)),
         Payload::Prefabs(prefabs) => Asset::Table(prefab_table(&prefabs, loader.scope)),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::traced::Owned;
 use crate::asset::{Asset, NewPicture, Origin, Palette, PerElement, Picture, Raster, Rgba};
-use crate::bytes::cache::Key;
+use crate::bytes::cache::key;
 use crate::bytes::{Address, Error, Patches, Result};
 use crate::codec::gamecube::gx::{self, Format, Layout, PaletteFormat};
 use crate::formats::Context;
@@ -176,10 +176,5 @@ pub fn show(bitmap: &Bitmap, own: &Target, cx: &mut Context) -> Result<Asset> {
     }))
 }
 
-/// Its pixels trace to the node at this address.
-#[derive(Hash)]
-struct PictureOf(Reading, Address);
-
-impl Key for PictureOf {
-    type Value = Picture;
-}
+// Its pixels trace to the node at this address.
+key!(struct PictureOf(Reading, Address) => Picture);

@@ -6,8 +6,8 @@ use glam::{Affine2, UVec2, Vec2};
 
 use super::loader::Loader;
 use crate::asset::scene::{Material, Texture};
-use crate::asset::{Area, Frame, Origin, Picture, Provenance, Raster};
-use crate::bytes::{Ranges, Result, Trail};
+use crate::asset::{Frame, Origin, Picture, Provenance, Raster};
+use crate::bytes::{Ranges, Trail};
 use crate::formats::games::chum::records::Payload;
 use crate::formats::games::chum::scope::Target;
 use crate::formats::games::chum::types::Type;
@@ -17,7 +17,7 @@ const LARGEST_SIZE: UVec2 = UVec2::splat(512);
 const FRAMES_PER_SECOND: f32 = 20.0;
 const MOST_FRAMES: f32 = 200.0;
 
-pub fn of_material(loader: &mut Loader, own: &Target, payload: Payload) -> Result<Raster> {
+pub fn of_material(loader: &mut Loader, own: &Target, payload: Payload) -> Raster {
     let material = loader.material_of(own, &payload);
     let base = match payload {
         Payload::MaterialAnim(animation) => loader.load(animation.base, &[Type::Material]),
@@ -30,7 +30,7 @@ pub fn of_material(loader: &mut Loader, own: &Target, payload: Payload) -> Resul
     let size = material.textures.first().map_or(PLAIN_SIZE, |texture| texture.picture.size.min(LARGEST_SIZE));
     let frame = |material: Material| {
         let swatch = Arc::new(Swatch { size, material, colours: colours.clone() });
-        Frame::on_demand(Area::of_size(size), move || swatch.picture())
+        Frame::painted(size, move || swatch.picture())
     };
     let frames = match &material.animation {
         Some(animation) => {
@@ -45,7 +45,7 @@ pub fn of_material(loader: &mut Loader, own: &Target, payload: Payload) -> Resul
         }
         None => vec![frame(material)],
     };
-    Ok(Raster { canvas: size, frames, ..Raster::default() })
+    Raster { canvas: size, frames, ..Raster::default() }
 }
 
 /// One repeat of the texture coordinates.
@@ -57,25 +57,21 @@ struct Swatch {
 }
 
 impl Swatch {
-    fn picture(self: &Arc<Self>) -> Result<Arc<Picture>> {
-        let mut picture = Picture::blank(self.size)?;
+    fn picture(self: &Arc<Self>) -> Arc<Picture> {
+        let mut pixels = vec![[255; 4]; self.size.element_product() as usize];
         let tint = self.material.colour + self.material.emission.extend(0.0);
-        match self.material.textures.first() {
-            Some(texture) => {
-                let texel_at = self.sampler(texture);
-                for (y, row) in (0..).zip(picture.pixels.chunks_mut(self.size.x as usize)) {
-                    (0..).zip(row).for_each(|(x, pixel)| *pixel = texture.picture.pixels[texel_at(x, y)]);
-                }
+        if let Some(texture) = self.material.textures.first() {
+            let (texels, texel_at) = (texture.picture.pixels.as_slice(), self.sampler(texture));
+            for (y, row) in (0..).zip(pixels.chunks_mut(self.size.x as usize)) {
+                (0..).zip(row).for_each(|(x, pixel)| *pixel = texels[texel_at(x, y)]);
             }
-            None => picture.pixels.fill([255; 4]),
         }
         for (channel, factor) in tint.to_array().into_iter().enumerate().filter(|(_, factor)| *factor != 1.0)
         {
             let tinted: [u8; 256] = std::array::from_fn(|level| (level as f32 * factor + 0.5) as u8);
-            picture.pixels.iter_mut().for_each(|pixel| pixel[channel] = tinted[usize::from(pixel[channel])]);
+            pixels.iter_mut().for_each(|pixel| pixel[channel] = tinted[usize::from(pixel[channel])]);
         }
-        picture.source = self.clone();
-        Ok(picture.into())
+        Picture { size: self.size, pixels: pixels.into(), source: self.clone() }.into()
     }
 
     /// From a pixel's column and row to the number of its texel.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::loader::Loader;
-use crate::bytes::cache::Key;
+use crate::bytes::cache::key;
 use crate::bytes::{Reader, Result, Severity};
 use crate::formats::Context;
 use crate::formats::games::chum::records::Record;
@@ -62,10 +62,5 @@ impl Followed {
     }
 }
 
-/// A payload of this type.
-#[derive(Hash)]
-struct NeedsOf(u32);
-
-impl Key for NeedsOf {
-    type Value = Vec<u32>;
-}
+// A payload of this type.
+key!(struct NeedsOf(u32) => Vec<u32>);

@@ -27,8 +27,8 @@ pub fn bind(model: &Model, parts: &mut [Vec<Piece>], scope: &Scope) {
     for (number, bone) in (0..).zip(stored) {
         for influence in &bone.influences {
             let by_position = by_part.entry(influence.part).or_default();
-            for &(position, weight) in influence.weights.iter().filter(|it| it.1.is_normal() && it.1 > 0.0) {
-                add(by_position.entry(position as usize).or_default(), number, weight.min(1.0));
+            for it in influence.weights.iter().filter(|it| it.weight.is_normal() && it.weight > 0.0) {
+                add(by_position.entry(it.index as usize).or_default(), number, it.weight.min(1.0));
             }
         }
     }

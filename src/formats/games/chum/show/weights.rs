@@ -48,11 +48,10 @@ pub fn pieces(assembler: &mut Assembler, skin: &Model, cx: &mut Context) -> Resu
             skin.bones.iter().enumerate().filter(|(index, _)| only.is_none_or(|it| it == *index))
         {
             let tint = if only.is_some() { FULL_WEIGHT } else { hue_of(index) } - UNWEIGHTED;
-            for (position, weight) in
-                bone.influences.iter().filter(|it| it.part == part).flat_map(|it| &it.weights)
+            for stored in bone.influences.iter().filter(|it| it.part == part).flat_map(|it| it.weights.iter())
             {
-                if let Some(colour) = colours.get_mut(*position as usize) {
-                    *colour += tint * *weight;
+                if let Some(colour) = colours.get_mut(stored.index as usize) {
+                    *colour += tint * stored.weight;
                 }
             }
         }

@@ -85,6 +85,18 @@ fn a_plain_image_opens_and_every_byte_is_accounted_for() {
 }
 
 #[test]
+fn a_file_that_covers_the_header_does_not_open_as_the_disc_again() {
+    let mut disc = sample_disc();
+    let whole = words(&[0, disc.len() as u32]);
+    disc[TABLE_AT + 3 * 12 + 4..][..8].copy_from_slice(&whole);
+    let image = opened(&[("game.iso", &disc)]);
+    assert_eq!(image.at("DATA/COVE.NGC").type_name(), "unknown");
+    assert_eq!(image.at("DATA/COVE.DGC").type_name(), "DGC");
+    let codes: Vec<_> = image.decoded().problems.iter().map(|problem| problem.code).collect();
+    assert_eq!(codes, ["gamecube.file.over_header"]);
+}
+
+#[test]
 fn a_trace_into_a_packed_image_ends_at_the_disc_offset() {
     for format in [Format::Rvz, Format::Wia, Format::Gcz, Format::Ciso, Format::Wbfs, Format::Tgc] {
         let image = opened(&[("game.bin", &packed(sample_disc(), format))]);

@@ -6,7 +6,7 @@ pub use write::pack;
 
 use crate::asset::Asset;
 use crate::bytes::{Array, Endian, Field, Layer, Patches, Reader, Result, Severity, Span, limits};
-use crate::formats::kit::Tree;
+use crate::formats::kit::{Tree, sharing};
 use crate::formats::{Content, Context, Entry, Identity};
 
 const TGX_MAGIC: u32 = 0x0001_000F;
@@ -43,7 +43,7 @@ impl Content for Archive {
 
     fn children(&self, _: &mut Context) -> Result<Vec<Entry>> {
         let members = self.read_directory(&mut Reader::silent(&self.0)).map(|it| it.members);
-        Ok(arrange(&members.unwrap_or_default()).0.into_entries())
+        Ok(self.arrange(&members.unwrap_or_default()).0.into_entries())
     }
 
     fn write_back(&self, cx: &mut Context, patches: &mut Patches) -> Result<()> {
@@ -57,7 +57,7 @@ impl Content for Archive {
         if !header.mod_id.is_empty() {
             cx.fact("Mod", &header.mod_id);
         }
-        let mut placed: Vec<_> = members.iter().zip(arrange(&members).1).enumerate().collect();
+        let mut placed: Vec<_> = members.iter().zip(self.arrange(&members).1).enumerate().collect();
         placed.sort_by_key(|(_, (member, _))| member.span.start);
         r.group("members", |r| {
             let mut reached = end;
@@ -68,8 +68,7 @@ impl Content for Archive {
                 }
                 r.open(&member.span.sub(0, 0).clipped(), |r| {
                     r.member(index, &member.span);
-                    r.means(|| &member.path);
-                    r.link(|| cx.place.address().join(path));
+                    r.last().means(|| &member.path).link(|| cx.place.address().join(path));
                     Ok(())
                 })?;
                 reached = reached.max(member.span.end());
@@ -125,16 +124,6 @@ impl Member {
     fn layer(&self) -> Layer {
         self.span.to_layer(self.path.rsplit(['\\', '/']).next().unwrap_or_default())
     }
-
-    /// Shared bytes are not looked into, or an archive could hold itself any number of times.
-    fn entry(&self) -> Entry {
-        let bytes = self.layer();
-        match self.is_shared.then(|| self.row.charge_expansion(bytes.len())) {
-            None => Entry::file(&self.path, bytes),
-            Some(Ok(())) => Entry::known(&self.path, bytes, Identity::unknown()),
-            Some(Err(error)) => Entry::derived(&self.path, Identity::failed(error)),
-        }
-    }
 }
 
 struct Name {
@@ -175,6 +164,7 @@ impl Archive {
             });
         }
         mark_shared(r, &mut members);
+
         let end = names.span.end().max(positions.span.end()).max(lengths.map_or(0, |it| it.span.end()));
         Ok(Directory { header, members, end })
     }
@@ -194,6 +184,19 @@ impl Archive {
         r.open(&span.clipped(), |r| r.array(name, count as usize, stride, read))
     }
 
+    /// The members in their folders, and the path that each has there.
+    fn arrange(&self, members: &[Member]) -> (Tree, Vec<String>) {
+        let lens = members.iter().map(|member| member.span.clipped().len);
+        let (mut tree, charged) =
+            (Tree::default(), sharing::charge_surplus(&self.0.all(), self.0.len(), lens));
+        let entries = members.iter().map(|it| match charged.clone() {
+            Err(error) if it.is_shared => Entry::derived(&it.path, Identity::failed(error)),
+            _ => sharing::entry(&it.path, it.layer(), it.is_shared),
+        });
+        let paths = entries.map(|entry| tree.insert_path(entry)).collect();
+        (tree, paths)
+    }
+
     fn xor_of_words(&self, cx: &Context) -> Result<u32> {
         const BLOCK: u64 = 1 << 20;
         self.0.all().blocks(BLOCK).try_fold(0, |sum, block| {
@@ -209,13 +212,6 @@ fn xor_of_words(bytes: &[u8]) -> u32 {
     words.iter().fold(last, |sum, word| sum ^ u32::from_le_bytes(*word))
 }
 
-/// The members in their folders, and the path that each has there.
-fn arrange(members: &[Member]) -> (Tree, Vec<String>) {
-    let mut tree = Tree::default();
-    let paths = members.iter().map(|member| tree.insert_path(member.entry())).collect();
-    (tree, paths)
-}
-
 fn mark_shared(r: &mut Reader, members: &mut [Member]) {
     let mut by_offset: Vec<_> = members.iter_mut().filter(|member| member.span.len > 0).collect();
     by_offset.sort_by_key(|member| member.span.start);
@@ -224,8 +220,7 @@ fn mark_shared(r: &mut Reader, members: &mut [Member]) {
         member.is_shared = member.span.start < reached;
         reached = reached.max(member.span.end());
         if member.is_shared {
-            let message = format!("{:?} overlaps other data, and opens only as bytes", member.path);
-            r.report("tgx.member.overlap", Severity::Warning, Some(member.row.clone()), message);
+            sharing::report(r, "tgx.member.overlap", &member.row, &member.path, "other data");
         }
     }
 }
@@ -239,16 +234,13 @@ fn version_text(version: u32) -> String {
 }
 
 fn read_header(r: &mut Reader) -> Result<Header> {
-    let magic = r.u32("magic")?;
-    r.in_hex();
-    r.means(|| if magic == TGX_MAGIC { "TGX, a mod" } else { "TGW, the game's data" });
+    let magic = r.hex::<u32>("magic")?;
+    r.last().means(|| if magic == TGX_MAGIC { "TGX, a mod" } else { "TGW, the game's data" });
     r.u32(("unknown_0x04", "0x1F in the games' own archives."))?;
-    r.u32("signature")?;
-    r.in_hex();
+    r.hex::<u32>("signature")?;
     let version = r.u32(("version", "Pairs of decimal digits."))?;
-    r.means(|| version_text(version));
-    let checksum = (r.u32(("checksum", "Makes the XOR of all the file's words 0."))?, r.last_span());
-    r.in_hex();
+    r.last().means(|| version_text(version));
+    let checksum = (r.hex::<u32>(("checksum", "Makes the XOR of all the file's words 0."))?, r.last_span());
     let (length, actual) = (r.u32(("length", "Of the archive."))?, r.layer().len());
     if u64::from(length) != actual {
         r.warn("tgx.size", format_args!("the archive should have {length} bytes, but has {actual}"));
@@ -256,7 +248,7 @@ fn read_header(r: &mut Reader) -> Result<Header> {
     r.skip("unknown_0x18", 12)?;
     let mod_id = r.text("mod_id", 4)?;
     r.skip("unknown_0x28", 20)?;
-    let mut table = |name| r.tuple(name, ["offset", "count"], Reader::u32);
+    let mut table = |name| r.tuple::<u32, _>(name, ["offset", "count"]);
     let tables = [table("name_table")?, table("length_table")?, table("position_table")?];
     r.skip("unknown_0x54", 32)?;
     Ok(Header { version, checksum, mod_id, tables })
@@ -264,8 +256,7 @@ fn read_header(r: &mut Reader) -> Result<Header> {
 
 fn read_name(r: &mut Reader) -> Result<Name> {
     let path = r.text("path", 80)?;
-    let (hash, expected) = (r.u32(("path_hash", "Of the path in upper case."))?, path_hash(&path));
-    r.in_hex();
+    let (hash, expected) = (r.hex::<u32>(("path_hash", "Of the path in upper case."))?, path_hash(&path));
     if hash != expected && path.is_ascii() {
         r.warn("tgx.name.hash", format_args!("{path:?} hashes to {expected:#X}, not {hash:#X}"));
     }
@@ -285,10 +276,8 @@ fn read_length(r: &mut Reader) -> Result<()> {
 }
 
 fn read_position(r: &mut Reader) -> Result<[u32; 2]> {
-    let start = r.u32("start")?;
-    r.in_hex();
-    let end = r.u32(("end", "Past the last byte."))?;
-    r.in_hex();
+    let start = r.hex::<u32>("start")?;
+    let end = r.hex::<u32>(("end", "Past the last byte."))?;
     Ok([start, end])
 }
 

@@ -33,8 +33,7 @@ impl Stored for Rgb565 {
 
     fn describe(r: &mut Reader, label: Label) -> Result<()> {
         let Hex(stored) = r.value(label.doc("RGB565."))?;
-        r.means(|| as_hex(rgb565(stored)));
-        r.typed_as(|| Notation::Rgb565);
+        r.last().means(|| as_hex(rgb565(stored))).typed_as(Notation::Rgb565);
         Ok(())
     }
 }
@@ -107,7 +106,7 @@ impl Style {
             return read_rgb565(r, "colour").map(drop);
         }
         let index = r.u8(("colour", "An index into the palette."))?;
-        r.means(|| self.colour(index.into()).map_or("past the palette".to_owned(), as_hex));
+        r.last().means(|| self.colour(index.into()).map_or("past the palette".to_owned(), as_hex));
         Ok(())
     }
 }

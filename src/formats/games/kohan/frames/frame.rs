@@ -35,7 +35,7 @@ impl RunFrame {
             pixels.extend_from_slice(&line.pixels[..made.min(width - lead)]);
         }
         pixels.resize(width * height, CLEAR);
-        Ok(Picture { size: self.size, pixels, source: self.clone() })
+        Ok(Picture { size: self.size, pixels: pixels.into(), source: self.clone() })
     }
 
     /// The file's bytes at `range`, which counts from `base` in the frame.

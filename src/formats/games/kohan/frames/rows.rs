@@ -130,7 +130,7 @@ fn read_runs(r: &mut Reader, style: &Arc<Style>) -> Result<()> {
     let bytes = r.peek().to_vec();
     for (index, run) in style.opcodes.runs(&bytes).enumerate() {
         r.group(index, |r| read_run(r, &run, style))?;
-        r.means(|| describe(&run));
+        r.last().means(|| describe(&run));
     }
     r.rest(("unknown_cut_run", "A run whose operands would cross the end of the row."));
     Ok(())
@@ -141,15 +141,15 @@ fn describe(run: &Run) -> String {
 }
 
 fn read_run(r: &mut Reader, run: &Run, style: &Arc<Style>) -> Result<()> {
-    let opcode = r.u8(("opcode", "The top bits give the run type; the low five a count, alpha or shade."))?;
-    r.in_hex();
-    r.means(|| match run.run_type {
+    let opcode =
+        r.hex::<u8>(("opcode", "The top bits give the run type; the low five a count, alpha or shade."))?;
+    r.last().means(|| match run.run_type {
         RunType::AlphaPixel => format!("alpha pixel, alpha {} of 31", opcode & 31),
         RunType::PlayerPixel => format!("player pixel, shade {}", opcode & 31),
         _ => describe(run),
     });
     if Opcodes::DISPUTED.contains(&opcode) {
-        r.mark(Role::Guess);
+        r.last().mark(Role::Guess);
     }
     let operands = run.bytes.len() - 1;
     match run.run_type {
@@ -165,19 +165,17 @@ fn read_run(r: &mut Reader, run: &Run, style: &Arc<Style>) -> Result<()> {
         }
         RunType::PlayerRun => {
             r.lazy_array(("shades", "Two player shades to a byte, high nibble first."), operands, 1, |r| {
-                let pair = r.u8("shades")?;
-                r.in_hex();
-                r.means(|| format!("shades {} and {}", (pair >> 4) * 2 + 1, (pair & 15) * 2 + 1));
+                let pair = r.hex::<u8>("shades")?;
+                r.last().means(|| format!("shades {} and {}", (pair >> 4) * 2 + 1, (pair & 15) * 2 + 1));
                 Ok(())
             })?;
         }
         RunType::PlayerAlpha => {
-            r.u8(("shade_and_alpha", "The shade's top three bits, then five bits of alpha."))?;
-            r.in_hex();
+            r.hex::<u8>(("shade_and_alpha", "The shade's top three bits, then five bits of alpha."))?;
             if let Ink::Player { shade, alpha } = run.ink(0) {
                 // Both are shown as they are used, scaled up from their bits.
-                r.part("shade", Storage::Custom("bits"), shade);
-                r.part("alpha", Storage::Custom("bits"), alpha);
+                r.last().part("shade", Storage::Custom("bits"), shade);
+                r.last().part("alpha", Storage::Custom("bits"), alpha);
             }
         }
     }

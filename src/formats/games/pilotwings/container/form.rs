@@ -3,7 +3,9 @@
 use smol_str::format_smolstr;
 
 use crate::bytes::limits::{self, Limit};
-use crate::bytes::{Error, Label, Layer, Pieces, Reader, Result, Role, Severity, Span, latin1};
+use crate::bytes::{
+    self, Endian, Error, FourCc, Label, Layer, Pieces, Reader, Result, Role, Severity, Span, latin1, record,
+};
 use crate::codec::n64::{Mio0, mio0};
 
 pub type Tag = [u8; 4];
@@ -21,19 +23,24 @@ pub fn tag_text(tag: Tag) -> String {
     tag.trim_ascii_end().escape_ascii().to_string()
 }
 
-/// Nearly every chunk is one of two, whose names are not worth making each time.
+/// Nearly every chunk is one of a few, whose names are not worth making each time.
 fn tag_label(tag: Tag) -> Label {
-    match &tag {
-        b"COMM" => "COMM".into(),
-        b"PAD " => "PAD".into(),
-        _ => tag_text(tag).into(),
+    let usual =
+        ["COMM", "PAD", "PART", "NAME", "DATA"].into_iter().find(|it| it.as_bytes() == tag.trim_ascii_end());
+    usual.map_or_else(|| tag_text(tag).into(), Label::from)
+}
+
+record! {
+    pub struct ChunkHeader {
+        tag: FourCc,
+        size: u32,
     }
 }
 
 /// The tag and the size that a FORM or a chunk starts with.
 pub fn chunk_header(bytes: &[u8]) -> Option<(Tag, usize)> {
-    let [tag, size] = *bytes.as_chunks().0.first_chunk()?;
-    Some((tag, u32::from_be_bytes(size) as usize))
+    let ChunkHeader { tag, size } = bytes::Stored::decode(bytes.get(..CHUNK_HEADER_BYTES)?, Endian::Big);
+    Some((tag.0, size as usize))
 }
 
 /// The type and the whole length of the FORM that `bytes` start with.
@@ -307,25 +314,19 @@ fn read_chunks(
     }
 }
 
-/// Gives the size.
-pub fn read_chunk_header(r: &mut Reader, name: &'static str) -> Result<usize> {
-    let size = r.deferred(name, |r| r.tag("tag").and_then(|_| r.u32("size")))?;
-    Ok(size as usize)
-}
-
 fn read_chunk(
     r: &mut Reader,
     chunk: &Chunk,
     visit: &mut impl FnMut(&mut Reader, &Tag) -> Result<()>,
 ) -> Result<()> {
-    let size = read_chunk_header(r, if chunk.is_packed() { "wrapper" } else { "header" })?;
+    let size = r.value::<ChunkHeader>(if chunk.is_packed() { "wrapper" } else { "header" })?.size as usize;
     if size > r.remaining() {
         r.error("pw64.chunk.size", format!("the chunk claims {size} bytes, but {} are left", r.remaining()));
     }
     if !chunk.is_packed() {
         return read_payload(r, &chunk.tag, visit);
     }
-    read_chunk_header(r, "header")?;
+    r.value::<ChunkHeader>("header")?;
     let payload = chunk.payload();
     limits::UNPACKED_BYTES.check(payload.len).map_err(|error| error.at(r.last_span().after(4)))?;
     r.lazy("mio0", r.remaining(), read_mio0)?;
@@ -369,7 +370,7 @@ fn read_mio0(r: &mut Reader) -> Result<()> {
         let up_to = |r: &Reader, offset: usize| offset.saturating_sub((r.offset() - stream.start) as usize);
         r.skip("padding", up_to(r, range.start))?;
         r.bytes(label, up_to(r, range.end))?;
-        r.mark(Role::Member);
+        r.last().mark(Role::Member);
     }
     r.tail();
     if extent.overrun > 0 {

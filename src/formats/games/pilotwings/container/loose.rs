@@ -1,20 +1,16 @@
 //! Files that some tool took out of the ROM, and finding what they refer to among their neighbours.
 
-use std::any::Any;
-use std::sync::{Arc, OnceLock};
-
 use super::form::{Packaging, Stored, Tag, form_header};
 use super::rom::FileSystem;
 use super::table::Layout;
-use crate::asset::{Asset, Kind, NewPicture};
-use crate::bytes::{Field, Layer, Patches, Reader, Result};
+use crate::asset::Kind;
 use crate::formats::games::pilotwings::game::{Catalog, Item};
 use crate::formats::games::pilotwings::graphics::texture;
-use crate::formats::games::pilotwings::nodes;
+use crate::formats::games::pilotwings::nodes::{self, AssetNode};
 use crate::formats::games::pilotwings::types::{FileType, Numbering};
 use crate::formats::kit::Resolver;
 use crate::formats::kit::loose::{self, Neighbour};
-use crate::formats::{Candidate, Content, Context, Entry, Identity, Place};
+use crate::formats::{Candidate, Identity, Place};
 
 pub fn probe(candidate: &Candidate) -> Option<Identity> {
     let layer = candidate.bytes.clone();
@@ -28,10 +24,8 @@ pub fn probe(candidate: &Candidate) -> Option<Identity> {
         Some((tag, _)) => (tag, Packaging::Form(tag)),
         None => payload_name(candidate.name).map(|(tag, chunk)| (tag, Packaging::Payload(chunk)))?,
     };
-    let (file_type, stored) = (FileType::known(tag)?, Stored { layer, packaging });
-    let inner = nodes::identity(file_type, &stored, None);
-    let file = LooseFile { file_type, stored, inner: inner.content.clone(), own_index: OnceLock::new() };
-    Some(Identity { content: Arc::new(file), ..inner })
+    let node = AssetNode::new(FileType::known(tag)?, &Stored { layer, packaging });
+    Some(nodes::identity(AssetNode { neighbours: Some(neighbours), ..node }))
 }
 
 /// The file type and chunk tag in a name like `UVMD_0xE5138_0_COMM.bin`. Nothing else marks a bare payload.
@@ -51,52 +45,10 @@ fn number_in(name: &str) -> Option<u64> {
         .find_map(|word| u64::from_str_radix(word.trim_start_matches("0x").trim_start_matches("0X"), 16).ok())
 }
 
-struct LooseFile {
-    file_type: &'static FileType,
-    stored: Stored,
-    inner: Arc<dyn Content>,
-    /// Only textures store their index.
-    own_index: OnceLock<Option<usize>>,
-}
-
-impl Content for LooseFile {
-    fn is_branch(&self) -> bool {
-        self.inner.is_branch()
-    }
-
-    fn children(&self, cx: &mut Context) -> Result<Vec<Entry>> {
-        self.inner.children(cx)
-    }
-
-    fn resolver(&self, place: &dyn Place) -> Option<Box<dyn Any>> {
-        let top = top_of(place.outer().filter(|_| self.file_type.refers_to_others)?);
-        let catalog = loose::catalog(top, |name, depth| depth == 1 && is_type_name(name), catalog_of);
-        Some(Box::new(Resolver::new(catalog.ok()?, top)))
-    }
-
-    fn store_value(&self, field: &Field, text: &str, patches: &mut Patches) -> Result<bool> {
-        self.inner.store_value(field, text, patches)
-    }
-
-    fn store_picture(&self, new: &NewPicture, cx: &mut Context, patches: &mut Patches) -> Result<bool> {
-        self.inner.store_picture(new, cx, patches)
-    }
-
-    fn repacked(&self, bytes: &[u8]) -> Result<Option<Vec<u8>>> {
-        self.inner.repacked(bytes)
-    }
-
-    fn write_back(&self, cx: &mut Context, patches: &mut Patches) -> Result<()> {
-        self.inner.write_back(cx, patches)
-    }
-
-    fn unpacked(&self) -> Result<Option<Layer>> {
-        self.inner.unpacked()
-    }
-
-    fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
-        self.inner.decode(r, cx)
-    }
+fn neighbours(place: &dyn Place) -> Option<Resolver<Catalog>> {
+    let top = top_of(place.outer()?);
+    let catalog = loose::catalog(top, |name, depth| depth == 1 && is_type_name(name), catalog_of);
+    Some(Resolver::new(catalog.ok()?, top))
 }
 
 /// The folder in which a loose file's references are looked up. A raw export has a folder for each type,
@@ -114,7 +66,7 @@ fn catalog_of(mut files: Vec<Neighbour>) -> Catalog {
     files.sort_by_cached_key(|file| number_in(file.place.name()));
     let mut catalog = Catalog::loose();
     for Neighbour { place, path } in files {
-        let Some(file) = place.content::<LooseFile>() else { continue };
+        let Some(file) = place.content::<AssetNode>().filter(|it| it.neighbours.is_some()) else { continue };
         let named_index =
             place.name().split('.').next().and_then(|stem| stem.parse().ok()).filter(|_| path.contains('/'));
         let (tag, stored) = (file.file_type.tag, file.stored.clone());
@@ -126,7 +78,7 @@ fn catalog_of(mut files: Vec<Neighbour>) -> Catalog {
                     catalog.insert(tag, index, item(path, stored));
                 }
             }
-            Packaging::Form(_) if file.file_type.numbering == Numbering::Chunks => {
+            _ if file.holds_assets() => {
                 for (index, stored) in nodes::assets_in(&stored).enumerate() {
                     catalog.insert(tag, index, item(format!("{path}/{index}"), stored));
                 }

@@ -42,22 +42,15 @@ impl Parse for System {
                 ));
             }
             let version = r.u16("version")?;
-            let counts = r.tuple(
-                ("counts", "Not to be trusted: retail has 0 for UVBT and UVSX."),
-                COUNTED,
-                Reader::u16,
-            )?;
+            let counts =
+                r.tuple::<u16, _>(("counts", "Not to be trusted: retail has 0 for UVBT and UVSX."), COUNTED)?;
             r.u16("unknown_0x22")?;
             Ok(Self { terrain_divisor, version, counts })
         })
     }
 }
 
-impl Weigh for System {
-    fn weight(&self) -> usize {
-        size_of::<Self>()
-    }
-}
+impl Weigh for System {}
 
 pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
     cx.fact("Database version", subject.parse::<System>(r)?.version);

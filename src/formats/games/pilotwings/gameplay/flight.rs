@@ -6,14 +6,14 @@ use glam::{Vec2, Vec3};
 
 use super::mission::{self, CLASSES, Mission, Test, VEHICLES};
 use super::path::{Key, Path};
-use super::{read_angles, read_point, rotation_of};
+use super::{NOT_KNOWN, read_angles, read_point, rotation_of};
 use crate::asset::Asset;
 use crate::asset::scene::Pose;
 use crate::bytes::cache::Weigh;
-use crate::bytes::{ElementLayout, Reader, Result, Severity, Span};
+use crate::bytes::{self, ElementLayout, Endian, Label, Reader, Result, Severity, Span};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::container::form;
-use crate::formats::games::pilotwings::container::form::{CHUNK_HEADER_BYTES, Stored, Tag};
+use crate::formats::games::pilotwings::container::form::{CHUNK_HEADER_BYTES, ChunkHeader, Stored, Tag};
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse, Subject};
 use crate::formats::games::pilotwings::views::gameplay::show_path;
 
@@ -53,28 +53,34 @@ fn read_sample(r: &mut Reader) -> Result<Sample> {
 fn read_input(r: &mut Reader) -> Result<()> {
     r.f32("seconds")?;
     r.value::<Vec2>(("stick", "From -1 to 1."))?;
-    let held = r.u32("buttons")?;
-    r.in_hex();
-    if held != 0 {
-        r.means(|| {
-            BUTTONS
-                .iter()
-                .filter(|(bit, _)| held & bit != 0)
-                .map(|(_, name)| *name)
-                .collect::<Vec<_>>()
-                .join(", ")
-        });
-    }
+    let held = r.hex::<u32>("buttons")?;
+    let names = BUTTONS.iter().filter(|(bit, _)| held & bit != 0).map(|(_, name)| *name);
+    r.last().means(|| names.collect::<Vec<_>>().join(", "));
     Ok(())
+}
+
+/// A whole `RPKT` chunk. Nothing is drawn from it.
+struct InputChunk;
+
+impl bytes::Stored for InputChunk {
+    const BYTES: usize = CHUNK_HEADER_BYTES + INPUT.1;
+
+    fn decode(_: &[u8], _: Endian) -> Self {
+        Self
+    }
+
+    fn describe(r: &mut Reader, label: Label) -> Result<()> {
+        r.group(label, |r| r.value::<ChunkHeader>("header").and_then(|_| read_input(r)))
+    }
 }
 
 fn read_test(r: &mut Reader) -> Result<Test> {
     let number = r.i32(("test", "From 0."))?;
     r.i32("unknown_0x04")?;
     let class = r.i32("class")?;
-    super::name_last(r, &CLASSES, class);
+    r.last().picks(&CLASSES, NOT_KNOWN);
     let vehicle = r.i32("vehicle")?;
-    super::name_last(r, &VEHICLES, vehicle);
+    r.last().picks(&VEHICLES, NOT_KNOWN);
     r.i32("unknown_0x10")?;
     Ok(Test { class, vehicle, number })
 }
@@ -89,9 +95,7 @@ fn read_inputs(r: &mut Reader) -> Result<usize> {
     let count =
         r.peek().chunks_exact(stride).take_while(|chunk| form::chunk_header(chunk) == Some(INPUT)).count();
     if count > 0 {
-        r.lazy_array(("inputs", "RPKT chunks."), count, stride, |r| {
-            form::read_chunk_header(r, "header").and_then(|_| read_input(r))
-        })?;
+        r.values::<InputChunk>(("inputs", "RPKT chunks."), count)?;
     }
     Ok(count)
 }
@@ -101,7 +105,7 @@ fn read_run(r: &mut Reader, first: usize) -> Result<Vec<(Sample, usize)>> {
     let mut samples = Vec::new();
     while is_next(r, POSE) {
         samples.push(r.deferred(first + samples.len(), |r| {
-            form::read_chunk_header(r, "header")?;
+            r.value::<ChunkHeader>("header")?;
             Ok((read_sample(r)?, read_inputs(r)?))
         })?);
     }
@@ -125,7 +129,7 @@ impl Parse for Flight {
                     flight.samples.push(sample);
                     flight.inputs += inputs;
                 }
-                r.mark_layout(ElementLayout::Dense);
+                r.last().mark_layout(ElementLayout::Dense);
             }
             Ok(())
         };

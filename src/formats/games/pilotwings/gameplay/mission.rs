@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::objects::{self, Objects};
 use super::{name_of, read_named};
-use crate::bytes::cache::{Key, Weigh};
+use crate::bytes::cache::{Weigh, key};
 use crate::bytes::{Reader, Result, guess};
 use crate::formats::games::pilotwings::container::form;
 use crate::formats::games::pilotwings::container::form::{Stored, Tag};
@@ -143,9 +143,4 @@ pub fn one_line(text: &str) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-#[derive(Hash)]
-struct TestOfEachMission;
-
-impl Key for TestOfEachMission {
-    type Value = Vec<(Test, usize)>;
-}
+key!(struct TestOfEachMission => Vec<(Test, usize)>);

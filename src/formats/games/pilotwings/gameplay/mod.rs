@@ -14,6 +14,8 @@ use glam::{EulerRot, Quat, Vec3};
 
 use crate::bytes::{Label, Reader, Result};
 
+pub const NOT_KNOWN: &str = "not known";
+
 /// Heading, pitch and roll, in radians.
 pub fn rotation_of(angles: Vec3) -> Quat {
     Quat::from_euler(EulerRot::ZXY, angles.x, angles.y, angles.z)
@@ -21,7 +23,7 @@ pub fn rotation_of(angles: Vec3) -> Quat {
 
 /// Three floats that something is drawn from. Any that is not finite is reported and taken as zero.
 fn read_finite(r: &mut Reader, label: impl Into<Label>, names: [&'static str; 3]) -> Result<Vec3> {
-    let stored = Vec3::from_array(r.tuple(label, names, Reader::f32)?);
+    let stored = Vec3::from_array(r.tuple::<f32, _>(label, names)?);
     if !stored.is_finite() {
         r.error("pw64.pose.not_finite", format!("{stored} is not finite"));
     }
@@ -38,17 +40,9 @@ fn read_angles(r: &mut Reader, unit: &'static str) -> Result<Vec3> {
 
 /// A byte that picks one of `names`.
 fn read_named(r: &mut Reader, label: impl Into<Label>, names: &[&'static str]) -> Result<u8> {
-    let code = r.u8(label)?;
-    name_last(r, names, code);
-    Ok(code)
-}
-
-/// Says that the last field picks one of `names`.
-fn name_last(r: &mut Reader, names: &[&'static str], code: impl TryInto<usize>) {
-    r.means(|| name_of(names, code));
-    r.one_of((0..).zip(names.iter().copied()));
+    r.u8(label).inspect(|_| _ = r.last().picks(names, NOT_KNOWN))
 }
 
 pub fn name_of(names: &[&'static str], code: impl TryInto<usize>) -> &'static str {
-    code.try_into().ok().and_then(|code| names.get(code).copied()).unwrap_or("not known")
+    code.try_into().ok().and_then(|code| names.get(code).copied()).unwrap_or(NOT_KNOWN)
 }

@@ -7,7 +7,7 @@ use glam::{Mat4, Quat, Vec4};
 
 use super::level;
 use super::model::Model;
-use crate::bytes::cache::{Key, Weigh};
+use crate::bytes::cache::{Weigh, key};
 use crate::bytes::{Reader, Result, Span};
 use crate::formats::games::pilotwings::container::form;
 use crate::formats::games::pilotwings::game::{Game, Handle, Parse};
@@ -111,10 +111,8 @@ fn read_track(r: &mut Reader) -> Result<Track> {
     let (part, part_field) = (r.i32("part")?, r.last_span());
     let keys = r.array("keys", count as usize, KEY_BYTES, |r| {
         let (rotation, frame) = (read_rotation(r)?, r.i16("frame")?);
-        let flags = r.u16(("flags", "The low byte is junk."))?;
-        r.in_hex();
-        r.bits(("form", "1 for a quaternion."), 0x0700);
-        r.flag("renormalise", 0x0800);
+        let flags = r.hex::<u16>(("flags", "The low byte is junk."))?;
+        r.last().bits(("form", "1 for a quaternion."), 0x0700).flag("renormalise", 0x0800);
         if flags >> 8 & 7 != QUATERNION {
             r.warn("pw64.animation.key_form", "the key is not marked as a quaternion, but is read as one");
         }
@@ -147,9 +145,4 @@ pub fn pairings(game: &Game) -> Result<Arc<Vec<(usize, usize)>>> {
     })
 }
 
-#[derive(Hash)]
-struct AnimatedModels;
-
-impl Key for AnimatedModels {
-    type Value = Vec<(usize, usize)>;
-}
+key!(struct AnimatedModels => Vec<(usize, usize)>);

@@ -38,8 +38,7 @@ impl Parse for Blit {
             }
             let size = UVec2::new(width, r.u16("height")?.into());
             let size_fields = r.since(r.offset() - 6);
-            let tile_size =
-                UVec2::from_array(r.tuple("tile", ["width", "height"], Reader::u16)?.map(u32::from));
+            let tile_size = UVec2::from_array(r.tuple::<u16, _>("tile", ["width", "height"])?.map(u32::from));
             if size.min(tile_size).min_element() == 0 {
                 return Err(r.damaged("pw64.picture.empty", "the picture or its tiles have no size"));
             }
@@ -56,11 +55,7 @@ impl Parse for Blit {
     }
 }
 
-impl Weigh for Blit {
-    fn weight(&self) -> usize {
-        size_of::<Self>()
-    }
-}
+impl Weigh for Blit {}
 
 pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Asset> {
     let Blit { texels, stored, size_fields } = &*subject.parse::<Blit>(r)?;

@@ -42,9 +42,11 @@ impl Parse for Contour {
             geometry.read_collision(r, collision_count, true)?;
             let (links, owner) = (game.clone(), own.address.clone());
             let slots = r.deferred("placements", move |r| {
-                let slots = (0..usize::from(placement_count))
-                    .map(|slot| r.group(slot, |r| read_placement(r, &links, &owner)));
-                slots.collect::<Result<Vec<_>>>()
+                let mut slots = Vec::with_capacity(usize::from(placement_count).min(r.remaining()));
+                for slot in 0..usize::from(placement_count) {
+                    slots.push(r.group(slot, |r| read_placement(r, &links, &owner))?);
+                }
+                Ok(slots)
             })?;
             let batches = r.list("groups", group_count.into(), |r, _| {
                 let batch = geometry.read_batch(r, game)?;
@@ -75,18 +77,18 @@ impl Weigh for Contour {
 }
 
 fn read_sphere(r: &mut Reader) -> Result<[f32; 4]> {
-    r.tuple("bounding_sphere", ["x", "y", "z", "radius"], Reader::f32)
+    r.tuple::<f32, _>("bounding_sphere", ["x", "y", "z", "radius"])
 }
 
 fn read_placement(r: &mut Reader, game: &Game, owner: &Address) -> Result<Placement> {
     let matrix_count = r.u8("matrix_count")?;
     let label = ("matrices", "One for each part, replacing the model's own.");
     let matrices = r.array(label, matrix_count.into(), size_of::<Mat4>(), read_fixed_matrix)?;
-    r.mark_layout(ElementLayout::Dense);
+    r.last().mark_layout(ElementLayout::Dense);
     let model = r.u16("model")?;
     let model_field = r.last_span();
     if model == EMPTY_SLOT {
-        r.means(|| "an empty slot");
+        r.last().means(|| "an empty slot");
     } else {
         game.link(r, *b"UVMD", model);
     }
@@ -118,6 +120,6 @@ fn read_fixed_matrix(r: &mut Reader) -> Result<Mat4> {
             f32::from(whole[at]) + f32::from(fraction[at]) / 65536.0
         })))
     })?;
-    r.means(|| format!("at {:?}, {:?}, {:?}", matrix.w_axis.x, matrix.w_axis.y, matrix.w_axis.z));
+    r.last().means(|| format!("at {:?}, {:?}, {:?}", matrix.w_axis.x, matrix.w_axis.y, matrix.w_axis.z));
     Ok(matrix)
 }

@@ -206,8 +206,10 @@ impl Stored for Command {
         let Self(command) = Self::decode(r.peek(), r.endian());
         r.decoded(label, COMMAND_BYTES, Storage::Custom("command"), Value::Hex(command))?;
         let (name, operands) = layout((command >> 56) as u32);
-        r.means(|| name);
-        operands.iter().for_each(|&(name, shift, width)| r.bits(name, ((1 << width) - 1) << shift));
+        r.last().means(|| name);
+        operands
+            .iter()
+            .for_each(|&(name, shift, width)| _ = r.last().bits(name, ((1 << width) - 1) << shift));
         Ok(())
     }
 }

@@ -41,7 +41,7 @@ impl Parse for Environment {
             let colour_fields = r.since(start);
             r.skip("padding_0x0c", 8)?;
             let [start, end] =
-                r.tuple(("fog_range", "In thousandths of projected depth."), ["start", "end"], Reader::f32)?;
+                r.tuple::<f32, _>(("fog_range", "In thousandths of projected depth."), ["start", "end"])?;
             let is_on = r.u8("fog_on")? != 0;
             let fog_start = Some(start / end).filter(|share| is_on && *share > 0.0);
             r.skip("padding_0x1d", 17)?;
@@ -72,7 +72,7 @@ fn read_backdrop(r: &mut Reader, game: &Game) -> Result<Backdrop> {
     game.link(r, *b"UVMD", model);
     let flags = r.u8("flags")?;
     for (bit, name) in ["depth_test", "far_projection", "fogged", "follows_camera"].into_iter().enumerate() {
-        r.flag(name, 1 << bit);
+        r.last().flag(name, 1 << bit);
     }
     Ok(Backdrop {
         model,

@@ -34,7 +34,7 @@ pub struct Glyph {
 fn read_glyph(r: &mut Reader) -> Result<Glyph> {
     let length = |stored: i16| stored.max(0) as u32;
     let (width, sheet_width) = (length(r.i16("width")?), length(r.i16("sheet_width")?));
-    let at = IVec2::from_array(r.tuple("corner", ["x", "y"], Reader::i16)?.map(i32::from));
+    let at = IVec2::from_array(r.tuple::<i16, _>("corner", ["x", "y"])?.map(i32::from));
     let (sheet, height) = (r.u32("sheet")? as usize, length(r.i16("height")?));
     r.skip("padding", 2)?;
     Ok(Glyph { area: Area { at, size: UVec2::new(width, height) }, sheet, sheet_width })
@@ -148,15 +148,10 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
     let mut raster = Raster::default();
     // Overlays belong to every frame, so they would mislead on a font of several sheets.
     if shows_sheets && frames.len() == 1 {
-        let boxes = font.glyphs.iter().enumerate();
-        raster.overlays = boxes
-            .map(|(index, glyph)| Overlay {
-                handles: Vec::new(),
-                name: "glyphs",
-                shape: Shape::Box(glyph.area),
-                fields: font.glyphs.span_of(index),
-            })
-            .collect();
+        let outline = |(index, glyph): (_, &Glyph)| {
+            Overlay::new("glyphs", Shape::Box(glyph.area), font.glyphs.span_of(index))
+        };
+        raster.overlays = font.glyphs.iter().enumerate().map(outline).collect();
     }
     raster.canvas = frames.iter().fold(UVec2::ONE, |canvas, frame| canvas.max(frame.area.size));
     Ok(Asset::Sprite(Raster { frames, ..raster }))

@@ -67,14 +67,13 @@ impl State {
     }
 
     fn read(r: &mut Reader, game: &Game) -> Result<Self> {
-        let state = Self(r.u32(("state", "The texture and how the triangles are drawn."))?);
-        r.in_hex();
+        let state = Self(r.hex::<u32>(("state", "The texture and how the triangles are drawn."))?);
         if let Some(texture) = state.texture() {
             game.link(r, *b"UVTX", texture);
-            r.bits("texture", 0xFFF);
+            r.last().bits("texture", 0xFFF);
         }
         for (name, flag) in Self::FLAGS.into_iter().filter(|(_, flag)| state.has(*flag)) {
-            r.flag(name, flag.into());
+            r.last().flag(name, flag.into());
         }
         Ok(state)
     }
@@ -232,8 +231,7 @@ impl Geometry {
             r.report("pw64.batch.unused_overrun", Severity::Note, span, message);
         }
         r.lazy("commands", len, read_commands)?;
-        r.mark_layout(ElementLayout::Dense);
-        r.mark_naming(Naming::Numbered);
+        r.last().mark_layout(ElementLayout::Dense).mark_naming(Naming::Numbered);
         outcome?;
         let drawn = self.triangles.len() - first;
         if drawn != promised {
@@ -363,8 +361,10 @@ impl Weigh for Geometry {
 }
 
 pub fn read_area_mask(r: &mut Reader) -> Result<()> {
-    r.u16(("area_mask", "Which sixteenths of the cell it touches, the top bit being the lowest x and y."))?;
-    r.in_hex();
+    r.hex::<u16>((
+        "area_mask",
+        "Which sixteenths of the cell it touches, the top bit being the lowest x and y.",
+    ))?;
     Ok(())
 }
 
@@ -402,7 +402,7 @@ fn read_commands(r: &mut Reader) -> Result<()> {
     while let Some(command) = Command::at(r.peek()) {
         let stored = r.peek()[..command.len()].iter().fold(0, |word, byte| word << 8 | u64::from(*byte));
         r.decoded(index, command.len(), Storage::Custom("command"), Value::Hex(stored))?;
-        r.means(|| match command {
+        r.last().means(|| match command {
             Command::Triangle([a, b, c]) => format!("triangle of slots {a}, {b}, {c}"),
             Command::Load { first_vertex, count, first_slot } => {
                 format!("load {count} from vertex {first_vertex} at slot {first_slot}")

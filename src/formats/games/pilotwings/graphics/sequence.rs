@@ -31,8 +31,7 @@ impl Parse for Sequence {
                 Ok((texture, r.f32(("length", "Divided by the rate, it gives seconds."))?))
             })?;
             let mode = *MODES.get(usize::from(r.u8("mode")?)).unwrap_or(&"not known");
-            r.means(|| mode);
-            r.one_of((0..).zip(MODES));
+            r.last().means(|| mode).one_of((0..).zip(MODES));
             Ok(Self { frames, mode, is_backwards: r.u8("backwards")? != 0, rate: r.f32("rate")? })
         })
     }

@@ -48,8 +48,8 @@ impl Body {
     fn read(r: &mut Reader, link_second: impl Fn(&mut Reader, u16)) -> Result<Self> {
         let texel_bytes = r.u16("texel_bytes")?;
         let command_count = r.u16("command_count")?;
-        let scroll_1 = r.tuple(("scroll_tile_1", "In repeats a second."), ["s", "t"], Reader::f32)?;
-        let scroll_0 = r.tuple(("scroll_tile_0", "In repeats a second."), ["s", "t"], Reader::f32)?;
+        let scroll_1 = r.tuple::<f32, _>(("scroll_tile_1", "In repeats a second."), ["s", "t"])?;
+        let scroll_0 = r.tuple::<f32, _>(("scroll_tile_0", "In repeats a second."), ["s", "t"])?;
         r.bytes(("texels", "Texture memory: mipmaps included, odd rows swizzled."), texel_bytes.into())?;
         let texels = r.last_span();
         let list = DisplayList::read(r, command_count)?;
@@ -57,21 +57,21 @@ impl Body {
         let size_fields = r.since(r.offset() - 4);
         r.u8("bits_per_texel")?;
         for name in ["wrap_s", "wrap_t"] {
-            let wrap = r.u8(name)?;
-            r.means(|| *WRAPS.get(usize::from(wrap)).unwrap_or(&"not known"));
-            r.one_of((0..).zip(WRAPS));
+            r.u8(name)?;
+            r.last().picks(&WRAPS, "not known");
         }
-        let identity =
-            r.u16(("index_and_flags", "The texture's own index, and 0x8000 if its alpha is gradual."))?;
+        let identity = r.hex::<u16>((
+            "index_and_flags",
+            "The texture's own index, and 0x8000 if its alpha is gradual.",
+        ))?;
         let (own_index, has_gradual_alpha) = (usize::from(identity & 0xFFF), identity & 0x8000 != 0);
-        r.in_hex();
-        r.bits("index", 0xFFF);
-        r.flag("gradual_alpha", 0x8000);
+
+        r.last().bits("index", 0xFFF).flag("gradual_alpha", 0x8000);
         let second_texture =
             texture_index(r.u16(("second_texture", "Shown by the other tile; often this texture itself."))?);
         match second_texture {
-            None => r.means(|| "none"),
-            Some(index) if usize::from(index) == own_index => r.means(|| "itself"),
+            None => _ = r.last().means(|| "none"),
+            Some(index) if usize::from(index) == own_index => _ = r.last().means(|| "itself"),
             Some(index) => link_second(r, index),
         }
         r.u16(guess("surface_type", "4 on water, 32 on a path."))?;

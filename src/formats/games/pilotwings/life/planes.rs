@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Mat4, Vec3};
 
 use crate::bytes::LayerId;
-use crate::bytes::cache::{Key, Weigh};
+use crate::bytes::cache::{Weigh, key};
 use crate::formats::games::pilotwings::gameplay::rotation_of;
 use crate::formats::games::pilotwings::gameplay::spline::{Spline, Tangents};
 
@@ -59,10 +59,5 @@ impl Weigh for Route {
     }
 }
 
-/// A spline's file, and the bits of the runway's height.
-#[derive(Hash)]
-pub struct RouteOf(pub LayerId, pub u32);
-
-impl Key for RouteOf {
-    type Value = Route;
-}
+// A spline's file, and the bits of the runway's height.
+key!(pub struct RouteOf(LayerId, u32) => Route);

@@ -11,7 +11,7 @@ use super::mesh::MeshBuilder;
 use super::{Assembler, MOST_CHOICES};
 use crate::asset::scene::{Bounds, Form, Mesh, Object, Purpose};
 use crate::asset::{Choice, Origin};
-use crate::bytes::cache::{Key, Weigh};
+use crate::bytes::cache::{Weigh, key};
 use crate::bytes::{LayerId, Result};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::container::system::System;
@@ -37,16 +37,7 @@ struct Ground {
 
 impl Weigh for Ground {
     fn weight(&self) -> usize {
-        self.mesh.as_ref().map_or(0, |mesh| mesh.weight())
-    }
-}
-
-/// What it collides with there.
-struct Solid(Option<Arc<Mesh>>);
-
-impl Weigh for Solid {
-    fn weight(&self) -> usize {
-        self.0.as_ref().map_or(0, |mesh| mesh.weight())
+        self.mesh.weight()
     }
 }
 
@@ -57,11 +48,7 @@ struct Extent {
     objects: usize,
 }
 
-impl Weigh for Extent {
-    fn weight(&self) -> usize {
-        size_of::<Self>()
-    }
-}
+impl Weigh for Extent {}
 
 /// The land under missions and paths, which all those with the same weather share.
 struct Setting {
@@ -245,7 +232,7 @@ impl Assembler<'_> {
             return Ok(());
         }
         if let Some(group) = groups.collision
-            && let Some(mesh) = self.solid(contour)?.0.clone()
+            && let Some(mesh) = self.solid(contour)?
         {
             self.scene.add(Object {
                 parent: Some(cell),
@@ -266,14 +253,11 @@ impl Assembler<'_> {
         })
     }
 
-    fn solid(&self, contour: &Contour) -> Result<Arc<Solid>> {
-        let owner = &contour.geometry.owner;
-        self.game.shared(SolidOf(owner.stored.layer.content_id()), || {
-            Ok(Solid(
-                self.builder(contour)
-                    .collision(format!("{} collision", owner.name()), 0..contour.geometry.collision.len()),
-            ))
-        })
+    /// What the game collides with in a cell.
+    fn solid(&self, contour: &Contour) -> Result<Option<Arc<Mesh>>> {
+        let (owner, triangles) = (&contour.geometry.owner, 0..contour.geometry.collision.len());
+        let make = || Ok(self.builder(contour).collision(format!("{} collision", owner.name()), triangles));
+        self.game.shared(SolidOf(owner.stored.layer.content_id()), make).map(Arc::unwrap_or_clone)
     }
 
     fn builder<'a>(&self, contour: &'a Contour) -> MeshBuilder<'a> {
@@ -282,31 +266,11 @@ impl Assembler<'_> {
     }
 }
 
-#[derive(Hash)]
-struct GroundOf(LayerId, Appearance);
+key!(struct GroundOf(LayerId, Appearance) => Ground);
 
-impl Key for GroundOf {
-    type Value = Ground;
-}
+key!(struct SolidOf(LayerId) => Option<Arc<Mesh>>);
 
-#[derive(Hash)]
-struct SolidOf(LayerId);
+key!(struct ExtentOf(Vec<LayerId>) => Extent);
 
-impl Key for SolidOf {
-    type Value = Solid;
-}
-
-#[derive(Hash)]
-struct ExtentOf(Vec<LayerId>);
-
-impl Key for ExtentOf {
-    type Value = Extent;
-}
-
-/// Terrains, and their level of detail.
-#[derive(Hash)]
-struct SettingOf(Vec<LayerId>, usize, Appearance);
-
-impl Key for SettingOf {
-    type Value = Setting;
-}
+// Terrains, and their level of detail.
+key!(struct SettingOf(Vec<LayerId>, usize, Appearance) => Setting);

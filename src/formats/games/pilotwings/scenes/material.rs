@@ -9,7 +9,7 @@ use glam::{Affine2, UVec2, Vec2, Vec4};
 use super::Appearance;
 use crate::asset::scene::{self, Blend, Combiner, Cull, Cycle, Filter, Input, Material, Operand};
 use crate::asset::{Picture, Rgba, Untraced};
-use crate::bytes::cache::{Key, Weigh};
+use crate::bytes::cache::{Weigh, key};
 use crate::bytes::{LayerId, Result};
 use crate::codec::n64::Texels;
 use crate::formats::games::pilotwings::game::Game;
@@ -145,7 +145,7 @@ fn layer(
     let (mut picture, weight) = (texture.picture_of(&stored, texels)?, texture.body.tint_weight);
     if let Some(recolouring) = appearance.recolouring.filter(|_| weight != 0.0) {
         let recipe = Recoloured(stored.layer.content_id(), stored.start, texels, recolouring);
-        picture = game.shared(recipe, || Ok(recolouring.picture(&picture, texels.format, weight)))?;
+        picture = game.shared(recipe, || Ok(recolouring.picture(picture, texels.format, weight)))?;
     }
     Ok(scene::Texture::new(picture, Some(texture.owner.address.clone())))
 }
@@ -200,18 +200,8 @@ fn placeholder() -> scene::Texture {
     scene::Texture { uv_matrix, ..scene::Texture::new(CHEQUER.clone(), None) }
 }
 
-/// With the texture that is in force.
-#[derive(Hash)]
-struct SurfaceOf(State, Option<u16>, Appearance);
+// With the texture that is in force.
+key!(struct SurfaceOf(State, Option<u16>, Appearance) => Surface);
 
-impl Key for SurfaceOf {
-    type Value = Surface;
-}
-
-/// The picture at an offset in a layer.
-#[derive(Hash)]
-struct Recoloured(LayerId, u64, Texels, Recolouring);
-
-impl Key for Recoloured {
-    type Value = Picture;
-}
+// The picture at an offset in a layer.
+key!(struct Recoloured(LayerId, u64, Texels, Recolouring) => Picture);

@@ -10,7 +10,7 @@ use super::material::Surface;
 use super::recolour::Recolouring;
 use crate::asset::scene::{self, Blend, Bounds, Material, Mesh, Mould, Vertex};
 use crate::asset::{Origin, PerElement, Traced};
-use crate::bytes::cache::{Key, fingerprint};
+use crate::bytes::cache::{fingerprint, key};
 use crate::bytes::{LayerId, Result};
 use crate::formats::games::pilotwings::game::Game;
 use crate::formats::games::pilotwings::graphics::geometry::{
@@ -61,13 +61,8 @@ struct Run {
     shading: Shading,
 }
 
-/// A file, and a hash of all else that decides a mesh's vertices.
-#[derive(Hash)]
-struct MouldOf(LayerId, u64);
-
-impl Key for MouldOf {
-    type Value = Mould;
-}
+// A file, and a hash of all else that decides a mesh's vertices.
+key!(struct MouldOf(LayerId, u64) => Mould);
 
 /// Builds the meshes of one file, one after another.
 pub struct MeshBuilder<'a> {

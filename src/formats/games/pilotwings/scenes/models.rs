@@ -10,7 +10,7 @@ use super::mesh::MeshBuilder;
 use super::{Appearance, Assembler};
 use crate::asset::Origin;
 use crate::asset::scene::{Facing, Form, Marker, MarkerShape, Mesh, Motion, Object, Purpose, looped};
-use crate::bytes::cache::{Key, Weigh};
+use crate::bytes::cache::{Weigh, key};
 use crate::bytes::{LayerId, Result, Severity, Span};
 use crate::formats::Context;
 use crate::formats::games::pilotwings::graphics::animation::Animation;
@@ -265,10 +265,5 @@ impl Assembler<'_> {
     }
 }
 
-/// A model, and its level of detail.
-#[derive(Hash)]
-struct RigOf(LayerId, usize, Appearance);
-
-impl Key for RigOf {
-    type Value = Rig;
-}
+// A model, and its level of detail.
+key!(struct RigOf(LayerId, usize, Appearance) => Rig);

@@ -2,9 +2,11 @@
 //!
 //! The constants are in `app/environment.c` of the decompilation, and the arithmetic in `kernel/code_8170.c`.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
-use crate::asset::{Picture, Rgba};
+use crate::asset::{Picture, Pixels, Rgba};
 use crate::codec::n64::TexelFormat;
 
 /// The recolouring that goes with one `UVEN`.
@@ -66,8 +68,17 @@ impl Recolouring {
         [colour.x as u8, colour.y as u8, colour.z as u8, alpha]
     }
 
+    pub fn picture(self, picture: Arc<Picture>, format: TexelFormat, weight: f32) -> Picture {
+        let (size, source) = (picture.size, picture.source.clone());
+        Picture {
+            size,
+            source,
+            pixels: Pixels::on_demand(move || self.texels(&picture.pixels, format, weight)),
+        }
+    }
+
     /// The game changes the stored texels, so each step is rounded down to the format's own depth.
-    pub fn picture(self, picture: &Picture, format: TexelFormat, weight: f32) -> Picture {
+    fn texels(self, pixels: &[Rgba], format: TexelFormat, weight: f32) -> Vec<Rgba> {
         let (bits, is_grey) = match format {
             TexelFormat::Rgba16 => (5, false),
             TexelFormat::Rgba32 => (8, false),
@@ -92,8 +103,7 @@ impl Recolouring {
                 greys.get(usize::from(stored[0])).copied().unwrap_or_else(|| changed(stored));
             [red, green, blue, if format.is_intensity() { red } else { alpha }]
         };
-        let pixels = picture.pixels.iter().map(recolour).collect();
-        Picture { size: picture.size, pixels, source: picture.source.clone() }
+        pixels.iter().map(recolour).collect()
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Appearance, Assembler, MOST_CHOICES};
 use crate::asset::scene::{Facing, Fog, Fogging, Form, Object, Purpose};
 use crate::asset::{Choice, Origin};
 use crate::bytes::Result;
-use crate::bytes::cache::Key;
+use crate::bytes::cache::key;
 use crate::formats::Context;
 use crate::formats::games::pilotwings::game::Parse;
 use crate::formats::games::pilotwings::graphics::environment::{Backdrop, Environment, Swaps};
@@ -170,9 +170,4 @@ impl Assembler<'_> {
     }
 }
 
-#[derive(Hash)]
-struct ModelsOfEverySky;
-
-impl Key for ModelsOfEverySky {
-    type Value = Vec<Backdrop>;
-}
+key!(struct ModelsOfEverySky => Vec<Backdrop>);

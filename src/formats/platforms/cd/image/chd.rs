@@ -180,7 +180,7 @@ fn read_header(r: &mut Reader) -> Result<Header> {
         ));
     }
     let (logical_bytes, size_field) = (r.u64("logical_size")?, r.last_span());
-    let mut offset = |name| r.u64(name).inspect(|_| r.in_hex());
+    let mut offset = |name| r.hex::<u64>(name);
     let (map_offset, metadata_offset) = (offset("map_offset")?, offset("metadata_offset")?);
     let (hunk_bytes, unit_bytes) = (r.u32("hunk_size")?, r.u32("frame_size")?);
     if hunk_bytes == 0 || !hunk_bytes.is_multiple_of(unit_bytes) {
@@ -223,7 +223,7 @@ fn read_metadata(r: &mut Reader, file: &Layer, mut offset: u64) -> Result<Metada
             let (tag, word, next) = r.open(&link, |r| {
                 let tag = r.tag("tag")?;
                 let word = r.u32(("flags_and_length", "One byte of flags, then three of length."))?;
-                r.bits("length", (IS_HASHED - 1).into());
+                r.last().bits("length", (IS_HASHED - 1).into());
                 Ok((tag, word, r.u64("next_offset")?))
             })?;
             let body = link.sub(LINK_BYTES, (word % IS_HASHED).into());

@@ -1,4 +1,7 @@
 //! CloneCD's sets: a control file with the disc's table of contents, and its raw sectors in an `.img`.
+//!
+//! Sources:
+//! - libMirage, the image library of CDEmu: <https://github.com/cdemu/cdemu>
 
 use std::collections::BTreeMap;
 

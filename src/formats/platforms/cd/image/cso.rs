@@ -1,4 +1,7 @@
 //! CSO and ZSO: an ISO image whose blocks are compressed with Deflate or LZ4. Neither has a checksum.
+//!
+//! Sources:
+//! - maxcso's description of both: <https://github.com/unknownbrackets/maxcso/blob/master/README_CSO.md>
 
 use std::ops::Range;
 
@@ -62,10 +65,9 @@ impl Index {
         index.entries = r.open(&entries, |r| {
             r.set_endian(Endian::Little);
             r.lazy_array("index", count as usize, 4, move |r| {
-                let entry = r.u32("entry")?;
-                r.in_hex();
-                r.means(|| format!("at {:#X}", u64::from(entry & !FLAG) << shift));
-                r.flag("flag", FLAG.into());
+                let entry = r.hex::<u32>("entry")?;
+                r.last().means(|| format!("at {:#X}", u64::from(entry & !FLAG) << shift));
+                r.last().flag("flag", FLAG.into());
                 Ok(())
             })
         })?;

@@ -1,4 +1,7 @@
 //! Neill Corlett's ECM: an image without the checksums and parity that can be computed from its sectors.
+//!
+//! Sources:
+//! - Neill Corlett's own tools: <https://github.com/alucryd/ecm-tools>
 
 use std::io::{self, BufReader, Read};
 use std::ops::Range;
@@ -32,7 +35,7 @@ pub fn unpack(r: &mut Reader, file: &Layer) -> Result<Layer> {
         let expected = r.attempt(|r| {
             r.open(&field, |r| {
                 r.set_endian(Endian::Little);
-                r.u32(("edc", "A checksum of the whole image.")).inspect(|_| r.in_hex())
+                r.hex::<u32>(("edc", "A checksum of the whole image."))
             })
         });
         Ok(match expected {
@@ -223,11 +226,7 @@ struct WholeEdc {
 #[derive(Default)]
 struct Sum(Mutex<Option<u32>>);
 
-impl Weigh for Sum {
-    fn weight(&self) -> usize {
-        size_of::<Self>()
-    }
-}
+impl Weigh for Sum {}
 
 impl WholeEdc {
     /// Other threads wait for the first. Its reads are too short to be shared out, so it never waits for them.

@@ -1,4 +1,7 @@
 //! Nero's images: the tracks, then chunks that describe them, then a footer that points at the chunks.
+//!
+//! Sources:
+//! - libMirage, the image library of CDEmu: <https://github.com/cdemu/cdemu>
 
 use super::{Declared, FRAME_BYTES, Image, MOST_TRACKS, STRIDES, actual_stride, bare};
 use crate::bytes::limits::Limit;
@@ -51,7 +54,7 @@ pub fn read(r: &mut Reader, file: &Layer, footer: &Span) -> Result<Image> {
 }
 
 fn read_offset(r: &mut Reader, name: &'static str, is_wide: bool) -> Result<u64> {
-    if is_wide { r.u64(name) } else { r.u32(name).map(u64::from) }.inspect(|_| r.in_hex())
+    if is_wide { r.hex(name) } else { r.hex::<u32>(name).map(u64::from) }
 }
 
 fn read_chunks(r: &mut Reader, tracks: &mut Vec<Declared>) -> Result<()> {
@@ -63,7 +66,7 @@ fn read_chunks(r: &mut Reader, tracks: &mut Vec<Declared>) -> Result<()> {
                 b"DAOX" | b"DAOI" => read_disc_at_once(r, tracks, &tag == b"DAOX"),
                 b"ETN2" | b"ETNF" => read_entries(r, tracks, |r| read_track_at_once(r, &tag == b"ETN2")),
                 b"SINF" => r.u32(("track_count", "In one session.")).map(drop),
-                b"MTYP" => r.u32("medium_type").map(|_| r.in_hex()),
+                b"MTYP" => r.hex::<u32>("medium_type").map(drop),
                 b"CUEX" | b"CUES" => r.skip(("indices", "Where each track and index starts."), size),
                 _ => Ok(()),
             })
@@ -109,7 +112,7 @@ fn read_disc_at_once(r: &mut Reader, tracks: &mut Vec<Declared>, is_wide: bool) 
     r.u32("size_copy")?;
     r.text("catalogue_number", 14)?;
     r.u16("unknown_disc_type")?;
-    r.tuple("tracks", ["first", "last"], Reader::u8)?;
+    r.tuple::<u8, _>("tracks", ["first", "last"])?;
     read_entries(r, tracks, |r| {
         r.text("isrc", 12)?;
         let stride = usize::from(r.u16("sector_size")?);

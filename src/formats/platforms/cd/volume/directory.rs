@@ -53,12 +53,12 @@ impl Record {
             )?;
             r.value::<i8>(if standard == Standard::Iso9660 { "time_zone" } else { "padding" })?;
             let flags = r.u8("flags")?;
-            r.flag("hidden", 1);
+            r.last().flag("hidden", 1);
             let continues = standard == Standard::Iso9660 && flags & MULTI_EXTENT != 0;
             if standard == Standard::Iso9660 {
-                r.flag("multi_extent", MULTI_EXTENT.into());
+                r.last().flag("multi_extent", MULTI_EXTENT.into());
             }
-            let interleave = r.tuple("interleave", ["taken", "skipped"], Reader::u8)?;
+            let interleave = r.tuple::<u8, _>("interleave", ["taken", "skipped"])?;
             standard.number(r, "volume_number", Reader::u16)?;
             let name_len = usize::from(r.u8("name_length")?);
             let name = read_name(r, name_len)?;
@@ -107,11 +107,9 @@ fn read_attributes(r: &mut Reader, standard: Standard) -> Result<Option<(u16, u8
         r.tail();
         return Ok(None);
     }
-    r.tuple("owner", ["group", "user"], Reader::u16)?;
-    let attributes = r.u16(("attributes", "Permissions in the low twelve bits."))?;
-    r.in_hex();
-    r.flag("cd_audio", CD_AUDIO.into());
-    r.flag("directory", DIRECTORY.into());
+    r.tuple::<u16, _>("owner", ["group", "user"])?;
+    let attributes = r.hex::<u16>(("attributes", "Permissions in the low twelve bits."))?;
+    r.last().flag("cd_audio", CD_AUDIO.into()).flag("directory", DIRECTORY.into());
     r.text(if is_xa { "signature" } else { "padding" }, 2)?;
     let file_number = r.u8(("file_number", "What the subheaders of its sectors carry."))?;
     r.tail();
@@ -127,7 +125,7 @@ pub fn read(r: &mut Reader, standard: Standard) -> Vec<Record> {
                 while r.peek().first().is_some_and(|len| *len > 0) {
                     count += 1;
                     let record = r.deferred(count - 1, move |r| Record::read(r, standard))?;
-                    r.means(|| &record.name);
+                    r.last().means(|| &record.name);
                     records.extend((!matches!(record.name.as_str(), "." | "..")).then_some(record));
                 }
                 r.tail();

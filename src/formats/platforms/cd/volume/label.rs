@@ -39,7 +39,7 @@ pub fn read_all(r: &mut Reader, standard: Standard, primary: usize) -> Result<La
 
 fn read_head(r: &mut Reader) -> Result<()> {
     let kind = r.u8("type")?;
-    r.means(|| match kind {
+    r.last().means(|| match kind {
         0 => "boot record",
         1 => "standard",
         2 => "other character set",
@@ -65,7 +65,7 @@ fn read(r: &mut Reader, standard: Standard) -> Result<Label> {
     let path_table_bytes = standard.number(r, "path_table_size", Reader::u32)?;
     if is_iso {
         r.set_endian(Endian::Little);
-        r.tuple("little_endian_path_tables", ["block", "copy_block"], Reader::u32)?;
+        r.tuple::<u32, _>("little_endian_path_tables", ["block", "copy_block"])?;
         r.set_endian(Endian::Big);
     } else {
         r.skip("padding", 8)?;
@@ -111,7 +111,7 @@ fn text(r: &mut Reader, name: &'static str, len: usize) -> Result<String> {
 
 fn read_date(r: &mut Reader, name: &'static str) -> Result<Option<String>> {
     let date = date_of(&r.text(name, 17)?);
-    r.means(|| date.clone().unwrap_or_else(|| "not set".to_owned()));
+    r.last().means(|| date.clone().unwrap_or_else(|| "not set".to_owned()));
     Ok(date)
 }
 

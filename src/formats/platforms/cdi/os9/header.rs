@@ -39,10 +39,6 @@ pub fn has_parity(header: &[u8]) -> bool {
     header.as_chunks().0.iter().fold(0, |parity, word| parity ^ u16::from_be_bytes(*word)) == 0xFFFF
 }
 
-fn hex(r: &mut Reader, name: &'static str) -> Result<u32> {
-    r.u32(name).inspect(|_| r.in_hex())
-}
-
 fn type_name(kind: u8) -> &'static str {
     match kind {
         PROGRAM => "program",
@@ -68,7 +64,6 @@ struct Offsets {
 impl Offsets {
     /// Checks the offset that was read last. Zero means that there is none.
     fn locate(&self, r: &mut Reader, offset: u32) -> Option<u64> {
-        r.in_hex();
         if u64::from(offset) > self.module.len {
             r.error("os9.offset", format_args!("the offset {offset:#X} lies outside the module"));
             return None;
@@ -77,7 +72,7 @@ impl Offsets {
     }
 
     fn read(&self, r: &mut Reader, name: &'static str) -> Result<Option<u64>> {
-        r.u32(name).map(|offset| self.locate(r, offset))
+        r.hex(name).map(|offset| self.locate(r, offset))
     }
 
     /// The text that the last field points at.
@@ -87,7 +82,7 @@ impl Offsets {
         let len = stored.iter().take(LONGEST_NAME).take_while(|byte| **byte != 0).count();
         self.names.push((label, self.module.layer.span(start, stored.len().min(len + 1) as u64)));
         let name = latin1(&stored[..len]);
-        r.means(|| &name);
+        r.last().means(|| &name);
         name
     }
 }
@@ -97,35 +92,32 @@ impl Header {
     pub fn read(r: &mut Reader) -> Result<Self> {
         let module = r.ahead();
         let mut offsets = Offsets { bytes: module.read()?, module: module.clone(), names: Vec::new() };
-        r.u16("sync").inspect(|_| r.in_hex())?;
+        r.hex::<u16>("sync")?;
         r.u16("system_revision")?;
         let size = u64::from(r.u32("size")?);
-        r.tuple("owner", ["group", "user"], Reader::u16)?;
-        let name_offset = r.u32("name_offset")?;
+        r.tuple::<u16, _>("owner", ["group", "user"])?;
+        let name_offset = r.hex("name_offset")?;
         let name = offsets.name(r, "name", name_offset);
-        r.u16(("permissions", "Read, write and execute, for the owner, the group and the world."))?;
-        r.in_hex();
+        r.hex::<u16>(("permissions", "Read, write and execute, for the owner, the group and the world."))?;
         let kind = r.u8("type")?;
-        r.means(|| type_name(kind));
+        r.last().means(|| type_name(kind));
         let language = r.u8("language")?;
-        r.means(|| {
+        r.last().means(|| {
             ["none", "68000 machine code", "intermediate code"]
                 .get(usize::from(language))
                 .unwrap_or(&"unknown")
         });
-        r.u8("attributes")?;
-        r.in_hex();
+        r.hex::<u8>("attributes")?;
         for (name, bit) in [("reentrant", 0x80), ("sticky", 0x40), ("system_state", 0x20)] {
-            r.flag(name, bit);
+            r.last().flag(name, bit);
         }
         r.u8("revision")?;
         let edition = r.u16("edition")?;
-        hex(r, "usage_offset")?;
-        hex(r, "symbols_offset")?;
+        r.hex::<u32>("usage_offset")?;
+        r.hex::<u32>("symbols_offset")?;
         r.u16("ident_code")?;
         r.skip("unknown_reserved", 12)?;
-        r.u16(("parity", "The complement of the header's other words, combined by XOR."))?;
-        r.in_hex();
+        r.hex::<u16>(("parity", "The complement of the header's other words, combined by XOR."))?;
         if !has_parity(&offsets.bytes[..COMMON_BYTES]) {
             r.error("os9.parity", "the header's parity does not match its bytes");
         }
@@ -195,14 +187,14 @@ impl Header {
 }
 
 fn read_device(r: &mut Reader, offsets: &mut Offsets) -> Result<()> {
-    hex(r, "port_address")?;
-    r.tuple("interrupt", ["vector", "level", "priority"], Reader::u8)?;
-    r.u8("modes").inspect(|_| r.in_hex())?;
+    r.hex::<u32>("port_address")?;
+    r.tuple::<u8, _>("interrupt", ["vector", "level", "priority"])?;
+    r.hex::<u8>("modes")?;
     for (field, label) in [("file_manager_offset", "file_manager"), ("driver_offset", "driver")] {
-        let offset = r.u16(field)?;
+        let offset = r.hex::<u16>(field)?;
         offsets.name(r, label, offset.into());
     }
-    r.u16("configuration_offset").inspect(|_| r.in_hex())?;
+    r.hex::<u16>("configuration_offset")?;
     r.skip("unknown_reserved_words", 8)?;
     let len = usize::from(r.u16("options_size")?);
     r.skip(("options", "The file manager gives them their meaning."), len.min(r.remaining()))

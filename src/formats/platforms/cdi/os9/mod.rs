@@ -1,6 +1,9 @@
 //! OS-9/68000 memory modules, which hold a CD-i title's program and some of its data.
 //!
 //! The layout is that of Microware's `module.h`. The code itself is not disassembled.
+//!
+//! Sources:
+//! - Roy Smeding's cditools: <https://github.com/roysmeding/cditools>
 
 mod header;
 mod sections;
@@ -9,6 +12,7 @@ mod strings;
 use self::header::{COMMON_BYTES, Header};
 use self::strings::Strings;
 use crate::asset::{Asset, Kind};
+use crate::bytes::Value;
 use crate::bytes::limits::{self, Limit};
 use crate::bytes::{Endian, Error, Patches, Reader, Result, Scalar, Severity, Span, Storage};
 use crate::formats::{Candidate, Content, Context, Entry, Identity};
@@ -154,10 +158,9 @@ impl Content for Module {
                     ("crc", "A checksum of all that comes before."),
                     expected.len(),
                     Storage::Number(Scalar::unsigned(3, Endian::Big)),
-                    value,
+                    Value::Hex(value.into()),
                 )?;
-                r.in_hex();
-                r.means(|| if is_intact { "valid" } else { "wrong" });
+                r.last().means(|| if is_intact { "valid" } else { "wrong" });
                 Ok(())
             })?;
             // Saving gives an edited module its CRC.

@@ -1,6 +1,7 @@
 //! What lies between a module's header and its CRC.
 
 use super::header::Header;
+use crate::bytes::Hex;
 use crate::bytes::{Field, Ranges, Reader, Result, Span};
 
 pub fn read(r: &mut Reader, header: &Header) {
@@ -41,8 +42,7 @@ pub fn read(r: &mut Reader, header: &Header) {
 }
 
 fn read_initial_data(r: &mut Reader) -> Result<()> {
-    r.u32(("destination", "Where among the variables these bytes are copied to."))?;
-    r.in_hex();
+    r.hex::<u32>(("destination", "Where among the variables these bytes are copied to."))?;
     let len = r.u32("size")? as usize;
     r.skip("bytes", len)
 }
@@ -55,7 +55,7 @@ fn read_relocations(r: &mut Reader) -> Result<()> {
                 let count = r.group(index, |r| {
                     r.u16(("high_word", "The upper half of each offset in this run."))?;
                     let count = usize::from(r.u16("count")?);
-                    r.lazy_array("low_words", count, 2, |r| r.u16("low_word").map(|_| r.in_hex()))?;
+                    r.values::<Hex<u16>>("low_words", count)?;
                     Ok(count)
                 })?;
                 if count == 0 {

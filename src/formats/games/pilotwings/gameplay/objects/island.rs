@@ -36,9 +36,8 @@ fn sound(r: &mut Reader) -> Result<Option<Thing>> {
     r.f32("far")?;
     r.u8("area")?;
     r.skip("padding", 3)?;
-    let is_line = r.u32("flags")? & IS_LINE != 0;
-    r.in_hex();
-    r.flag("is_line", IS_LINE.into());
+    let is_line = r.hex::<u32>("flags")? & IS_LINE != 0;
+    r.last().flag("is_line", IS_LINE.into());
     Ok(Some(match is_line {
         true => Thing { point_offsets: &[64, 76], ..Thing::line(start, end) },
         false => Thing { point_offsets: &[48], ..Thing::at(position, MarkerShape::Point) },

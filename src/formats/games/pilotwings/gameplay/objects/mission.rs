@@ -121,7 +121,7 @@ fn ring(r: &mut Reader) -> Result<Option<Thing>> {
     let size = r.u8("size")?;
     let radius = RING_RADII.get(usize::from(size)).copied();
     match radius {
-        Some(radius) => r.means(|| format!("radius {radius}")),
+        Some(radius) => _ = r.last().means(|| format!("radius {radius}")),
         None => r.warn("pw64.ring.size", "rings come in sizes 0 to 4"),
     }
     let is_chained = r.u8("active_at_start")? == 0 || unlocks_others;

@@ -150,8 +150,7 @@ fn required<'a>(pointer: &'a Pointer, what: &str) -> Result<&'a Pointer> {
 }
 
 fn read_pointer(r: &mut Reader, name: &'static str) -> Result<Pointer> {
-    let offset = r.u32((name, "From the start of the .CTL payload; 0 for none."))?;
-    r.in_hex();
+    let offset = r.hex::<u32>((name, "From the start of the .CTL payload; 0 for none."))?;
     Ok(Pointer { offset, field: r.last_span() })
 }
 
@@ -160,8 +159,7 @@ fn read_pointers(r: &mut Reader, name: &'static str, count: u16) -> Result<Vec<P
 }
 
 fn read_file(r: &mut Reader) -> Result<Vec<Pointer>> {
-    let signature = r.u16("signature")?;
-    r.in_hex();
+    let signature = r.hex::<u16>("signature")?;
     if signature != SIGNATURE {
         return Err(r.damaged(
             "pw64.bank.signature",
@@ -192,7 +190,7 @@ fn read_bytes(r: &mut Reader, names: &[&'static str]) -> Result<()> {
 fn read_instrument(r: &mut Reader) -> Result<Vec<Pointer>> {
     read_bytes(r, &["volume", "pan", "priority", "flags"])?;
     for name in ["tremolo", "vibrato"] {
-        r.tuple(name, ["type", "rate", "depth", "delay"], Reader::u8)?;
+        r.tuple::<u8, _>(name, ["type", "rate", "depth", "delay"])?;
     }
     r.i16("bend_range")?;
     let count = r.u16("sound_count")?;
@@ -207,7 +205,7 @@ fn read_sound(r: &mut Reader) -> Result<[Pointer; 3]> {
 }
 
 fn read_envelope(r: &mut Reader) -> Result<()> {
-    r.tuple("microseconds", ["attack", "decay", "release"], Reader::i32)?;
+    r.tuple::<i32, _>("microseconds", ["attack", "decay", "release"])?;
     read_bytes(r, &["attack_volume", "decay_volume"])
 }
 
@@ -224,9 +222,9 @@ struct Wave {
 }
 
 fn read_wave(r: &mut Reader) -> Result<Wave> {
-    let start = u64::from(r.u32(("data_offset", "From the start of the .TBL payload."))?);
+    let start = u64::from(r.hex::<u32>(("data_offset", "From the start of the .TBL payload."))?);
     let data_fields = r.last_span().sub(0, 8);
-    r.in_hex();
+
     let data = start..start + u64::from(r.u32("data_length")?);
     let coding = read_named(r, "type", &["VADPCM", "raw 16-bit"])?;
     if coding > RAW {
@@ -245,14 +243,14 @@ fn read_wave(r: &mut Reader) -> Result<Wave> {
 fn read_loop(r: &mut Reader) -> Result<Range<usize>> {
     let range = r.u32("start")? as usize..r.u32("end")? as usize;
     if r.u32("count")? == u32::MAX {
-        r.means(|| "for ever");
+        r.last().means(|| "for ever");
     }
     Ok(range)
 }
 
 fn read_adpcm_loop(r: &mut Reader) -> Result<Range<usize>> {
     let range = read_loop(r)?;
-    r.lazy_array(("state", "The decoder's samples at the start of the loop."), 16, 2, |r| r.i16("sample"))?;
+    r.values::<i16>(("state", "The decoder's samples at the start of the loop."), 16)?;
     Ok(range)
 }
 
@@ -270,8 +268,6 @@ fn read_book(r: &mut Reader) -> Result<Span> {
             r.damaged("pw64.bank.predictors", format!("frames cannot choose among {count} predictors"))
         );
     }
-    r.lazy_array("predictors", count, PREDICTOR_BYTES, |r| {
-        r.lazy_array("weights", 16, 2, |r| r.i16("weight"))
-    })?;
+    r.lazy_array("predictors", count, PREDICTOR_BYTES, |r| r.values::<i16>("weights", 16))?;
     Ok(r.last_span())
 }

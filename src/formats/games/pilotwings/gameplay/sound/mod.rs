@@ -2,13 +2,11 @@
 
 mod bank;
 
-use crate::bytes::Naming;
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use self::bank::{Bank, Effect};
-use crate::asset::{Asset, Kind, Row, Sound, Strided, Table};
-use crate::bytes::{Error, Layer, Reader, Result, Role, Span, Value};
+use crate::asset::{Asset, Kind, Row, Sound, Table};
+use crate::bytes::{Error, Layer, Naming, Reader, Result, Role, Span, Value, Values};
 use crate::codec::n64::vadpcm::{self, CodeBook, FRAME_BYTES, FRAME_SAMPLES};
 use crate::formats::games::pilotwings::container::form;
 use crate::formats::games::pilotwings::container::form::{Stored, Tag};
@@ -106,7 +104,7 @@ fn hand_on_samples(r: &mut Reader, waves: &[Result<Wave>]) -> Result<()> {
         if let Some(gap) = data.start.checked_sub(r.offset()) {
             skip_gap(r, gap)?;
             r.bytes(index, data.len as usize)?;
-            r.mark(Role::Member);
+            r.last().mark(Role::Member);
         }
     }
     r.tail();
@@ -157,25 +155,21 @@ pub fn decode(r: &mut Reader, cx: &mut Context, subject: &Subject) -> Result<Ass
 impl Content for Wave {
     fn decode(&self, r: &mut Reader, cx: &mut Context) -> Result<Asset> {
         let (all, rate, len) = (self.layer.all(), self.effect.rate, self.samples());
-        r.open(&all, |r| {
-            match self.effect.predictors {
-                Some(_) => r.lazy_array("frames", len / FRAME_SAMPLES, FRAME_BYTES, read_frame)?,
-                None => r.lazy_array("samples", len, RAW_SAMPLE_BYTES, |r| r.i16("sample"))?,
+        let raw = r.open(&all, |r| {
+            let raw = match self.effect.predictors {
+                Some(_) => {
+                    r.lazy_array("frames", len / FRAME_SAMPLES, FRAME_BYTES, read_frame).map(|_| None)?
+                }
+                None => Some(r.values::<i16>("samples", len)?),
             };
-            r.mark_naming(Naming::Alike);
-            Ok(r.rest("padding"))
+            r.last().mark_naming(Naming::Alike);
+            r.rest("padding");
+            Ok(raw)
         })?;
         let mut sound = match &self.effect.predictors {
-            Some(predictors) => {
-                let book = CodeBook::read(predictors)?;
-                book.check(&all)?;
-                vadpcm::sound(&all, book, rate)
-            }
+            Some(predictors) => vadpcm::checked_sound(&all, CodeBook::read(predictors)?, rate)?,
             None => {
-                let samples: Vec<i16> =
-                    all.read()?.as_chunks().0.iter().copied().map(i16::from_be_bytes).collect();
-                let source = Arc::new(Strided { span: all, stride: RAW_SAMPLE_BYTES as u64 });
-                Sound { rate, channels: 1, len, samples: Arc::new(samples), loop_range: None, source }
+                Sound::mono(rate, raw.iter().flat_map(Values::iter).collect(), all, RAW_SAMPLE_BYTES as u64)
             }
         };
         sound.loop_range =
@@ -186,9 +180,7 @@ impl Content for Wave {
 }
 
 fn read_frame(r: &mut Reader) -> Result<()> {
-    r.u8("header")?;
-    r.in_hex();
-    r.bits("shift", 0xF0);
-    r.bits("predictor", 0x0F);
+    r.hex::<u8>("header")?;
+    r.last().bits("shift", 0xF0).bits("predictor", 0x0F);
     r.skip(("residuals", "Sixteen signed nibbles, the high one first."), FRAME_BYTES - 1)
 }

@@ -1,4 +1,7 @@
 //! Cue sheets: tracks that are cut from one file or several.
+//!
+//! Sources:
+//! - libMirage, the image library of CDEmu: <https://github.com/cdemu/cdemu>
 
 mod data;
 mod syntax;

@@ -1,4 +1,4 @@
-//! Several members' pictures on one canvas, each pixel traced to the picture that shows there.
+//! Several pictures on one canvas, each pixel traced to the picture that shows there.
 
 use std::sync::Arc;
 
@@ -10,9 +10,8 @@ use crate::bytes::{Address, Ranges, Result, Span, Trail};
 pub struct Piece {
     pub picture: Arc<Picture>,
     pub at: IVec2,
-    pub owner: Address,
-    /// The record that puts it there.
-    pub placement: Span,
+    /// The node that it belongs to and the record that puts it there, if it is not the asset's own.
+    pub placement: Option<(Address, Span)>,
 }
 
 impl Piece {
@@ -47,11 +46,8 @@ struct Collage {
 impl Collage {
     /// The piece that shows at `point`, and its pixel there.
     fn topmost(&self, point: IVec2) -> Option<(usize, usize)> {
-        self.pieces
-            .iter()
-            .enumerate()
-            .rev()
-            .find_map(|(number, piece)| Some((number, piece.pixel_at(point)?)))
+        let mut pieces = self.pieces.iter().enumerate().rev();
+        pieces.find_map(|(number, piece)| Some((number, piece.pixel_at(point)?)))
     }
 
     fn point_of(&self, element: usize) -> Option<IVec2> {
@@ -65,12 +61,16 @@ impl Provenance for Collage {
         let (number, pixel) = self.topmost(self.point_of(element)?)?;
         let piece = &self.pieces[number];
         let origin = piece.picture.source.origin(pixel)?;
-        Some(origin.also("placement", piece.placement.clone()).owned_by(piece.owner.clone()))
+        Some(match piece.placement.clone() {
+            Some((owner, record)) => origin.also("placement", record).owned_by(owner),
+            None => origin,
+        })
     }
 
     fn elements(&self, selected: &Trail) -> Ranges {
         let touched = |piece: &Piece| {
-            if selected.seen_from(&piece.placement.layer).overlaps(piece.placement.range()) {
+            let record = piece.placement.as_ref().map(|(_, record)| record);
+            if record.is_some_and(|it| selected.seen_from(&it.layer).overlaps(it.range())) {
                 (0..piece.picture.pixels.len() as u64).into()
             } else {
                 piece.picture.source.elements(selected)
