@@ -29,7 +29,6 @@ impl RasterViewer {
         let (view, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         let response = surface(response, "Picture area");
         let (painter, colours) = (ui.painter_at(view), theme::colours(ui));
-        painter.rect_filled(view, 0.0, colours.well);
         let (canvas, current) = (Area::of_size(self.raster.canvas), self.player.frame);
         let mut overlays = self.overlays(current, ui, cx);
         overlays.retain(|overlay| !look.hidden_overlays.contains(overlay.name));
@@ -47,6 +46,12 @@ impl RasterViewer {
         // In its first frame a drag may yet turn out to be on a handle.
         let may_pan = self.drag.is_none() && !response.drag_started();
         let sheet = self.camera.place(ui, &response, content, look.is_flipped, may_pan);
+        paint_around(
+            &painter,
+            view,
+            if self.is_sheet { Rect::NOTHING } else { sheet.rect(canvas) },
+            colours.well,
+        );
         let mut of_current = None;
 
         self.frames.get_first(current);
@@ -256,6 +261,24 @@ impl RasterViewer {
     }
 }
 
+/// Fills `view` but for `covered`. Without a GPU, each layer of paint there would cost milliseconds.
+fn paint_around(painter: &Painter, view: Rect, covered: Rect, colour: Color32) {
+    let (hole, mut mesh) = (covered.shrink(1.0).intersect(view), Mesh::default());
+    if hole.is_positive() {
+        let band = Rect::from_x_y_ranges(view.x_range(), hole.y_range());
+        let sides = [
+            view.with_max_y(hole.top()),
+            view.with_min_y(hole.bottom()),
+            band.with_max_x(hole.left()),
+            band.with_min_x(hole.right()),
+        ];
+        sides.into_iter().for_each(|side| mesh.add_colored_rect(side, colour));
+    } else {
+        mesh.add_colored_rect(view, colour);
+    }
+    painter.add(mesh);
+}
+
 fn paint_background(ui: &Ui, painter: &Painter, rect: Rect, background: Background) {
     const CHECK: f32 = 8.0;
     let colours = theme::colours(ui);
@@ -266,19 +289,18 @@ fn paint_background(ui: &Ui, painter: &Painter, rect: Rect, background: Backgrou
         Background::Grass => theme::GRASS,
         Background::Magenta => Color32::MAGENTA,
     };
-    painter.rect_filled(rect, 0.0, plain);
-    if background == Background::Checks {
-        let id = egui::Id::unique("checks");
-        let texture = ui.data(|data| data.get_temp::<egui::TextureHandle>(id)).unwrap_or_else(|| {
-            let image = egui::ColorImage::new(
-                [2, 2],
-                vec![Color32::WHITE, Color32::TRANSPARENT, Color32::TRANSPARENT, Color32::WHITE],
-            );
-            let texture = ui.ctx().load_texture("checks", image, TextureOptions::NEAREST_REPEAT);
-            ui.data_mut(|data| data.insert_temp(id, texture.clone()));
-            texture
-        });
-        let uv = Rect::from_min_size(Pos2::ZERO, rect.size() / (2.0 * CHECK));
-        painter.image(texture.id(), rect, uv, colours.weak.gamma_multiply(0.14));
+    if background != Background::Checks {
+        painter.rect_filled(rect, 0.0, plain);
+        return;
     }
+    let id = egui::Id::unique(("checks", plain));
+    let texture = ui.data(|data| data.get_temp::<egui::TextureHandle>(id)).unwrap_or_else(|| {
+        let other = plain.blend(colours.weak.gamma_multiply(0.14));
+        let image = egui::ColorImage::new([2, 2], vec![other, plain, plain, other]);
+        let texture = ui.ctx().load_texture("checks", image, TextureOptions::NEAREST_REPEAT);
+        ui.data_mut(|data| data.insert_temp(id, texture.clone()));
+        texture
+    });
+    let uv = Rect::from_min_size(Pos2::ZERO, rect.size() / (2.0 * CHECK));
+    painter.image(texture.id(), rect, uv, Color32::WHITE);
 }
