@@ -9,6 +9,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
+use parking_lot::Mutex;
+
 /// Why a piece of work gave no result.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Interrupted {
@@ -62,7 +64,8 @@ impl Progress {
 /// Work in the background, on a pool that reuses its idle threads. Dropping the job cancels it.
 pub struct Job<T> {
     progress: Progress,
-    result: Receiver<Result<T, Interrupted>>,
+    result: Arc<Mutex<Option<Result<T, Interrupted>>>>,
+    ended: Receiver<()>,
 }
 
 impl<T: Send + 'static> Job<T> {
@@ -71,26 +74,33 @@ impl<T: Send + 'static> Job<T> {
         work: impl FnOnce(&Progress) -> T + Send + 'static,
         wake: impl FnOnce() + Send + 'static,
     ) -> Self {
-        let progress = Progress::default();
-        let (sender, result) = channel();
-        let shared = progress.clone();
-        let run = move || {
-            if sender.send(contain_panic(|| work(&shared))).is_ok() {
-                wake();
-            }
-        };
-        blocking::unblock(run).detach();
-        Self { progress, result }
+        let (progress, result) = (Progress::default(), Arc::new(Mutex::new(None)));
+        let (shared, slot) = (progress.clone(), result.clone());
+        let run = move || *slot.lock() = Some(contain_panic(|| work(&shared)));
+        Self { progress, result, ended: start(Box::new(run), Box::new(wake)) }
     }
 
     /// The result, once, if it is ready in time.
     pub fn wait(&self, patience: Duration) -> Option<Result<T, Interrupted>> {
-        self.result.recv_timeout(patience).ok()
+        self.ended.recv_timeout(patience).ok().and_then(|()| self.result.lock().take())
     }
 
     pub fn progress(&self) -> &Progress {
         &self.progress
     }
+}
+
+/// Not generic: a channel and a pool's task for each kind of job would add a megabyte to the program.
+fn start(run: Box<dyn FnOnce() + Send>, wake: Box<dyn FnOnce() + Send>) -> Receiver<()> {
+    let (sender, ended) = channel();
+    let task = blocking::unblock(move || {
+        run();
+        if sender.send(()).is_ok() {
+            wake();
+        }
+    });
+    task.detach();
+    ended
 }
 
 impl<T> Drop for Job<T> {

@@ -194,15 +194,15 @@ impl Stored {
     pub fn read_with_runs(
         &self,
         r: &mut Reader,
-        run: impl FnMut(&mut Reader) -> Result<()>,
+        mut run: impl FnMut(&mut Reader) -> Result<()>,
         mut visit: impl FnMut(&mut Reader, &Tag) -> Result<()>,
     ) -> Result<()> {
         r.open(&self.layer.all(), |r| match self.packaging {
             Packaging::Payload(tag) => r.group(tag_label(tag), |r| read_payload(r, &tag, &mut visit)),
-            Packaging::Chunk => read_chunks(r, run, visit),
+            Packaging::Chunk => read_chunks(r, &mut run, &mut visit),
             Packaging::Form(file_type) => {
                 let len = r.group("form", |r| read_form_header(r, file_type))?;
-                let result = r.limited(len, |r| read_chunks(r, run, visit));
+                let result = r.limited(len, |r| read_chunks(r, &mut run, &mut visit));
                 if r.remaining() > 0 {
                     let spare = r.remaining();
                     r.tail();
@@ -285,11 +285,10 @@ fn read_form_header(r: &mut Reader, expected: Tag) -> Result<usize> {
     Ok(size.saturating_sub(4).min(r.remaining()))
 }
 
-fn read_chunks(
-    r: &mut Reader,
-    mut run: impl FnMut(&mut Reader) -> Result<()>,
-    mut visit: impl FnMut(&mut Reader, &Tag) -> Result<()>,
-) -> Result<()> {
+/// Reads the payload of a chunk with this tag.
+type Visit<'a> = &'a mut dyn FnMut(&mut Reader, &Tag) -> Result<()>;
+
+fn read_chunks(r: &mut Reader, run: &mut dyn FnMut(&mut Reader) -> Result<()>, visit: Visit) -> Result<()> {
     let (mut count, mut unpacked, mut outcome) = (0, 0, Ok(()));
     loop {
         run(r)?;
@@ -304,7 +303,7 @@ fn read_chunks(
             return outcome.and(Err(r.damaged("pw64.chunk.invalid", "these bytes are not a chunk")));
         };
         let result = r.group(tag_label(chunk.tag), |r| {
-            r.limited(chunk.stored.len as usize, |r| read_chunk(r, &chunk, &mut visit))
+            r.limited(chunk.stored.len as usize, |r| read_chunk(r, &chunk, visit))
         });
         if outcome.is_ok() {
             outcome = result;
@@ -314,11 +313,7 @@ fn read_chunks(
     }
 }
 
-fn read_chunk(
-    r: &mut Reader,
-    chunk: &Chunk,
-    visit: &mut impl FnMut(&mut Reader, &Tag) -> Result<()>,
-) -> Result<()> {
+fn read_chunk(r: &mut Reader, chunk: &Chunk, visit: Visit) -> Result<()> {
     let size = r.value::<ChunkHeader>(if chunk.is_packed() { "wrapper" } else { "header" })?.size as usize;
     if size > r.remaining() {
         r.error("pw64.chunk.size", format!("the chunk claims {size} bytes, but {} are left", r.remaining()));
@@ -333,11 +328,7 @@ fn read_chunk(
     r.open(&payload, |r| r.limited(r.remaining(), |r| read_payload(r, &chunk.tag, visit)))
 }
 
-fn read_payload(
-    r: &mut Reader,
-    tag: &Tag,
-    visit: &mut impl FnMut(&mut Reader, &Tag) -> Result<()>,
-) -> Result<()> {
+fn read_payload(r: &mut Reader, tag: &Tag, visit: Visit) -> Result<()> {
     if tag == b"PAD " {
         r.rest("padding");
         return Ok(());
