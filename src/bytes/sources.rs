@@ -236,19 +236,50 @@ impl Source for Slice {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::bytes::Pieces;
     use crate::testing::folder_of;
+
+    fn with_large_file(test: impl FnOnce(&Layer, &[u8])) {
+        let len = SMALL_FILE_BYTES as usize + 5;
+        let bytes = &(0..=250).collect::<Vec<u8>>().repeat(len / 250)[..len];
+        let folder = folder_of(&[("large", bytes)]);
+        let path = folder.path().join("large");
+        test(&Layer::of_file(&path, &path.metadata().unwrap(), &Cache::default()), bytes);
+    }
+
+    #[test]
+    fn pieces_of_a_large_file_are_joined_whether_near_or_far_or_out_of_order() {
+        with_large_file(|file, bytes| {
+            let runs = [
+                (9_000_000, 2324, 2352, 300),
+                (7, 2048, 40_000, 200),
+                (100, 300_000, 300_000, 2),
+                (0, 1, 1, 1),
+            ];
+            for (parent, shift) in [(file.clone(), 0), (file.all().after(3).to_layer("slice"), 3)] {
+                let (mut pieces, mut expected) = (Pieces::default(), Vec::<u8>::new());
+                for (start, len, stride, count) in runs {
+                    pieces.push_strided(&parent.span(start, len), stride, count);
+                    let starts = (0..count).map(|it| (shift + start + it * stride) as usize);
+                    starts.for_each(|start| expected.extend(&bytes[start..][..len as usize]));
+                }
+                assert!(pieces.into_layer("joined").read_whole().unwrap() == expected);
+            }
+        });
+    }
 
     #[test]
     fn short_reads_of_a_large_file_cross_pages_and_reach_its_end() {
-        let len = SMALL_FILE_BYTES + 5;
-        let bytes = (0..=250).collect::<Vec<u8>>().repeat(len as usize / 250)[..len as usize].to_vec();
-        let folder = folder_of(&[("large", &bytes)]);
-        let path = folder.path().join("large");
-        let file = Layer::of_file(&path, &path.metadata().unwrap(), &Cache::default());
-        for (start, count) in
-            [(0, 0), (PAGE_BYTES - 1, SHORT_READ_BYTES), (PAGE_BYTES, 3), (len - 9, 9), (len, 0)]
-        {
-            assert_eq!(file.span(start, count).read().unwrap(), &bytes[start as usize..][..count as usize]);
-        }
+        with_large_file(|file, bytes| {
+            let len = file.len();
+            for (start, count) in
+                [(0, 0), (PAGE_BYTES - 1, SHORT_READ_BYTES), (PAGE_BYTES, 3), (len - 9, 9), (len, 0)]
+            {
+                assert_eq!(
+                    file.span(start, count).read().unwrap(),
+                    &bytes[start as usize..][..count as usize]
+                );
+            }
+        });
     }
 }

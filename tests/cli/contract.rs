@@ -75,7 +75,9 @@ fn damage_is_status_1_and_keeps_what_was_read() {
     assert!(sandbox.expect(1, "show quirks.tgr").text().contains("frame_count = 10"));
     sandbox.expect(1, "export quirks.tgr -o out");
     assert_eq!(sandbox.files("out/quirks").len(), 7);
-    assert_eq!(sandbox.json("out/manifest.json")["failures"].as_array().unwrap().len(), 3);
+    let manifest = sandbox.json("out/manifest.json");
+    let codes: Vec<_> = manifest["failures"].as_array().unwrap().iter().map(|it| &it["code"]).collect();
+    assert_eq!(codes, ["tgr.row.length", "tgr.frame.corners", "data.cut_short"]);
 }
 
 #[test]

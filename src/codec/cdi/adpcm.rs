@@ -1,12 +1,11 @@
 //! ADPCM sound of levels A, B and C.
 
-use crate::bytes::Naming;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::asset::{Origin, Provenance, Samples, Sound};
-use crate::bytes::{Ranges, Reader, Result, Span, Trail, limits};
+use crate::bytes::{Naming, Ranges, Reader, Result, Span, Trail, limits};
 use crate::codec::predictor::Predictor;
 
 pub const GROUP_BYTES: usize = 128;

@@ -1,6 +1,5 @@
 //! A picture in any of the player's codings.
 
-use crate::bytes::Naming;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,7 +8,7 @@ use glam::UVec2;
 
 use super::{dyuv, palette, run_length};
 use crate::asset::{Area, Frame, Palette, Picture, Raster, Rgba};
-use crate::bytes::{ElementLayout, Reader, Result, Span, limits};
+use crate::bytes::{ElementLayout, Naming, Reader, Result, Span, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Coding {

@@ -3,7 +3,6 @@
 //! Sources:
 //! - hound: <https://github.com/ruuda/hound>
 
-use crate::bytes::Naming;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,7 +11,9 @@ use hound::{Sample, SampleFormat};
 use super::{chunks, record_bytes};
 use crate::asset::{Asset, Kind, Samples, Sound, Strided};
 use crate::bytes::limits::{self, Limit};
-use crate::bytes::{ElementLayout, Endian, Error, Layer, Reader, Result, Scalar, Severity, Span, Storage};
+use crate::bytes::{
+    ElementLayout, Endian, Error, Layer, Naming, Reader, Result, Scalar, Severity, Span, Storage,
+};
 use crate::formats::{Candidate, Content, Context, Identity};
 
 const PCM: u16 = 1;

@@ -7,8 +7,7 @@ use super::types::{
     BUTTONS, COLOURS, CYCLE, CYCLES, LOOKS, PALETTE, PICTURE, PLANE, RECTANGLES, SCENE, SPRITES, VIEWPORT,
     type_name,
 };
-use crate::bytes::Naming;
-use crate::bytes::{Label, Reader, Result, Role, Span};
+use crate::bytes::{Label, Naming, Reader, Result, Role, Span};
 use crate::formats::kit::Resolver;
 
 const NO_REFERENCE: u32 = u32::MAX;

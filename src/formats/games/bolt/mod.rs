@@ -19,7 +19,6 @@ mod survey;
 mod tests;
 mod types;
 
-use crate::bytes::Naming;
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
@@ -27,7 +26,7 @@ use index::{GroupRecord, Header, Index, MemberRecord, RECORD_BYTES};
 use survey::{Members, Survey};
 
 use crate::asset::{Asset, Choice, Kind};
-use crate::bytes::{Endian, Error, Field, Layer, Patches, Reader, Result, Span};
+use crate::bytes::{Endian, Error, Field, Layer, Naming, Patches, Reader, Result, Span};
 use crate::formats::kit::Resolver;
 use crate::formats::platforms::cdi::colours::{Offer, PaletteLibrary};
 use crate::formats::platforms::cdi::real_time::title::StreamFile;

@@ -1,13 +1,12 @@
 //! Truevision TGA. A pixel traces to its own bytes, or to those of its packet.
 
-use crate::bytes::Hex;
 use std::sync::Arc;
 
 use glam::UVec2;
 
 use super::trace::{self, Run, Runs};
 use super::{Layout, read_palette};
-use crate::bytes::{Endian, Error, Reader, Result};
+use crate::bytes::{Endian, Error, Hex, Reader, Result};
 use crate::formats::Candidate;
 
 const FOOTER_SIGNATURE: &[u8] = b"TRUEVISION-XFILE.\0";

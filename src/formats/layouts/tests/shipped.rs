@@ -159,3 +159,11 @@ fn a_tim_has_its_first_pixel_in_the_low_bits() {
     assert_eq!(picture(&tim.decoded()).pixels[..2], [[0, 0, 0, 255], [123, 0, 0, 255]]);
     assert_eq!(picture(&tim.decoded_with(&[("palette", "1")])).pixels[1], [0, 0, 123, 255]);
 }
+
+/// `Layouts::may_read` relies on it, so that they need not be compiled for a built-in format's assets.
+#[test]
+fn none_claims_the_assets_of_another_format() {
+    let library = Library::new(Detail::Fields);
+    let claims: Vec<_> = library.layouts().iter().filter_map(|(_, layout)| layout.claim()).collect();
+    assert!(!claims.is_empty() && claims.iter().all(|claim| claim.type_name.is_none()));
+}

@@ -1,10 +1,9 @@
 //! CD audio: 16-bit stereo samples, with no header.
 
-use crate::bytes::Naming;
 use std::sync::Arc;
 
 use crate::asset::{Asset, Kind, Samples, Sound, Strided};
-use crate::bytes::{ElementLayout, Endian, Layer, Reader, Result, Span};
+use crate::bytes::{ElementLayout, Endian, Layer, Naming, Reader, Result, Span};
 use crate::formats::{Content, Context, Entry, Identity};
 
 /// A left and a right sample.

@@ -1,6 +1,5 @@
 //! One pass over sectors that tells what each holds and whether it is intact.
 
-use crate::bytes::Naming;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::{Deref, Range};
@@ -11,7 +10,7 @@ use rayon::prelude::*;
 use super::sector::{Damage, Layout, StreamId, Subheader, Type, user_data_label};
 use super::sectors::Sectors;
 use crate::bytes::cache::key;
-use crate::bytes::{ElementLayout, ErrorKind, Label, Reader, Result, Span};
+use crate::bytes::{ElementLayout, ErrorKind, Label, Naming, Reader, Result, Span};
 use crate::jobs::Progress;
 
 /// Scanned and cached together. Their bytes fit the processor's cache.

@@ -1,8 +1,7 @@
 //! ADPCM sound groups, in a stream or a bare file.
 
 use crate::asset::{Asset, Kind};
-use crate::bytes::Naming;
-use crate::bytes::{ElementLayout, Reader, Result, Severity, Span};
+use crate::bytes::{ElementLayout, Naming, Reader, Result, Severity, Span};
 use crate::codec::cdi::adpcm::{GROUP_BYTES, looks_like_groups};
 use crate::codec::cdi::{Adpcm, Packing};
 use crate::formats::platforms::cd::sector::FORM_2_BYTES;

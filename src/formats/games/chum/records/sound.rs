@@ -1,9 +1,8 @@
 //! SOUND: mono DSP ADPCM behind a copy of the console's voice parameters.
 
-use crate::bytes::Naming;
 use std::ops::Range;
 
-use crate::bytes::{Reader, Result, Severity, Span, guess, record};
+use crate::bytes::{Naming, Reader, Result, Severity, Span, guess, record};
 use crate::codec::gamecube::dsp::{self, Coefficients, FRAME_BYTES};
 
 record! {

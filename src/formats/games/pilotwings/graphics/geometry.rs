@@ -1,6 +1,5 @@
 //! What models and terrain cells share: vertices, and batches of commands that draw from a cache of them.
 
-use crate::bytes::Naming;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -9,8 +8,8 @@ use glam::{Vec2, Vec3};
 use crate::asset::scene::Bounds;
 use crate::bytes::cache::Weigh;
 use crate::bytes::{
-    ElementLayout, Error, Hex, Problem, Reader, Result, Rgba8, Severity, Span, Storage, Stored, Value,
-    Values, record,
+    ElementLayout, Error, Hex, Naming, Problem, Reader, Result, Rgba8, Severity, Span, Storage, Stored,
+    Value, Values, record,
 };
 use crate::formats::games::pilotwings::game::{Game, Handle};
 

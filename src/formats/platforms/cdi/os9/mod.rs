@@ -12,9 +12,8 @@ mod strings;
 use self::header::{COMMON_BYTES, Header};
 use self::strings::Strings;
 use crate::asset::{Asset, Kind};
-use crate::bytes::Value;
 use crate::bytes::limits::{self, Limit};
-use crate::bytes::{Endian, Error, Patches, Reader, Result, Scalar, Severity, Span, Storage};
+use crate::bytes::{Endian, Error, Patches, Reader, Result, Scalar, Severity, Span, Storage, Value};
 use crate::formats::{Candidate, Content, Context, Entry, Identity};
 
 pub const SYNC: &[u8] = &[0x4A, 0xFC];

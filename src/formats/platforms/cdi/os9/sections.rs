@@ -1,8 +1,7 @@
 //! What lies between a module's header and its CRC.
 
 use super::header::Header;
-use crate::bytes::Hex;
-use crate::bytes::{Field, Ranges, Reader, Result, Span};
+use crate::bytes::{Field, Hex, Ranges, Reader, Result, Span};
 
 pub fn read(r: &mut Reader, header: &Header) {
     let body = &header.body;
